@@ -1,0 +1,1 @@
+"""Find first stories, events and storylines in news."""

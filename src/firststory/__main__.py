@@ -1,0 +1,3 @@
+from firststory.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Story -> evidence: words, terms, names, places and times. It depends on the story alone."""

@@ -1,0 +1,66 @@
+"""What each Unicode character means to the scanner, and how spellings of one word are made equal."""
+
+import re
+import unicodedata
+
+import numpy as np
+
+from firststory.kernels import Array
+
+UNSEEN, SPACE, NEWLINE, MARK, LETTER, JOINER, UNSPACED = range(7)
+"""A JOINER (an accent, a soft hyphen) only continues a word. UNSPACED letters need a dictionary to find words."""
+
+KINDS = np.zeros(0x110000, np.uint8)
+"""The kind of each code point. `classify` fills it on demand, because filling it all takes half a second."""
+
+_NEWLINES = "\n\r\v\f\x85\u2028\u2029"
+_UNSPACED_SCRIPTS = (
+    "CJK",
+    "IDEOGRAPHIC",
+    "HIRAGANA",
+    "KATAKANA",
+    "HALFWIDTH KATAKANA",
+    "THAI",
+    "LAO",
+    "KHMER",
+    "MYANMAR",
+)
+_INVISIBLE = re.compile("[\xad\u034f\u061c\u0640\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
+_LOOKALIKES = dict.fromkeys("‘’‚‛ʼ`", "'") | dict.fromkeys("“”„«»", '"') | {"‐": "-", "−": "-", "—": "–", "―": "–"}
+_STROKED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d", "þ": "th"}
+_LOOKALIKE, _STROKE = (re.compile(f"[{''.join(letters)}]") for letters in (_LOOKALIKES, _STROKED))
+
+
+def classify(characters: Array) -> None:
+    """Make sure that KINDS knows these code points."""
+    for point in set(characters[KINDS[characters] == UNSEEN].tolist()):
+        KINDS[point] = _kind(chr(point))
+
+
+def _kind(character: str) -> int:
+    category = unicodedata.category(character)
+    if character in _NEWLINES:
+        return NEWLINE
+    if category[0] == "M" or category == "Cf":
+        return JOINER
+    if category[0] in "ZC":
+        return SPACE
+    if category[0] not in "LN" or character in _LOOKALIKES:
+        return MARK
+    return UNSPACED if unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS) else LETTER
+
+
+def fold(text: str) -> str:
+    """One spelling for all letter cases, Unicode forms, quotes and dashes. Accents stay."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).replace("İ", "I")
+    return _LOOKALIKE.sub(lambda found: _LOOKALIKES[found[0]], text.casefold())
+
+
+def unaccent(folded: str) -> str:
+    """Leixões as Leixoes: how a writer without those letters would spell it."""
+    if folded.isascii():
+        return folded
+    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", folded)))
+    return _STROKE.sub(lambda found: _STROKED[found[0]], bare)

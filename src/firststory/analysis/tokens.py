@@ -1,0 +1,48 @@
+"""A batch of stories as arrays of tokens: the input of every tagger."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firststory.kernels import Array
+
+TOKEN = np.dtype([("word", "i4"), ("start", "i4"), ("end", "i4"), ("rank", "i4"), ("flags", "u1")], align=True)
+"""A run of letters and digits, or one punctuation mark: "U.S." is four tokens and "O'Brien" three.
+
+`word` is a row of the word table, `start` and `end` index the field's string, and `rank` counts sentences from 1.
+"""
+GLUED, OPENS_LINE, OPENS_SENTENCE = 1, 2, 4  # GLUED: no space before it
+
+WORD = np.dtype(
+    [
+        ("key", "u8"),  # of the spelling without case and accents
+        ("term", "u8"),  # of the stem
+        ("background", "f4"),  # the share of ordinary stories that hold the stem
+        ("value", "i4"),  # of a NUMBER of up to nine digits, else -1
+        ("length", "u1"),
+        ("shape", "u1"),
+        ("flags", "u1"),
+        ("stop", "?"),  # a function word, punctuation or the boundary
+    ],
+    align=True,
+)
+"""What depends only on a word's exact spelling."""
+EDGE, PUNCTUATION, NUMBER, LOWER, CAPITAL, UPPER, MIXED, CASELESS = range(8)
+"""Shapes: the boundary, ",", "42", "port" or "3rd", "Porto" or "McCain", "NATO" or "A", "iPhone", "東京"."""
+FULL_STOP, TERMINAL, WIDE_TERMINAL, CLOSES, DIVIDES, ABBREVIATION = 1, 2, 4, 8, 16, 32
+
+BOUNDARY = 0
+"""The word of the empty token that stands before and after every field, so that a kernel can look around freely."""
+
+
+class Tokens(NamedTuple):
+    """Story `s` has its title in field `2 * s` and its text in field `2 * s + 1`.
+
+    Field `f` is `records[bounds[f] : bounds[f + 1]]`, and the last of those is a boundary.
+    """
+
+    records: Array
+    bounds: Array
+
+    def fields_of(self, indexes: Array) -> Array:
+        return np.searchsorted(self.bounds, indexes, side="right") - 1

@@ -1,0 +1,34 @@
+"""One error family. A message gives the place, the value and the remedy."""
+
+from importlib import import_module
+from types import ModuleType
+
+
+class FirstStoryError(Exception):
+    """Something that the user can put right. The command line prints it without a traceback."""
+
+
+class InputError(FirstStoryError, ValueError):
+    """Stories, labels or a saved file that are broken, ambiguous or past a limit."""
+
+
+class OptionError(FirstStoryError, ValueError):
+    """An option that is unknown, out of range or at odds with another."""
+
+
+class NotFoundError(FirstStoryError, LookupError):
+    """A story, event or place that was asked for and is not there."""
+
+
+class MissingExtraError(FirstStoryError, ImportError):
+    """A feature whose optional packages or model are not installed."""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import a package that one of firststory's extras provides, or say how to get it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f'{module} is not installed. Add the "{extra}" extra: in a firststory checkout, pip install ".[{extra}]"'
+        ) from error

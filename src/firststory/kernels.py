@@ -1,0 +1,53 @@
+"""How this project compiles its hot loops. Importing this module loads numba, which is slow."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numpy as np
+from numba import njit
+from numba.core import event
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+F = TypeVar("F", bound=Callable[..., Any])
+int64 = cast(Callable[[Any], int], np.int64)
+"""Wrap a constant argument in this, or numba compiles the callee once more for that very value."""
+
+
+def kernel(function: F) -> F:
+    """Compile a loop that Python calls. It fills arrays that its caller allocated.
+
+    Without allocation numba needs no reference counts, which halves the time to compile and speeds up calls.
+    """
+    return cast(F, njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function))
+
+
+def step(function: F) -> F:
+    """Mark a plain function that kernels may call. From Python it runs uncompiled."""
+    return cast(F, register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function))
+
+
+def grown(array: Array, size: int) -> Array:
+    """The array itself if it has `size` rows, else a zero-padded copy with room to spare."""
+    if len(array) >= size:
+        return array
+    larger = np.zeros((max(size, 2 * len(array)), *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    said = False
+
+    def on_start(self, compilation: Any) -> None:
+        if not self.said and compilation.data["dispatcher"].py_func.__module__.startswith("firststory"):
+            self.said = True
+            logging.getLogger("firststory").warning("Compiling for this machine. It happens once, on first use.")
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,95 @@
+"""Keys: 64-bit hashes that stand for words, names and places, and are the same in every process."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from firststory.kernels import Array, grown, kernel, step
+
+SEED = np.uint64(0xCBF29CE484222325)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_SHIFT = np.uint64(29)
+_SLOT = np.dtype([("key", "u8"), ("row", "i8")], align=True)  # row + 1, so that zero means empty
+
+
+@step
+def mix(key: np.uint64, value: np.uint64) -> np.uint64:
+    """The key of a sequence, extended by one character or by another key. Start from SEED."""
+    key = (key ^ value) * _ODD
+    return key ^ (key >> _SHIFT)
+
+
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def offsets(lengths: Sequence[int] | Array) -> Array:
+    """Where each of several parts starts when they are laid end to end, and where the last one ends."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    bounds[1:] = lengths
+    return bounds.cumsum()
+
+
+def keys_of(strings: Sequence[str]) -> Array:
+    keys = np.empty(len(strings), np.uint64)
+    _hash_parts(code_points("".join(strings)), offsets(list(map(len, strings))), keys)
+    return keys
+
+
+@kernel
+def _hash_parts(characters: Array, bounds: Array, keys: Array) -> None:
+    for part in range(len(keys)):
+        key = SEED
+        for at in range(bounds[part], bounds[part + 1]):
+            key = mix(key, np.uint64(characters[at]))
+        keys[part] = key
+
+
+class KeyTable:
+    """Numbers keys 0, 1, 2... in order of first sight, so that facts about them can live in arrays."""
+
+    def __init__(self, keys: Array | None = None) -> None:
+        self.size = 0
+        self._keys = np.zeros(0, np.uint64)
+        self._slots = np.zeros(1 << 12, _SLOT)
+        if keys is not None:
+            self._refill(keys)
+
+    @property
+    def keys(self) -> Array:
+        return self._keys[: self.size]
+
+    def add(self, keys: Array) -> tuple[Array, Array]:
+        """The row of each key, and the indexes in `keys` at which new rows were opened."""
+        keys = np.ascontiguousarray(keys)
+        rows, opened = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
+        before, done = self.size, 0
+        while True:
+            self._keys = grown(self._keys, len(self._slots) // 2)
+            done, self.size = _add(self._slots, self._keys, self.size, keys, done, rows, opened[self.size - before :])
+            if done == len(keys):
+                return rows, opened[: self.size - before]
+            self._refill(self.keys.copy())
+
+    def _refill(self, keys: Array) -> None:
+        self._slots, self.size = np.zeros(max(1 << 12, 1 << (3 * len(keys)).bit_length()), _SLOT), 0
+        self.add(keys)
+
+
+@kernel
+def _add(slots: Array, known: Array, size: int, keys: Array, done: int, rows: Array, opened: Array) -> tuple[int, int]:
+    """Stops early when the table is half full."""
+    mask, before = len(slots) - 1, size
+    for index in range(done, len(keys)):
+        key = keys[index]
+        at = np.int64(key >> np.uint64(8)) & mask
+        while slots[at]["row"] and slots[at]["key"] != key:
+            at = (at + 1) & mask
+        if not slots[at]["row"]:
+            if 2 * size >= len(slots):
+                return index, size
+            known[size], opened[size - before] = key, index
+            size += 1
+            slots[at]["key"], slots[at]["row"] = key, size
+        rows[index] = slots[at]["row"] - 1
+    return len(keys), size

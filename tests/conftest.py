@@ -1,0 +1,44 @@
+import json
+import lzma
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(os.environ.get("FIRSTSTORY_SHARED", Path(__file__).parents[2] / "shared"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of evaluation data and scorers, which cannot be distributed with the project."""
+    if not SHARED.is_dir():
+        pytest.skip("needs the evaluation data in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def shared_rows(shared):
+    """Read a file such as "events/politics-train" as dicts."""
+
+    def read(name):
+        with lzma.open(shared / "data" / f"{name}.jsonl.xz") as lines:
+            return [json.loads(line) for line in lines]
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Run the real command in a process of its own."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "firststory", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
+
+    return run
