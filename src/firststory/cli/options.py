@@ -1,0 +1,74 @@
+"""The options of every command that reads stories. Each defaults to None in the command's signature."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from firststory.errors import OptionError
+from firststory.story import Story
+
+Files = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="FILE...",
+        help="JSON Lines, JSON, CSV, TSV, xlsx, Parquet or feed files (also .gz and .xz), folders of text or HTML, "
+        "or - for stdin.",
+        show_default=False,
+    ),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="FILE", help="Write the records to a .jsonl, .json, .csv or .tsv file."),
+]
+Map = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="FIELD=COLUMN", help="Read a field from a column, as in title=Otsikko. Repeatable."),
+]
+DayFirst = Annotated[
+    bool | None,
+    typer.Option("--day-first/--month-first", help="How to read a date such as 04/03/2026.", show_default=False),
+]
+Format = Annotated[
+    str | None,
+    typer.Option("--format", metavar="NAME", help="The input's format: jsonl, json, csv, tsv, xlsx, parquet or feed."),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option("--encoding", metavar="NAME", help="The input's encoding, if not UTF-8: cp1252, utf-16, ..."),
+]
+
+
+def story_batches(
+    files: Sequence[Path],
+    *,
+    output: Path | None = None,
+    mapping: Sequence[str] | None = None,
+    day_first: bool | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    size: int = 512,
+) -> Iterator[list[Story]]:
+    """The stories that the shared options name, in batches."""
+    from firststory.reading import read_batches
+
+    refuse_overwriting(output, files)
+    columns = parse_map(mapping)
+    return read_batches(files, size, columns=columns, day_first=day_first, format=format, encoding=encoding)
+
+
+def parse_map(mapping: Sequence[str] | None) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for pair in mapping or ():
+        field, equals, column = (part.strip() for part in pair.partition("="))
+        if not equals:
+            raise OptionError(f"--map {pair}: write it as FIELD=COLUMN, for example --map title={pair}")
+        if columns.setdefault(field.lower(), column) != column:
+            raise OptionError(f"--map names two columns for {field}: {columns[field.lower()]} and {column}. Keep one.")
+    return columns
+
+
+def refuse_overwriting(output: Path | None, files: Sequence[Path]) -> None:
+    if output is not None and output.is_file() and any(file.exists() and file.samefile(output) for file in files):
+        raise OptionError(f"{output} is also an input, and its stories would be lost. Write to another file.")
