@@ -14,10 +14,10 @@ FOLDER = Path(__file__).with_name("languages")
 
 
 class Language:
-    def __init__(self, code: str) -> None:
-        self.code = code
+    def __init__(self, code: str, *, stop_words: bool = True, stemming: bool = True) -> None:
+        self.code, self._stemming = code, stemming
         words = self.data("words")
-        self.stop_words = frozenset(fold(words.get("stop_words", "")).split())
+        self.stop_words = frozenset(fold(words.get("stop_words", "")).split() if stop_words else ())
         self.abbreviations = frozenset(fold(words.get("abbreviations", "")).split())
         self._accents_are_foreign = words.get("accents_are_foreign", False)
         try:
@@ -32,11 +32,12 @@ class Language:
 
     @cached_property
     def background(self) -> Background:
-        return Background.load(FOLDER / self.code / "background.npz") if self.code in _folders() else Background()
+        listed = self._stemming and self.code in _folders()  # the tables hold stems
+        return Background.load(FOLDER / self.code / "background.npz") if listed else Background()
 
     def stem(self, folded: list[str], bare: list[str]) -> list[str]:
         """Stems without accents, from the same words with and without them."""
-        if self._stemmer is None:
+        if self._stemmer is None or not self._stemming:
             return bare
         stems = self._stemmer.stemWords(bare if self._accents_are_foreign else folded)
         return unaccent("\n".join(stems)).split("\n")
