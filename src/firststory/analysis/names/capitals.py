@@ -1,0 +1,140 @@
+"""Kernels that decide which capital letters mean a name."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firststory.analysis import tokens as t
+from firststory.analysis.names import marks as m
+from firststory.analysis.names.lexicon import Lexicon, extended, marks_of
+from firststory.analysis.names.memory import recall, remember
+from firststory.kernels import Array, int64, kernel, step
+
+
+class Text(NamedTuple):
+    records: Array
+    bounds: Array
+    facts: Array
+    """Of each word."""
+    marks: Array
+    """Of each token."""
+
+
+@step
+def key_at(text: Text, at: int) -> np.uint64:
+    return np.uint64(text.facts[text.records[at]["word"]]["key"])
+
+
+@step
+def before(marks: Array, at: int) -> int:
+    """The marks of the word before this token in its sentence, looking past the dot of "Mr." or "J."."""
+    if marks[at] & m.BREAK:
+        return 0
+    return int(marks[at - 2] if marks[at - 1] & m.DOT and marks[at - 1] & m.GLUED else marks[at - 1])
+
+
+@step
+def after(marks: Array, at: int) -> int:
+    """The mirror image of `before`."""
+    at += 2 if marks[at + 1] & m.DOT and marks[at + 1] & m.GLUED else 1
+    return 0 if marks[at] & m.BREAK else int(marks[at])
+
+
+@kernel
+def read_context(text: Text, times: Array, places: Array) -> None:
+    """Give each token its word's marks, and those of its position."""
+    marks, first, lower, capitals, ordinary, small = text.marks, 0, 0, 0, 0, 0
+    for at in range(len(marks)):
+        token = text.records[at]
+        own = text.facts[token["word"]]["marks"] | (token["flags"] & t.GLUED) * m.GLUED
+        if token["flags"] & t.OPENS_SENTENCE or token["word"] == t.BOUNDARY:
+            if capitals >= 2 and (lower == 0 or ordinary > 3 * lower):  # Title Case, or ALL CAPS
+                for earlier in range(first, at):
+                    marks[earlier] |= m.WEAK if small else m.WEAK | m.SHOUTED
+            first, lower, capitals, ordinary, small = at, 0, 0, 0, 0
+            own |= m.BREAK | m.WEAK
+        elif own & m.CAPITALISED:
+            previous = marks[at - 1]
+            opens = previous & m.OPENER and not (previous & m.HYPHEN and previous & m.GLUED)
+            if opens or own & m.NOUN_CASE or (at == first + 1 and not previous & m.WORD):
+                own |= m.WEAK
+        if own & m.CAPITALISED:
+            capitals += 1
+            ordinary += own & m.ORDINARY
+        lower += own & (m.LOWER_CASE | m.STOP) == m.LOWER_CASE
+        small += own & m.WORD != 0 and not own & (m.ALL_CAPITALS | m.INITIAL)
+        marks[at] = own
+    for index in range(len(times)):
+        for at in range(times[index]["first"], times[index]["stop"]):
+            marks[at] |= m.TIME
+    for index in range(len(places)):
+        marks[places[index]["first"]] |= m.OPENS_PLACE
+        for at in range(places[index]["first"], places[index]["stop"]):
+            marks[at] |= m.PLACE | m.DEMONYM if places[index]["demonym"] else m.PLACE
+
+
+@kernel
+def find_name_words(text: Text, lexicon: Lexicon, memory: Array) -> None:
+    """Mark the words of names: first those that speak for themselves, then those that the story vouches for."""
+    marks = text.marks
+    for story in range(len(text.bounds) // 2):
+        first, stop = text.bounds[2 * story], text.bounds[2 * story + 2]
+        for at in range(first, stop):
+            own = marks[at]
+            if not own & m.CAPITALISED or own & m.TIME:
+                continue
+            left, right = before(marks, at), after(marks, at)
+            if _is_name(own, left, right):
+                marks[at] |= m.NAME
+                alone = not (left | right) & m.CAPITALISED and not own & (m.WEAK | m.TITLE)
+                if not own & m.STOP and (not own & m.ORDINARY or alone or left & (m.GIVEN | m.INITIAL)):
+                    remember(memory, story, key_at(text, at), int64(0))
+                if marks[at - 1] & m.NAME and not own & m.WEAK and (own | left) & m.ORDINARY:
+                    remember(memory, story, extended(key_at(text, at - 1), key_at(text, at)), int64(0))
+        for at in range(first, stop):
+            own = marks[at]
+            if not own & m.CAPITALISED or own & m.TIME:
+                continue
+            if not own & (m.NAME | m.STOP) and recall(memory, story, key_at(text, at)) >= 0:
+                marks[at] |= m.NAME
+            right = marks[at + 1]
+            if right & m.CAPITALISED and not right & (m.BREAK | m.TIME) and not marks[at] & right & m.NAME:
+                pair = extended(key_at(text, at), key_at(text, at + 1))
+                if recall(memory, story, pair) >= 0 or marks_of(lexicon, pair) & m.PAIR:
+                    marks[at] |= m.NAME
+                    marks[at + 1] |= m.NAME
+
+
+@step
+def _is_name(own: int, left: int, right: int) -> bool:
+    if own & m.LOOKALIKE:
+        return not own & m.SHOUTED
+    if own & m.INITIAL and right & m.CAPITALISED and (right & m.GLUED or not own & m.STOP or left & m.NAME):
+        return not (own & m.GLUED and left & m.APOSTROPHE)
+    if own & m.PLACE:
+        return True
+    if own & m.STOP:  # "Theresa May" and "Will Smith", but not "Will Merkel go?"
+        if own & m.INITIAL:
+            return own & m.GLUED != 0 and left & m.NAME != 0
+        if own & m.WEAK:
+            return False
+        return bool((own & m.SURNAME and left & (m.GIVEN | m.TITLE)) or (own & m.GIVEN and right & m.CAPITALISED))
+    if own & m.ALL_CAPITALS and not own & m.SHOUTED:
+        return not own & m.ORDINARY or own & m.NAMED != 0  # capitals also stress a word
+    if not own & m.WEAK or own & m.NAMED:
+        return True
+    if own & m.UNFAMILIAR and not (own & m.NOUN_CASE and left & m.ARTICLE):
+        return True
+    if own & m.GIVEN and right & m.CAPITALISED and not right & m.STOP:
+        fits = right & (m.SURNAME | m.INITIAL) or not right & m.ORDINARY
+        if not own & m.ORDINARY or (fits and not right & m.WEAK):
+            return True
+    if left & m.NAME and left & (m.GIVEN | m.INITIAL) and not left & m.KNOWN_PERSON:
+        return bool(own & m.SURNAME or not own & m.ORDINARY or (own & m.NOUN_CASE and not left & m.ORDINARY))
+    if left & m.TITLE and (not own & m.ORDINARY or (own & m.SURNAME and left & m.ABBREVIATED)):
+        return True
+    if own & (m.ORGANISATION_WORD | m.LEGAL_FORM) and left & m.NAME and not left & m.KNOWN_PERSON:
+        return not own & m.NOUN_CASE or own & m.LEGAL_FORM != 0 or left & m.PLACE != 0
+    if own & m.ORGANISATION_WORD and not own & m.TITLE:
+        return bool(own & m.BODY or (right & m.LINK and own & m.BREAK) or (own & m.NOUN_CASE and right & m.PLACE))
+    return bool(right & (m.LEGAL_FORM | m.CAPITALISED) == m.LEGAL_FORM | m.CAPITALISED and not right & m.ORDINARY)

@@ -1,0 +1,156 @@
+"""The kernel that gives each name its keys, and says what it names."""
+
+import numpy as np
+
+from firststory.analysis.names import marks as m
+from firststory.analysis.names.capitals import Text, after, before
+from firststory.analysis.names.lexicon import Lexicon, extended, marks_of
+from firststory.analysis.spans import ORGANISATION, OTHER_NAME, PERSON
+from firststory.kernels import Array, kernel, step
+from firststory.keys import SEED, mix
+
+CANDIDATE = np.dtype(
+    [
+        ("first", "i4"),
+        ("stop", "i4"),
+        ("key", "u8"),
+        ("head", "u8"),
+        ("opening", "u8"),  # the key of its first word
+        ("initials", "u8"),  # the key that its acronym would have
+        ("full", "i4"),
+        ("words", "i4"),
+        ("kind", "u1"),
+        ("sure", "?"),  # the kind rests on more than a guess
+    ],
+    align=True,
+)
+JUST_A_PLACE, NO_NAME = 3, 4
+"""Kinds of candidate that are dropped, unless the story shows them to be short for a name."""
+
+
+@kernel
+def classify(text: Text, lexicon: Lexicon, found: Array) -> None:
+    """A candidate that is already `sure` keeps its kind."""
+    marks = text.marks
+    for index in range(len(found)):
+        name = found[index]
+        key = initials = telling = ending = SEED
+        words = places = some = head = tail = 0
+        every = -1
+        for at in range(name["first"], name["stop"]):
+            own, facts = marks[at], text.facts[text.records[at]["word"]]
+            some |= own & (m.LEGAL_FORM | m.GENERATION)
+            if words and (own & (m.LEGAL_FORM | m.GENERATION) or marks[at - 1] & m.CASE_MARK):
+                continue
+            if own & (m.CAPITALISED | m.LOWER_CASE_HEAD) or (own & m.SYLLABLE and own & m.GLUED and not own & m.STOP):
+                if not words:
+                    name["opening"], head = facts["key"], own
+                if telling == SEED and not own & (m.PLACE | m.INITIAL | m.NOT_NAME | m.ORGANISATION_WORD):
+                    telling = facts["key"] if own & m.NAMED or not own & m.ORDINARY else SEED
+                ending = extended(ending, facts["key"]) if own & m.GLUED and words else facts["key"]
+                key, initials = extended(key, facts["key"]), mix(initials, facts["initial"])
+                words, places = words + 1, places + (own & m.OPENS_PLACE != 0)
+                some, every, tail = some | own, every & own, own
+            elif name["sure"] and not own & m.STOP:  # another tagger's name may have no capitals
+                key, ending, words = extended(key, facts["key"]), facts["key"], words + 1
+        if every & m.INITIAL and words > 1 and head:
+            key, ending, words, head = initials, initials, 1, m.ALL_CAPITALS | (head & m.PLACE)
+            tail = head
+        if not name["sure"]:
+            known = head if words == 1 and not every & m.INITIAL else marks_of(lexicon, key)
+            left, right = before(marks, name["first"]), after(marks, name["stop"] - 1)
+            if every & m.PLACE and not (places > 1 and head & m.GIVEN and not some & m.LEGAL_FORM):
+                kind, sure = _kind_of_place(words, some, left, right)
+            elif words == 1 and not some & m.LEGAL_FORM:
+                kind, sure = _kind_of_word(head | known, left, right)
+            else:
+                kind, sure = _kind_of_phrase(words, head, tail, some, every, known, left, right)
+            name["kind"], name["sure"] = kind, sure
+        name["key"], name["initials"], name["words"], name["full"] = key, initials, words, index
+        if name["kind"] == PERSON:
+            name["head"] = ending
+            if words > 2 and ending != key:  # middle names come and go
+                name["key"] = extended(name["opening"], ending)
+        else:
+            name["head"] = telling if telling == name["opening"] and name["kind"] == ORGANISATION else key
+
+
+@step
+def _kind_of_place(words: int, some: int, left: int, right: int) -> tuple[int, bool]:
+    if some & m.LEGAL_FORM and not some & m.ABBREVIATED:
+        return ORGANISATION, True
+    if words == 1 and not some & m.DEMONYM and not left & m.LOCATIVE:
+        if left & m.TITLE and some & (m.SURNAME | m.GIVEN) and (left & m.CAPITALISED or not some & m.INFLECTED):
+            return PERSON, True
+        if some & (m.KNOWN_PERSON | m.KNOWN_ORGANISATION) and not right & m.OPENER:
+            return PERSON if some & m.KNOWN_PERSON else ORGANISATION, False
+    return JUST_A_PLACE, False
+
+
+@step
+def _kind_of_word(own: int, left: int, right: int) -> tuple[int, bool]:
+    if own & (m.INITIAL | m.NOT_NAME | m.LEGAL_FORM | m.GENERATION):
+        return NO_NAME, False
+    if own & m.BODY:
+        return ORGANISATION, True
+    if (
+        left & m.TITLE
+        and not own & (m.ALL_CAPITALS | m.KNOWN_ORGANISATION)
+        and own & (m.SURNAME | m.GIVEN | m.ORDINARY) != m.ORDINARY
+    ):
+        return PERSON, True
+    if own & m.ORDINARY and not own & (m.NAMED | m.KNOWN_ORGANISATION):
+        return NO_NAME, False
+    if right & m.ORGANISATION_CUE and not own & (m.KNOWN_PERSON | m.SURNAME):
+        return ORGANISATION, True
+    if own & m.KNOWN_ORGANISATION:
+        return ORGANISATION, False
+    if own & m.KNOWN_OTHER:
+        return OTHER_NAME, False
+    if own & m.ALL_CAPITALS and not own & (m.SHOUTED | m.KNOWN_PERSON):
+        return ORGANISATION, False
+    if own & m.KNOWN_PERSON or (left | right) & m.PERSON_CUE:
+        return PERSON, False
+    if left & m.LOCATIVE or left & right & m.QUOTE or right & m.DIGITS:
+        return OTHER_NAME, not own & (m.GIVEN | m.SURNAME)
+    if own & (m.GIVEN | m.SURNAME) and not left & m.ARTICLE:
+        return PERSON, False
+    return OTHER_NAME if left & m.ARTICLE or own & m.WEAK else ORGANISATION, False
+
+
+@step
+def _kind_of_phrase(
+    words: int, head: int, tail: int, some: int, every: int, known: int, left: int, right: int
+) -> tuple[int, bool]:
+    """`head` and `tail` are the marks of the first and last word; `some` and `every`, of any and of all words."""
+    if some & m.LEGAL_FORM:
+        return ORGANISATION, True
+    personal = head & (m.GIVEN | m.INITIAL) and words <= 4 and not head & m.DEMONYM
+    surely_personal = personal and words == 2 and tail & m.SURNAME and not head & m.PLACE and not left & m.ARTICLE
+    if not surely_personal:
+        if tail & m.OTHER_LAST or (head & m.OTHER_FIRST and not tail & m.ORGANISATION_WORD):
+            return OTHER_NAME, True
+        if some & m.ORGANISATION_WORD:
+            return ORGANISATION, True
+    if known & m.KNOWN_ORGANISATION:
+        return ORGANISATION, False
+    if left & m.TITLE and (personal or not tail & m.ORDINARY) and not some & m.NOT_NAME:
+        return PERSON, True
+    if known & m.KNOWN_OTHER:
+        return OTHER_NAME, False
+    if personal and not (left & m.ARTICLE and tail & m.ORDINARY and not tail & m.SURNAME):
+        return PERSON, not left & m.ARTICLE and bool(tail & m.SURNAME or not tail & m.ORDINARY)
+    if right & m.TITLE and right & m.CAPITALISED and every & m.ORDINARY and not some & m.NAMED:
+        return NO_NAME, False
+    if right & m.ORGANISATION_CUE and not left & m.LOCATIVE:
+        return ORGANISATION, True
+    if left & right & m.QUOTE or (left & m.LOCATIVE and not right & m.APOSTROPHE):
+        return OTHER_NAME, True
+    plain = some & (m.ALL_CAPITALS | m.SHOUTED) != m.ALL_CAPITALS and not some & (m.DEMONYM | m.NOT_NAME)
+    if plain and words <= 4 and not left & m.ARTICLE and not head & m.KNOWN_ORGANISATION:
+        if known & m.KNOWN_PERSON or not some & m.ORDINARY or (tail & m.SURNAME and not head & m.ORDINARY):
+            return PERSON, False
+        if (left | right) & m.PERSON_CUE and not every & m.ORDINARY:
+            return PERSON, False
+    unnamed = every & (m.ORDINARY | m.PLACE) or some & m.NOT_NAME or head & m.KNOWN_ORGANISATION
+    return OTHER_NAME if unnamed else ORGANISATION, False

@@ -1,0 +1,57 @@
+"""The name tagger: it allocates, and runs the kernels in order."""
+
+import numpy as np
+
+from firststory.analysis.names import capitals, extents, kinds, ties
+from firststory.analysis.names.marks import FACTS
+from firststory.analysis.names.memory import memory_for
+from firststory.analysis.names.vocabulary import Vocabulary
+from firststory.analysis.spans import NAME_SPAN
+from firststory.analysis.tokens import Tokens
+from firststory.analysis.words import WordFacts, Words
+from firststory.kernels import Array
+
+
+class NameTagger:
+    def __init__(self, words: Words, vocabulary: Vocabulary | None = None) -> None:
+        vocabulary = vocabulary or Vocabulary(words)
+        self._lexicon = vocabulary.shared
+        self._facts = WordFacts(words, FACTS, vocabulary.describe)
+
+    def tag(self, tokens: Tokens, times: Array, place_mentions: Array) -> tuple[Array, Array]:
+        """The names as NAME_SPAN records, and the place mentions that are not people."""
+        return _gathered(self.candidates(tokens, times, place_mentions)[1], place_mentions)
+
+    def adopt(self, tokens: Tokens, spans: Array, times: Array, place_mentions: Array) -> Array:
+        """Give keys and full forms to NAME_SPAN records of which another tagger filled in the tokens and the kind."""
+        found = np.zeros(len(spans), kinds.CANDIDATE)
+        for field in ("first", "stop", "kind"):
+            found[field] = spans[field]
+        found["sure"] = True
+        self._link(self._read(tokens, times, place_mentions), tokens, found)
+        return _gathered(found, place_mentions)[0]
+
+    def candidates(self, tokens: Tokens, times: Array, place_mentions: Array) -> tuple[capitals.Text, Array]:
+        """The marks of each token, and all that might be names, as CANDIDATE records."""
+        text = self._read(tokens, times, place_mentions)
+        capitals.find_name_words(text, self._lexicon, memory_for(tokens))
+        found = np.empty(len(tokens.records), kinds.CANDIDATE)  # pages that are never written cost nothing
+        found = found[: extents.find_extents(text.marks, found)]
+        found["sure"] = False
+        self._link(text, tokens, found)
+        return text, found
+
+    def _read(self, tokens: Tokens, times: Array, place_mentions: Array) -> capitals.Text:
+        text = capitals.Text(*tokens, self._facts.current(), np.empty(len(tokens.records), np.int64))
+        capitals.read_context(text, times, place_mentions)
+        return text
+
+    def _link(self, text: capitals.Text, tokens: Tokens, found: Array) -> None:
+        kinds.classify(text, self._lexicon, found)
+        ties.tie(text, found, memory_for(tokens))
+
+
+def _gathered(found: Array, place_mentions: Array) -> tuple[Array, Array]:
+    names, kept = np.zeros(len(found), NAME_SPAN), np.ones(len(place_mentions), bool)
+    count = ties.gather(found, np.empty(len(found), np.int64), names, place_mentions, kept)
+    return names[:count], place_mentions[kept]
