@@ -1,0 +1,155 @@
+"""The one grammar of all languages, as patterns of roles, and its compilation to a trie.
+
+    (a|b|)   a, b or nothing             ~a   a, after any linking words ("of the")
+    +a       a, with no space before     ,a   a, after a comma or linking words
+    <a, >a   a stands before or after the expression, and is no part of it
+
+The longest match wins, and of equally long ones the first listed.
+"""
+
+import re
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from firststory.analysis.times import meanings as m
+from firststory.kernels import Array
+
+NODE = np.dtype(
+    [
+        ("role", "i8"),
+        ("skips", "i8"),  # roles that may come first
+        ("slots", "i4"),  # one bit for each slot that it fills
+        ("mode", "i4"),
+        ("depth", "i4"),
+        ("below", "i4"),  # the node to try after a match
+        ("sibling", "i4"),  # and after a failure: the next that is not under this one
+        ("kind", "i4"),  # of the pattern that ends here, if any
+        ("rank", "i4"),
+    ]
+)
+"""The trie is laid out in preorder, so that a search needs no stack."""
+PLAIN, TOUCHING, BEHIND, AHEAD = range(4)
+DEEPEST = 16
+
+_MODES = {"+": TOUCHING, "<": BEHIND, ">": AHEAD}
+_SKIPS = {"~": m.BITS["link"], ",": m.BITS["link"] | m.BITS["comma"]}
+_CHOICE = re.compile(r"\(([^()]*)\)")
+
+_OF_YEAR = "~year|~near_year|~this year_word|~year_word this_after|~year_word year"
+_YEARS = "year|year_word year|near_year|this year_word"
+_CLOCK = "hour (+colon +minute|+dot +minute|)"
+
+_NOT_DATES = [
+    "<sign (year|day)",
+    "(year|day) (measure|+dash +measure)",
+    "(digits|year) (+dot|+comma|+colon) (+digits|+year)",
+    "digits (+dash|+slash) +year",
+    "year +dash +digits +dash",
+    "<every (weekday|month|idiom|time_of_day)",
+]
+_DATES = [
+    "(part ~|)(near_day|near_year|idiom)",
+    "near_day (,weekday|) (~time_of_day|)",
+    "this time_of_day",
+    "(part ~|)(this ~|)weekday (this_after|) (~time_of_day|)",
+    "time_of_day (~weekday|~near_day)",
+    "(this |)(weekday|short_weekday) (bracket day_number bracket|day_number >stop)",
+    "(this |<cue )short_weekday (>stop|~time_of_day)",
+    "weekday (~this unit|~unit this_after)",
+    "this unit ~weekday",
+    "(part ~|)(this unit|unit this_after)",
+    "part ~unit",
+    "(this |)unit ~part_after",
+    "count (unit|units) ago",
+    "ago_before (count |)unit",
+    "ago_before count units",
+    "unit ago",
+    f"(part ~|)(lone_month|month_word ~month) (this_after|{_OF_YEAR}|)",
+    f"(part ~|)month (this_after|{_OF_YEAR})",
+    "(part ~this|this) (month_word ~|)month",
+    "(part ~|<cue )month",
+    "(this |)month (year |)part_after",
+    "(year_word year|near_year|this year_word) (~month|part_after)",
+    "(part ~|)(year_word year|lone_year)",
+    "part ~year",
+    "<cue year >stop",
+    "(part ~|)ordinal (dot|+dash|) fraction",
+    f"(part ~|)ordinal (dot|+dash|) (fraction|half) ({_OF_YEAR}|~year_word)",
+    f"({_YEARS}|year_word) ~ordinal (dot|+dash|) fraction",
+    f"idiom ({_OF_YEAR})",
+    f"(weekday ,|near_day ,|this |)(day_word |)day (dot|) ~month (this_after|{_OF_YEAR}|comma year|)",
+    "(weekday ,|)day (dot|+dash|) short_month (dot|+dash|) year",
+    "day_number +dash +month +dash +year",
+    "(this |)day_word day_number (>stop|~this month_word)",
+    "day_number ~this month_word",
+    "year (+dash +month_number +dash|+slash +month_number +slash|+dot +month_number +dot) +day_number",
+    "day_number +dot +month_number +dot +year",
+    "day_number +dash +month_number +dash +year",
+    "day_number +slash +month_number +slash (+year|+short_year)",
+]
+_BY_CUSTOM = {
+    "month_first": [
+        f"(weekday ,|near_day ,|this |)month ~day (,year|{_OF_YEAR}|)",
+        "short_month day ,year",
+        "month_number +slash +day_number +slash (+year|+short_year)",
+        "month_number +dash +day_number +dash +year",
+    ],
+    "year_first": ["year (dot|) ~month (~day|)"],
+    "dotted": ["(weekday ,|)day_number +dot +month_number +dot (year|+short_year|)"],
+}
+_FRAGMENTS = [
+    "(day_word |weekday ,|)day (dot|) (>to|>and|>comma)",
+    "(<to |<and )day (dot|) (>stop|comma year)",
+    "(month|month_stem) (>to|>and)",
+    "(<to |<and )month",
+]
+_TIMES_OF_DAY = [f"{_CLOCK} o_clock", f"clock_word {_CLOCK} (o_clock|)", "<cue time_of_day"]
+
+
+def spelled_out(pattern: str) -> list[str]:
+    """Every choice among the brackets: "colo(u|)r" gives "colour" and "color"."""
+    if "(" not in pattern:
+        return [pattern]
+    return list(map("".join, product(*(piece.split("|") for piece in _CHOICE.split(pattern)))))
+
+
+@cache
+def compiled(customs: frozenset[str]) -> tuple[Array, int]:
+    """The trie for a language with these ways of writing dates, and the roles that can open an expression."""
+    kinds = {
+        m.TIME_OF_DAY: _TIMES_OF_DAY,
+        m.NO_DATE: _NOT_DATES,
+        m.DATE: [pattern for custom in sorted(customs) for pattern in _BY_CUSTOM[custom]] + _DATES,
+        m.IF_FUTURE: ["within count (unit|units)"],
+        m.FRAGMENT: _FRAGMENTS,
+    }
+    trie: dict[str, Any] = {}
+    openers = 0
+    for rank, (kind, pattern) in enumerate((key, each) for key in kinds for each in kinds[key]):
+        for elements in map(str.split, spelled_out(pattern)):
+            openers |= m.BITS[elements[elements[0][0] == "<"]]
+            branch = trie
+            for element in elements:
+                branch = branch.setdefault(element, {})
+            branch.setdefault("", (kind, rank))
+    nodes: list[Any] = []
+    _lay_out(trie, 0, nodes)
+    return np.array(nodes, NODE), openers
+
+
+def _lay_out(branch: dict[str, Any], depth: int, nodes: list[Any]) -> None:
+    for element, below in branch.items():
+        place, ending = len(nodes), below.pop("", (0, 0))
+        nodes.append(None)
+        _lay_out(below, depth + 1, nodes)
+        nodes[place] = (*_test(element), depth, place + 1, len(nodes), *ending)
+
+
+@cache
+def _test(element: str) -> tuple[int, int, int, int]:
+    role, mode = element.lstrip("~,+<>"), _MODES.get(element[0], PLAIN)
+    slots = sum(1 << slot for slot in m.ROLES[role]) if mode in (PLAIN, TOUCHING) else 0
+    return m.BITS[role], _SKIPS.get(element[0], 0), slots, mode

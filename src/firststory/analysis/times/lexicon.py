@@ -1,0 +1,206 @@
+"""A language's time words: CLDR's names and date formats, and whatever its `times.toml` adds."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from babel import localedata
+
+from firststory.analysis import tokens as t
+from firststory.analysis.characters import fold, unaccent
+from firststory.analysis.language import Language
+from firststory.analysis.times import meanings as m
+from firststory.analysis.times.grammar import spelled_out
+from firststory.analysis.words import Words
+from firststory.kernels import Array
+
+ENTRY = np.dtype([("roles", "i8"), ("child", "i4"), ("sibling", "i4"), ("word", "i4"), ("whole", "?")], align=True)
+"""A word, or a phrase: its parent's words and then `word`. It is `whole` unless it only begins longer phrases."""
+STOP_WORD, OTHER_WORD, OTHER_NUMBER, PAST_VERB, FUTURE_VERB = range(5)
+"""The entries of words that are not listed. The boundary is a STOP_WORD."""
+
+_TOKEN = re.compile(r"[^\W_][^\s.,'/()%-]*|\S")
+_MARKS = {"comma": ",", "dot": ".", "slash": "/", "dash": "-–", "colon": ":", "bracket": "()", "to": "-–"}
+_MARKS |= {"sign": "$€£¥#§", "measure": "%€$£"}
+_YEARS, _LONE_YEARS = range(1000, 2101), range(1801, 2060)
+
+
+class Lexicon:
+    def __init__(self, language: Language) -> None:
+        self._data = data = language.data("times")
+        self._index: dict[Any, int] = {}
+        """The entry of each word, and of each (entry, next word's entry)."""
+        self._roles = [m.BITS["stop"], 0, m.BITS["digits"], m.BITS["verb"], m.BITS["verb"]]
+        self._values = {(PAST_VERB, m.VERB): m.PAST, (FUTURE_VERB, m.VERB): data.get("future_ending_tense", m.FUTURE)}
+        self._whole: set[int] = set()
+        self.customs: frozenset[str] = frozenset()
+        self.usual_tense = m.FUTURE if data.get("present_is_future") else 0
+        self._endings = [tuple(data.get(f"{tense}_endings", "").split()) for tense in ("past", "future")]
+
+        self._add_numbers()
+        if localedata.exists(language.code):
+            self._add_calendar(localedata.load(language.code))
+        for name, listed in data.get("words", {}).items():
+            self._add(_forms(listed), *m.MEANINGS[name])
+        self._add(_forms(data.get("not_dates", "")), "", {})
+        for role, marks in _MARKS.items():
+            self._add(marks, role, {})
+        self._add([*language.stop_words, *"".join(_MARKS[role] for role in _MARKS if role != "sign")], "stop", {})
+        self._capitalised = self._set_apart(_forms(data.get("capitalised", "")))
+        self.entries, self.values = self._tables()
+        words = [word for word in self._index if isinstance(word, str) and not word.isascii()]
+        self._index = {unaccent(word): self._index[word] for word in words} | self._index
+
+    def describe(self, words: Words, new: slice, entries: Array) -> None:
+        """Find the entry of each new word."""
+        folded, rows = words.folded[new], words.rows[new]
+        past, future = self._endings
+        unlisted = np.where(rows["stop"], STOP_WORD, np.where(rows["shape"] == t.NUMBER, OTHER_NUMBER, OTHER_WORD))
+        found: list[Any] = list(map(self._index.get, folded, unlisted.tolist()))
+        for at, shape in enumerate(rows["shape"].tolist()):
+            if shape == t.LOWER or shape == t.UPPER:  # a capitalised word is likelier a name than a verb
+                if found[at] != OTHER_WORD:
+                    found[at] = self._capitalised.get(found[at], found[at]) if shape == t.LOWER else found[at]
+                elif folded[at].endswith(future):
+                    found[at] = FUTURE_VERB
+                elif folded[at].endswith(past):
+                    found[at] = PAST_VERB
+        entries[:] = found
+
+    def _add_numbers(self) -> None:
+        data = self._data
+        for number in range(100):
+            digits = dict.fromkeys([str(number), f"{number:02}"])
+            self._add(digits, "digits count", {m.COUNT: number})
+            self._add([f"{number:02}"], "short_year", {m.YEAR: number + (2000 if number < 50 else 1900)})
+            self._add(digits, "hour " * (number <= 24) + "minute" * (number < 60), {})
+            if 1 <= number <= 31:
+                self._add(digits, "day day_number", {m.DAY: number})
+                self._add_ordinal([f"{number}{ending}" for ending in data.get("ordinal_endings", "").split()], number)
+            if 1 <= number <= 12:
+                self._add(digits, "month_number", {m.MONTH: number})
+        for year in _YEARS:
+            self._add([str(year)], "year lone_year" if year in _LONE_YEARS and year % 100 else "year", {m.YEAR: year})
+        for number, forms in _numbered(data.get("ordinals", [])):
+            self._add_ordinal(forms, number)
+        for number, forms in _numbered(data.get("cardinals", [])):
+            self._add(forms, "count", {m.COUNT: number})
+            if data.get("cardinals_are_days") and number > 1:
+                self._add(forms, "day", {m.DAY: number})
+        for number in range(1, 5):
+            self._add([str(number)] * data.get("dotted_ordinals", False), "ordinal", {m.ORDINAL: number})
+            self._add([f"q{number}"], "idiom", {m.ORDINAL: number, m.FRACTION: 3})
+
+    def _add_ordinal(self, forms: list[str], number: int) -> None:
+        self._add(forms, "day ordinal" if number <= 4 else "day", {m.DAY: number, m.ORDINAL: number})
+
+    def _add_calendar(self, locale: Any) -> None:
+        data, doubtful = self._data, set(_forms(self._data.get("doubtful_months", "")))
+        for month in range(1, 13):
+            names = _names(locale, "months", "wide", month, data.get("month_endings", ""))
+            names += _forms(data.get("months", [""] * 12)[month - 1])
+            self._add(names, "month", {m.MONTH: month})
+            self._add(set(names) - doubtful if data else [], "lone_month", {m.MONTH: month})
+            short = [name.rstrip(".") for name in _names(locale, "months", "abbreviated", month)]
+            self._add([name for name in short if not name.isdecimal()], "short_month", {m.MONTH: month})
+        for weekday in range(7 if data else 0):  # "Sunday" is also "week" in several languages
+            names = _names(locale, "days", "wide", weekday, data.get("weekday_endings", ""))
+            self._add(names, "weekday", {m.WEEKDAY: weekday + 1})
+        for key, role, slot in [
+            ("weekdays", "weekday", m.WEEKDAY),
+            ("short_weekdays", "short_weekday", m.WEEKDAY),
+            ("short_months", "month", m.MONTH),
+            ("month_stems", "month_stem", m.MONTH),
+        ]:
+            for number, forms in _numbered(data.get(key, [])):
+                self._add(forms, role, {slot: number})
+        self._add_formats(locale)
+
+    def _add_formats(self, locale: Any) -> None:
+        long, short = (str(_cldr(locale, "date_formats", length).pattern) for length in ("long", "short"))
+        order = re.sub("[^yMd]", "", re.sub("'.*?'", "", long))
+        customs = {
+            "month_first": order.find("M") < order.find("d"),
+            "year_first": order.startswith("y"),
+            "dotted": "d.M" in short,
+        }
+        self.customs = frozenset(custom for custom in customs if customs[custom])
+        self._add(fold(" ".join(re.findall(r"'\W*(\w+)\W*'", long))).split(), "link", {})
+        # Chinese, Japanese and Korean count: 2027年1月2日.
+        if counted := re.fullmatch(r"y(\w) ?M+(\w?) ?d(\w)", long):
+            self._add([counted[1]], "link", {})
+            for month in range(1, 13):
+                self._add([f"{month} {counted[2]}"] * bool(counted[2]), "month", {m.MONTH: month})
+            for role, slot, numbers, mark in (
+                ("day", m.DAY, range(1, 32), counted[3]),
+                ("year", m.YEAR, _LONE_YEARS, counted[1]),
+            ):
+                for number in numbers:
+                    self._add([f"{number}{mark}", f"{number} {mark}"], role, {slot: number})
+
+    def _add(self, forms: Iterable[str], roles: str, slots: dict[int, int]) -> None:
+        bits = sum(map(m.BITS.__getitem__, roles.split()))
+        for form in forms:
+            first, *rest = [form] if form.isalnum() else _TOKEN.findall(form)
+            entry = self._entry(first)
+            for word in rest:
+                entry = self._entry((entry, self._entry(word)))
+            self._whole.add(entry)
+            self._roles[entry] |= bits
+            for slot, value in slots.items():
+                self._values[entry, slot] = value
+
+    def _entry(self, key: str | tuple[int, int]) -> int:
+        entry = self._index.setdefault(key, len(self._roles))
+        if entry == len(self._roles):
+            self._roles.append(0)
+        return entry
+
+    def _set_apart(self, months: list[str]) -> dict[int, int]:
+        """Give each of these an entry for its lower-case spelling, which is a month only in a full date."""
+        entries = {}
+        for name in months:
+            entries[self._index[name]] = lower = self._entry(name.upper())
+            self._roles[lower], self._values[lower, m.MONTH] = (
+                m.BITS["short_month"],
+                self._values[self._index[name], m.MONTH],
+            )
+        return entries
+
+    def _tables(self) -> tuple[Array, Array]:
+        entries, values = np.zeros(len(self._roles), ENTRY), np.zeros((len(self._roles), m.WORD_SLOTS), np.int16)
+        entries["roles"] = self._roles
+        entries["whole"][list(self._whole)] = True
+        values[tuple(zip(*self._values, strict=True))] = list(self._values.values())
+        child, sibling, word = entries["child"], entries["sibling"], entries["word"]
+        for key, entry in self._index.items():
+            if isinstance(key, tuple):
+                sibling[entry], child[key[0]], word[entry] = child[key[0]], entry, key[1]
+        return entries, values
+
+
+def _forms(listed: str) -> list[str]:
+    """The spellings in a list such as "day(|s), half a day"."""
+    return [form for item in fold(listed).split(",") if item.strip() for form in spelled_out(item.strip())]
+
+
+def _numbered(lists: list[str]) -> Iterator[tuple[int, list[str]]]:
+    return enumerate(map(_forms, lists), 1)
+
+
+def _names(locale: Any, table: str, width: str, number: int, endings: str = "") -> list[str]:
+    names = [fold(_cldr(locale, table, context, width)[number]) for context in ("stand-alone", "format")]
+    return names + [names[0] + ending for ending in endings.split()]
+
+
+def _cldr(locale: Any, *keys: str) -> Any:
+    """Follow aliases without Babel's `Locale`, which stores what it resolves in tables that languages share."""
+    value = locale
+    for key in keys:
+        value = value[key]
+        if isinstance(value, localedata.Alias):
+            value = _cldr(locale, *value.keys)
+        elif isinstance(value, tuple):
+            value = _cldr(locale, *value[0].keys) | value[1]
+    return value

@@ -1,0 +1,137 @@
+"""The kernel that finds time expressions and writes each as a frame."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firststory.analysis.times import meanings as m
+from firststory.analysis.times.grammar import AHEAD, BEHIND, TOUCHING
+from firststory.analysis.tokens import GLUED, OPENS_LINE, OPENS_SENTENCE, Tokens
+from firststory.kernels import Array, int64, kernel, step
+
+STEP = np.dtype([("at", "i4"), ("entry", "i4"), ("slots", "i4")])
+"""One level of the search: the token at which it starts, and what it matched."""
+
+_TO, _AND, _LINK, _CLAUSE, _STOP = (m.BITS[role] for role in ("to", "and", "link", "clause", "stop"))
+_MOST_LINKS = 3
+_FARTHEST_VERB = 30
+
+
+class Grammar(NamedTuple):
+    nodes: Array
+    openers: int
+    entries: Array
+    values: Array
+    usual_tense: int
+
+
+@kernel
+def find(tokens: Tokens, entry_of: Array, grammar: Grammar, path: Array, frames: Array) -> int:
+    """Write a frame for each expression, and return their number."""
+    records, entries, count = tokens.records, grammar.entries, 0
+    for field in range(len(tokens.bounds) - 1):
+        at, before, join = tokens.bounds[field], int64(0), int64(-1)
+        while at < tokens.bounds[field + 1] - 1:
+            entry, stop = _phrase(records, entry_of, entries, at)
+            roles = entries[entry]["roles"]
+            frame = frames[count]
+            if roles & grammar.openers and _longest(records, entry_of, grammar, at, before, path, frame):
+                stop, roles = int64(frame[m.STOP]), 0
+                frame[m.FIRST], frame[m.FIELD], frame[m.SENTENCE] = at, field, records[at]["rank"]
+                frame[m.JOIN], join = max(join, m.APART), -1
+                if frame[m.KIND] != m.NO_DATE:
+                    frame[m.TENSE] = _tense(records, entry_of, grammar, at, stop)
+                    count, join = count + 1, m.APART
+            elif join == m.APART and roles & (_TO | _AND):
+                join = m.RANGE if roles & _TO else m.LISTED
+            elif not roles & _LINK:
+                join = -1
+            at, before = stop, roles
+    return count
+
+
+@step
+def _phrase(records: Array, entry_of: Array, entries: Array, at: int) -> tuple[int, int]:
+    """The entry of the longest listed phrase that starts at this token, and where it stops."""
+    found, stop = int64(entry_of[records[at]["word"]]), at + 1
+    longer, at = int64(entries[found]["child"]), stop
+    while longer and at < len(records):
+        if entries[longer]["word"] == entry_of[records[at]["word"]]:
+            at += 1
+            if entries[longer]["whole"]:
+                found, stop = longer, at
+            longer = int64(entries[longer]["child"])
+        else:
+            longer = int64(entries[longer]["sibling"])
+    return found, stop
+
+
+@step
+def _longest(
+    records: Array, entry_of: Array, grammar: Grammar, first: int, before: int, path: Array, frame: Array
+) -> bool:
+    """Fill the frame from the best pattern that matches here, if any does."""
+    index, best, path[0]["at"] = int64(0), int64(0), first
+    seen, entry, stop, roles = int64(-1), int64(0), int64(0), int64(0)
+    while index < len(grammar.nodes):
+        node = grammar.nodes[index]
+        at, index, skipped = int64(path[node["depth"]]["at"]), int64(node["sibling"]), 0
+        while True:
+            if at != seen:  # siblings mostly ask about the same token
+                entry, stop = _phrase(records, entry_of, grammar.entries, at)
+                seen, roles = at, grammar.entries[entry]["roles"]
+                if at > first and _breaks(records, at):
+                    roles = _STOP
+            if roles & node["role"] or not roles & node["skips"] or skipped == _MOST_LINKS:
+                break
+            at, skipped = stop, skipped + 1
+        if not (before if node["mode"] == BEHIND else roles) & node["role"]:
+            continue
+        if node["mode"] == TOUCHING and not records[at]["flags"] & GLUED:
+            continue
+        if node["mode"] != BEHIND and node["mode"] != AHEAD:
+            at = stop
+        level, index = path[node["depth"]], int64(node["below"])
+        level["entry"], level["slots"], path[node["depth"] + 1]["at"] = entry, node["slots"], at
+        if node["kind"] and (at << 16) - node["rank"] > best:
+            best, frame[m.STOP], frame[m.KIND] = (at << 16) - node["rank"], at, node["kind"]
+            _fill(frame, grammar.values, path, node["depth"] + 1)
+    return best > 0
+
+
+@step
+def _breaks(records: Array, at: int) -> bool:
+    """Whether a sentence starts here, other than by a single line break, which may be only wrapping."""
+    token = records[at]
+    wrapped = token["flags"] & OPENS_LINE and token["start"] - records[at - 1]["end"] == 1
+    return bool(token["flags"] & OPENS_SENTENCE and not wrapped)
+
+
+@step
+def _fill(frame: Array, values: Array, path: Array, length: int) -> None:
+    for slot in range(m.WORD_SLOTS):
+        frame[slot] = 0
+        for depth in range(length):
+            if path[depth]["slots"] >> slot & 1 and not frame[slot]:
+                frame[slot] = values[path[depth]["entry"], slot]
+
+
+@step
+def _tense(records: Array, entry_of: Array, grammar: Grammar, first: int, stop: int) -> int:
+    """The tense of the verbs before the expression in its sentence, or else of those after it.
+
+    A sure sign outweighs a nearer, likely one in the same clause: "will be released on Monday".
+    """
+    for way in range(-1, 2, 2):
+        at, likely = first - 1 if way < 0 else stop, int64(0)
+        for _ in range(_FARTHEST_VERB):
+            entry = entry_of[records[at]["word"]]
+            if records[at]["rank"] != records[first]["rank"] or (likely and grammar.entries[entry]["roles"] & _CLAUSE):
+                break
+            tense = int64(grammar.values[entry, m.VERB])
+            if abs(tense) == m.SURELY_FUTURE:
+                return tense
+            at, likely = at + way, likely if likely else tense
+        if likely:
+            return likely
+    return grammar.usual_tense
