@@ -78,12 +78,17 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
 def spreadsheet_cell(value: Any) -> Any:
     """A CSV cell that a spreadsheet will not run as a formula."""
     if isinstance(value, str):
-        return f"'{value}" if value.lstrip().startswith(FORMULA_STARTS) else value
+        return f"'{value}" if value.lstrip("'").lstrip().startswith(FORMULA_STARTS) else value
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, bool | list | tuple | dict):
         return _ENCODER.encode(value).decode()
     return value
+
+
+def from_spreadsheet_cell(value: str) -> str:
+    """Undo `spreadsheet_cell` for text."""
+    return value[1:] if value.startswith("'") and value.lstrip("'").lstrip().startswith(FORMULA_STARTS) else value
 
 
 def _is_stream(path: Path) -> bool:

@@ -1,12 +1,17 @@
 """The command line: parse, call the library, render. Commands import what is slow only when they run."""
 
+import errno
+import io
 import pkgutil
+import signal
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 import typer
 
 from firststory.cli import commands
+from firststory.cli.output import discard_stdout, without_controls
 from firststory.errors import FirstStoryError
 
 
@@ -27,7 +32,27 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    # Unwind on a kill as on Ctrl-C, so that no half-written file is left behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a headline may have letters that the terminal lacks
     try:
-        build_app()(prog_name="firststory")
+        try:
+            build_app()(prog_name="firststory")
+        finally:
+            sys.stdout.flush()
     except FirstStoryError as error:
-        sys.exit(f"firststory: {error}")
+        _fail(str(error))
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:
+        discard_stdout()
+        sys.exit(1)
+    except OSError as error:
+        discard_stdout()
+        remedy = " Free some space, or write somewhere else." if error.errno == errno.ENOSPC else ""
+        _fail(f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.{remedy}")
+
+
+def _fail(message: str) -> NoReturn:
+    sys.exit("firststory: " + "\n".join(map(without_controls, message.splitlines())))

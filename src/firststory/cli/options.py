@@ -1,6 +1,8 @@
 """The options of every command that reads stories. Each defaults to None in the command's signature."""
 
+import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -32,7 +34,11 @@ DayFirst = Annotated[
 ]
 Format = Annotated[
     str | None,
-    typer.Option("--format", metavar="NAME", help="The input's format: jsonl, json, csv, tsv, xlsx, parquet or feed."),
+    typer.Option(
+        "--format",
+        metavar="NAME",
+        help="The input's format: jsonl, json, csv, tsv, xlsx, parquet, feed, html, text or lines.",
+    ),
 ]
 Encoding = Annotated[
     str | None,
@@ -70,5 +76,16 @@ def parse_map(mapping: Sequence[str] | None) -> dict[str, str]:
 
 
 def refuse_overwriting(output: Path | None, files: Sequence[Path]) -> None:
-    if output is not None and output.is_file() and any(file.exists() and file.samefile(output) for file in files):
-        raise OptionError(f"{output} is also an input, and its stories would be lost. Write to another file.")
+    if output is None or not output.is_file():
+        return
+    for file in files:
+        if _is_same(file, output):
+            raise OptionError(f"{output} is also an input, and its stories would be lost. Write to another file.")
+        if file.is_dir() and output.resolve().is_relative_to(file.resolve()):
+            raise OptionError(f"{output} is in the input folder {file}, so it is an input too. Move it out of there.")
+
+
+def _is_same(file: Path, output: Path) -> bool:
+    with suppress(OSError):  # a missing input is reported when it is read
+        return os.path.samestat(os.fstat(0) if str(file) == "-" else file.stat(), output.stat())
+    return False

@@ -21,7 +21,11 @@ def is_terminal() -> bool:
 
 def printable(text: object) -> str:
     """Publishers' text as one line without control characters, for `print`."""
-    return _CONTROLS.sub("", " ".join(str(text).split()))
+    return without_controls(" ".join(str(text).split()))
+
+
+def without_controls(text: str) -> str:
+    return _CONTROLS.sub("", text)
 
 
 def inert(text: object, style: str = "") -> "Text":

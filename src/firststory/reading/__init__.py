@@ -1,51 +1,25 @@
 """Files, feed documents, frames and dicts become stories."""
 
-import lzma
-import sys
-from collections.abc import Iterable, Iterator, Mapping
-from datetime import UTC, datetime
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
+from firststory.errors import InputError, OptionError
+from firststory.reading.columns import check_mapping
+from firststory.reading.feeds import Feed, parse_feed
+from firststory.reading.objects import as_story, stories_in
+from firststory.reading.ordering import merged
+from firststory.reading.sources import Settings, Source, sources_of
+from firststory.reading.streams import STDIN
 from firststory.story import Story
+from firststory.writing import from_spreadsheet_cell
+
+__all__ = ["Feed", "as_stories", "as_story", "parse_feed", "read", "read_batches", "read_rows"]
 
 StrPath = str | PathLike[str]
 
-
-def as_story(item: Any) -> Story:
-    if isinstance(item, Story):
-        return item
-    if isinstance(item, str):
-        return Story(text=item)
-    time = item.get("time")
-    if isinstance(time, str):
-        time = datetime.fromisoformat(time)
-    return Story(
-        id=item.get("id"),
-        time=time.replace(tzinfo=time.tzinfo or UTC) if time else None,
-        event=item.get("event"),
-        path=tuple(item.get("path") or ()),
-        vector=item.get("vector"),
-        categories=tuple(item.get("categories") or ()),
-        tags=tuple(item.get("tags") or ()),
-        **{field: item.get(field) or "" for field in ("title", "text", "source", "url", "lang")},
-    )
-
-
-def as_stories(data: Any, columns: Mapping[str, str] | None = None, day_first: bool | None = None) -> Iterator[Story]:
-    return read(data) if isinstance(data, str | PathLike) else map(as_story, data)
-
-
-def read_rows(path: StrPath) -> Iterator[dict[str, Any]]:
-    if path == "-":
-        yield from map(msgspec.json.decode, sys.stdin.buffer)
-        return
-    with lzma.open(path) if Path(path).suffix == ".xz" else Path(path).open("rb") as lines:
-        yield from map(msgspec.json.decode, lines)
+BATCH_CHARACTERS = 2_000_000
 
 
 def read(
@@ -55,12 +29,15 @@ def read(
     format: str | None = None,
     encoding: str | None = None,
 ) -> Iterator[Story]:
-    for path in paths:
-        yield from map(as_story, read_rows(path))
+    """The stories of files and folders, merged by time. "-" is stdin, which is never reordered.
+
+    `columns` maps fields to columns that have unusual names, as in `{"title": "Rubriek"}`.
+    """
+    return merged(_sources(paths, Settings(check_mapping(columns), day_first, format, encoding)))
 
 
 def read_batches(
-    paths: Iterable[StrPath],
+    paths: Iterable[StrPath] | StrPath,
     size: int = 512,
     *,
     columns: Mapping[str, str] | None = None,
@@ -68,6 +45,53 @@ def read_batches(
     format: str | None = None,
     encoding: str | None = None,
 ) -> Iterator[list[Story]]:
-    stories = read(*paths, columns=columns, day_first=day_first, format=format, encoding=encoding)
-    while batch := list(islice(stories, size)):
+    """The stories of `read`, in lists of at most `size`. From a pipe, a list holds what has arrived."""
+    paths = [paths] if isinstance(paths, str | PathLike) else paths
+    sources = _sources(paths, Settings(check_mapping(columns), day_first, format, encoding))
+    pipes = [source.lines for source in sources if source.live]
+    return _batches(merged(sources), size, (lambda: any(pipe.drained for pipe in pipes)) if pipes else None)
+
+
+def as_stories(data: Any, columns: Mapping[str, str] | None = None, day_first: bool | None = None) -> Iterator[Story]:
+    """Stories from a path, a pandas or Polars frame, or an iterable of dicts, strings and `Story` objects.
+
+    Only a path is put in order of time. An iterable is read lazily.
+    """
+    if isinstance(data, str | PathLike):
+        return read(data, columns=columns, day_first=day_first)
+    if isinstance(data, list | tuple) and data and all(isinstance(item, PathLike) for item in data):
+        return read(*data, columns=columns, day_first=day_first)
+    return stories_in(data, check_mapping(columns), day_first)
+
+
+def read_rows(path: StrPath, *, format: str | None = None, encoding: str | None = None) -> Iterator[dict[str, Any]]:
+    """The rows of a table as they stand, such as the records of a run. The cells of a CSV file are all strings."""
+    source = Source(Path(path), Settings(format=format, encoding=encoding))
+    for _, row in source.rows():
+        yield {key: from_spreadsheet_cell(value) for key, value in row.items()} if source.is_csv else dict(row)
+
+
+def _sources(paths: Iterable[StrPath], settings: Settings) -> list[Source]:
+    files = [Path(path) for path in paths]
+    if files.count(STDIN) > 1:
+        raise OptionError("stdin can be read only once. Give - once.")
+    return [source for file in files for source in sources_of(file, settings)]
+
+
+def _batches(stories: Iterator[Story], size: int, would_wait: Callable[[], bool] | None) -> Iterator[list[Story]]:
+    batch: list[Story] = []
+    characters = 0
+    try:
+        for story in stories:
+            batch.append(story)
+            characters += len(story.title) + len(story.text)
+            if len(batch) >= size or characters >= BATCH_CHARACTERS or (would_wait and would_wait()):
+                yield batch
+                batch, characters = [], 0
+    except InputError:
+        # A pipe cannot be read again, so the stories before the broken one still get their answers.
+        if batch and would_wait:
+            yield batch
+        raise
+    if batch:
         yield batch

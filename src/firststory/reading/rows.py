@@ -1,0 +1,203 @@
+"""Rows become stories."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from firststory.errors import InputError
+from firststory.reading import cells
+from firststory.reading.cells import CellError, quoted
+from firststory.reading.columns import TEXT_FIELDS, Mapped, match, simplified
+from firststory.reading.dates import AmbiguousDateError, is_clock, is_dotted, iso_time, parse_time, shows_day_first
+from firststory.reading.limits import STORY_CHARACTERS
+from firststory.story import Story
+
+Row = Mapping[Any, Any]
+Place = int | str
+"""The number of a row, or its description."""
+Rows = Iterator[tuple[Place, Row]]
+
+READERS: dict[str, Callable[[Any], Any]] = {
+    "id": cells.read_id,
+    "title": cells.read_text,
+    "text": cells.read_text,
+    "source": cells.read_name,
+    "url": cells.read_name,
+    "lang": cells.read_language,
+    "categories": cells.read_tags,
+    "tags": cells.read_tags,
+    "vector": cells.read_vector,
+    "event": cells.read_label,
+    "path": cells.read_path,
+}
+
+
+class Layout(NamedTuple):
+    """How to read every row that has one set of keys."""
+
+    fields: frozenset[str]
+    steps: tuple[tuple[str, Any, Callable[[Any], Any], bool], ...]
+    """Field, key, reader, and whether a string needs no reading. The first step to give a value fills the field."""
+    times: tuple[Any, ...]
+    rivals: tuple[tuple[str, list[Any]], ...]
+
+
+@lru_cache(maxsize=1024)
+def layout_of(keys: tuple[Any, ...], mapped: Mapped, decoded: bool) -> Layout:
+    found = match(keys, mapped)
+    flat = {field: [key for group in groups for key in group] for field, groups in found.items()}
+    steps = []
+    for field, reader in READERS.items():
+        for key in flat.get(field, ()):
+            is_html = field in TEXT_FIELDS and simplified(key).endswith("html")
+            verbatim = decoded and not is_html and field in ("id", "title", "text")
+            steps.append((field, key, cells.read_html if is_html else reader, verbatim))
+    vital = ("id", "title", "text", "time")
+    rivals = tuple((field, group) for field in vital for group in found.get(field, ())[:1] if len(group) > 1)
+    return Layout(frozenset(found), tuple(steps), tuple(flat.get("time", ())), rivals)
+
+
+class RowReader:
+    """Reads the rows of one input.
+
+    `again` goes through all the rows once more, for the questions that only a whole column answers. A stream has
+    none, and is judged by its rows so far. `decoded` says that the strings come from bytes, and so are well formed.
+    """
+
+    def __init__(
+        self,
+        name: str = "",
+        mapped: Mapped = (),
+        day_first: bool | None = None,
+        again: Callable[[], Iterable[tuple[Place, Row]]] | None = None,
+        *,
+        decoded: bool = False,
+    ) -> None:
+        self._name, self._mapped, self._day_first, self._again, self._decoded = name, mapped, day_first, again, decoded
+        self._nested = [column for _, column in mapped if "." in str(column)]
+        self._keys: tuple[Any, ...] | None = None
+        self._layout: Layout
+        self._orders: set[bool | None] = set()
+        self._surveyed = False
+
+    def story(self, place: Place, row: Row) -> Story:
+        if self._nested or tuple(row) != self._keys:
+            row = self._adopt(place, row)
+        layout = self._layout
+        fields: dict[str, Any] = {"time": self._time(place, row)}
+        for field, key, read, verbatim in layout.steps:
+            value = row[key]
+            if value is None or field in fields:
+                continue
+            if not (verbatim and type(value) is str and value):
+                try:
+                    value = read(value)
+                except (CellError, InputError) as error:
+                    raise self.error(place, str(error), key) from None
+                except RecursionError:
+                    raise self.error(place, "the value is nested too deeply. Flatten it.", key) from None
+                if value is None:
+                    continue
+            fields[field] = value
+        story = Story(**fields)
+        if layout.rivals:
+            self._refuse_rivals(place, row)
+        if len(story.title) + len(story.text) > STORY_CHARACTERS:
+            size = len(story.title) + len(story.text)
+            raise self.error(
+                place, f"the story has {size:,} characters, and the limit is {STORY_CHARACTERS:,}. Cut it."
+            )
+        return story
+
+    def time(self, place: Place, row: Row) -> datetime | None:
+        if self._nested or tuple(row) != self._keys:
+            row = self._adopt(place, row)
+        return self._time(place, row)
+
+    def error(self, place: Place, problem: str, column: Any = None) -> InputError:
+        parts = self._name, f"row {place}" if isinstance(place, int) else place, column and f"column {quoted(column)}"
+        where = ", ".join(filter(None, parts))
+        return InputError(f"{where}: {problem}" if where else problem)
+
+    def _adopt(self, place: Place, row: Row) -> Row:
+        row = self._flattened(row)
+        first, self._keys = self._keys is None, tuple(row)
+        self._layout = layout_of(self._keys, self._mapped, self._decoded)
+        if first and (problem := self._lack(self._layout.fields)):
+            # JSON leaves out what is empty, so the first row need not show every column.
+            seen = set(self._layout.fields)
+            for _, other in self._again() if self._again else ():
+                seen.update(match(tuple(self._flattened(other)), self._mapped))
+                if not (problem := self._lack(seen)):
+                    return row
+            names = ", ".join(map(quoted, self._keys[:20])) or "none"
+            raise self.error("" if self._again else place, problem.replace("{columns}", f"The columns are {names}."))
+        return row
+
+    def _lack(self, fields: frozenset[str] | set[str]) -> str:
+        for field, column in self._mapped:
+            if column != "" and field not in fields:
+                return f"there is no column {quoted(column)} to read the {field} from. {{columns}} Map one of those."
+        if fields.isdisjoint(TEXT_FIELDS):
+            return "found no title or text. {columns} Say which to read: --map text=COLUMN or --map title=COLUMN"
+        return ""
+
+    def _flattened(self, row: Row) -> Row:
+        """Lift out the values that names such as "fields.body" point to."""
+        for column in self._nested:
+            with suppress(LookupError, TypeError, ValueError):
+                value: Any = row
+                for key in column.split("."):
+                    value = value[int(key) if isinstance(value, list) else key]
+                row = {column: value, **row}
+        return row
+
+    def _refuse_rivals(self, place: Place, row: Row) -> None:
+        for field, keys in self._layout.rivals:
+            if len({str(value) for key in keys if (value := cells.plain(row[key])) not in (None, "")}) > 1:
+                names = " and ".join(map(quoted, keys))
+                raise self.error(place, f"{names} could each be the {field}. Choose: --map {field}={quoted(keys[0])}")
+
+    def _time(self, place: Place, row: Row) -> datetime | None:
+        clock = None
+        for key in self._layout.times:
+            value = row[key]
+            if moment := iso_time(value):
+                pass
+            elif is_clock(value) and len(self._layout.times) > 1:
+                clock = value  # the day is in a column of its own
+                continue
+            try:
+                moment = moment or self._parse_time(value)
+                if moment:
+                    return parse_time(f"{moment.date()} {clock}") if clock and not moment.hour else moment
+            except CellError as error:
+                # "data" is a date in Italian, Polish and Portuguese, and anything at all in English.
+                if isinstance(error, AmbiguousDateError) or simplified(key) not in ("data", "day"):
+                    raise self.error(place, str(error), key) from None
+        return None
+
+    def _parse_time(self, value: Any) -> datetime | None:
+        try:
+            moment = parse_time(value, self._day_first)
+        except AmbiguousDateError:
+            orders = self._shown_orders()
+            if len(orders) == 2 or not (orders or is_dotted(value)):
+                raise
+            return parse_time(value, False not in orders)
+        if self._again is None and self._day_first is None:
+            self._orders.add(shows_day_first(value))
+        return moment
+
+    def _shown_orders(self) -> set[bool | None]:
+        if self._again and not self._surveyed:
+            self._surveyed = True
+            for _, row in self._again():
+                row = self._flattened(row)
+                keys = layout_of(tuple(row), self._mapped, self._decoded).times
+                self._orders.add(
+                    next((shown for key in keys if (shown := shows_day_first(row[key])) is not None), None)
+                )
+        return self._orders - {None}

@@ -1,0 +1,201 @@
+"""What a path holds: its format, its rows and its stories."""
+
+import codecs
+import io
+import re
+import stat
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain, starmap
+from pathlib import Path
+
+from firststory.errors import InputError, OptionError
+from firststory.reading import streams
+from firststory.reading.cells import well_formed
+from firststory.reading.columns import Mapped
+from firststory.reading.feeds import feed_rows, first_time
+from firststory.reading.json_rows import json_rows
+from firststory.reading.json_values import Values, line_values
+from firststory.reading.limits import DOCUMENT_BYTES
+from firststory.reading.markup import page_fields
+from firststory.reading.rows import Row, RowReader, Rows
+from firststory.reading.tables import HEADER_WITHIN, csv_rows, header_score
+from firststory.story import Story
+
+SUFFIXES = {
+    "jsonl": ".jsonl .ndjson .jl",
+    "json": ".json",
+    "csv": ".csv",
+    "tsv": ".tsv .tab",
+    "xlsx": ".xlsx .xlsm .xls .ods",
+    "parquet": ".parquet .pq",
+    "feed": ".rss .atom .rdf .xml .opml",
+    "html": ".html .htm .xhtml",
+    "text": ".md .text",
+    "lines": "",
+}
+FORMATS = {suffix: format for format, suffixes in SUFFIXES.items() for suffix in suffixes.split()}
+UNREADABLE = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".zip", ".tar", ".tgz", ".zst", ".7z")
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    mapped: Mapped = ()
+    day_first: bool | None = None
+    format: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        streams.check_encoding(self.encoding)
+        if self.format is not None and self.format not in SUFFIXES:
+            raise OptionError(f'there is no format "{self.format}". Choose one of {", ".join(SUFFIXES)}.')
+
+
+class Source:
+    """One file or pipe. `id` is for a file that is one story."""
+
+    def __init__(self, path: Path, settings: Settings, id: str | None = None) -> None:
+        self._path, self._settings, self._name = path, settings, streams.name_of(path)
+        self._id = well_formed(id or path.as_posix())
+        if settings.format is None and streams.suffix_of(path) in UNREADABLE:
+            raise InputError(f"{path}: {streams.suffix_of(path)} files cannot be read. Unpack it, or save it as text.")
+        try:
+            status = None if path == streams.STDIN else path.stat()
+        except OSError as error:
+            hint = "Download it first." if re.match(r"https?:", str(path)) else "Check the name."
+            raise InputError(f"cannot read {path}: {error.strerror}. {hint}") from None
+        self.live = status is None or not stat.S_ISREG(status.st_mode)
+        """Whether it can be read only once, as it arrives."""
+        self.size = status.st_size * (5 if streams.is_compressed(path) else 1) if status else 0
+        """About how many bytes it holds."""
+        self.is_csv = False
+        """Known once the rows have been asked for."""
+        self.lines = streams.Lines(self._name)
+        again = None if self.live else self.rows
+        self._reader = RowReader(self._name, settings.mapped, settings.day_first, again, decoded=True)
+
+    def stories(self) -> Iterator[Story]:
+        return starmap(self._reader.story, self.rows())
+
+    def times(self) -> Iterator[datetime | None]:
+        return starmap(self._reader.time, self.rows())
+
+    def rows(self) -> Rows:
+        name, mapped = self._name, self._settings.mapped
+        format = self._settings.format or FORMATS.get(streams.suffix_of(self._path))
+        chunks = streams.read_chunks(self._path)
+        if format in ("xlsx", "parquet"):
+            return self._binary_rows(format, chunks)
+        head, chunks = _peek(streams.as_utf8(chunks, self._settings.encoding, name))
+        if not head:
+            return iter(())
+        format = format or self._recognise(head)
+        if format == "feed":
+            return self._feed_rows(chunks)
+        if b"\0" in head[:4]:
+            raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8, or pass its encoding: --encoding utf-16")
+        if format in ("json", "jsonl"):
+            by_line = _is_json_lines(head, format)
+            values = line_values(self.lines.split(chunks), name) if by_line else iter(Values(chunks, name))
+            return json_rows(values, name, mapped, by_line=by_line)
+        if format in ("csv", "tsv"):
+            self.is_csv = True
+            return csv_rows(self.lines.text(chunks), name, mapped, live=self.live)
+        if format == "lines":
+            lines = enumerate(self.lines.text(chunks), 1)
+            return ((number, {"text": line.strip()}) for number, line in lines if line.strip())
+        return iter([("", self._document(format, chunks))])
+
+    def _recognise(self, head: bytes) -> str:
+        """The format of stdin, of a .txt file, or of a file whose name does not tell."""
+        if re.match(rb'\{\s*["}]|\{\s*$|\[\s*(?:[{\]"]|$)', head):
+            return "jsonl" if self.live else "json"
+        if re.match(rb"<!doctype html|<html", head, re.IGNORECASE):
+            return "html"
+        if re.match(rb"<(?:\?xml|rss|feed|rdf)", head):
+            return "feed"
+        lines = head[:20_000].decode(errors="replace").splitlines()[:HEADER_WITHIN]
+        is_document = not self.live and streams.suffix_of(self._path) in (".txt", "")
+        # Prose may have "title, date" in a sentence, but not as the whole of its first line.
+        scores = [header_score(line, self._settings.mapped) for line in lines[: 1 if is_document else None]]
+        if any(fields >= 2 and (not is_document or 3 * fields >= cells) for fields, cells, _ in scores):
+            return "csv"
+        if is_document:
+            return "text"
+        raise InputError(
+            f"cannot tell the format of {self._name}. Pass --format with one of {', '.join(SUFFIXES)} "
+            '("lines" is one story to a line).'
+        )
+
+    def _binary_rows(self, format: str, chunks: Iterator[bytes]) -> Rows:
+        from firststory.reading.binary import parquet_rows, sheet_rows
+
+        seekable = not (self.live or streams.is_compressed(self._path))
+        file = self._path if seekable else io.BytesIO(streams.read_whole(chunks, sys.maxsize, self._name))
+        if format == "parquet":
+            return parquet_rows(file, self._name)
+        return sheet_rows(file, self._name, self._settings.mapped)
+
+    def _feed_rows(self, chunks: Iterator[bytes]) -> Rows:
+        document = streams.read_whole(chunks, DOCUMENT_BYTES, self._name)
+        if self._settings.encoding:  # it is UTF-8 by now, whatever it declares
+            document = re.sub(rb"^<\?xml[^>]*>", b"", document)
+        _, rows = feed_rows(document, self._name)
+        return ((f"item {number}", row) for number, row in enumerate(rows, 1))
+
+    def _document(self, format: str, chunks: Iterator[bytes]) -> Row:
+        text = streams.decoded(streams.read_whole(chunks, DOCUMENT_BYTES, self._name), self._name)
+        if format == "text":
+            return {"id": self._id, "text": text}
+        try:
+            fields = page_fields(text)
+        except InputError as error:
+            raise InputError(f"{self._name}: {error}") from None
+        return {**fields, "id": self._id, "time": first_time(fields["time"])}
+
+
+def sources_of(path: Path, settings: Settings) -> list[Source]:
+    """The file itself, or the files under a folder in the order of their names, where "2" comes before "10"."""
+    if path == streams.STDIN or not path.is_dir():
+        return [Source(path, settings)]
+    files = [file.relative_to(path) for file in _files_under(path)]
+    if not files:
+        raise InputError(f"{path} holds no text, HTML, feed or table files. Check the folder.")
+    files.sort(key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.as_posix().casefold()))
+    return [Source(path / file, settings, file.as_posix()) for file in files]
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith((".", "~$", "_SUCCESS", "__MACOSX")) or entry.stem.upper() in ("README", "LICENSE"):
+            continue
+        if entry.is_dir():
+            # A browser saves the pictures and frames of "page.html" in "page_files".
+            is_assets = entry.name.endswith("_files") and entry.with_name(f"{entry.name[:-6]}.html").exists()
+            if not (is_assets or entry.is_symlink()):
+                yield from _files_under(entry)
+        elif entry.is_file() and streams.suffix_of(entry) in (*FORMATS, *UNREADABLE, ".txt", ""):
+            yield entry
+
+
+def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """The start of the content, up to the end of its first line at least, and all the chunks again."""
+    held = bytearray()
+    for chunk in chunks:
+        held += chunk
+        if b"\n" in held.lstrip(codecs.BOM_UTF8 + b" \t\r\n") or len(held) > 4 * streams.CHUNK_BYTES:
+            break
+    else:
+        held = held if held.removeprefix(codecs.BOM_UTF8).strip() else bytearray()
+    start = bytes(held).removeprefix(codecs.BOM_UTF8)
+    return start.lstrip() or start, chain([start], chunks)
+
+
+def _is_json_lines(head: bytes, format: str) -> bool:
+    """Files are often misnamed, so the first line decides: it is a whole object, or the start of something longer."""
+    first, newline, rest = head.partition(b"\n")
+    if first.startswith(b"[") or first.rstrip().endswith((b"{", b"[")):
+        return False
+    return format == "jsonl" or bool(newline and first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{"))

@@ -1,0 +1,144 @@
+"""Rows of cells under a header: CSV, TSV, and the part that spreadsheets share with them."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from firststory.errors import InputError
+from firststory.reading.cells import quoted
+from firststory.reading.columns import TEXT_FIELDS, Mapped, fields_of, match
+from firststory.reading.limits import LINE_BYTES
+from firststory.reading.rows import Place, Rows
+
+Cells = Iterator[tuple[Place, Sequence[Any]]]
+
+DELIMITERS = ",;\t|"
+NO_DELIMITER = "\x1f"
+HEADER_WITHIN = 30
+"""How many rows may stand above the header: a title, notes, the date of the export."""
+
+
+def csv_rows(lines: Iterator[str], name: str, mapped: Mapped, *, live: bool) -> Rows:
+    csv.field_size_limit(max(csv.field_size_limit(), LINE_BYTES))
+    head = []
+    for line in islice(lines, HEADER_WITHIN):
+        head.append(line)
+        if header_score(line, mapped)[0] >= (1 if live else 2):
+            break
+    if not head:
+        return
+    header = max(head, key=lambda line: header_score(line, mapped)[0])
+    _, width, delimiter = header_score(header, mapped)
+    delimiter = delimiter if width > 1 else NO_DELIMITER
+    cells = _records(chain(head, lines), name, delimiter, width, padded=f"{delimiter} " in header)
+    header_names, body = split_header(cells, mapped, live=live)
+    yield from under_header(header_names, body, name, mapped)
+
+
+def header_score(line: str, mapped: Mapped) -> tuple[int, int, str]:
+    """The fields that the line would name as a header, its cells, and the delimiter that gives the most of both."""
+    scores = []
+    for delimiter in DELIMITERS:
+        cells = next(csv.reader([line[:20_000].rstrip()], delimiter=delimiter, skipinitialspace=True), [])
+        scores.append((len(_named_fields(cells, mapped)), len(cells), delimiter))
+    return max(scores, key=lambda score: score[:2])
+
+
+def split_header(rows: Cells, mapped: Mapped, *, live: bool = False) -> tuple[list[str], Cells]:
+    """Find the header: the first row that names two fields, or else the first that is as wide as the table."""
+    filled = (row for row in rows if any(map(_is_filled, row[1])))
+    head = []
+    for row in islice(filled, HEADER_WITHIN):
+        head.append(row)
+        if len(_named_fields(row[1], mapped)) >= (1 if live else 2):
+            return unique_names(row[1]), filled
+    if not head:
+        return [], filled
+    widths = [sum(map(_is_filled, cells)) for _, cells in head]
+    # A title may stand above a header that names one field. It is narrower, or at least says nothing known.
+    named = (at for at, (_, cells) in enumerate(head) if _named_fields(cells, mapped) and widths[at] >= max(widths) - 1)
+    at = next((at for at in named if max(widths[:at], default=0) <= 1 and at <= 5), widths.index(max(widths)))
+    return unique_names(head[at][1]), chain(head[at + 1 :], filled)
+
+
+def unique_names(header: Iterable[Any]) -> list[str]:
+    """A second "text" becomes "text (2)", so that neither hides the other."""
+    seen: Counter[str] = Counter()
+    names = []
+    for cell in header:
+        name = str(cell).strip()
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
+
+
+def under_header(names: list[str], rows: Cells, name: str, mapped: Mapped) -> Rows:
+    width = len(names)
+    found = match(tuple(names), mapped)
+    # Some programs leave out empty cells at the end. A row that stops before its text is a piece of another.
+    least = max(2, min((names.index(found[field][0][0]) + 1 for field in TEXT_FIELDS & found.keys()), default=0))
+    for place, cells in rows:
+        if len(cells) != width:
+            if len(cells) < min(least, width) or any(map(_is_filled, cells[width:])):
+                raise InputError(
+                    f"{name}, {describe(place)}: the header has {width} cells and this row has {len(cells)}, ending "
+                    f"with {quoted(cells[-1])}. Put text with separators or line breaks in double quotes, "
+                    "or remove the row if it is no story."
+                )
+            cells = [*cells, *[""] * (width - len(cells))]
+        if cells[0] != names[0] or list(cells) != names:  # files that were joined repeat their header
+            yield place, dict(zip(names, cells, strict=False))
+
+
+def describe(place: Place) -> str:
+    return f"row {place}" if isinstance(place, int) else place
+
+
+def _named_fields(cells: Sequence[Any], mapped: Mapped) -> set[str]:
+    return fields_of((cell for cell in cells if isinstance(cell, str) and len(cell) < 100), mapped)
+
+
+def _is_filled(cell: Any) -> bool:
+    return bool(cell.strip(" \t\r\n\xa0\x1a")) if isinstance(cell, str) else cell is not None
+
+
+def _records(lines: Iterable[str], name: str, delimiter: str, width: int, *, padded: bool) -> Cells:
+    held: list[str] = []
+
+    def holding() -> Iterator[str]:
+        for line in lines:
+            held.append(line)
+            yield line
+
+    # Strict, because otherwise one unclosed quote swallows the rows after it.
+    reader = csv.reader(holding(), delimiter=delimiter, skipinitialspace=padded, strict=True)
+    number = 0
+    while True:
+        number += 1
+        line = reader.line_num + 1
+        place = number if line == number else f"row {number} (line {line})"
+        held.clear()
+        try:
+            cells = next(reader, None)
+        except csv.Error as error:
+            cells = _without_quoting(held, delimiter, width)
+            if cells is None:
+                raise InputError(
+                    f"{name}, {describe(place)}: a quote is not closed, or not doubled, in {quoted(held[0].strip())} "
+                    f'({error}). Inside a quoted cell, write " as "".'
+                ) from None
+        if cells is None:
+            return
+        yield place, cells
+
+
+def _without_quoting(lines: list[str], delimiter: str, width: int) -> list[str] | None:
+    """Read a record that breaks the rules of quoting, where there is only one way to."""
+    try:
+        return next(csv.reader([*lines[:-1], lines[-1].rstrip()], delimiter=delimiter, strict=True))
+    except csv.Error:
+        # Tab-separated files are often written with no quoting, and a headline may start with a quotation.
+        cells = lines[0].rstrip("\r\n").split(delimiter)
+        return cells if delimiter in ("\t", NO_DELIMITER) and len(lines) == 1 and len(cells) == width else None
