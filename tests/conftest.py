@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import firststory
+from firststory.sample import PATH as SAMPLE
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -42,3 +45,9 @@ def run():
         return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The bundled invented stories."""
+    return list(firststory.read(SAMPLE))

@@ -14,6 +14,9 @@ Array: TypeAlias = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 int64 = cast(Callable[[Any], int], np.int64)
 """Wrap a constant argument in this, or numba compiles the callee once more for that very value."""
+unsigned = cast(Callable[[Any], int], np.uint64)
+"""Wrap an index in this in the hottest loops, to spare numba's check for a negative one."""
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: F) -> F:
@@ -21,12 +24,12 @@ def kernel(function: F) -> F:
 
     Without allocation numba needs no reference counts, which halves the time to compile and speeds up calls.
     """
-    return cast(F, njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function))
+    return cast(F, njit(cache=True, nogil=True, **OPTIONS)(function))
 
 
 def step(function: F) -> F:
     """Mark a plain function that kernels may call. From Python it runs uncompiled."""
-    return cast(F, register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function))
+    return cast(F, register_jitable(**OPTIONS)(function))
 
 
 def grown(array: Array, size: int) -> Array:

@@ -1,0 +1,62 @@
+"""`firststory detect`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from firststory.cli import options
+
+ORDER = 10
+app = typer.Typer()
+
+
+@app.command()
+def detect(
+    files: options.Files,
+    output: options.Output = None,
+    method: Annotated[str, Option(metavar="NAME", help="default or yang.")] = "default",
+    window: Annotated[int | None, Option(metavar="N", help="How many earlier stories to remember.")] = None,
+    decay: Annotated[bool | None, Option(help="yang: let older stories count for less. On unless told.")] = None,
+    novelty_threshold: Annotated[
+        float | None, Option(metavar="X", help="yang: a story is new up to this similarity. 0.16 unless told.")
+    ] = None,
+    clustering_threshold: Annotated[
+        float | None, Option(metavar="X", help="yang: join a cluster only above this similarity. Off unless told.")
+    ] = None,
+    terms: Annotated[int | None, Option(metavar="K", help="yang: keep only a story's K heaviest terms.")] = None,
+    weighting: Annotated[str | None, Option(metavar="SMART", help="yang: term weights. ltc unless told.")] = None,
+    background: Annotated[
+        str | None,
+        Option(metavar="FILE", help='yang: start IDF from these stories, or "none", not the shipped counts.'),
+    ] = None,
+    update_idf: Annotated[bool | None, Option(help="yang: count each story towards IDF. On unless told.")] = None,
+    stop_words: Annotated[bool | None, Option(help="yang: drop function words. On unless told.")] = None,
+    stemming: Annotated[bool | None, Option(help="yang: stem words. On unless told.")] = None,
+    mapping: options.Map = None,
+    day_first: options.DayFirst = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Flag first stories and group stories into events, on arrival."""
+    batches = options.story_batches(
+        files, output=output, mapping=mapping, day_first=day_first, format=format, encoding=encoding
+    )
+    from firststory.cli.detecting import run_detector
+    from firststory.detection.detector import Detector
+
+    detector = Detector(
+        method,
+        window=window,
+        decay=decay,
+        novelty_threshold=novelty_threshold,
+        clustering_threshold=clustering_threshold,
+        terms=terms,
+        weighting=weighting,
+        background=False if background == "none" else background,
+        update_idf=update_idf,
+        stop_words=stop_words,
+        stemming=stemming,
+    )
+    run_detector(detector, batches, output, live=Path("-") in files)

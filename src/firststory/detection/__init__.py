@@ -1,0 +1,1 @@
+"""Evidence -> decisions: one memory, one index and one single-pass loop, which every method shares."""

@@ -1,0 +1,132 @@
+"""Owns a detector's arrays: makes room in them, and drops what has left the window.
+
+What has expired is decided by position alone. When it is actually dropped changes no result.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from firststory.analysis.evidence import DIGEST
+from firststory.detection import index
+from firststory.detection import layout as at
+from firststory.detection.layout import NONE, Memory, Scratch
+from firststory.kernels import Array, grown
+from firststory.keys import KeyTable
+from firststory.story import StoryId
+
+_LEAST_TERMS, _LEAST_SURPLUS, _LEAST_POSTINGS = 1 << 18, 2048, 1 << 16
+
+
+class Keeper:
+    def __init__(self, window: int) -> None:
+        dtypes = (at.STATE, at.TERM_ROW, at.POSTING, at.FEATURE, at.STORY, DIGEST, at.GROUP)
+        self.memory = Memory(*(np.zeros(1, dtype) for dtype in dtypes))
+        self.scratch = Scratch(*(np.zeros(1, dtype) for dtype in ("f4", "i4", "i4", "i4", "f4")))
+        self.state = self.memory.state[0]
+        self.state["window"], self.state["next_event"], self.state["index_is_stale"] = window, 1, True
+        self.ids: list[StoryId | None] = []
+        """By story row."""
+        self._table = KeyTable()
+        self._terms_after_sweep = 0
+
+    @property
+    def rows(self) -> int:
+        return int(self.state["position"] - self.state["base"])
+
+    @property
+    def oldest_row(self) -> int:
+        return index.oldest_row(self.memory)
+
+    def term_rows(self, keys: Array) -> Array:
+        rows, _ = self._table.add(keys)
+        if self._table.size > len(self.memory.terms):
+            self.memory = self.memory._replace(terms=grown(self.memory.terms, self._table.size))
+        return rows
+
+    def make_room(self, stories: int, entries: int, longest: int) -> None:
+        """Call it after `term_rows`, with the size of the batch and the most entries that one story has."""
+        memory, scratch, rows = self.memory, self.scratch, self.rows + stories
+        self.memory = memory._replace(
+            features=grown(memory.features, self.state["features"] + entries),
+            stories=grown(memory.stories, rows),
+            digests=grown(memory.digests, rows),
+            groups=grown(memory.groups, self.state["groups"] + 2 * stories),
+        )
+        sizes = (rows, rows + 1, len(memory.terms), longest, longest + at.REASONS)
+        self.scratch = Scratch(*map(grown, scratch, sizes))
+
+    def rebuild_index(self) -> None:
+        indexed = np.count_nonzero(self.memory.features["flags"][: self.state["features"]] & at.INDEXED)
+        if len(self.memory.postings) < (room := 3 * indexed + _LEAST_POSTINGS):
+            self.memory = self.memory._replace(postings=np.empty(room, at.POSTING))
+        index.rebuild(self.memory)
+
+    def tidy_if_due(self) -> None:
+        surplus = self.oldest_row > max(self.state["window"] // 4, _LEAST_SURPLUS)
+        if surplus or self._table.size > 2 * max(self._terms_after_sweep, _LEAST_TERMS):
+            self._drop_old_stories()
+        if self._table.size > 2 * max(self._terms_after_sweep, _LEAST_TERMS):
+            self._drop_void_terms()
+
+    def _drop_old_stories(self) -> None:
+        memory, state, old, rows = self.memory, self.state, self.oldest_row, self.rows
+        if not old:
+            return
+        cut = memory.stories[old]["first"]
+        _slide(memory.features, cut, state["features"])
+        _slide(memory.stories, old, rows)
+        _slide(memory.digests, old, rows)
+        del self.ids[:old]
+        state["base"], state["features"], state["index_is_stale"] = state["base"] + old, state["features"] - cut, True
+        stories = memory.stories[: self.rows]
+        stories["first"] -= cut
+        stories["stop"] -= cut
+        live = np.unique(stories["group"][stories["group"] != NONE])
+        renumbered = np.full(state["groups"] + 1, NONE, np.int32)  # its last element renumbers NONE
+        renumbered[live] = np.arange(len(live))
+        groups = memory.groups[live]
+        groups["storyline"], stories["group"] = renumbered[groups["storyline"]], renumbered[stories["group"]]
+        memory.groups[: len(live)], state["groups"] = groups, len(live)
+
+    def _drop_void_terms(self) -> None:
+        """Only after `_drop_old_stories`, so that no feature refers to a void term."""
+        terms, features = self.memory.terms, self.memory.features[: self.state["features"]]
+        live = terms["expires"][: self._table.size] > self.state["position"]
+        self._terms_after_sweep = int(live.sum())
+        if not live.all():
+            features["term"] = np.maximum(live.cumsum(dtype=np.int32) - 1, 0)[features["term"]]
+            self.memory = self.memory._replace(terms=grown(terms[: len(live)][live], 1))
+            self._table, self.state["index_is_stale"] = KeyTable(self._table.keys[live]), True
+
+    def arrays(self) -> dict[str, Array]:
+        """All that `restore` needs, but for `ids`."""
+        self._drop_old_stories()
+        self._drop_void_terms()
+        memory, terms = self.memory, self.memory.terms[: self._table.size]
+        return {
+            "state": memory.state,
+            "keys": self._table.keys,
+            "counts": terms["count"],
+            "expiries": terms["expires"],
+            "features": memory.features[: self.state["features"]],
+            "stories": memory.stories[: self.rows],
+            "digests": memory.digests[: self.rows],
+            "groups": memory.groups[: self.state["groups"]],
+        }
+
+    def restore(self, arrays: Mapping[str, Array], ids: list[StoryId | None]) -> None:
+        self.term_rows(arrays["keys"])
+        size = self._terms_after_sweep = self._table.size
+        self.memory.terms["count"][:size], self.memory.terms["expires"][:size] = arrays["counts"], arrays["expiries"]
+        self.memory.state[:] = arrays["state"]
+        saved = ("features", "stories", "digests", "groups")
+        # Casting gives numba the very dtypes that it compiled for; a file does not record alignment.
+        stored = {name: arrays[name].astype(getattr(self.memory, name).dtype, casting="equiv") for name in saved}
+        self.memory = self.memory._replace(**stored)
+        self.ids, self.state["index_is_stale"] = ids, True
+
+
+def _slide(array: Array, start: int, stop: int) -> None:
+    raw = array.view(np.uint8)  # bytes move in place; records would be copied field by field
+    raw[: (stop - start) * array.itemsize] = raw[start * array.itemsize : stop * array.itemsize]

@@ -1,0 +1,72 @@
+"""What a detection method is, and where each is found."""
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import Any
+
+from firststory.analysis.analyzer import Analyzer
+from firststory.detection.layout import Batch
+from firststory.detection.memory import Keeper
+from firststory.errors import OptionError
+from firststory.kernels import Array
+from firststory.story import Story
+
+METHODS = {
+    "default": "yang.Yang",
+    "yang": "yang.Yang",
+}
+LARGEST_WINDOW = 10_000_000
+
+
+@dataclasses.dataclass(kw_only=True)
+class Method:
+    """A subclass's fields are its options. It registers `weigh` and `choose` in the loop for its rules."""
+
+    window: int
+
+    def __post_init__(self) -> None:
+        check_number("window", self.window, 1, LARGEST_WINDOW, whole=True)
+
+    def analyzer(self) -> Analyzer:
+        raise NotImplementedError
+
+    def start(self, keeper: Keeper, analyzer: Analyzer) -> None:
+        """Called once, before the first story of a stream."""
+
+    def study(self, stories: Sequence[Story]) -> Any:
+        """Whatever the method needs of the stories beyond their evidence. It may raise, and changes nothing."""
+
+    def rules(self, keeper: Keeper, batch: Batch, studied: Any) -> tuple[Any, ...]:
+        """The named tuple that the loop hands to the method's stages. It has a field `copies_count`."""
+        raise NotImplementedError
+
+    def forget(self, positions: Array) -> None:
+        """Drop what the method itself keeps of these stories."""
+
+    def saved(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """The options, as JSON values, that make this method again, and the arrays that `restore` then takes."""
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self) if field.init}, {}
+
+    def restore(self, arrays: Mapping[str, Array]) -> None:
+        pass
+
+
+def make_method(name: str, options: Mapping[str, Any]) -> Method:
+    if name not in METHODS:
+        raise OptionError(f'there is no method "{name}". Choose one of: {", ".join(METHODS)}.')
+    module, _, class_name = METHODS[name].rpartition(".")
+    method_class = getattr(import_module(f"{__package__}.{module}"), class_name)
+    known = [field.name for field in dataclasses.fields(method_class) if field.init]
+    if unknown := [option for option in options if option not in known]:
+        raise OptionError(f'the method "{name}" has no option "{unknown[0]}". It has: {", ".join(known)}.')
+    method: Method = method_class(**options)
+    return method
+
+
+def check_number(name: str, value: Any, least: float, most: float = math.inf, *, whole: bool = False) -> None:
+    is_number = hasattr(value, "__index__" if whole else "__float__") and not isinstance(value, bool)
+    if not (is_number and least <= value <= most):
+        limits = f"of {least:,} or more" if most == math.inf else f"from {least:,} to {most:,}"
+        raise OptionError(f"{name} is {value!r}. It must be a {'whole ' * whole}number {limits}.")

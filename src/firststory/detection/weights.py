@@ -1,0 +1,77 @@
+"""Incremental IDF, and the steps by which a method turns a story's entries into stored features."""
+
+import math
+from typing import Any
+
+from firststory.detection.layout import INDEXED, Memory, Scratch
+from firststory.kernels import Array, step
+
+BACKGROUND_STORIES = 10_000
+"""How many stories the shipped word frequencies count for."""
+UNLISTED_STORIES = 100
+"""Stands in for them in a language that has none, so that the first stories' words do not all weigh nothing."""
+COUNT_LIFETIME = 50_000
+"""A term's count is dropped once the window, and this many stories, have passed without it."""
+
+
+@step
+def count_term(memory: Memory, term: int, increment: int, lifetime: int) -> None:
+    row, position = memory.terms[term], memory.state[0]["position"]
+    row["count"] = increment + (row["count"] if position < row["expires"] else 0)
+    row["expires"] = max(row["expires"], position + lifetime)
+
+
+@step
+def background_size(digest: Any) -> float:
+    return float(BACKGROUND_STORIES if digest["has_background"] else UNLISTED_STORIES)
+
+
+@step
+def idf(memory: Memory, term: int, share: float, background: float) -> float:
+    """log2(N / n), over the stream so far and a `background` of stories of which this `share` hold the term."""
+    holding = max(memory.terms[term]["count"] + share * background, 1.0)
+    return math.log2(max((memory.state[0]["counted"] + background) / holding, 1.0))
+
+
+@step
+def keep(memory: Memory, scratch: Scratch, entries: Array, terms: Array, at: int, weight: float, indexed: bool) -> Any:
+    """Store one of the current story's entries as its next feature, and return that."""
+    state = memory.state[0]
+    story, entry = memory.stories[state["position"] - state["base"]], entries[at]
+    feature, row = memory.features[story["stop"]], memory.terms[terms[at]]
+    feature["term"], feature["weight"], feature["kind"] = terms[at], weight, entry["kind"]
+    feature["low"], feature["days"] = entry["low"], min(max(entry["high"] - entry["low"], 0), 0xFFFF)
+    feature["flags"] = entry["flags"] | INDEXED * (indexed and weight > 0)
+    row["expires"] = max(row["expires"], state["position"] + state["window"] + 1)
+    scratch.origins[story["stop"] - story["first"]] = at
+    story["stop"] += 1
+    scratch.slots[terms[at]] = story["stop"] - story["first"]
+    return feature
+
+
+@step
+def keep_strongest(strengths: Array, most: int) -> None:
+    """Zero all but the `most` greatest strengths. Of equals, the earliest stay."""
+    low = high = 0.0
+    positive = 0
+    for strength in strengths:
+        high, positive = max(high, strength), positive + (strength > 0)
+    if positive <= most:
+        return
+    above = 0  # how many exceed `high`: bisection needs no spare array, as a selection would
+    for _ in range(40):
+        middle, count = (low + high) / 2, 0
+        for at in range(len(strengths)):
+            count += strengths[at] > middle
+        if count > most:
+            low = middle
+        else:
+            high, above = middle, count
+            if count == most:
+                break
+    for at in range(len(strengths)):
+        if strengths[at] <= high:
+            if strengths[at] > low and above < most:
+                above += 1
+            else:
+                strengths[at] = 0
