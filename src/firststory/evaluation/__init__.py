@@ -1,0 +1,40 @@
+"""Measures, protocols and plots that score any system's run against a labelled stream."""
+
+from firststory.evaluation.bootstrap import Bootstrap, Interval
+from firststory.evaluation.gold import Gold
+from firststory.evaluation.matching import Match
+from firststory.evaluation.measures import BEST_MATCH, CLUSTERING, FIRST_STORIES, MAKKONEN, ONLINE, TRACKING, Measure
+from firststory.evaluation.outcome import Outcome
+from firststory.evaluation.plots import plot_det, plot_histograms, plot_recall_precision
+from firststory.evaluation.protocols import online_protocol, tracking_protocol
+from firststory.evaluation.results import Evaluation, Figure
+from firststory.evaluation.scoring import evaluate, evaluate_hierarchy, topics
+from firststory.evaluation.tracking import Topic
+from firststory.evaluation.trials import Curve
+
+__all__ = [
+    "BEST_MATCH",
+    "CLUSTERING",
+    "FIRST_STORIES",
+    "MAKKONEN",
+    "ONLINE",
+    "TRACKING",
+    "Bootstrap",
+    "Curve",
+    "Evaluation",
+    "Figure",
+    "Gold",
+    "Interval",
+    "Match",
+    "Measure",
+    "Outcome",
+    "Topic",
+    "evaluate",
+    "evaluate_hierarchy",
+    "online_protocol",
+    "plot_det",
+    "plot_histograms",
+    "plot_recall_precision",
+    "topics",
+    "tracking_protocol",
+]

@@ -1,0 +1,140 @@
+"""A labelled stream: the truth that runs are scored against."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from firststory.errors import InputError
+from firststory.evaluation.arrays import NONE, Array, numbered
+from firststory.reading import as_stories
+from firststory.story import Story, StoryId
+from firststory.writing import spreadsheet_cell
+
+_WHOLE_FLOAT = re.compile(r"-?\d+\.0")
+
+
+def id_key(value: Any) -> str:
+    """One spelling for an id that has been through a CSV file or a column of floats."""
+    text = str(value)
+    return str(spreadsheet_cell(text[:-2] if _WHOLE_FLOAT.fullmatch(text) else text))
+
+
+def is_missing(value: Any) -> bool:
+    """Whether a value is one of the ways in which files and frames say nothing."""
+    if isinstance(value, str):
+        return not value.strip()
+    if isinstance(value, float | np.floating):
+        return math.isnan(value)
+    return value is None or type(value).__name__ == "NAType"
+
+
+def name_of(source: Any, otherwise: str) -> str:
+    """What to call a stream or a run in a message."""
+    return str(source) if isinstance(source, str | PathLike) and source != "-" else otherwise
+
+
+def with_ids(stream: Any) -> Iterable[Story]:
+    """The stories of a stream, where one that has no id is numbered by its place, from 1."""
+    for place, story in enumerate(as_stories(stream), start=1):
+        yield replace(story, id=place) if story.id is None else story
+
+
+def without_labels(stories: Iterable[Story]) -> list[Story]:
+    """What a system under test may see."""
+    return [replace(story, event=None, path=()) for story in stories]
+
+
+@dataclass(frozen=True, eq=False)
+class Gold:
+    """The ids, times and labels of a stream, in its order. Read one once to score many runs."""
+
+    name: str
+    ids: Sequence[StoryId]
+    times: Sequence[datetime | None]
+    events: Array
+    """The number of each story's event, or NONE where it is unlabelled."""
+    labels: Sequence[StoryId]
+    """The label of each event number."""
+    storylines: bool = False
+    """Whether the outermost labels stand in for the events."""
+
+    @classmethod
+    def of(cls, stream: Any, storylines: bool = False, name: str = "the stream") -> "Gold":
+        if isinstance(stream, Gold):
+            if storylines and not stream.storylines:
+                raise InputError(f"{stream.name} was read for its events. Use Gold.of(stream, storylines=True).")
+            return stream
+        name = name_of(stream, name)
+        ids: list[Any] = []
+        times, labels = [], []
+        for story in with_ids(stream):
+            ids.append(story.id)
+            times.append(story.time)
+            labels.append(_label(story, storylines, name))
+        if not ids:
+            raise InputError(f"{name} holds no stories, so there is nothing to score.")
+        events, distinct = numbered(labels)
+        if not distinct:
+            raise InputError(
+                f'{name} has no labels. Give stories an "event" field, or name its column with --map event=COLUMN.'
+            )
+        return cls(name, ids, times, events, distinct, storylines)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def labelled(self) -> Array:
+        """The places of the stories that have a label."""
+        return np.flatnonzero(self.events != NONE)
+
+    def counted(self, exhaustive: bool) -> Array:
+        """Which stories a cluster is judged on: the labelled ones, or all."""
+        return np.asarray((self.events != NONE) | exhaustive)
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.bincount(self.events[self.labelled])
+
+    @cached_property
+    def members(self) -> list[Array]:
+        """The places of each event's stories, in order."""
+        by_event = self.labelled[np.argsort(self.events[self.labelled], kind="stable")]
+        return np.split(by_event, self.sizes.cumsum()[:-1])
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for place, story_id in enumerate(self.ids):
+            places[id_key(story_id)].append(place)
+        return dict(places)
+
+    def places(self, story_id: Any, where: str) -> list[int]:
+        """Where an id stands in the stream: in several places if the story was revised."""
+        try:
+            return self._places[id_key(story_id)]
+        except KeyError:
+            raise InputError(
+                f"{where}: {self.name} has no story with the id {story_id!r} (its first is {self.ids[0]!r}). "
+                "Score a run against the stream that it was made from."
+            ) from None
+
+
+def _label(story: Story, storylines: bool, name: str) -> StoryId | None:
+    if is_missing(story.event):
+        return None
+    if not storylines:
+        return story.event
+    if not story.path:
+        raise InputError(
+            f'{name}: story {story.id!r} has no "path", whose first label is its storyline. Add one, or score events.'
+        )
+    return story.path[0]

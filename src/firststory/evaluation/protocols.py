@@ -1,0 +1,104 @@
+"""Evaluations that run a system several times. The system is any callable, and never sees a label."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from firststory.errors import OptionError
+from firststory.evaluation.bootstrap import Bootstrap
+from firststory.evaluation.gold import Gold, name_of, with_ids, without_labels
+from firststory.evaluation.measures import ONLINE, TRACKING, Choice, Passes, chosen
+from firststory.evaluation.outcome import Outcome
+from firststory.evaluation.results import Entry, Evaluation, measured
+from firststory.evaluation.runs import Run, rows_of
+from firststory.evaluation.tracking import entry_of, topics_of
+from firststory.evaluation.trials import Trials
+from firststory.story import Story, StoryId
+
+Detect = Callable[[list[Story]], Any]
+Track = Callable[[list[Story], list[StoryId]], Any]
+
+
+def online_protocol(
+    stream: Any,
+    detect: Detect,
+    *,
+    passes: int = 11,
+    measures: Choice = None,
+    intervals: bool | Bootstrap = False,
+    against: Detect | None = None,
+) -> Evaluation:
+    """Yang's on-line evaluation: after each pass, take every event's first story out and run `detect` afresh.
+
+    `detect(stories)` returns a run. The passes end early if no labelled story is left.
+    """
+    if passes < 1:
+        raise OptionError(f"passes is {passes}. Choose 1 or more; Yang makes 11.")
+    stories, gold = _read(stream)
+    entries = [_passes(stories, gold, system, passes, name) for name, system in _systems(detect, against)]
+    scored = all(entry.subject.pooled.scores is not None for entry in entries)
+    return measured(entries[0], chosen(measures, ONLINE, scored), intervals, *entries[1:])
+
+
+def tracking_protocol(
+    stream: Any,
+    track: Track,
+    *,
+    examples: Iterable[int] = (1, 2, 4),
+    storylines: bool = False,
+    measures: Choice = None,
+    intervals: bool | Bootstrap = False,
+    against: Track | None = None,
+) -> dict[int, Evaluation]:
+    """Track every event of five or more stories from its first 1, 2 and 4, and give a result for each number.
+
+    `track(stories, example_ids)` returns `id`, `score` and `on_topic` for the stories after the last example.
+    """
+    stories, gold = _read(stream, storylines)
+    wanted, results = chosen(measures, TRACKING), {}
+    for count in examples:
+        topics, entries = topics_of(gold, count), []
+        for name, system in _systems(track, against):
+            said = {topic: rows_of(system(list(stories), list(topic.examples)), gold, name) for topic in topics}
+            entries.append(entry_of(gold, topics, said, name))
+        results[count] = measured(entries[0], wanted, intervals, *entries[1:])
+    return results
+
+
+def _read(stream: Any, storylines: bool = False) -> tuple[list[Story], Gold]:
+    stories = list(with_ids(stream))
+    return without_labels(stories), Gold.of(stories, storylines, name_of(stream, "the stream"))
+
+
+def _systems(system: Callable[..., Any], other: Callable[..., Any] | None) -> list[tuple[str, Callable[..., Any]]]:
+    return [("the system", system)] + ([] if other is None else [("the other system", other)])
+
+
+def _passes(stories: Sequence[Story], gold: Gold, detect: Detect, passes: int, name: str) -> Entry[Passes]:
+    rank = np.full(len(gold), np.inf)  # an unlabelled story is never taken out
+    for places in gold.members:
+        rank[places] = np.arange(len(places))
+    each, notes = [], {}
+    for skipped in range(min(passes, gold.sizes.max())):
+        kept = np.flatnonzero(rank >= skipped).tolist()
+        # Events keep their numbers, so that the bootstrap draws an event in all the passes at once.
+        left = replace(
+            gold,
+            name=f"pass {skipped + 1} of {gold.name}",
+            ids=[gold.ids[place] for place in kept],
+            times=[gold.times[place] for place in kept],
+            events=gold.events[kept],
+        )
+        rows = rows_of(detect([stories[place] for place in kept]), left, name)
+        # A first-story detector need not cluster.
+        rows = [row._replace(fields={"event": None, **row.fields}) if "new" in row.fields else row for row in rows]
+        run = Run.of(rows, left, name)
+        notes.update(dict.fromkeys(run.notes))
+        each.append(Outcome(left, run).first_stories)
+    pooled = Trials.pooled(each)
+    counts = {"passes": len(each), "events": len(gold.labels), "targets": int(pooled.truth.sum())}
+    described = Evaluation(name, gold, counts, list(notes), make_curve=partial(pooled.curve, "story"))
+    return Entry(Passes(each, pooled), len(gold.labels), described)
