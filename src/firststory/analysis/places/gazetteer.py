@@ -1,0 +1,231 @@
+"""A tree of the world's places: continent, region, country, administrative region, city."""
+
+import copy
+import operator
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from firststory.analysis.places import tables
+from firststory.analysis.places.own import describe_own, read_own
+from firststory.analysis.places.place import Place
+from firststory.analysis.places.spelling import key_of, words_of
+from firststory.analysis.places.tables import ADMIN, COUNTRY, KINDS, NOWHERE, SCHEMES, Array
+from firststory.errors import NotFoundError
+
+FILE = Path(__file__).with_name("gazetteer.npz")
+UNITS_PER_DEGREE = 1000
+_FOREIGN_NAME_COST = 15  # in fame: what is typed is more likely a place's usual name than another's translation
+
+
+class OtherPaths(NamedTuple):
+    """A river or a desert has a path through each of its countries: `paths[bounds[row] : bounds[row + 1]]`."""
+
+    bounds: Array
+    paths: Array
+
+
+class Gazetteer:
+    """Places are known by their rows. A column is read from the file when it is first needed."""
+
+    def __init__(self, path: Path = FILE) -> None:
+        self._columns = tables.Columns(path)
+        self._own: list[Place] = []
+
+    @staticmethod
+    @cache
+    def load() -> "Gazetteer":
+        """The gazetteer that ships with the package."""
+        return Gazetteer()
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+    def __getitem__(self, row: int) -> Place:
+        row = operator.index(row)
+        if not 0 <= row < len(self):
+            raise IndexError(f"the gazetteer has no row {row}")
+        if row >= self.shipped:
+            return self._own[row - self.shipped]
+        lat, lon = (self._columns["position"][row] / UNITS_PER_DEGREE).tolist()
+        above = self.ancestors(row)
+        return Place(
+            id=f"{SCHEMES[self._columns['scheme'][row]]}{self._columns['number'][row]}",
+            name=self.name(row),
+            kind=KINDS[self.kinds[row]],
+            country=self._country([*above, row]),
+            lat=lat,
+            lon=lon,
+            population=int(self._columns["population"][row]),
+            path=tuple(map(self.name, above)),
+            label=self._label(self.name(row), above),
+        )
+
+    @cached_property
+    def kinds(self) -> Array:
+        """Indexes of KINDS."""
+        return self._columns["kind"]
+
+    @cached_property
+    def parents(self) -> Array:
+        """The row of the smallest place that wholly holds each place, or -1. A town's is its county, if it has one."""
+        return self._columns["parent"]
+
+    @cached_property
+    def paths(self) -> Array:
+        """The rows of each place's continent, region, country, administrative region and city, or -1.
+
+        A path ends with the place itself. A county takes the city's column, and a river or a range the region's.
+        """
+        return self._columns["path"]
+
+    @cached_property
+    def other_paths(self) -> OtherPaths:
+        others = self._columns["other_path"]
+        counts = np.bincount(others[:, ADMIN] + 1, minlength=len(self) + 1)
+        return OtherPaths(counts.cumsum(dtype=np.int32), others)
+
+    @cached_property
+    def coordinates(self) -> Array:
+        """Latitude and longitude in degrees."""
+        return self._columns["position"].astype(np.float32) / np.float32(UNITS_PER_DEGREE)
+
+    @cached_property
+    def names(self) -> Array:
+        """The NAME table."""
+        names = np.zeros(len(self._columns["name_gap"]), tables.NAME)
+        names["key"] = self._columns["name_gap"].cumsum()
+        for field in ("place", "fame", "language", "flags"):
+            names[field] = self._columns[f"name_{field}"]
+        return names
+
+    @cached_property
+    def languages(self) -> list[str]:
+        return self._columns["languages"].tobytes().decode().split()
+
+    @cached_property
+    def countries(self) -> dict[str, int]:
+        """The row of each ISO 3166 alpha-2 code."""
+        rows = np.flatnonzero(self._columns["kind"] == COUNTRY).tolist()
+        return dict(zip(self._columns["countries"].tobytes().decode().split(), rows, strict=True))
+
+    def row_of(self, id: str) -> int:
+        for scheme, prefix in enumerate(SCHEMES):
+            number = id.removeprefix(prefix)
+            if id.startswith(prefix) and number.isdecimal() and len(number) < 11:
+                for row in np.flatnonzero(self._columns["number"] == int(number)).tolist():
+                    if self._columns["scheme"][row] == scheme:
+                        return int(row)
+        if id in self._own_rows:
+            return self._own_rows[id]
+        raise NotFoundError(f"no place has the id {id!r}. Search for the place by its name.")
+
+    def ancestors(self, row: int) -> list[int]:
+        """The rows of the places that wholly hold this one, outermost first."""
+        above = []
+        while (row := int(self.parents[row])) != NOWHERE:
+            above.append(row)
+        return above[::-1]
+
+    def contains(self, outer: int, inner: int) -> bool:
+        """Whether `inner` is `outer` or lies in it. Each country that a river crosses contains the river."""
+        bounds, others = self.other_paths
+        return any(
+            outer == row or outer in self.paths[row] or outer in others[bounds[row] : bounds[row + 1]]
+            for row in (inner, *self.ancestors(inner))
+        )
+
+    def search(self, name: str) -> list[int]:
+        """The rows that a typed name can mean, best first. Narrow it with commas: "Lisbon, Ohio"."""
+        if rows := self._called(name):
+            return rows
+        inner, *outers = name.split(",")
+        rows = self._called(inner)
+        for outer in filter(str.strip, outers):
+            holders = self._called(outer)
+            rows = [row for row in rows if any(row != holder and self.contains(holder, row) for holder in holders)]
+        return rows
+
+    def entries(self, words: list[str]) -> range:
+        """Where a name stands in the NAME table."""
+        key = key_of(words)
+        return range(*self._keys.searchsorted(np.array([key, key + 1], np.uint64)))
+
+    @cached_property
+    def buckets(self) -> Array:
+        """Where in the NAME table the keys with each value of `key >> BUCKET_SHIFT` start."""
+        counts = np.bincount((self._keys.view(np.int64) >> tables.BUCKET_SHIFT) + 1, minlength=tables.BUCKETS + 1)
+        return counts.cumsum(dtype=np.int32)
+
+    def with_places(self, own: Iterable[Mapping[str, Any]] | str | PathLike[str]) -> "Gazetteer":
+        """A gazetteer with the user's places after these, from dicts or from a CSV or JSON file.
+
+        Each has a `name`, and may have `aliases`, `kind`, `parent`, `lat` and `lon`.
+        """
+        larger, namings = copy.copy(self), []
+        added = describe_own(read_own(own), self)
+        larger._own = self._own + [place.place for place in added]
+        for row, place in enumerate(added, len(self)):
+            namings += [(words, row, 255, tables.ANY_LANGUAGE, tables.OWN) for words in place.spellings]
+        for cached in ("other_paths", "buckets", "_keys", "_own_rows"):
+            vars(larger).pop(cached, None)
+        if added:
+            larger.kinds = _longer(self.kinds, [KINDS.index(place.place.kind) for place in added])
+            larger.parents = _longer(self.parents, [place.parent for place in added])
+            larger.paths = _longer(self.paths, [place.path for place in added])
+            larger.coordinates = _longer(self.coordinates, [(place.place.lat, place.place.lon) for place in added])
+            larger.names = tables.name_table(namings, self.names)
+        return larger
+
+    def _called(self, name: str) -> list[int]:
+        found = self.entries(words_of(name))
+        names = self.names[found.start : found.stop]
+        usual = np.isin(names["language"], (tables.ANY_LANGUAGE, self.languages.index("en")))
+        fame = names["fame"].astype(int) - _FOREIGN_NAME_COST * ~usual
+        rows = names["place"][np.argsort(-fame, kind="stable")].tolist()
+        if name.strip().upper() in self.countries:
+            rows.insert(0, self.countries[name.strip().upper()])
+        return [row for row in dict.fromkeys(rows) if row != NOWHERE]
+
+    def name(self, row: int) -> str:
+        if row >= self.shipped:
+            return self._own[row - self.shipped].name
+        start, stop = self._text_bounds[row : row + 2]
+        return self._columns["text"][start + 1 : stop].tobytes().decode()
+
+    def _country(self, rows: list[int]) -> str:
+        return next((self._codes[row] for row in rows if row in self._codes), "")
+
+    def _label(self, name: str, above: list[int]) -> str:
+        # Federations repeat their town names from state to state.
+        shown = (ADMIN, COUNTRY) if self._country(above) in ("US", "CA", "AU") else (COUNTRY,)
+        return ", ".join([name, *(self.name(row) for row in reversed(above) if self.kinds[row] in shown)])
+
+    @property
+    def shipped(self) -> int:
+        """The number of places before the user's own."""
+        return len(self._columns["kind"])
+
+    @cached_property
+    def _codes(self) -> dict[int, str]:
+        return {row: code for code, row in self.countries.items()}
+
+    @cached_property
+    def _keys(self) -> Array:
+        return np.ascontiguousarray(self.names["key"])
+
+    @cached_property
+    def _own_rows(self) -> dict[str, int]:
+        return {place.id: row for row, place in enumerate(self._own, self.shipped)}
+
+    @cached_property
+    def _text_bounds(self) -> Array:
+        return np.flatnonzero(self._columns["text"] == ord("\n"))
+
+
+def _longer(column: Array, more: list[Any]) -> Array:
+    return np.concatenate([column, np.array(more, column.dtype)])

@@ -1,0 +1,212 @@
+"""Kernels that find the gazetteer's names among tokens, whatever they turn out to mean."""
+
+import numpy as np
+
+from firststory.analysis.places.lexicon import (
+    ABBREVIATED,
+    APOSTROPHE,
+    CODE,
+    COMMA,
+    DOT,
+    FIXED,
+    HYPHEN,
+    Lexicon,
+)
+from firststory.analysis.places.spelling import BASE, DROPPED_BITS, hash_of
+from firststory.analysis.places.tables import ACRONYM, BUCKET_SHIFT, DEMONYM, NOWHERE, OPENS, OWN
+from firststory.analysis.tokens import (
+    CAPITAL,
+    CASELESS,
+    EDGE,
+    GLUED,
+    LOWER,
+    NUMBER,
+    OPENS_LINE,
+    OPENS_SENTENCE,
+    PUNCTUATION,
+    UPPER,
+)
+from firststory.kernels import Array, int64, kernel, step
+
+FORMS = 7
+FACT = np.dtype(
+    [
+        ("roles", "u2"),
+        ("shape", "u1"),
+        ("stop", "?"),
+        ("commonness", "f4"),  # from 0 for an unlisted word to 4 for one in every story
+        ("entry", "i4"),  # what the word names by itself: `count` entries of the NAME table, from this one
+        ("count", "i2"),
+        ("flags", "i2"),
+        ("power", "u8"),  # BASE to the power of its length
+        ("forms", "u8", FORMS),  # hashes: of the word, and of each name that it may be an inflection of
+        ("form_flags", "i2", FORMS),
+    ],
+    align=True,
+)
+MATCH = np.dtype([(field, "i4") for field in ("first", "stop", "entry", "count", "flags")], align=True)
+
+_BASE, _SPACE, _DROPPED = np.uint64(BASE), np.uint64(hash_of(" ")), np.uint64(DROPPED_BITS)
+_LONGEST_ENDING, _LONGEST_UNSPACED = 14, 5
+_INFLECTION_COST = 0.7
+
+
+@kernel
+def hash_words(letters: Array, bounds: Array, rules: Array, facts: Array) -> None:
+    """Hash each word, and what it would be without each ending that it has."""
+    for word in range(len(facts)):
+        fact, start, end = facts[word], bounds[word], bounds[word + 1]
+        whole, power = np.uint64(0), np.uint64(1)
+        for at in range(start, end):
+            power *= _BASE
+            whole += power * np.uint64(letters[at])
+        fact["forms"][0], fact["power"] = whole, power
+        if fact["stop"] or not len(rules):
+            continue
+        stem, power, form = np.uint64(0), np.uint64(1), 1
+        for cut in range(start + 1, end):  # the longest ending first
+            power *= _BASE
+            stem += power * np.uint64(letters[cut - 1])
+            if end - cut > _LONGEST_ENDING:
+                continue
+            ending = np.uint64(0)
+            for at in range(end - 1, cut - 1, -1):
+                ending = (ending + np.uint64(letters[at])) * _BASE
+            rule = _lower_bound(rules, ending)
+            while rule < len(rules) and rules[rule]["key"] == ending and form < FORMS:
+                fact["forms"][form] = stem + power * rules[rule]["base"]
+                fact["form_flags"][form] = rules[rule]["flags"]
+                rule, form = rule + 1, form + 1
+
+
+@kernel
+def name_words(lexicon: Lexicon, facts: Array) -> None:
+    """Look up what each word names by itself."""
+    for word in range(len(facts)):
+        fact = facts[word]
+        fact["entry"], fact["count"], fact["flags"] = _best_form(lexicon, np.uint64(0), np.uint64(1), fact)
+
+
+@kernel
+def match(lexicon: Lexicon, facts: Array, tokens: Array, ranges: Array, any_case: bool, matches: Array) -> int:
+    """The longest names within each range of tokens, from left to right. Returns their number."""
+    found = 0
+    for part in range(len(ranges)):
+        at, limit = int64(ranges[part, 0]), ranges[part, 1]
+        while at < limit:
+            fact = facts[tokens[at]["word"]]
+            shape, stop = fact["shape"], at + 1
+            if (shape > LOWER or any_case or fact["flags"] & DEMONYM) and (fact["flags"] or fact["count"]):
+                longest = matches[found]
+                longest["first"], longest["stop"] = at, stop
+                longest["entry"], longest["count"], longest["flags"] = fact["entry"], fact["count"], fact["flags"]
+                if fact["flags"] & OPENS:
+                    _read_on(lexicon, facts, tokens, int64(limit), any_case, longest)
+                stop = longest["stop"]
+                if longest["count"] and _is_spelled_right(facts, tokens, longest):
+                    found += 1
+            at = stop
+    return found
+
+
+@step
+def _read_on(lexicon: Lexicon, facts: Array, tokens: Array, limit: int, any_case: bool, longest: Array) -> None:
+    previous = facts[tokens[longest["first"]]["word"]]
+    total, power = previous["forms"][0], previous["power"]
+    for at in range(longest["first"] + 1, limit):
+        fact, glued = facts[tokens[at]["word"]], tokens[at]["flags"] & GLUED
+        if fact["shape"] == EDGE or tokens[at]["flags"] & OPENS_LINE:
+            return
+        if fact["shape"] == PUNCTUATION:
+            if not (glued and fact["roles"] & (HYPHEN | DOT | APOSTROPHE)) or previous["shape"] == PUNCTUATION:
+                return
+        else:
+            unspaced = glued and previous["shape"] == CASELESS
+            if tokens[at]["flags"] & OPENS_SENTENCE and previous["roles"] & DOT and fact["stop"]:
+                return
+            if not unspaced:
+                total, power = total + power * _SPACE, power * _BASE
+            entry, count, flags = _best_form(lexicon, total, power, fact)
+            ends_well = any_case or fact["shape"] != LOWER or not fact["stop"]
+            if (count or flags & FIXED) and ends_well:
+                longest["stop"], longest["entry"], longest["count"], longest["flags"] = at + 1, entry, count, flags
+            if not flags & OPENS or (unspaced and at - longest["first"] >= _LONGEST_UNSPACED):
+                return
+            total, power = total + power * fact["forms"][0], power * fact["power"]
+        previous = fact
+
+
+@step
+def _is_spelled_right(facts: Array, tokens: Array, found: Array) -> bool:
+    """Apply the rules of case and full stops that tell "US" from "Us", and "Miss." from "Miss"."""
+    first, stop, flags = found["first"], found["stop"], found["flags"]
+    head, last = facts[tokens[first]["word"]], facts[tokens[stop - 1]["word"]]
+    dotted = facts[tokens[stop]["word"]]["roles"] & DOT and tokens[stop]["flags"] & GLUED
+    if dotted and stop - first > 1 and last["power"] == _BASE:
+        found["stop"] = stop + 1  # "U.S."
+    if flags & OWN:
+        return True
+    if flags & ABBREVIATED:
+        follows = facts[tokens[first - 1]["word"]]["roles"] & (COMMA | HYPHEN)
+        if dotted and (stop - first > 1 or head["shape"] == CAPITAL):
+            found["stop"], found["flags"] = stop + 1, flags & ~CODE
+            return bool(follows or stop - first > 1 or head["commonness"] < 1.5)
+        found["flags"] = flags | CODE
+        return bool(head["shape"] == UPPER or (follows and not flags & CODE))
+    if flags & ACRONYM:
+        return bool(head["shape"] == UPPER)
+    return bool(stop - first > 1 or not (head["stop"] or head["shape"] == NUMBER))
+
+
+@step
+def _best_form(lexicon: Lexicon, total: np.uint64, power: np.uint64, fact: Array) -> tuple[int, int, int]:
+    """The best-known name that this word completes, as it stands or inflected: its entries and flags."""
+    best, best_entry, best_count, best_flags = -100.0, 0, 0, 0
+    opens = OPENS if fact["shape"] == CASELESS else 0  # names without spaces have no known openings
+    for form in range(FORMS):
+        if form and not fact["forms"][form]:
+            break
+        entry, count, flags = _look_up(lexicon, (total + power * fact["forms"][form]) >> _DROPPED)
+        if form == 0:
+            opens |= flags & OPENS
+        worth = 20.0 if flags & FIXED else -100.0
+        for at in range(entry, entry + min(count, 8)):
+            worth = max(worth, lexicon.names[at]["fame"] / 10 - lexicon.costs[lexicon.names[at]["language"]])
+        if form:
+            worth -= _INFLECTION_COST
+        if worth > best and not (form and flags & (ABBREVIATED | ACRONYM)):
+            best, best_entry, best_count, best_flags = worth, entry, count, flags & ~OPENS | fact["form_flags"][form]
+    return best_entry, best_count, best_flags | opens
+
+
+@step
+def _look_up(lexicon: Lexicon, key: np.uint64) -> tuple[int, int, int]:
+    names, bucket = lexicon.names, np.int64(key) >> BUCKET_SHIFT
+    entry, end = int64(lexicon.buckets[bucket]), lexicon.buckets[bucket + 1]
+    while entry < end and names[entry]["key"] < key:
+        entry += 1
+    count, flags = 0, 0
+    while entry + count < end and names[entry + count]["key"] == key:
+        flags |= names[entry + count]["flags"] if count == 0 else 0
+        count += 1
+    if count and names[entry]["place"] == NOWHERE:
+        count = 0
+    at = _lower_bound(lexicon.phrases, key)
+    if at < len(lexicon.phrases) and lexicon.phrases[at]["key"] == key:
+        phrase = lexicon.phrases[at]
+        if phrase["flags"] & FIXED:
+            return int64(phrase["entry"]), int64(phrase["entry"] != NOWHERE), phrase["flags"] | flags & OPENS
+        flags |= OPENS
+    return entry, count, flags
+
+
+@step
+def _lower_bound(table: Array, key: np.uint64) -> int:
+    low, high = 0, len(table)
+    while low < high:
+        middle = (low + high) >> 1
+        if table[middle]["key"] < key:
+            low = middle + 1
+        else:
+            high = middle
+    return low

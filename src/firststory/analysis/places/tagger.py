@@ -1,0 +1,98 @@
+"""Tokens -> places, in two steps, so that people's names can be taken out in between."""
+
+from itertools import repeat
+
+import numpy as np
+
+from firststory.analysis.characters import unaccent
+from firststory.analysis.places import context, matching, resolving
+from firststory.analysis.places.gazetteer import Gazetteer
+from firststory.analysis.places.lexicon import INFLECTED, Grammar
+from firststory.analysis.places.tables import DEMONYM, NOWHERE
+from firststory.analysis.places.weights import WEIGHTS
+from firststory.analysis.spans import PLACE_SPAN
+from firststory.analysis.tokens import Tokens
+from firststory.analysis.words import WordFacts, Words
+from firststory.kernels import Array, grown
+from firststory.keys import code_points, offsets
+
+_RAREST = 1e-4
+"""The share of stories below which a word counts as unknown."""
+
+
+class PlaceTagger:
+    """It keeps working space between calls, so give each thread its own."""
+
+    def __init__(self, words: Words, gazetteer: Gazetteer) -> None:
+        self._words, self._grammar = words, Grammar(words.language, gazetteer)
+        self._facts = WordFacts(words, matching.FACT, self._describe)
+        self._lexicon = lexicon = self._grammar.lexicon
+        self._world = context.World(gazetteer.names, gazetteer.kinds, gazetteer.parents, gazetteer.paths, WEIGHTS)
+        self._atlas = resolving.Atlas(gazetteer.coordinates, self._grammar.homes(), lexicon.costs)
+        self._ballot = resolving.Ballot(
+            slots=np.zeros(2 * len(gazetteer.names), np.int32),
+            tallies=np.zeros(len(gazetteer) + resolving.GRID_CELLS + 2, np.int32),
+            names=np.zeros(0, resolving.STORY_NAME),
+            candidates=np.zeros(0, resolving.CANDIDATE),
+        )
+
+    def find(self, tokens: Tokens) -> Array:
+        """A PLACE_SPAN for each mention that looks like a place, with the best-known place of that name."""
+        matches = self._match(tokens, np.array([[0, len(tokens.records)]], np.int32))
+        spans = np.zeros(len(matches), PLACE_SPAN)
+        spans["first"], spans["stop"] = matches["first"], matches["stop"]
+        spans["place"], spans["demonym"] = self._world.names["place"][matches["entry"]], matches["flags"] & DEMONYM
+        return spans
+
+    def resolve(self, tokens: Tokens, mentions: Array) -> Array:
+        """Settle any subset of what `find` gave by each story's other places, and drop those that stay doubtful."""
+        return self._settle(tokens, self._match(tokens, _ranges(mentions["first"], mentions["stop"])), False)
+
+    def look_up(self, tokens: Tokens, first: Array, stop: Array) -> Array:
+        """Resolve ranges of tokens, in order, that another tagger called places. Unknown names are left out."""
+        ranges = _ranges(first, stop)
+        matches = self._match(tokens, ranges, any_case=True)
+        whole = ranges[ranges[:, 0].searchsorted(matches["first"], side="right") - 1]
+        # Of "Central Zorvania" only a part is known, and that has to earn its place. An article may go first.
+        unread = self._words.rows["stop"][tokens.records["word"][whole[:, 0]]] + whole[:, 0]
+        return self._settle(tokens, matches, (matches["first"] <= unread) & (matches["stop"] >= whole[:, 1]))
+
+    def _match(self, tokens: Tokens, ranges: Array, any_case: bool = False) -> Array:
+        matches = np.empty(len(tokens.records), matching.MATCH)  # pages that are never written cost nothing
+        count = matching.match(self._lexicon, self._facts.current(), tokens.records, ranges, any_case, matches)
+        return matches[:count]
+
+    def _settle(self, tokens: Tokens, matches: Array, sure: Array | bool) -> Array:
+        mentions, spans = np.zeros(len(matches), context.MENTION), np.zeros(len(matches), PLACE_SPAN)
+        if not len(matches):
+            return spans
+        mentions["place"], mentions["sure"] = NOWHERE, sure
+        context.weigh(self._world, self._facts.current(), tokens, self._grammar.capitalises_nouns, matches, mentions)
+        if len(matches) > len(self._ballot.names):
+            names = grown(self._ballot.names, len(matches))
+            candidates = np.empty(len(names) * context.MOST_CANDIDATES, resolving.CANDIDATE)
+            self._ballot = self._ballot._replace(names=names, candidates=candidates)
+        resolving.resolve(self._world, self._atlas, self._ballot, matches, mentions, spans)
+        return spans.compress(spans["place"] != NOWHERE)
+
+    def _describe(self, new: slice, facts: Array) -> None:
+        rows, folded = self._words.rows[new], self._words.folded[new]
+        facts["shape"], facts["stop"] = rows["shape"], rows["stop"]
+        facts["commonness"] = np.log10(1 + rows["background"] / _RAREST)
+        facts["roles"] = list(map(self._grammar.roles.get, folded, repeat(0)))
+        self._hash(unaccent("\n".join(folded)).split("\n"), facts)
+        if len(endings := self._grammar.stem_endings):
+            stems = np.zeros(len(facts), matching.FACT)
+            self._hash(self._words.stems[new], stems)
+            facts["forms"][:, 1:] = stems["forms"][:, :1] + stems["power"][:, None] * endings
+            facts["form_flags"][:, 1:] = INFLECTED
+        matching.name_words(self._lexicon, facts)
+
+    def _hash(self, words: list[str], facts: Array) -> None:
+        matching.hash_words(code_points("".join(words)), offsets(list(map(len, words))), self._grammar.rules, facts)
+
+
+def _ranges(first: Array, stop: Array) -> Array:
+    ranges = np.empty((len(first), 2), np.int32)
+    ranges[:, 0], ranges[:, 1] = first, stop
+    return ranges
