@@ -27,4 +27,4 @@ class TimeTagger:
         path, frames = np.empty(grammar.DEEPEST, matching.STEP), np.empty((len(tokens.records), SLOTS), np.int32)
         found = matching.find(tokens, self._entries.current(), self._grammar, path, frames)
         spans = np.empty(found, TIME_SPAN)
-        return spans[: resolving.resolve(frames[:found], published, spans)]
+        return spans[: resolving.resolve(frames[: found + 1], published, spans)]

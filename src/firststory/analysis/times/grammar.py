@@ -40,15 +40,19 @@ _CHOICE = re.compile(r"\(([^()]*)\)")
 
 _OF_YEAR = "~year|~near_year|~this year_word|~year_word this_after|~year_word year"
 _YEARS = "year|year_word year|near_year|this year_word"
-_CLOCK = "hour (+colon +minute|+dot +minute|)"
+_MINUTES = "+colon +minute|+dot +minute"
 
 _NOT_DATES = [
     "<sign (year|day)",
     "(year|day) (measure|+dash +measure)",
     "(digits|year) (+dot|+comma|+colon) (+digits|+year)",
+    "month day measure",
     "digits (+dash|+slash) +year",
     "year +dash +digits +dash",
-    "<every (weekday|month|idiom|time_of_day)",
+    "<blocker (weekday|month|idiom|time_of_day|day ~month|unit ago)",
+    "(<blocker|<digits) count (unit|units) ago",
+    "(blocker|count) +dash +count (unit|units) ago",
+    "<slash lone_year",
 ]
 _DATES = [
     "(part ~|)(near_day|near_year|idiom)",
@@ -56,7 +60,7 @@ _DATES = [
     "this time_of_day",
     "(part ~|)(this ~|)weekday (this_after|) (~time_of_day|)",
     "time_of_day (~weekday|~near_day)",
-    "(this |)(weekday|short_weekday) (bracket day_number bracket|day_number >stop)",
+    "(this |)(weekday|short_weekday) (bracket day_number bracket|day_number >stop|,day_word day_number)",
     "(this |<cue )short_weekday (>stop|~time_of_day)",
     "weekday (~this unit|~unit this_after)",
     "this unit ~weekday",
@@ -80,8 +84,9 @@ _DATES = [
     f"(part ~|)ordinal (dot|+dash|) (fraction|half) ({_OF_YEAR}|~year_word)",
     f"({_YEARS}|year_word) ~ordinal (dot|+dash|) fraction",
     f"idiom ({_OF_YEAR})",
-    f"(weekday ,|near_day ,|this |)(day_word |)day (dot|) ~month (this_after|{_OF_YEAR}|comma year|)",
+    f"(weekday ,|this weekday ,|near_day ,|this |)(day_word |)day (dot|) ~month (this_after|{_OF_YEAR}|comma year|)",
     "(weekday ,|)day (dot|+dash|) short_month (dot|+dash|) year",
+    "day link short_month (dot|) (~year|)",
     "day_number +dash +month +dash +year",
     "(this |)day_word day_number (>stop|~this month_word)",
     "day_number ~this month_word",
@@ -92,7 +97,7 @@ _DATES = [
 ]
 _BY_CUSTOM = {
     "month_first": [
-        f"(weekday ,|near_day ,|this |)month ~day (,year|{_OF_YEAR}|)",
+        f"(weekday ,|this weekday ,|near_day ,|this |part |)month ~day (,year|{_OF_YEAR}|)",
         "short_month day ,year",
         "month_number +slash +day_number +slash (+year|+short_year)",
         "month_number +dash +day_number +dash +year",
@@ -101,12 +106,18 @@ _BY_CUSTOM = {
     "dotted": ["(weekday ,|)day_number +dot +month_number +dot (year|+short_year|)"],
 }
 _FRAGMENTS = [
-    "(day_word |weekday ,|)day (dot|) (>to|>and|>comma)",
-    "(<to |<and )day (dot|) (>stop|comma year)",
+    "(day_word |)day (dot|) (>to|>and)",
+    "(<to |<and )day (dot|) (>stop|>comma)",
     "(month|month_stem) (>to|>and)",
     "(<to |<and )month",
 ]
-_TIMES_OF_DAY = [f"{_CLOCK} o_clock", f"clock_word {_CLOCK} (o_clock|)", "<cue time_of_day"]
+_TIMES_OF_DAY = [
+    f"(clock_word |)hour ({_MINUTES}|) o_clock (o_clock|minute|)",
+    f"clock_word hour ({_MINUTES}|hours|hours minute|~time_of_day)",
+    f"(clock_word |)hour ({_MINUTES}) hours",
+    "clock_time",
+    "<cue time_of_day",
+]
 
 
 def spelled_out(pattern: str) -> list[str]:

@@ -22,7 +22,7 @@ STOP_WORD, OTHER_WORD, OTHER_NUMBER, PAST_VERB, FUTURE_VERB = range(5)
 
 _TOKEN = re.compile(r"[^\W_][^\s.,'/()%-]*|\S")
 _MARKS = {"comma": ",", "dot": ".", "slash": "/", "dash": "-–", "colon": ":", "bracket": "()", "to": "-–"}
-_MARKS |= {"sign": "$€£¥#§", "measure": "%€$£"}
+_MARKS |= {"sign": "$€£¥#§©", "measure": "%€$£"}
 _YEARS, _LONE_YEARS = range(1000, 2101), range(1801, 2060)
 
 
@@ -32,11 +32,12 @@ class Lexicon:
         self._index: dict[Any, int] = {}
         """The entry of each word, and of each (entry, next word's entry)."""
         self._roles = [m.BITS["stop"], 0, m.BITS["digits"], m.BITS["verb"], m.BITS["verb"]]
-        self._values = {(PAST_VERB, m.VERB): m.PAST, (FUTURE_VERB, m.VERB): data.get("future_ending_tense", m.FUTURE)}
+        self._values = {(PAST_VERB, m.VERB): m.PAST, (FUTURE_VERB, m.VERB): m.SURELY_FUTURE}
         self._whole: set[int] = set()
         self.customs: frozenset[str] = frozenset()
         self.usual_tense = m.FUTURE if data.get("present_is_future") else 0
-        self._endings = [tuple(data.get(f"{tense}_endings", "").split()) for tense in ("past", "future")]
+        self._future_endings = tuple(data.get("future_endings", "").split())
+        self._verb_endings = (*data.get("past_endings", "").split(), *self._future_endings)
 
         self._add_numbers()
         if localedata.exists(language.code):
@@ -47,26 +48,28 @@ class Lexicon:
         for role, marks in _MARKS.items():
             self._add(marks, role, {})
         self._add([*language.stop_words, *"".join(_MARKS[role] for role in _MARKS if role != "sign")], "stop", {})
-        self._capitalised = self._set_apart(_forms(data.get("capitalised", "")))
+        self._doubtful = {
+            (self._index[name], shape): self._weakened(name)
+            for shape, key in [(t.LOWER, "doubtful_in_lower_case"), (t.CAPITAL, "doubtful_with_capital")]
+            for name in _forms(data.get(key, ""))
+        }
         self.entries, self.values = self._tables()
         words = [word for word in self._index if isinstance(word, str) and not word.isascii()]
         self._index = {unaccent(word): self._index[word] for word in words} | self._index
 
     def describe(self, words: Words, new: slice, entries: Array) -> None:
         """Find the entry of each new word."""
-        folded, rows = words.folded[new], words.rows[new]
-        past, future = self._endings
-        unlisted = np.where(rows["stop"], STOP_WORD, np.where(rows["shape"] == t.NUMBER, OTHER_NUMBER, OTHER_WORD))
-        found: list[Any] = list(map(self._index.get, folded, unlisted.tolist()))
-        for at, shape in enumerate(rows["shape"].tolist()):
-            if shape == t.LOWER or shape == t.UPPER:  # a capitalised word is likelier a name than a verb
-                if found[at] != OTHER_WORD:
-                    found[at] = self._capitalised.get(found[at], found[at]) if shape == t.LOWER else found[at]
-                elif folded[at].endswith(future):
-                    found[at] = FUTURE_VERB
-                elif folded[at].endswith(past):
-                    found[at] = PAST_VERB
-        entries[:] = found
+        rows = words.rows[new]
+        entries[:] = list(map(self._entry_of, words.folded[new], rows["shape"].tolist(), rows["stop"].tolist()))
+
+    def _entry_of(self, word: str, shape: int, stop: bool) -> int:
+        if entry := self._index.get(word):
+            return self._doubtful.get((entry, shape), entry)
+        if stop:
+            return STOP_WORD
+        if shape in (t.LOWER, t.UPPER) and word.endswith(self._verb_endings):  # "United" is no verb
+            return FUTURE_VERB if word.endswith(self._future_endings) else PAST_VERB
+        return OTHER_NUMBER if shape == t.NUMBER else OTHER_WORD
 
     def _add_numbers(self) -> None:
         data = self._data
@@ -96,7 +99,7 @@ class Lexicon:
         self._add(forms, "day ordinal" if number <= 4 else "day", {m.DAY: number, m.ORDINAL: number})
 
     def _add_calendar(self, locale: Any) -> None:
-        data, doubtful = self._data, set(_forms(self._data.get("doubtful_months", "")))
+        data, doubtful = self._data, set(_forms(self._data.get("doubtful_alone", "")))
         for month in range(1, 13):
             names = _names(locale, "months", "wide", month, data.get("month_endings", ""))
             names += _forms(data.get("months", [""] * 12)[month - 1])
@@ -157,16 +160,12 @@ class Lexicon:
             self._roles.append(0)
         return entry
 
-    def _set_apart(self, months: list[str]) -> dict[int, int]:
-        """Give each of these an entry for its lower-case spelling, which is a month only in a full date."""
-        entries = {}
-        for name in months:
-            entries[self._index[name]] = lower = self._entry(name.upper())
-            self._roles[lower], self._values[lower, m.MONTH] = (
-                m.BITS["short_month"],
-                self._values[self._index[name], m.MONTH],
-            )
-        return entries
+    def _weakened(self, name: str) -> int:
+        """A new entry for a month or weekday, as hard to believe as its abbreviation."""
+        usual, weak = self._index[name], self._entry(name.upper())
+        role, slot = ("short_month", m.MONTH) if (usual, m.MONTH) in self._values else ("short_weekday", m.WEEKDAY)
+        self._roles[weak], self._values[weak, slot] = m.BITS[role], self._values[usual, slot]
+        return weak
 
     def _tables(self) -> tuple[Array, Array]:
         entries, values = np.zeros(len(self._roles), ENTRY), np.zeros((len(self._roles), m.WORD_SLOTS), np.int16)

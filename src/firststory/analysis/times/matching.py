@@ -27,7 +27,7 @@ class Grammar(NamedTuple):
 
 @kernel
 def find(tokens: Tokens, entry_of: Array, grammar: Grammar, path: Array, frames: Array) -> int:
-    """Write a frame for each expression, and return their number."""
+    """Write a frame for each expression, then a blank, and return the number of expressions."""
     records, entries, count = tokens.records, grammar.entries, 0
     for field in range(len(tokens.bounds) - 1):
         at, before, join = tokens.bounds[field], int64(0), int64(-1)
@@ -37,7 +37,7 @@ def find(tokens: Tokens, entry_of: Array, grammar: Grammar, path: Array, frames:
             frame = frames[count]
             if roles & grammar.openers and _longest(records, entry_of, grammar, at, before, path, frame):
                 stop, roles = int64(frame[m.STOP]), 0
-                frame[m.FIRST], frame[m.FIELD], frame[m.SENTENCE] = at, field, records[at]["rank"]
+                frame[m.FIRST], frame[m.FIELD] = at, field
                 frame[m.JOIN], join = max(join, m.APART), -1
                 if frame[m.KIND] != m.NO_DATE:
                     frame[m.TENSE] = _tense(records, entry_of, grammar, at, stop)
@@ -47,6 +47,7 @@ def find(tokens: Tokens, entry_of: Array, grammar: Grammar, path: Array, frames:
             elif not roles & _LINK:
                 join = -1
             at, before = stop, roles
+    frames[count, m.FIELD], frames[count, m.JOIN] = -1, m.APART
     return count
 
 
@@ -112,7 +113,7 @@ def _fill(frame: Array, values: Array, path: Array, length: int) -> None:
     for slot in range(m.WORD_SLOTS):
         frame[slot] = 0
         for depth in range(length):
-            if path[depth]["slots"] >> slot & 1 and not frame[slot]:
+            if path[depth]["slots"] >> slot & 1 and values[path[depth]["entry"], slot]:
                 frame[slot] = values[path[depth]["entry"], slot]
 
 
@@ -125,11 +126,11 @@ def _tense(records: Array, entry_of: Array, grammar: Grammar, first: int, stop: 
     for way in range(-1, 2, 2):
         at, likely = first - 1 if way < 0 else stop, int64(0)
         for _ in range(_FARTHEST_VERB):
-            entry = entry_of[records[at]["word"]]
+            entry = _phrase(records, entry_of, grammar.entries, at)[0]
             if records[at]["rank"] != records[first]["rank"] or (likely and grammar.entries[entry]["roles"] & _CLAUSE):
                 break
             tense = int64(grammar.values[entry, m.VERB])
-            if abs(tense) == m.SURELY_FUTURE:
+            if abs(tense) == m.SURELY_FUTURE or (way > 0 and tense < 0):
                 return tense
             at, likely = at + way, likely if likely else tense
         if likely:

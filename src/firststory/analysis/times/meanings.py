@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 YEAR, MONTH, DAY, WEEKDAY, UNIT, SHIFT, COUNT, PART, ORDINAL, FRACTION, REFERS_BACK, VERB = range(12)
 """The slots that words fill; zero is empty. "Late in May two years ago" has PART, MONTH, COUNT, UNIT and SHIFT."""
-FIRST, STOP, KIND, TENSE, JOIN, SENTENCE, FIELD = range(12, 19)
+FIRST, STOP, KIND, TENSE, JOIN, FIELD = range(12, 18)
 """The rest of a frame says where the expression stands."""
 WORD_SLOTS, SLOTS = FIRST, FIELD + 1
 
 DAYS, WEEKS, WEEKENDS, MONTHS, QUARTERS, YEARS = range(1, 7)
 EARLY, MIDDLE, LATE, EARLIER, LATER = range(1, 6)
 SURELY_PAST, PAST, FUTURE, SURELY_FUTURE = -2, -1, 1, 2
+TO_LAST_DATE, TO_QUARTER = 1, 2
+"""What an expression refers back to: the date before it, or the quarter that a report is about."""
 APART, LISTED, RANGE = range(3)
 """How an expression is joined to the one before it: not at all, by "and", or by "to"."""
 DATE, NO_DATE, FRAGMENT, TIME_OF_DAY, IF_FUTURE = range(1, 6)
@@ -51,7 +53,7 @@ ROLES: dict[str, tuple[int, ...]] = {
     "verb": (),
 }
 """Each role with the slots that it fills."""
-_PLAIN = "link cue to and every measure sign clause time_of_day o_clock clock_word day_word"
+_PLAIN = "link cue to and blocker measure sign clause time_of_day o_clock hours clock_word clock_time day_word"
 _BUILT_IN = "stop comma dot slash dash colon bracket digits hour minute"
 ROLES |= dict.fromkeys(f"{_PLAIN} {_BUILT_IN}".split(), ())
 BITS = {role: 1 << index for index, role in enumerate(ROLES)}
@@ -69,9 +71,9 @@ _SHIFTS = {
     "last": {SHIFT: -1},
     "this": {},
     "next": {SHIFT: 1},
-    "previous": {SHIFT: -1, REFERS_BACK: 1},
-    "that": {REFERS_BACK: 1},
-    "following": {SHIFT: 1, REFERS_BACK: 1},
+    "previous": {SHIFT: -1, REFERS_BACK: TO_LAST_DATE},
+    "that": {REFERS_BACK: TO_LAST_DATE},
+    "following": {SHIFT: 1, REFERS_BACK: TO_LAST_DATE},
 }
 _NEAR_DAYS = {"day_before_yesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "day_after_tomorrow": 2}
 _VERBS = {"past": SURELY_PAST, "likely_past": PAST, "likely_future": FUTURE, "future": SURELY_FUTURE}
@@ -102,12 +104,16 @@ MEANINGS = {
     "within": Meaning("within", {SHIFT: 1}),
     "year_word": Meaning("year_word", {UNIT: YEARS}),
     "month_word": Meaning("month_word", {UNIT: MONTHS}),
+    "lone_year": Meaning("lone_year", {}),
     "final": Meaning("ordinal", {ORDINAL: -1}),
     "nth_quarter": Meaning("fraction", {FRACTION: 3}),
     "nth_half_year": Meaning("fraction", {FRACTION: 6}),
     "nth_half": Meaning("half", {FRACTION: 6}),
     "the_weekend": Meaning("idiom", {UNIT: WEEKENDS}),
-    "last_quarter": Meaning("idiom", {UNIT: QUARTERS, SHIFT: -1}),
+    "last_week": Meaning("idiom", {UNIT: WEEKS, SHIFT: -1}),
+    "last_month": Meaning("idiom", {UNIT: MONTHS, SHIFT: -1}),
+    "the_quarter": Meaning("idiom", {UNIT: QUARTERS, SHIFT: -1, REFERS_BACK: TO_QUARTER}),
+    "year_on_year": Meaning("idiom", {UNIT: YEARS, SHIFT: -1, REFERS_BACK: TO_QUARTER}),
     "christmas_eve": Meaning("idiom", {MONTH: 12, DAY: 24}),
     "christmas_day": Meaning("idiom", {MONTH: 12, DAY: 25}),
     "new_years_eve": Meaning("idiom", {MONTH: 12, DAY: 31}),
