@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from firststory.errors import InputError
-from firststory.evaluation import Gold, evaluate
+from firststory.evaluation import Gold, evaluate, evaluate_hierarchy
 from firststory.records import Records
 from firststory.story import Decision, Story
 from firststory.writing import open_records
@@ -61,6 +61,18 @@ def test_a_run_as_a_spreadsheet_saves_it(tmp_path):
 @pytest.mark.parametrize("form", [list, np.array, pd.Series, lambda labels: dict(enumerate(labels, 1))])
 def test_bare_labels_are_a_run(form):
     assert evaluate(STREAM, form([7, 1, 8, 2, 7])).b3_f1 == EXPECTED["b3_f1"]
+
+
+def test_a_file_is_scored_in_time_order_and_places_in_it_must_be_unambiguous(tmp_path):
+    dated = [story | {"time": f"2026-03-0{story['id']}"} for story in STREAM]
+    for name, stories in (("sorted.csv", dated), ("reversed.csv", dated[::-1])):
+        with open_records(tmp_path / name, list(dated[0])) as write:
+            write(stories)
+        assert evaluate(tmp_path / name, RUN).to_dict() == EXPECTED
+    assert evaluate(tmp_path / "sorted.csv", [0, 0, 0, 1, 1]).b3_f1 == 1
+    for score, by_place in ((evaluate, [0, 0, 0, 1, 1]), (evaluate_hierarchy, [5, 5, 5, 5, 5, -1])):
+        with pytest.raises(InputError, match="not in time order"):
+            score(tmp_path / "reversed.csv", by_place)
 
 
 def test_stories_without_ids_are_numbered_from_one():

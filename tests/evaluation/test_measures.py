@@ -27,7 +27,7 @@ def run(clusters, **columns):
     ]
 
 
-def test_b_cubed_gives_bagga_and_baldwins_example():
+def test_b_cubed_punishes_joining_large_events_more():
     result = evaluate(stream("aaaaabbccccc"), run("111112222222"))
     assert (result.b3_precision, result.b3_recall, result.b3_f1) == approx((16 / 21, 1, 32 / 37))
     assert (result.events, result.clusters) == (3, 2)

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from firststory.errors import InputError
 from firststory.evaluation.arrays import NONE, Array, numbered
-from firststory.reading import as_stories
+from firststory.reading import as_stories, read_rows
 from firststory.story import Story, StoryId
-from firststory.writing import spreadsheet_cell
 
 _WHOLE_FLOAT = re.compile(r"-?\d+\.0")
 
@@ -24,7 +24,7 @@ _WHOLE_FLOAT = re.compile(r"-?\d+\.0")
 def id_key(value: Any) -> str:
     """One spelling for an id that has been through a CSV file or a column of floats."""
     text = str(value)
-    return str(spreadsheet_cell(text[:-2] if _WHOLE_FLOAT.fullmatch(text) else text))
+    return text[:-2] if _WHOLE_FLOAT.fullmatch(text) else text
 
 
 def is_missing(value: Any) -> bool:
@@ -65,6 +65,7 @@ class Gold:
     """The label of each event number."""
     storylines: bool = False
     """Whether the outermost labels stand in for the events."""
+    file: Path | None = None
 
     @classmethod
     def of(cls, stream: Any, storylines: bool = False, name: str = "the stream") -> "Gold":
@@ -86,7 +87,8 @@ class Gold:
             raise InputError(
                 f'{name} has no labels. Give stories an "event" field, or name its column with --map event=COLUMN.'
             )
-        return cls(name, ids, times, events, distinct, storylines)
+        is_file = isinstance(stream, str | PathLike) and Path(stream).is_file()
+        return cls(name, ids, times, events, distinct, storylines, Path(stream) if is_file else None)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -116,6 +118,15 @@ class Gold:
         for place, story_id in enumerate(self.ids):
             places[id_key(story_id)].append(place)
         return dict(places)
+
+    def require_one_order(self, what: str) -> None:
+        """Whatever names stories by their place could mean the order of a file's rows or that of their times."""
+        times = [story.time for story in as_stories(list(read_rows(self.file))) if story.time] if self.file else []
+        if times != sorted(times):
+            raise InputError(
+                f"{self.name} is not in time order, so it is unclear which order {what} follows. "
+                "Pass the stories as a list, in the order that the system saw them."
+            )
 
     def places(self, story_id: Any, where: str) -> list[int]:
         """Where an id stands in the stream: in several places if the story was revised."""

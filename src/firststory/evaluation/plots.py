@@ -37,7 +37,9 @@ def plot_det(results: Results, path: Target = None) -> Any:
     lines = []
     for name, curve in _curves(results):
         cheapest = int(curve.cost.argmin())
-        (line,) = axes.plot(deviates(curve.false_alarm), deviates(curve.miss))
+        # Saying yes to everything lies at infinity, and a line towards it would show rates that no threshold gives.
+        shown = slice(-1 if len(curve.miss) > 1 and curve.miss[-1] < DET_EDGES[0] else None)
+        (line,) = axes.plot(deviates(curve.false_alarm[shown]), deviates(curve.miss[shown]))
         colour = line.get_color()
         axes.plot(deviates(curve.actual.false_alarm), deviates(curve.actual.miss), "o", color=colour, clip_on=False)
         if curve.cost[cheapest] < 1:

@@ -68,6 +68,8 @@ def rows_of(run: Any, gold: Gold, name: str = "the run") -> list[Row]:
         if hasattr(item, "to_dict"):
             item = item.to_dict()
         elif not isinstance(item, Mapping):
+            if number == 1:
+                gold.require_one_order("a list of labels")
             if number > len(gold):
                 raise InputError(
                     f"{name} has more labels than the {len(gold):,} stories of {gold.name}. Give one each."
