@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from firststory.kernels import Array
+if TYPE_CHECKING:  # the gazetteer folds names too, and must not load numba
+    from firststory.kernels import Array
 
 UNSEEN, SPACE, NEWLINE, MARK, LETTER, JOINER, UNSPACED = range(7)
 """A JOINER (an accent, a soft hyphen) only continues a word. UNSPACED letters need a dictionary to find words."""
@@ -32,7 +34,7 @@ _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", 
 _LOOKALIKE, _STROKE = (re.compile(f"[{''.join(letters)}]") for letters in (_LOOKALIKES, _STROKED))
 
 
-def classify(characters: Array) -> None:
+def classify(characters: "Array") -> None:
     """Make sure that KINDS knows these code points."""
     for point in set(characters[KINDS[characters] == UNSEEN].tolist()):
         KINDS[point] = _kind(chr(point))

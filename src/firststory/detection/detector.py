@@ -61,6 +61,11 @@ class Detector:
         """How many stories it has been given."""
         return int(self._keeper.state["position"])
 
+    @property
+    def fingerprint(self) -> str:
+        """Differs between detectors whose saved states are not interchangeable, as after an upgrade."""
+        return f"{FORMAT}-{self.method}-{self._method.fingerprint()}"
+
     def add(self, story: Any) -> Decision:
         """Decide one story: a dict or a `Story`."""
         return self.decide(self.study([as_story(story)]))[0]
@@ -121,7 +126,7 @@ class Detector:
         keeper.memory.digests[rows], records = evidence.digests, keeper.memory.stories[rows]
         records[:] = _UNPLACED
         records["time"] = [self._clock.tick(story.time) for story in stories]
-        records["dated"] = [story.time is not None for story in stories]
+        records["day"] = [story.time.toordinal() if story.time else 0 for story in stories]
         sources = [story.source for story in stories]
         records["source"] = keys_of(sources) * np.array(list(map(bool, sources)))
         keeper.ids += [n if story.id is None else story.id for n, story in enumerate(stories, self.position + 1)]

@@ -55,9 +55,9 @@ STORY = np.dtype(
         ("stop", "i8"),
         ("group", "i4", 2),  # by level; NONE once forgotten
         ("previous", "i4", 2),  # by level: the position of the member before it
+        ("day", "i4"),  # of publication, as claimed: a date's ordinal, or 0
         ("original", "i4"),  # the position of the story that it repeats
         ("facts", "f4", FACTS),  # the method's own
-        ("dated", "?"),
         ("member", "?"),  # false for a repeat that neither adds to its event nor is found by a search
     ],
     align=True,

@@ -45,6 +45,10 @@ class Method:
     def forget(self, positions: Array) -> None:
         """Drop what the method itself keeps of these stories."""
 
+    def fingerprint(self) -> str:
+        """Names the data, such as a model, that the stored features depend on."""
+        return ""
+
     def saved(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """The options, as JSON values, that make this method again, and the arrays that `restore` then takes."""
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self) if field.init}, {}
