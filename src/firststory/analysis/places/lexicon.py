@@ -74,8 +74,10 @@ class Grammar:
             cases = [(ending, flags) for ending in table.get("endings", "").split()]
             cases += [(ending, flags | LOCATIVE) for ending in table.get("local_endings", "").split()]
             for change, (ending, kind) in product(table["stems"].split(), cases):
-                stem, _, base = unaccent(change).partition(">")
-                yield hash_of(stem + unaccent(ending)), hash_of(base), kind
+                rule = unaccent(change.replace(">", f"{ending}>"))
+                for vowel in "aeiouy" if "V" in rule else "a":
+                    inflected, base = rule.replace("V", vowel).split(">")
+                    yield hash_of(inflected), hash_of(base), kind
 
     def _phrases(self) -> Array:
         phrases: dict[int, tuple[int, int]] = {}
