@@ -26,6 +26,9 @@ from firststory.analysis.names import NameTagger, lexicon
 from firststory.analysis.names import marks as m
 from firststory.analysis.names.lexicon import Lexicon
 from firststory.analysis.names.vocabulary import Vocabulary
+from firststory.analysis.places import Gazetteer
+from firststory.analysis.places.tagger import PlaceTagger
+from firststory.analysis.times import TimeTagger
 from firststory.analysis.words import Words
 from firststory.kernels import Array
 from firststory.keys import keys_of
@@ -42,6 +45,7 @@ CORPORA = {
     "fi": ["events/finnish-train"],
 }
 DICTIONARY_SIZES = {"en": 120_000, "fi": 200_000, "de": 150_000, "es": 80_000, "fr": 80_000, "pt": 80_000}
+ANY_DAY = 737_000
 Marks = defaultdict[int, int]
 
 
@@ -71,6 +75,7 @@ def dictionary_words(code: str) -> Marks:
     if Language(code).data("names").get("nouns_are_capitalised"):
         # A noun has forms beyond the -s that a name takes too.
         nouns = {lemma for form, lemma in lemmas.items() if form.lower().rstrip("s'") != lemma.lower().rstrip("s")}
+        nouns -= set(importlib.import_module(f"faker.providers.person.{code}_{code.upper()}").Provider.first_names)
         ordinary |= {word for word in frequent if lemmas.get(word.title()) in nouns}
     return defaultdict(int, dict.fromkeys(keys(ordinary), m.ORDINARY))
 
@@ -89,10 +94,12 @@ class Counts:
     def __init__(self, words: Words, corpus: list[t.Tokens], shared: Marks, own: Marks) -> None:
         self.uses: defaultdict[str, Counter[int]] = defaultdict(Counter)
         tagger = NameTagger(words, Vocabulary(words, Lexicon.of(shared), Lexicon.of(own)))
+        times, places = TimeTagger(words), PlaceTagger(words, Gazetteer.load())
         for tokens in corpus:
-            text, found = tagger.candidates(tokens, np.zeros(0, spans.TIME_SPAN), np.zeros(0, spans.PLACE_SPAN))
+            published = np.full(len(tokens.bounds) // 2, ANY_DAY, np.int32)
+            text, found = tagger.candidates(tokens, times.tag(tokens, published), places.find(tokens))
             self._count_case(text.marks, words.rows["key"][tokens.records["word"]])
-            self._count_names(text.marks, text.facts["key"][tokens.records["word"]], found, tokens)
+            self._count_names(text.marks, text.facts["key"][tokens.records["word"]], found)
 
     def _add(self, use: str, keys: Array) -> None:
         distinct, counts = np.unique(keys, return_counts=True)
@@ -108,10 +115,16 @@ class Counts:
         with np.errstate(over="ignore"):
             pairs = lexicon.mix(lexicon.mix(lexicon.SEED, keys), np.roll(keys, -1))
         self._add("pair", pairs[paired[(marks[paired] | marks[paired + 1]) & m.ORDINARY > 0]])
+        with np.errstate(over="ignore"):
+            triples = lexicon.mix(lexicon.mix(lexicon.SEED, pairs), np.roll(keys, -2))
+        linked = (np.roll(marks, -1) & m.LINK > 0) & (np.roll(marks, -2) & (m.STOP | m.PLACE | m.GIVEN) == 0)
+        linked &= marks & (m.ORDINARY | m.TITLE | m.STOP | m.TIME | m.PLACE) == m.ORDINARY
+        self._add("pair", triples[linked & telling & np.roll(telling, -2) & ~np.roll(capitalised, 1)])
+        self._add("lower pair", triples[linked & ~np.roll(capitalised, -2)])
         plain = (marks[:-1] | marks[1:]) & m.STOP == 0
         self._add("lower pair", pairs[:-1][plain & (marks[1:] & m.LOWER_CASE > 0) & (marks[:-1] & m.WORD > 0)])
 
-    def _count_names(self, marks: Array, keys: Array, found: Array, tokens: t.Tokens) -> None:
+    def _count_names(self, marks: Array, keys: Array, found: Array) -> None:
         full = found[found["full"]]
         left = marks[found["first"] - 1]
         self._add("name", found["key"])

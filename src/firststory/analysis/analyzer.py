@@ -1,8 +1,10 @@
-"""Stories in any mix of languages -> evidence."""
+"""Stories in any mix of languages -> evidence, or the tokens and spans that it is summed from."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -10,43 +12,118 @@ from firststory.analysis.evidence import Evidence, concatenate
 from firststory.analysis.gathering import Gatherer
 from firststory.analysis.identification import language_of
 from firststory.analysis.language import Language
+from firststory.analysis.own_tagger import Tagger
+from firststory.analysis.spans import Spans
+from firststory.analysis.tokens import Tokens
 from firststory.analysis.words import Words
+from firststory.errors import OptionError
 from firststory.story import Story
+
+if TYPE_CHECKING:
+    from firststory.analysis.places import Gazetteer
+    from firststory.analysis.tagging import Tagging
+
+OwnPlaces: TypeAlias = "Gazetteer | Iterable[Mapping[str, Any]] | str | PathLike[str]"
+"""The user's places, as dicts or a file, or a gazetteer that already has them."""
 
 MOST_WORDS = 600_000
 """Past this many spellings the word tables are dropped and begun again, which bounds their memory."""
 
 
-class Analyzer:
-    """Not for use by two threads at once: it caches what it has learned of each word."""
+class Group(NamedTuple):
+    """The stories of a batch that share a language."""
 
-    def __init__(self, *, tagged: bool = True, stop_words: bool = True, stemming: bool = True) -> None:
-        """With `tagged` off it finds only terms and numbers, and is several times faster."""
-        self.tagged = tagged
-        self._language = partial(Language, stop_words=stop_words, stemming=stemming)
-        self._pipelines: dict[str, _Pipeline] = {}
-
-    def evidence(self, stories: Sequence[Story]) -> Evidence:
-        if sum(len(pipeline.words) for pipeline in self._pipelines.values()) > MOST_WORDS:
-            self._pipelines.clear()
-        groups = defaultdict(list)
-        for index, story in enumerate(stories):
-            groups[language_of(story)].append(index)
-        parts = [self._pipeline(code).evidence([stories[index] for index in group]) for code, group in groups.items()]
-        if len(parts) == 1:
-            return parts[0]
-        return concatenate(parts).take(np.argsort(np.concatenate(list(groups.values()))))
-
-    def _pipeline(self, code: str) -> "_Pipeline":
-        if code not in self._pipelines:
-            self._pipelines[code] = _Pipeline(self._language(code))
-        return self._pipelines[code]
+    indexes: list[int]
+    words: Words
+    tokens: Tokens
+    spans: Spans | None
 
 
 class _Pipeline:
-    def __init__(self, language: Language) -> None:
-        self.words = Words(language)
-        self._gatherer = Gatherer(self.words)
+    def __init__(self, words: Words, tagging: "Tagging | None") -> None:
+        self.words, self.tagging = words, tagging
+
+    @cached_property
+    def gatherer(self) -> Gatherer:
+        return Gatherer(self.words)
+
+
+class Analyzer:
+    """Not for use by two threads at once: it caches what it has learned of each word."""
+
+    def __init__(
+        self,
+        *,
+        tagged: bool = True,
+        stop_words: bool = True,
+        stemming: bool = True,
+        lang: str | None = None,
+        places: "OwnPlaces | None" = None,
+        tagger: Tagger | None = None,
+    ) -> None:
+        """With `tagged` off it finds only terms and numbers, and is several times faster.
+
+        `lang` is the language of every story, whatever they say themselves.
+        """
+        if tagger is not None and not callable(tagger):
+            raise OptionError(
+                f"tagger={tagger!r}: give a function from a text and its language to (start, end, label)."
+            )
+        self.tagged = tagged
+        self._language = partial(Language, stop_words=stop_words, stemming=stemming)
+        self._lang, self._tagger = _language_code(lang) if lang else None, tagger
+        self._pipelines: dict[str, _Pipeline] = {}
+        if places is not None:  # now, so that a broken file is reported before any story is read
+            self.gazetteer = _gazetteer(places)
+
+    @cached_property
+    def gazetteer(self) -> "Gazetteer":
+        """What the rows of places in the evidence refer to."""
+        return _gazetteer(None)
 
     def evidence(self, stories: Sequence[Story]) -> Evidence:
-        return self._gatherer.evidence(self.words.split(stories), None)
+        parts, order = [], []
+        for group in self.groups(stories):
+            parts.append(self._pipelines[group.words.language.code].gatherer.evidence(group.tokens, group.spans))
+            order += group.indexes
+        return parts[0] if len(parts) == 1 else concatenate(parts).take(np.argsort(order))
+
+    def groups(self, stories: Sequence[Story]) -> Iterator[Group]:
+        if sum(len(pipeline.words) for pipeline in self._pipelines.values()) > MOST_WORDS:
+            self._pipelines.clear()
+        by_language = defaultdict(list)
+        for index, story in enumerate(stories):
+            by_language[self._lang or language_of(story)].append(index)
+        for code, indexes in by_language.items():
+            pipeline, chosen = self._pipeline(code), [stories[index] for index in indexes]
+            tokens = pipeline.words.split(chosen)
+            spans = pipeline.tagging.spans(chosen, tokens) if pipeline.tagging else None
+            yield Group(indexes, pipeline.words, tokens, spans)
+
+    def _pipeline(self, code: str) -> _Pipeline:
+        if code not in self._pipelines:
+            words = Words(self._language(code))
+            self._pipelines[code] = _Pipeline(words, self._tagging(words) if self.tagged else None)
+        return self._pipelines[code]
+
+    def _tagging(self, words: Words) -> "Tagging":
+        from firststory.analysis.tagging import Tagging
+
+        return Tagging(words, self.gazetteer, self._tagger)
+
+
+def _gazetteer(places: "OwnPlaces | None") -> "Gazetteer":
+    from firststory.analysis.places import Gazetteer
+
+    if isinstance(places, Gazetteer):
+        return places
+    return Gazetteer.load() if places is None else Gazetteer.load().with_places(places)
+
+
+def _language_code(lang: str) -> str:
+    code = language_of(Story(lang=lang))
+    if not (code.isascii() and code.isalpha() and len(code) in (2, 3)):
+        raise OptionError(
+            f"{lang!r} is not a language code. Give one such as en, fi or pt, or none to have it detected."
+        )
+    return code

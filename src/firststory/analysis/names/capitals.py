@@ -98,7 +98,13 @@ def find_name_words(text: Text, lexicon: Lexicon, memory: Array) -> None:
             if not own & (m.NAME | m.STOP) and recall(memory, story, key_at(text, at)) >= 0:
                 marks[at] |= m.NAME
             right = marks[at + 1]
-            if right & m.CAPITALISED and not right & (m.BREAK | m.TIME) and not marks[at] & right & m.NAME:
+            if right & m.LINK and own & m.ORDINARY and marks[at + 2] & m.CAPITALISED:
+                phrase = extended(extended(key_at(text, at), key_at(text, at + 1)), key_at(text, at + 2))
+                if marks_of(lexicon, phrase) & m.PAIR:  # "Game of Thrones"
+                    marks[at] |= m.NAME
+                    marks[at + 1] |= m.PAIR
+                    marks[at + 2] |= m.NAME
+            elif right & m.CAPITALISED and not right & (m.BREAK | m.TIME) and not marks[at] & right & m.NAME:
                 pair = extended(key_at(text, at), key_at(text, at + 1))
                 if recall(memory, story, pair) >= 0 or marks_of(lexicon, pair) & m.PAIR:
                     marks[at] |= m.NAME
@@ -111,7 +117,7 @@ def _is_name(own: int, left: int, right: int) -> bool:
         return not own & m.SHOUTED
     if own & m.INITIAL and right & m.CAPITALISED and (right & m.GLUED or not own & m.STOP or left & m.NAME):
         return not (own & m.GLUED and left & m.APOSTROPHE)
-    if own & m.PLACE:
+    if own & m.PLACE or (right & m.AMPERSAND and right & m.GLUED):
         return True
     if own & m.STOP:  # "Theresa May" and "Will Smith", but not "Will Merkel go?"
         if own & m.INITIAL:
@@ -126,10 +132,11 @@ def _is_name(own: int, left: int, right: int) -> bool:
     if own & m.UNFAMILIAR and not (own & m.NOUN_CASE and left & m.ARTICLE):
         return True
     if own & m.GIVEN and right & m.CAPITALISED and not right & m.STOP:
-        fits = right & (m.SURNAME | m.INITIAL) or not right & m.ORDINARY
-        if not own & m.ORDINARY or (fits and not right & m.WEAK):
+        stands_alone = right & (m.ORDINARY | m.KNOWN_PERSON | m.KNOWN_ORGANISATION | m.PLACE | m.NOT_NAME | m.GIVEN)
+        trusted = right & (m.SURNAME | m.INITIAL) and not right & m.WEAK
+        if not own & m.ORDINARY or trusted or (not stands_alone and not left & m.ARTICLE):
             return True
-    if left & m.NAME and left & (m.GIVEN | m.INITIAL) and not left & m.KNOWN_PERSON:
+    if left & m.NAME and left & (m.GIVEN | m.INITIAL) and not left & (m.KNOWN_PERSON | m.INFLECTED):
         return bool(own & m.SURNAME or not own & m.ORDINARY or (own & m.NOUN_CASE and not left & m.ORDINARY))
     if left & m.TITLE and (not own & m.ORDINARY or (own & m.SURNAME and left & m.ABBREVIATED)):
         return True

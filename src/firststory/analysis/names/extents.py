@@ -70,7 +70,9 @@ def _next_word(marks: Array, last: int, seen: int) -> int:
         return 0
     if between & m.GLUED and beyond & m.GLUED:
         if between & m.HYPHEN and beyond & m.LOWER_CASE:  # "Ban Ki-moon", but not "Obama-era"
-            return at + 1 if marks[last - 1] & m.NAME and own & m.SYLLABLE and beyond & m.SYLLABLE else 0
+            family = marks[last - 1]
+            syllables = family & m.NAME and family & m.SURNAME and family & own & beyond & m.SYLLABLE
+            return at + 1 if syllables or beyond & m.LOWER_CASE_HEAD else 0
         if between & m.APOSTROPHE and beyond & m.STOP:  # "St Mary's Hospital", but not "Apple's Tim Cook"
             owned = marks[at + 2]
             owns = own & m.ORDINARY and not own & (m.NAMED | m.ORGANISATION_WORD) and not owned & m.BREAK
@@ -88,18 +90,30 @@ def _next_word(marks: Array, last: int, seen: int) -> int:
         ):
             return at + 1
         if between & m.AND:  # "Food and Drug Administration"
-            plain = own & beyond & m.ORDINARY and not (own | beyond) & (m.PLACE | m.NAMED | _HEADS)
+            plain = own & beyond & m.ORDINARY and not (own | beyond) & (m.PLACE | m.NAMED)
+            plain = plain and not (
+                own & _HEADS and (marks[last - 1] & m.NAME or (beyond & _HEADS and not after(marks, at + 1) & _HEADS))
+            )
             return at + 1 if plain and (seen | after(marks, at + 1)) & _HEADS else 0
-    # Up to three small words: "Ursula von der Leyen", "Bashar al-Assad", "Department of the Interior".
-    joiners = m.LINK if own & (m.ORGANISATION_WORD | m.OTHER_FIRST) else 0
-    if not own & m.PLACE or own & m.GIVEN:
-        joiners |= m.PARTICLE if seen & m.GIVEN or not between & m.STOP else 0
-    if not between & joiners:
+    return _past_small_words(marks, last, seen)
+
+
+@step
+def _past_small_words(marks: Array, last: int, seen: int) -> int:
+    """As `_next_word`, for "Ursula von der Leyen", "Bashar al-Assad" and "Department of the Interior"."""
+    own, small = marks[last], marks[last + 1]
+    links = small & m.LINK and (small & m.PAIR or own & (m.ORGANISATION_WORD | m.OTHER_FIRST))
+    if not links and (not small & m.PARTICLE or small & m.ARTICLE or (own & m.PLACE and not own & m.GIVEN)):
         return 0
     for at in range(last + 2, last + 5):
-        if marks[at] & m.NAME and not marks[at] & m.BREAK:
-            return at
-        if marks[at] & m.BREAK or not marks[at] & (joiners | m.ARTICLE | m.HYPHEN | m.APOSTROPHE):
+        following = marks[at]
+        if following & m.NAME and not following & m.BREAK:
+            if links or not small & m.STOP:
+                return at
+            # "de" and "von" are also prepositions.
+            surname = following & m.SURNAME and not following & (m.PLACE | m.KNOWN_PERSON)
+            return at if own & m.GIVEN or (seen & m.GIVEN and surname) else 0
+        if following & m.BREAK or not following & (m.PARTICLE | m.ARTICLE | m.HYPHEN | m.APOSTROPHE):
             break
     return 0
 
@@ -112,6 +126,10 @@ def _starts_anew(marks: Array, last: int, at: int, seen: int) -> bool:
         return False
     if own & (m.LEGAL_FORM | m.GENERATION) and not following & _HEADS and marks[last - 1] & m.NAME:
         return True
+    if seen & m.GIVEN and marks[last - 1] & m.NAME and not seen & m.ORGANISATION_WORD and not following & _HEADS:
+        acronym = following & (m.ALL_CAPITALS | m.SHOUTED | m.GENERATION) == m.ALL_CAPITALS and not own & m.ALL_CAPITALS
+        if acronym or (following & m.INFLECTED and following & m.PLACE):  # "Risto Rinne Turun yliopistosta"
+            return True
     rest = after(marks, at)
     if following & m.GIVEN and rest & m.NAME and not rest & _HEADS:
         if own & m.INITIAL:

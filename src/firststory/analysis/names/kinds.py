@@ -91,7 +91,7 @@ def _kind_of_place(words: int, some: int, left: int, right: int) -> tuple[int, b
 def _kind_of_word(own: int, left: int, right: int) -> tuple[int, bool]:
     if own & (m.INITIAL | m.NOT_NAME | m.LEGAL_FORM | m.GENERATION):
         return NO_NAME, False
-    if own & m.BODY:
+    if own & m.BODY or own & (m.ORGANISATION_WORD | m.ORDINARY) == m.ORGANISATION_WORD:
         return ORGANISATION, True
     if (
         left & m.TITLE
@@ -100,7 +100,12 @@ def _kind_of_word(own: int, left: int, right: int) -> tuple[int, bool]:
     ):
         return PERSON, True
     if own & m.ORDINARY and not own & (m.NAMED | m.KNOWN_ORGANISATION):
-        return NO_NAME, False
+        if own & (m.WEAK | m.TITLE | m.RANK | m.ALL_CAPITALS | m.ABBREVIATED) or (left | right) & m.CAPITALISED:
+            return NO_NAME, False
+        if left & m.ARTICLE or right & m.HYPHEN:
+            return ORGANISATION if own & m.ORGANISATION_WORD else NO_NAME, False
+        if not own & (m.SPARING | m.ORGANISATION_WORD) and not right & (m.PERSON_CUE | m.ORGANISATION_CUE):
+            return OTHER_NAME, False
     if right & m.ORGANISATION_CUE and not own & (m.KNOWN_PERSON | m.SURNAME):
         return ORGANISATION, True
     if own & m.KNOWN_ORGANISATION:
@@ -115,7 +120,10 @@ def _kind_of_word(own: int, left: int, right: int) -> tuple[int, bool]:
         return OTHER_NAME, not own & (m.GIVEN | m.SURNAME)
     if own & (m.GIVEN | m.SURNAME) and not left & m.ARTICLE:
         return PERSON, False
-    return OTHER_NAME if left & m.ARTICLE or own & m.WEAK else ORGANISATION, False
+    doubtful = (own & m.WEAK and not own & m.NAMED) or (
+        left & m.ARTICLE and right & (m.LOWER_CASE | m.STOP) == m.LOWER_CASE
+    )
+    return OTHER_NAME if doubtful else ORGANISATION, False
 
 
 @step
@@ -125,6 +133,8 @@ def _kind_of_phrase(
     """`head` and `tail` are the marks of the first and last word; `some` and `every`, of any and of all words."""
     if some & m.LEGAL_FORM:
         return ORGANISATION, True
+    if words == 2 and head & m.INITIAL and tail & m.GLUED and tail & (m.PLACE | m.ABBREVIATED | m.ALL_CAPITALS):
+        return NO_NAME, False  # a party and a state: "R-Ohio"
     personal = head & (m.GIVEN | m.INITIAL) and words <= 4 and not head & m.DEMONYM
     surely_personal = personal and words == 2 and tail & m.SURNAME and not head & m.PLACE and not left & m.ARTICLE
     if not surely_personal:
@@ -147,6 +157,8 @@ def _kind_of_phrase(
     if left & right & m.QUOTE or (left & m.LOCATIVE and not right & m.APOSTROPHE):
         return OTHER_NAME, True
     plain = some & (m.ALL_CAPITALS | m.SHOUTED) != m.ALL_CAPITALS and not some & (m.DEMONYM | m.NOT_NAME)
+    if head & m.PLACE and not head & m.DEMONYM and tail & m.PLURAL and not tail & m.PLACE:
+        return ORGANISATION, True  # "Minnesota Vikings"
     if plain and words <= 4 and not left & m.ARTICLE and not head & m.KNOWN_ORGANISATION:
         if known & m.KNOWN_PERSON or not some & m.ORDINARY or (tail & m.SURNAME and not head & m.ORDINARY):
             return PERSON, False

@@ -54,6 +54,9 @@ COMMA = 1 << 40
 QUOTE = 1 << 41
 OPENER = 1 << 42  # what follows it may be capitalised like a sentence
 CASE_MARK = 1 << 43  # joins a case ending: "EU:n"
+SYLLABLE = 1 << 53
+PLURAL = 1 << 54
+SPARING = 1 << 55  # in a language that capitalises only true names
 
 # From the context.
 GLUED = 1 << 44
@@ -65,6 +68,5 @@ PLACE = 1 << 49
 OPENS_PLACE = 1 << 50
 DEMONYM = 1 << 51
 NAME = 1 << 52
-SYLLABLE = 1 << 53
 
 WORD = CAPITALISED | LOWER_CASE

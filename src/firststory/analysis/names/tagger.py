@@ -6,7 +6,7 @@ from firststory.analysis.names import capitals, extents, kinds, ties
 from firststory.analysis.names.marks import FACTS
 from firststory.analysis.names.memory import memory_for
 from firststory.analysis.names.vocabulary import Vocabulary
-from firststory.analysis.spans import NAME_SPAN
+from firststory.analysis.spans import NAME_SPAN, PLACE_SPAN, TIME_SPAN
 from firststory.analysis.tokens import Tokens
 from firststory.analysis.words import WordFacts, Words
 from firststory.kernels import Array
@@ -22,14 +22,15 @@ class NameTagger:
         """The names as NAME_SPAN records, and the place mentions that are not people."""
         return _gathered(self.candidates(tokens, times, place_mentions)[1], place_mentions)
 
-    def adopt(self, tokens: Tokens, spans: Array, times: Array, place_mentions: Array) -> Array:
+    def adopt(self, tokens: Tokens, spans: Array) -> Array:
         """Give keys and full forms to NAME_SPAN records of which another tagger filled in the tokens and the kind."""
         found = np.zeros(len(spans), kinds.CANDIDATE)
         for field in ("first", "stop", "kind"):
             found[field] = spans[field]
         found["sure"] = True
-        self._link(self._read(tokens, times, place_mentions), tokens, found)
-        return _gathered(found, place_mentions)[0]
+        no_places = np.zeros(0, PLACE_SPAN)
+        self._link(self._read(tokens, np.zeros(0, TIME_SPAN), no_places), tokens, found)
+        return _gathered(found, no_places)[0]
 
     def candidates(self, tokens: Tokens, times: Array, place_mentions: Array) -> tuple[capitals.Text, Array]:
         """The marks of each token, and all that might be names, as CANDIDATE records."""

@@ -32,10 +32,12 @@ LISTS = {
     "not_names": m.NOT_NAME,
     "bodies": m.BODY | m.ORGANISATION_WORD,
     "organisations": m.KNOWN_ORGANISATION,
+    "others": m.KNOWN_OTHER,
     "lookalikes": m.LOOKALIKE,
 }
 # Names travel, so these English lists hold in every language.
-_UNIVERSAL = ("particles", "legal_forms", "generations", "organisation_words", "organisations")
+_UNIVERSAL = ("particles", "legal_forms", "generations", "organisation_words", "organisations", "others")
+_ENDINGS = {"surname_endings": m.SURNAME, "plural_endings": m.PLURAL}
 _PUNCTUATION = (
     dict.fromkeys(":(–|•[", m.OPENER)
     | {".": m.DOT, "-": m.HYPHEN | m.OPENER, "'": m.APOSTROPHE | m.QUOTE | m.OPENER, '"': m.QUOTE | m.OPENER}
@@ -61,6 +63,7 @@ class Vocabulary:
         self._nouns_are_capitalised = rules.get("nouns_are_capitalised", False)
         self._heads_are_lower_case = rules.get("heads_are_lower_case", False)
         self._case_endings: dict[str, list[str]] = rules.get("case_endings", {})
+        self._endings = {marks: tuple(rules[name].split()) for name, marks in _ENDINGS.items() if name in rules}
         self._listed = dict(_PUNCTUATION)
         if mark := rules.get("case_mark"):
             self._listed[mark] = self._listed.get(mark, 0) | m.CASE_MARK
@@ -90,7 +93,7 @@ class Vocabulary:
         out["key"] = rows["key"]
         if self._heads_are_lower_case:
             heads = (marks & m.LOWER_CASE > 0) & (marks & m.ORGANISATION_WORD > 0)
-            marks |= heads * m.LOWER_CASE_HEAD
+            marks |= heads * m.LOWER_CASE_HEAD | m.SPARING
         out["marks"] = marks
         capitalised = np.flatnonzero(marks & (m.CAPITALISED | m.BODY))
         if len(capitalised):
@@ -109,13 +112,17 @@ class Vocabulary:
         marks = facts["marks"]
         own = self._own.look_up(rows["key"]) if self._own else (rows["background"] > _EVERYDAY_SHARE) * m.ORDINARY
         own |= (marks & (m.STOP | m.TITLE) > 0) * m.ORDINARY
+        bases = folded
         if self._case_endings:
             facts["key"], bases = self._uninflected(folded)
             marks |= (facts["key"] != rows["key"]) * m.INFLECTED
             marks |= np.array([self._listed.get(base, 0) for base in bases]) & (m.KNOWN_ORGANISATION | m.NOT_NAME)
             own |= self._own.look_up(facts["key"]) & ~m.ORDINARY if self._own else 0
         shared = self.shared.look_up(facts["key"]) | (marks & m.KNOWN_ORGANISATION > 0) * m.NAMED
+        shared[marks & (m.KNOWN_ORGANISATION | m.KNOWN_OTHER) > 0] &= m.NAMED  # the lists overrule what was counted
         marks |= own | np.where(own & m.ORDINARY, shared & ~m.NAMED, shared)
+        for ending_marks, endings in self._endings.items():
+            marks |= np.fromiter(map(str.endswith, bases, repeat(endings)), bool, len(bases)) * ending_marks
         upper = rows["shape"] == t.UPPER
         marks[upper & (rows["length"] == 1)] ^= m.ALL_CAPITALS | m.INITIAL
         marks[~upper] &= ~m.LOOKALIKE

@@ -1,0 +1,112 @@
+"""`analyze`: the terms, names, places and times of each story."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from firststory.analysis.analyzer import Analyzer, OwnPlaces
+from firststory.analysis.findings import NameMention, PlaceMention, Term, TimeMention
+from firststory.analysis.own_tagger import Tagger
+from firststory.analysis.unpacking import Unpacker
+from firststory.batching import batched
+from firststory.reading import as_stories
+from firststory.records import Records
+from firststory.story import Story, StoryId
+
+
+class Analysis:
+    """What one story says. The work is done, but each list is made from the arrays only when it is asked for."""
+
+    __slots__ = ("_id", "_index", "_unpacker")
+
+    def __init__(self, id: StoryId, unpacker: Unpacker, index: int) -> None:
+        self._id, self._unpacker, self._index = id, unpacker, index
+
+    @property
+    def id(self) -> StoryId:
+        return self._id
+
+    @property
+    def story(self) -> Story:
+        return self._unpacker.stories[self._index]
+
+    @property
+    def lang(self) -> str:
+        return self._unpacker.lang
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """The stems of its content words, by falling rank score."""
+        return self._unpacker.terms[self._index]
+
+    @property
+    def names(self) -> tuple[NameMention, ...]:
+        return self._unpacker.names[self._index]
+
+    @property
+    def places(self) -> tuple[PlaceMention, ...]:
+        return self._unpacker.places[self._index]
+
+    @property
+    def times(self) -> tuple[TimeMention, ...]:
+        return self._unpacker.times[self._index]
+
+    @property
+    def main_place(self) -> PlaceMention | None:
+        """The first mention of the place that the story is mainly about."""
+        return next((place for place in self.places if place.main), None)
+
+    def fields(self) -> dict[str, Any]:
+        """As `to_dict`, but the findings stay typed records."""
+        return {
+            "id": self.id,
+            "lang": self.lang,
+            "terms": list(self.terms),
+            "names": list(self.names),
+            "places": list(self.places),
+            "times": list(self.times),
+            "main_place": self.main_place,
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: value if name == "id" else msgspec.to_builtins(value) for name, value in self.fields().items()}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Analysis) and self.fields() == other.fields()
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.lang))
+
+    def __repr__(self) -> str:
+        names = list(dict.fromkeys(name.name for name in self.names))
+        places = list(dict.fromkeys(place.label for place in self.places))
+        times = [time.text for time in self.times]
+        return f"Analysis(id={self.id!r}, lang={self.lang!r}, {names=}, {places=}, {times=}, {len(self.terms)} terms)"
+
+
+def analyze(
+    stories: Any, *, lang: str | None = None, places: "OwnPlaces | None" = None, tagger: Tagger | None = None
+) -> Records[Analysis]:
+    """Find the terms, names, places and times of dicts, `Story` objects, strings, a data frame or a file.
+
+    `lang` is the language of all the stories; without it, each has its own `lang` or else is detected.
+    `places` adds the user's own to the gazetteer. `tagger` finds names and places in place of the built-in one.
+    """
+    batches = batched(as_stories(stories))
+    analysed = analyze_batches(batches, Analyzer(lang=lang, places=places, tagger=tagger))
+    return Records(analysis for batch in analysed for analysis in batch)
+
+
+def analyze_batches(batches: Iterable[Sequence[Story]], analyzer: Analyzer) -> Iterator[list[Analysis]]:
+    """The streaming form of `analyze`. A story without an id gets its position in the stream, counted from 1."""
+    done = 0
+    for stories in batches:
+        analyses = {}
+        for group in analyzer.groups(stories):
+            unpacker = Unpacker(group, [stories[index] for index in group.indexes], analyzer.gazetteer)
+            for position, index in enumerate(group.indexes):
+                id = stories[index].id
+                analyses[index] = Analysis(done + index + 1 if id is None else id, unpacker, position)
+        done += len(stories)
+        yield [analyses[index] for index in range(len(stories))]

@@ -1,0 +1,63 @@
+"""What `analyze` finds in a story. An article has hundreds, so they are structs, which are cheap to make."""
+
+from datetime import date
+from typing import Any, Literal
+
+import msgspec
+
+Field = Literal["title", "text"]
+NameKind = Literal["person", "organisation"]
+
+
+class _Finding(msgspec.Struct, frozen=True, gc=False):
+    def to_dict(self) -> dict[str, Any]:
+        return dict(msgspec.to_builtins(self))
+
+
+class Term(_Finding, frozen=True):
+    stem: str
+    text: str
+    """The first word with this stem, in lower case."""
+    count: int
+    ranks: list[int]
+    """The sentence of each occurrence. The title and the text each count theirs from 1."""
+    rank_score: float
+    """The sum of 1 / 2^ln(rank): equation 1 of Makkonen et al. (2003)."""
+
+
+class Mention(_Finding, frozen=True):
+    field: Field
+    start: int
+    end: int
+    text: str
+    """The characters from `start` up to `end` of the story's `field`."""
+    rank: int
+    """The sentence that it stands in."""
+
+
+class NameMention(Mention, frozen=True):
+    kind: NameKind
+    name: str
+    """The fullest form of this name in the story."""
+
+
+class PlaceMention(Mention, frozen=True):
+    id: str
+    name: str
+    label: str
+    """The name for a reader: "Lisbon, Portugal"."""
+    kind: str
+    country: str
+    lat: float
+    lon: float
+    path: tuple[str, ...]
+    """The places that hold it, outermost first."""
+    demonym: bool
+    """Whether it is a nationality word, such as "Finnish"."""
+    main: bool
+    """Whether this is the place that the story is mainly about."""
+
+
+class TimeMention(Mention, frozen=True):
+    first_day: date
+    last_day: date
