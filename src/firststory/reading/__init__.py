@@ -1,10 +1,11 @@
 """Files, feed documents, frames and dicts become stories."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from firststory.batching import batched
 from firststory.errors import InputError, OptionError
 from firststory.reading.columns import check_mapping
 from firststory.reading.feeds import Feed, parse_feed
@@ -18,8 +19,6 @@ from firststory.writing import from_spreadsheet_cell
 __all__ = ["Feed", "as_stories", "as_story", "parse_feed", "read", "read_batches", "read_rows"]
 
 StrPath = str | PathLike[str]
-
-BATCH_CHARACTERS = 2_000_000
 
 
 def read(
@@ -48,8 +47,9 @@ def read_batches(
     """The stories of `read`, in lists of at most `size`. From a pipe, a list holds what has arrived."""
     paths = [paths] if isinstance(paths, str | PathLike) else paths
     sources = _sources(paths, Settings(check_mapping(columns), day_first, format, encoding))
-    pipes = [source.lines for source in sources if source.live]
-    return _batches(merged(sources), size, (lambda: any(pipe.drained for pipe in pipes)) if pipes else None)
+    pipes = [source for source in sources if source.live]
+    groups = _arrivals(merged(sources), size, pipes) if pipes else [merged(sources)]
+    return (batch for group in groups for batch in batched(group, size))
 
 
 def as_stories(data: Any, columns: Mapping[str, str] | None = None, day_first: bool | None = None) -> Iterator[Story]:
@@ -68,7 +68,8 @@ def read_rows(path: StrPath, *, format: str | None = None, encoding: str | None 
     """The rows of a table as they stand, such as the records of a run. The cells of a CSV file are all strings."""
     source = Source(Path(path), Settings(format=format, encoding=encoding))
     for _, row in source.rows():
-        yield {key: from_spreadsheet_cell(value) for key, value in row.items()} if source.is_csv else dict(row)
+        escaped = source.format in ("csv", "tsv")
+        yield {key: from_spreadsheet_cell(value) for key, value in row.items()} if escaped else dict(row)
 
 
 def _sources(paths: Iterable[StrPath], settings: Settings) -> list[Source]:
@@ -78,20 +79,16 @@ def _sources(paths: Iterable[StrPath], settings: Settings) -> list[Source]:
     return [source for file in files for source in sources_of(file, settings)]
 
 
-def _batches(stories: Iterator[Story], size: int, would_wait: Callable[[], bool] | None) -> Iterator[list[Story]]:
-    batch: list[Story] = []
-    characters = 0
+def _arrivals(stories: Iterator[Story], size: int, pipes: list[Source]) -> Iterator[list[Story]]:
+    arrived: list[Story] = []
     try:
         for story in stories:
-            batch.append(story)
-            characters += len(story.title) + len(story.text)
-            if len(batch) >= size or characters >= BATCH_CHARACTERS or (would_wait and would_wait()):
-                yield batch
-                batch, characters = [], 0
+            arrived.append(story)
+            if len(arrived) >= size or any(pipe.would_wait for pipe in pipes):
+                yield arrived
+                arrived = []
     except InputError:
         # A pipe cannot be read again, so the stories before the broken one still get their answers.
-        if batch and would_wait:
-            yield batch
+        yield arrived
         raise
-    if batch:
-        yield batch
+    yield arrived

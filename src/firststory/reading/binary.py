@@ -28,8 +28,9 @@ def sheet_rows(file: Path | io.BytesIO, name: str, mapped: Mapped) -> Rows:
         with file.open("rb") if isinstance(file, Path) else io.BytesIO(file.getvalue()) as stream:
             book = CalamineWorkbook.from_filelike(stream)
         titles = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        tables = [split_header(_cells(book.get_sheet_by_name(title), len(titles) > 1), mapped) for title in titles]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
+        sheets = [book.get_sheet_by_name(title, load_merged_cells=False) for title in titles]
+        tables = [split_header(_cells(sheet, len(sheets) > 1), mapped) for sheet in sheets]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
         raise InputError(
             f"{name} is damaged, locked or not a workbook ({error}). Save it again as xlsx, without a password."
         ) from None
@@ -53,7 +54,7 @@ def parquet_rows(file: Path | io.BytesIO, name: str) -> Rows:
                 raise too_compressed(name)
             batches = table.iter_batches(batch_size=256, use_threads=False)
             yield from enumerate((row for batch in batches for row in _in_microseconds(batch, arrow).to_pylist()), 1)
-    except (arrow.ArrowException, OSError) as error:
+    except (arrow.ArrowException, OSError, UnicodeDecodeError, OverflowError) as error:
         raise InputError(f"{name} is damaged or not a Parquet file ({error}). Export it again.") from None
 
 

@@ -173,7 +173,7 @@ def _source(head: dict[str, Any], link: str) -> str:
 
 
 def _ttl(feed: Any) -> timedelta | None:
-    with suppress(ValueError, OverflowError, ZeroDivisionError):
+    with suppress(ValueError, TypeError, AttributeError, ArithmeticError):  # only a hint, and often malformed
         minutes = float(feed.get("ttl") or 0)
         period = UPDATE_MINUTES.get(feed.get("sy_updateperiod", "").strip().lower(), 0)
         minutes = minutes or period / float(feed.get("sy_updatefrequency") or 1)

@@ -43,7 +43,7 @@ def _as_row(item: Any, where: str) -> Row:
 def _unwrapped(value: Any, mapped: Mapped, by_line: bool, depth: int = 0) -> list[Any] | None:
     """The stories inside a value, or None if it is one itself."""
     if not isinstance(value, dict) or depth > 3:
-        return value if isinstance(value, list) else None
+        return value if isinstance(value, list) and all(isinstance(item, dict) for item in value) else None
     if is_json_feed(value):
         return list(json_feed_rows(value))
     fields = fields_of(value, mapped) if len(value) < 500 else set()
@@ -68,7 +68,8 @@ def _from_frame(value: dict[str, Any], fields: set[str], mapped: Mapped) -> list
         return [dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in value["data"]]
     inner = list(value.values())
     if inner and all(isinstance(column, dict) for column in inner):
-        if fields & TEXT_FIELDS and all(column.keys() == inner[0].keys() for column in inner):
+        numbered = all(map(str.isdigit, inner[0]))
+        if fields & TEXT_FIELDS and numbered and all(column.keys() == inner[0].keys() for column in inner):
             return [{key: column[index] for key, column in value.items()} for index in inner[0]]
         if not fields & TEXT_FIELDS and all(fields_of(row, mapped) & TEXT_FIELDS for row in inner):
             return [row if "id" in fields_of(row, mapped) else {"id": key, **row} for key, row in value.items()]

@@ -17,6 +17,12 @@ from firststory.reading.streams import not_utf8
 _LENIENT = json.JSONDecoder(strict=False)
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _GAP = re.compile(r"[\s,\ufeff\x1a\x1e]*")
+_CAUSES: dict[str | tuple[str, ...], str] = {
+    ("}", "]"): "a comma has nothing after it, or brackets do not match",
+    ("//", "/*", "#"): "JSON has no comments",
+    ("'", "“"): 'JSON needs straight double quotes (")',
+    "```": "that is a Markdown fence",
+}
 _TOO_DEEP = "the JSON is nested deeper than Python can read (about 1,000 levels). Flatten it."
 
 
@@ -51,6 +57,11 @@ class Values:
                 yield self._line, self._value()
         if in_list:
             raise self._error('the list has no closing "]", so the file seems cut short. Export it again.')
+
+    @property
+    def drained(self) -> bool:
+        """Whether the next object would have to be waited for."""
+        return self._text.find("}", self._at) < 0
 
     def _skip_gap(self) -> bool:
         while True:
@@ -106,8 +117,11 @@ class Values:
     def _syntax_error(self, error: json.JSONDecodeError) -> InputError:
         at = min(error.pos, len(self._text.rstrip()))
         near = self._text[max(self._at, at - 25) : at + 25]
-        self._advance(at)
         problem = error.msg.removesuffix(" at").removesuffix(" starting")
+        problem = next((cause for mark, cause in _CAUSES.items() if self._text.startswith(mark, at)), problem)
+        if at == len(self._text.rstrip()) or problem.startswith("Unterminated"):
+            problem = "it is cut short, or broken over two lines"
+        self._advance(at)
         return self._error(f"not valid JSON near {quoted(' '.join(near.split()))}: {problem}. Correct or remove it.")
 
     def _error(self, problem: str) -> InputError:

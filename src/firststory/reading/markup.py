@@ -21,7 +21,7 @@ _NESTING_TAG = re.compile(
     r"<(/?)(?!(?:p|br|hr|li|img|t[rdh]|d[dt]|meta|link|input|option|source|path)\b)[a-z]", re.IGNORECASE
 )
 _UNSEEN = ["script", "style", "template", "noscript", "svg", "iframe", "object", "select", "button"]
-_FURNITURE = "nav, aside, footer, dialog, body > header, [hidden], [role=navigation], [role=banner]"
+_FURNITURE = "body > header, body :is(nav, aside, footer, dialog, [hidden], [role=navigation], [role=banner])"
 _DATE_MARKS = (
     'meta[property="article:published_time"], [itemprop=datePublished], meta[name=date], meta[name=pubdate]',
     "article time[datetime]",

@@ -119,6 +119,8 @@ class RowReader:
     def error(self, place: Place, problem: str, column: Any = None) -> InputError:
         parts = self._name, f"row {place}" if isinstance(place, int) else place, column and f"column {quoted(column)}"
         where = ", ".join(filter(None, parts))
+        if not self._name and " --" in problem:
+            problem = f'{problem.rstrip(".")}. In Python, the options are columns={{"FIELD": "COLUMN"}} and day_first.'
         return InputError(f"{where}: {problem}" if where else problem)
 
     def _adopt(self, place: Place, row: Row) -> Row:
@@ -164,10 +166,11 @@ class RowReader:
         clock = None
         for key in self._layout.times:
             value = row[key]
-            if moment := iso_time(value):
-                pass
-            elif is_clock(value) and len(self._layout.times) > 1:
-                clock = value  # the day is in a column of its own
+            moment = iso_time(value)
+            if not moment and isinstance(value, bool):  # "published" may only say whether
+                continue
+            if not moment and len(self._layout.times) > 1 and is_clock(value):  # the day has a column of its own
+                clock = value
                 continue
             try:
                 moment = moment or self._parse_time(value)

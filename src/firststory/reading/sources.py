@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from itertools import chain, starmap
 from pathlib import Path
 
@@ -70,41 +71,53 @@ class Source:
         """Whether it can be read only once, as it arrives."""
         self.size = status.st_size * (5 if streams.is_compressed(path) else 1) if status else 0
         """About how many bytes it holds."""
-        self.is_csv = False
-        """Known once the rows have been asked for."""
-        self.lines = streams.Lines(self._name)
-        again = None if self.live else self.rows
-        self._reader = RowReader(self._name, settings.mapped, settings.day_first, again, decoded=True)
+        self.format = settings.format or FORMATS.get(streams.suffix_of(path))
+        """Where the name does not tell, it is known once the rows have been asked for."""
+        self._lines = streams.Lines(self._name)
+        self._buffer: streams.Lines | Values = self._lines
+
+    @property
+    def would_wait(self) -> bool:
+        """Whether all that has come down the pipe has been read."""
+        return self.live and self._buffer.drained
 
     def stories(self) -> Iterator[Story]:
-        return starmap(self._reader.story, self.rows())
+        rows = self.rows()
+        return starmap(self._reader.story, rows)
 
     def times(self) -> Iterator[datetime | None]:
-        return starmap(self._reader.time, self.rows())
+        rows = self.rows()
+        return starmap(self._reader.time, rows)
+
+    @cached_property
+    def _reader(self) -> RowReader:
+        # Feeds and documents have no columns to map, but their fields can be switched off.
+        has_columns = self.format not in ("feed", "html", "text", "lines")
+        mapped = tuple((field, column) for field, column in self._settings.mapped if has_columns or not column)
+        return RowReader(self._name, mapped, self._settings.day_first, None if self.live else self.rows, decoded=True)
 
     def rows(self) -> Rows:
-        name, mapped = self._name, self._settings.mapped
-        format = self._settings.format or FORMATS.get(streams.suffix_of(self._path))
+        name, mapped, format = self._name, self._settings.mapped, self.format
         chunks = streams.read_chunks(self._path)
         if format in ("xlsx", "parquet"):
             return self._binary_rows(format, chunks)
         head, chunks = _peek(streams.as_utf8(chunks, self._settings.encoding, name))
-        if not head:
+        if not head and format not in ("text", "html") and (format or self.live):
             return iter(())
-        format = format or self._recognise(head)
+        format = self.format = format or self._recognise(head)
         if format == "feed":
             return self._feed_rows(chunks)
         if b"\0" in head[:4]:
             raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8, or pass its encoding: --encoding utf-16")
         if format in ("json", "jsonl"):
-            by_line = _is_json_lines(head, format)
-            values = line_values(self.lines.split(chunks), name) if by_line else iter(Values(chunks, name))
-            return json_rows(values, name, mapped, by_line=by_line)
+            if _is_json_lines(head, format):
+                return json_rows(line_values(self._lines.split(chunks), name), name, mapped, by_line=True)
+            self._buffer = Values(chunks, name)
+            return json_rows(iter(self._buffer), name, mapped, by_line=False)
         if format in ("csv", "tsv"):
-            self.is_csv = True
-            return csv_rows(self.lines.text(chunks), name, mapped, live=self.live)
+            return csv_rows(self._lines.text(chunks), name, mapped, live=self.live)
         if format == "lines":
-            lines = enumerate(self.lines.text(chunks), 1)
+            lines = enumerate(self._lines.text(chunks), 1)
             return ((number, {"text": line.strip()}) for number, line in lines if line.strip())
         return iter([("", self._document(format, chunks))])
 
@@ -124,6 +137,8 @@ class Source:
             return "csv"
         if is_document:
             return "text"
+        if scores and scores[0][0] == 1 and scores[0][1] <= 3:
+            return "csv"
         raise InputError(
             f"cannot tell the format of {self._name}. Pass --format with one of {', '.join(SUFFIXES)} "
             '("lines" is one story to a line).'

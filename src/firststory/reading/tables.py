@@ -29,7 +29,8 @@ def csv_rows(lines: Iterator[str], name: str, mapped: Mapped, *, live: bool) -> 
             break
     if not head:
         return
-    header = max(head, key=lambda line: header_score(line, mapped)[0])
+    named = [line for line in head if header_score(line, mapped)[0]] or [line for line in head if line.strip()][:1]
+    header = max(named or head, key=lambda line: header_score(line, mapped)[:2])
     _, width, delimiter = header_score(header, mapped)
     delimiter = delimiter if width > 1 else NO_DELIMITER
     cells = _records(chain(head, lines), name, delimiter, width, padded=f"{delimiter} " in header)
@@ -47,20 +48,31 @@ def header_score(line: str, mapped: Mapped) -> tuple[int, int, str]:
 
 
 def split_header(rows: Cells, mapped: Mapped, *, live: bool = False) -> tuple[list[str], Cells]:
-    """Find the header: the first row that names two fields, or else the first that is as wide as the table."""
+    """Find the header among the first rows, and give its names and the rows below it."""
     filled = (row for row in rows if any(map(_is_filled, row[1])))
     head = []
     for row in islice(filled, HEADER_WITHIN):
         head.append(row)
         if len(_named_fields(row[1], mapped)) >= (1 if live else 2):
-            return unique_names(row[1]), filled
+            break
     if not head:
         return [], filled
-    widths = [sum(map(_is_filled, cells)) for _, cells in head]
-    # A title may stand above a header that names one field. It is narrower, or at least says nothing known.
-    named = (at for at, (_, cells) in enumerate(head) if _named_fields(cells, mapped) and widths[at] >= max(widths) - 1)
-    at = next((at for at in named if max(widths[:at], default=0) <= 1 and at <= 5), widths.index(max(widths)))
+    at = _header_position([cells for _, cells in head], mapped)
     return unique_names(head[at][1]), chain(head[at + 1 :], filled)
+
+
+def _header_position(head: list[Sequence[Any]], mapped: Mapped) -> int:
+    widths = [sum(map(_is_filled, cells)) for cells in head]
+    fields = [_named_fields(cells, mapped) for cells in head]
+    if len(fields[-1]) >= 2:
+        # Unless that is a story, from "Time" and of type "article", under a header with one name that we know.
+        rivals = (at for at, named in enumerate(fields) if named & TEXT_FIELDS and widths[at] >= max(3, widths[-1]))
+        return next(rivals, len(head) - 1)
+    # One known name is weak evidence, so only the lone cells of a title may stand above it.
+    top = next((at for at, width in enumerate(widths) if width > 1), None)
+    if top is not None and (fields[top] or not fields[0]):
+        return top
+    return next((at for at, named in enumerate(fields[:3]) if named), 0)
 
 
 def unique_names(header: Iterable[Any]) -> list[str]:

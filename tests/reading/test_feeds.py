@@ -1,0 +1,113 @@
+import json
+from datetime import datetime, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from firststory.errors import InputError
+from firststory.reading import parse_feed, read
+from firststory.reading.markup import html_to_text
+from firststory.story import Story
+
+ITEM = """<title>Mill fire &amp; smoke</title><link>/fire</link><guid>007</guid><category>Local</category>
+<pubDate>Fri, 27 Mar 2026 23:15:00 -0500</pubDate>
+<description><![CDATA[<p>Two <em>hurt</em>.</p><script>ad()</script><p>Roof&nbsp;fell.</p>]]></description>"""
+STORY = Story(
+    id="007",
+    title="Mill fire & smoke",
+    text="Two hurt.\nRoof fell.",
+    time=datetime.fromisoformat("2026-03-27T23:15:00-05:00"),
+    source="post.example",
+    url="https://www.post.example/fire",
+    lang="en",
+    tags=("Local",),
+)
+
+
+def rss(*items, prolog=""):
+    head = "<title>Post</title><link>https://www.post.example/</link><language>en-us</language><ttl>30</ttl>"
+    body = "".join(f"<item>{item}</item>" for item in items)
+    return f'{prolog}<rss version="2.0"><channel>{head}{body}</channel></rss>'.encode()
+
+
+def test_an_rss_item():
+    feed = parse_feed(rss(ITEM), url="https://www.post.example/rss")
+    assert (feed.title, feed.ttl, feed.stories) == ("Post", timedelta(minutes=30), (STORY,))
+    assert feed.stories[0].time.day == 27
+
+
+def test_a_json_feed_item(tmp_path):
+    item = {"id": "007", "title": STORY.title, "content_html": "Two hurt.<br>Roof fell.", "url": STORY.url}
+    item |= {"date_published": STORY.time.isoformat(), "tags": ["Local"]}
+    path = tmp_path / "feed.json"
+    path.write_text(json.dumps({"version": "https://jsonfeed.org/version/1.1", "language": "en", "items": [item]}))
+    assert list(parse_feed(path.read_bytes()).stories) == list(read(path)) == [STORY]
+
+
+@pytest.mark.parametrize(
+    ("claim", "day"),
+    [("2026/3/27 09:15:00", 27), ("Sex, 27 Mar 2026 09:15:00", 27), ("04/03/2026", None), ("?!", None)],
+)
+def test_a_date_is_its_own_day_or_unknown(claim, day):
+    (story,) = parse_feed(rss(f"<title>x</title><pubDate>{claim}</pubDate>")).stories
+    assert (story.time and story.time.day) == day
+
+
+def test_the_link_stands_in_for_an_id_and_must_be_a_web_address():
+    first, second = parse_feed(rss("<link>https://a.example/1</link>", "<link>javascript:go()</link>")).stories
+    assert (first.id, second.id, second.url) == ("https://a.example/1", None, "")
+
+
+def test_the_charset_of_the_response_is_used_when_the_document_names_none():
+    document = rss("<title>Пожар</title>").decode().encode("cp1251")
+    assert parse_feed(document, content_type="text/html; charset=windows-1251").stories[0].title == "Пожар"
+
+
+def test_no_file_is_opened(tmp_path):
+    path = tmp_path / "private.xml"
+    path.write_bytes(rss("<title>Private</title>"))
+    with pytest.raises(InputError, match="not an RSS"):
+        parse_feed(bytes(path))
+    prolog = f'<?xml version="1.0"?>\n<!DOCTYPE rss [\n<!ENTITY x SYSTEM "{path.as_uri()}">\n]>\n'
+    assert "Private" not in repr(parse_feed(rss("<title>&x;</title>", prolog=prolog)))
+
+
+REFUSED = {
+    "a web page": b"<html><body>Log in</body></html>",
+    "cut short": rss(ITEM, ITEM)[:-60],
+    "not a JSON Feed": b'{"error": 500}',
+    "entities": rss("<title>" + "&x;" * 9000 + "</title>", prolog=f'<!DOCTYPE rss [<!ENTITY x "{"a" * 9000}">]>'),
+    "nested": rss("<description>" + "&lt;div&gt;" * 6000 + "</description>"),
+}
+
+
+@pytest.mark.parametrize("cause", REFUSED)
+def test_what_is_no_whole_feed_is_refused(cause):
+    with pytest.raises(InputError, match=cause):
+        parse_feed(REFUSED[cause])
+
+
+@given(st.integers(0, 450), st.integers(0, 20), st.sampled_from([b"", b"<", b"&", b"&#xd83d;", b"\xff", b"<item>"]))
+def test_a_damaged_feed_gives_stories_or_a_message(at, cut, noise):
+    document = rss(ITEM)
+    try:
+        assert all(
+            (story.title + story.text).encode() is not None
+            for story in parse_feed(document[:at] + noise + document[at + cut :]).stories
+        )
+    except InputError as error:
+        assert "the feed" in str(error)
+
+
+def test_real_feeds(shared):
+    folder = shared / "data" / "feeds"
+    for name, expected in json.loads((folder / "expected.json").read_text()).items():
+        if name.endswith(".opml"):
+            continue
+        stories = parse_feed((folder / name).read_bytes()).stories
+        assert len(stories) == expected.get("count", len(stories)) > 0, name
+        if "first_title" in expected:  # one of them is listed with its markup
+            assert stories[0].title == html_to_text(expected["first_title"]), name
+        if "first_date" in expected:
+            assert stories[0].time == datetime.fromisoformat(expected["first_date"]), name
