@@ -16,6 +16,13 @@ def oldest_row(memory: Memory) -> int:
 
 
 @step
+def drop_expired(postings: Array, term: Any, oldest: int) -> None:
+    """Move the start of a term's postings past the stories that have left the window."""
+    while term["begin"] < term["end"] and postings[term["begin"]]["row"] < oldest:
+        term["begin"] += 1
+
+
+@step
 def search(memory: Memory, query: Array, depth: int, scratch: Scratch) -> int:
     """Put the dot product of `query` with each story that shares a feature in `scratch`. Returns how many there are.
 
@@ -27,8 +34,7 @@ def search(memory: Memory, query: Array, depth: int, scratch: Scratch) -> int:
     for feature in query:
         if feature["flags"] & INDEXED:
             term, weight = memory.terms[feature["term"]], feature["weight"]
-            while term["begin"] < term["end"] and postings[term["begin"]]["row"] < oldest:
-                term["begin"] += 1
+            drop_expired(postings, term, oldest)
             for posting in postings[max(term["begin"], term["end"] - depth) : term["end"]]:
                 row = unsigned(posting["row"])
                 touched[unsigned(found)] = row
