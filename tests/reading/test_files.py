@@ -248,3 +248,8 @@ def test_raw_rows_need_no_text(saved):
     row = {"id": 1, "names": [{"text": "Ada"}]}
     assert list(read_rows(saved("run.jsonl", json.dumps(row)))) == [row]
     assert list(read_rows(saved("run.csv", "id,event\n'=1,2\n"))) == [{"id": "=1", "event": "2"}]
+
+
+def test_labels_alone_can_be_read_by_switching_off_title_and_text(saved):
+    stories = read(saved("gold.csv", "id,event\na,fire\n"), columns={"title": "", "text": ""})
+    assert list(stories) == [Story(id="a", event="fire")]

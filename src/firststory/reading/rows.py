@@ -142,7 +142,8 @@ class RowReader:
         for field, column in self._mapped:
             if column != "" and field not in fields:
                 return f"there is no column {quoted(column)} to read the {field} from. {{columns}} Map one of those."
-        if fields.isdisjoint(TEXT_FIELDS):
+        # Whoever switches off both title and text wants only the labels.
+        if fields.isdisjoint(TEXT_FIELDS) and not all((field, "") in self._mapped for field in TEXT_FIELDS):
             return "found no title or text. {columns} Say which to read: --map text=COLUMN or --map title=COLUMN"
         return ""
 

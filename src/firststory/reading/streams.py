@@ -6,16 +6,18 @@ import lzma
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from importlib import import_module
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from firststory.errors import InputError, OptionError
 from firststory.reading.limits import EXPANSION_RATIO, LINE_BYTES, MEGABYTE, decompressed_limit
 
 COMPRESSIONS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
 CHUNK_BYTES = 1 << 18
+SUSPICIOUS_RATIO = 20
 STDIN = Path("-")
 
 
@@ -34,15 +36,10 @@ def suffix_of(path: Path) -> str:
 
 def read_chunks(path: Path) -> Iterator[bytes]:
     """Each chunk is what one read gave, so a pipe is never waited on for more."""
-    name, total = name_of(path), 0
+    name = name_of(path)
     try:
-        limit = decompressed_limit(path.stat().st_size) if is_compressed(path) and path.is_file() else sys.maxsize
-        with _open(path) as file:
-            while chunk := file.read1(CHUNK_BYTES):
-                total += len(chunk)
-                if total > limit:
-                    raise too_compressed(name)
-                yield chunk
+        with nullcontext(sys.stdin.buffer if sys.stdin else io.BytesIO()) if path == STDIN else path.open("rb") as file:
+            yield from _unpacked(file, path) if is_compressed(path) else _chunks(file)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"cannot read {name}: {error.strerror}.") from None
@@ -142,10 +139,20 @@ class Lines:
                     raise not_utf8(f"{self._name}, line {number}", error) from None
 
 
-def _open(path: Path) -> AbstractContextManager[Any]:
-    if path == STDIN:
-        return nullcontext(sys.stdin.buffer if sys.stdin else io.BytesIO())
-    if is_compressed(path):
-        file: AbstractContextManager[Any] = import_module(COMPRESSIONS[path.suffix.lower()]).open(path)
-        return file
-    return path.open("rb")
+def _chunks(file: Any) -> Iterator[bytes]:
+    return iter(lambda: file.read1(CHUNK_BYTES), b"")
+
+
+def _unpacked(packed: IO[bytes], path: Path) -> Iterator[bytes]:
+    unpack = import_module(COMPRESSIONS[path.suffix.lower()]).open
+    total, unmeasured = 0, packed.seekable()
+    with unpack(packed) as file:
+        for chunk in _chunks(file):
+            total += len(chunk)
+            # Unpacking is far quicker than parsing, so a file that grows this fast is measured before it is read on.
+            if unmeasured and total > SUSPICIOUS_RATIO * packed.tell():
+                unmeasured, limit = False, decompressed_limit(path.stat().st_size)
+                with unpack(path) as whole:
+                    if any(size > limit for size in accumulate(map(len, _chunks(whole)))):
+                        raise too_compressed(str(path))
+            yield chunk
