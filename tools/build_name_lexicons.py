@@ -97,7 +97,8 @@ class Counts:
         times, places = TimeTagger(words), PlaceTagger(words, Gazetteer.load())
         for tokens in corpus:
             published = np.full(len(tokens.bounds) // 2, ANY_DAY, np.int32)
-            text, found = tagger.candidates(tokens, times.tag(tokens, published), places.find(tokens))
+            likely = places.resolve(tokens, places.find(tokens))
+            text, found = tagger.candidates(tokens, times.tag(tokens, published), likely)
             self._count_case(text.marks, words.rows["key"][tokens.records["word"]])
             self._count_names(text.marks, text.facts["key"][tokens.records["word"]], found)
 

@@ -26,7 +26,9 @@ class Tagging:
         published = np.array([story.time.toordinal() if story.time else UNDATED for story in stories], np.int32)
         times = self._times.tag(tokens, published)
         if self._own is None:
-            names, mentions = self._names.tag(tokens, times, self._places.find(tokens))
+            # Places are settled twice: first to tell them from names, and then without those that were people.
+            mentions = self._places.find(tokens)
+            names, mentions = self._names.tag(tokens, times, mentions, self._places.resolve(tokens, mentions))
             return Spans(times, self._places.resolve(tokens, mentions), names)
         found = run_tagger(self._own, self._language, stories, tokens)
         places = found[found["kind"] == PLACE]

@@ -74,7 +74,7 @@ class Unpacker:
         places = self._spans.places
         details = places[["place", "demonym", "main"]].tolist()
         found = (
-            PlaceMention(*mention, *_described(self._gazetteer, row), demonym, main)
+            PlaceMention(*(mention + _described(self._gazetteer, row)), demonym, main)
             for mention, (row, demonym, main) in zip(self._mentions(places), details, strict=True)
         )
         return self._by_story(found, places["first"])

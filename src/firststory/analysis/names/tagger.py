@@ -18,9 +18,15 @@ class NameTagger:
         self._lexicon = vocabulary.shared
         self._facts = WordFacts(words, FACTS, vocabulary.describe)
 
-    def tag(self, tokens: Tokens, times: Array, place_mentions: Array) -> tuple[Array, Array]:
-        """The names as NAME_SPAN records, and the place mentions that are not people."""
-        return _gathered(self.candidates(tokens, times, place_mentions)[1], place_mentions)
+    def tag(
+        self, tokens: Tokens, times: Array, place_mentions: Array, likely: Array | None = None
+    ) -> tuple[Array, Array]:
+        """The names as NAME_SPAN records, and the place mentions that are not people.
+
+        Most words are a village somewhere, so it helps to say which mentions are `likely` to be places.
+        """
+        _, found = self.candidates(tokens, times, place_mentions if likely is None else likely)
+        return _gathered(found, place_mentions)
 
     def adopt(self, tokens: Tokens, spans: Array) -> Array:
         """Give keys and full forms to NAME_SPAN records of which another tagger filled in the tokens and the kind."""
