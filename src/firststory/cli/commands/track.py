@@ -1,0 +1,48 @@
+"""`firststory track`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from firststory.cli import options
+
+ORDER = 30
+app = typer.Typer()
+
+
+@app.command()
+def track(
+    files: options.Files,
+    examples: Annotated[
+        list[str] | None, Option("--example", metavar="ID", help="A story that is on topic. Repeatable.")
+    ] = None,
+    negatives: Annotated[
+        list[str] | None,
+        Option("--not", metavar="ID", help="A story that is not, from its place in the stream on. Repeatable."),
+    ] = None,
+    text: Annotated[
+        list[str] | None, Option("--text", metavar="TEXT", help="An example in your own or pasted words. Repeatable.")
+    ] = None,
+    each: Annotated[bool, Option("--each", help="Make every example a topic of its own.")] = False,
+    threshold: Annotated[
+        float | None, Option(metavar="X", help="A story is on topic above this score. Raise it for fewer.")
+    ] = None,
+    model: Annotated[Path | None, Option(metavar="FILE", help="Tracking weights fitted to your own labels.")] = None,
+    output: options.Output = None,
+    mapping: options.Map = None,
+    day_first: options.DayFirst = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Follow an event from a few example stories."""
+    batches = options.story_batches(
+        files, output=output, mapping=mapping, day_first=day_first, format=format, encoding=encoding
+    )
+    from firststory.cli.tracking import run_tracker
+    from firststory.detection.tracking.naming import Run
+    from firststory.detection.tracking.tracker import Tracker
+
+    run = Run(Tracker(threshold=threshold, model=model), examples, negatives, text, each)
+    run_tracker(run.batches(batches), output, each=each, live=Path("-") in files)

@@ -1,0 +1,203 @@
+"""The stateful tracker."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import asdict
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.evidence import Evidence
+from firststory.batching import batched
+from firststory.detection import snapshot
+from firststory.detection.clock import Clock
+from firststory.detection.method import check_number
+from firststory.detection.tracking import model as models
+from firststory.detection.tracking.explaining import why
+from firststory.detection.tracking.layout import Network, Profiles
+from firststory.detection.tracking.profiles import Stream, draft
+from firststory.detection.tracking.topic import Topic
+from firststory.errors import InputError, NotFoundError, OptionError
+from firststory.reading import as_stories, as_story
+from firststory.records import Records
+from firststory.story import Story, StoryId
+
+FORMAT = 1
+TopicName = StoryId | None
+
+
+class Match(NamedTuple):
+    """How one story stands to one topic."""
+
+    id: StoryId
+    score: float
+    """From 0 to 1, and comparable between topics."""
+    on_topic: bool
+    why: str = ""
+    """What a story on topic shares with the topic."""
+    example: TopicName = None
+    """The topic's name, if it has one. `track(each=True)` names each topic after its example."""
+
+    def to_dict(self) -> dict[str, Any]:
+        record: dict[str, Any] = {"id": self.id, "score": self.score, "on_topic": self.on_topic}
+        if self.example is not None:
+            record["example"] = self.example
+        if self.why:
+            record["why"] = self.why
+        return record
+
+
+class Studied(NamedTuple):
+    """A batch of stories, ready to be compared with any topic."""
+
+    stories: Sequence[Story]
+    ids: list[StoryId]
+    evidence: Evidence
+    profiles: Profiles
+
+
+class Tracker:
+    """Scores each story on arrival against every topic that it follows. Use it from one thread at a time.
+
+    The scores are the same whether stories come one by one or in batches, and across a `save` and `load`.
+    """
+
+    def __init__(
+        self,
+        examples: Any = (),
+        negatives: Any = (),
+        *,
+        threshold: float | None = None,
+        model: snapshot.File | Network | None = None,
+        analyzer: Analyzer | None = None,
+    ) -> None:
+        """`examples` and `negatives` start a topic without a name. `analyzer` is that of any evidence given later."""
+        self.threshold = models.THRESHOLD if threshold is None else threshold
+        check_number("threshold", self.threshold, 0, 1)
+        self.topics: dict[TopicName, Topic] = {}
+        self._network = (
+            models.shipped() if model is None else model if isinstance(model, Network) else models.load(model)
+        )
+        self._analyzer = analyzer or Analyzer()
+        self._stream = Stream()
+        examples, negatives = _listed(examples), _listed(negatives)
+        if examples or negatives:
+            self.follow(examples, negatives)
+
+    @property
+    def position(self) -> int:
+        """How many stories it has been given."""
+        return self._stream.position
+
+    def follow(self, examples: Any = (), negatives: Any = (), *, name: TopicName = None) -> None:
+        """Start a topic, or give one more examples or negative examples: texts, dicts or `Story` objects."""
+        examples, negatives = _listed(examples), _listed(negatives)
+        if not examples and name not in self.topics:
+            raise OptionError("a topic needs an example. Give a story or a text that is about it.")
+        if not examples and not negatives:
+            return
+        studied = self.study(examples + negatives, counting=False)
+        for at in range(len(examples)):
+            check_example(studied, at)
+        topic = self.topics.setdefault(name, Topic())
+        for at in range(len(studied.ids)):
+            (topic.add_example if at < len(examples) else topic.add_negative)(studied.profiles.of(at))
+
+    def unfollow(self, name: TopicName = None) -> None:
+        self._topic(name)
+        del self.topics[name]
+
+    def _topic(self, name: TopicName) -> Topic:
+        if name not in self.topics:
+            raise NotFoundError(f"no topic is named {name!r}. Start it with `follow`.")
+        return self.topics[name]
+
+    def add(self, story: Any) -> Records[Match]:
+        """Score one story: a match for each topic."""
+        return self.add_many([as_story(story)])
+
+    def add_many(self, stories: Any, evidence: Evidence | None = None) -> Records[Match]:
+        """Score dicts, `Story` objects, a data frame or a file. `evidence` spares analysing them a second time."""
+        matches: Records[Match] = Records()
+        for studied in self._batches(stories, evidence, counting=True):
+            matches += self.matches(studied, 0, len(studied.ids))
+        return matches
+
+    def look_back(self, stories: Any, evidence: Evidence | None = None, *, name: TopicName = None) -> Records[Match]:
+        """Score earlier stories against a topic as it is now. Nothing changes."""
+        topic = deepcopy(self._topic(name))
+        matches: Records[Match] = Records()
+        for studied in self._batches(stories, evidence, counting=False):
+            matches += self._read(studied, 0, len(studied.ids), name, topic, learning=False)
+        return matches
+
+    def _batches(self, stories: Any, evidence: Evidence | None, counting: bool) -> Iterator[Studied]:
+        if evidence is None:
+            return (self.study(batch, counting=counting) for batch in batched(as_stories(stories)))
+        stories = list(as_stories(stories))
+        if len(stories) != len(evidence.digests):
+            raise InputError(
+                f"there are {len(stories)} stories and evidence of {len(evidence.digests)}. Give the same."
+            )
+        return iter([self.study(stories, evidence, counting=counting)] if stories else [])
+
+    def study(self, stories: Sequence[Story], evidence: Evidence | None = None, *, counting: bool = True) -> Studied:
+        """The first half of adding a batch. It depends on no topic."""
+        evidence = self._analyzer.evidence(stories) if evidence is None else evidence
+        first = self.position + 1 if counting else 1
+        ids = [number if story.id is None else story.id for number, story in enumerate(stories, first)]
+        drafted = draft(stories, evidence, self._analyzer)
+        profiles = self._stream.advance(stories, drafted) if counting else self._stream.weigh(drafted)
+        return Studied(stories, ids, evidence, profiles)
+
+    def matches(self, studied: Studied, start: int, stop: int) -> list[Match]:
+        """The second half, for some of the batch: story by story, and for each story topic by topic."""
+        columns = [self._read(studied, start, stop, name, topic, learning=True) for name, topic in self.topics.items()]
+        return [match for row in zip(*columns, strict=True) for match in row]
+
+    def _read(
+        self, studied: Studied, start: int, stop: int, name: TopicName, topic: Topic, learning: bool
+    ) -> list[Match]:
+        matches = []
+        for stretch, sheet in topic.stretches(studied.profiles.part(start, stop), self._network, learning=learning):
+            for at, score in enumerate(sheet.scores[stretch].round(6).tolist(), start + stretch.start):
+                if score > self.threshold:
+                    reasons = why(studied.stories[at], studied.evidence, studied.profiles, at, topic)
+                    matches.append(Match(studied.ids[at], score, True, reasons, name))
+                else:
+                    matches.append(Match(studied.ids[at], score, False, "", name))
+        return matches
+
+    def save(self, file: snapshot.File) -> None:
+        """Write the whole state to a path or a binary stream. `Topic.to_bytes` saves one topic alone."""
+        stream = self._stream
+        header = {"threshold": self.threshold, "clock": asdict(stream.clock), "position": stream.position}
+        topics = {
+            f"topic{at}": np.frombuffer(topic.to_bytes(), np.uint8) for at, topic in enumerate(self.topics.values())
+        }
+        arrays = {"counts": stream.counts, **self._network._asdict(), **topics}
+        snapshot.write(file, "tracker", FORMAT, header | {"names": list(self.topics)}, arrays)
+
+    @classmethod
+    def load(cls, file: snapshot.File, **options: Any) -> Self:
+        """Go on where `save` left off. `options` replace the saved ones."""
+        header, arrays = snapshot.read(file, "tracker", FORMAT)
+        saved = {"threshold": header["threshold"], "model": Network(arrays["hidden"], arrays["output"])}
+        tracker = cls(**saved | options)
+        stream = tracker._stream
+        stream.counts, stream.clock, stream.position = arrays["counts"], Clock(**header["clock"]), header["position"]
+        for at, name in enumerate(header["names"]):
+            tracker.topics[name] = Topic.from_bytes(arrays[f"topic{at}"].tobytes())
+        return tracker
+
+
+def check_example(studied: Studied, at: int) -> None:
+    if not len(studied.profiles.of(at).traits):
+        story = studied.stories[at]
+        shown = story.headline if story.id is None else story.id
+        raise InputError(f"the example {shown!r} has no words to follow. Give one that says what happened.")
+
+
+def _listed(stories: Any) -> list[Story]:
+    return list(as_stories([stories] if isinstance(stories, str | Story | Mapping) else stories))
