@@ -82,6 +82,14 @@ def test_a_piped_run_gives_one_json_record(run):
     assert (result.returncode, result.stderr, json.loads(result.stdout)["b3_f1"]) == (0, "", 1)
 
 
+def test_a_file_of_ids_and_labels_is_a_stream(sample_run, tmp_path):
+    (tmp_path / "gold.csv").write_text("id,topic\n" + "".join(f"{s['id']},{s['event']}\n" for s in SAMPLE))
+    assert (
+        invoke(tmp_path / "gold.csv", sample_run, "--map", "event=topic").stdout
+        == invoke(sample.PATH, sample_run).stdout
+    )
+
+
 def test_a_terminal_gets_a_table(sample_run, monkeypatch):
     monkeypatch.setattr(command, "is_terminal", lambda: True)
     lines = [line.split() for line in invoke(sample.PATH, sample.PATH, "--against", sample_run).stdout.splitlines()]

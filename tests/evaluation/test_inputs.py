@@ -9,7 +9,7 @@ from firststory.records import Records
 from firststory.story import Decision, Story
 from firststory.writing import open_records
 
-STREAM = [{"id": place, "text": "x", "event": event} for place, event in enumerate(["a", "a", None, "b", "b"], 1)]
+STREAM = [{"id": place, "event": event} for place, event in enumerate(["a", "a", None, "b", "b"], 1)]
 RUN = [
     {"id": 1, "event": 7, "new": True, "novelty": 0.9},
     {"id": 2, "event": None, "new": True, "novelty": 0.6},
@@ -76,7 +76,7 @@ def test_a_file_is_scored_in_time_order_and_places_in_it_must_be_unambiguous(tmp
 
 
 def test_stories_without_ids_are_numbered_from_one():
-    assert evaluate([{"text": "x", "event": story["event"]} for story in STREAM], RUN).to_dict() == EXPECTED
+    assert evaluate([{"event": story["event"]} for story in STREAM], RUN).to_dict() == EXPECTED
 
 
 def test_stories_that_share_an_id_take_its_records_in_turn():

@@ -17,7 +17,7 @@ PAIRS = st.lists(st.tuples(st.integers(0, 5), st.integers(0, 7)), min_size=1, ma
 
 
 def stream(labels):
-    return [{"id": place, "text": "x", "event": None if label == "." else label} for place, label in enumerate(labels)]
+    return [{"id": place, "event": None if label == "." else label} for place, label in enumerate(labels)]
 
 
 def run(clusters, **columns):

@@ -18,6 +18,9 @@ from firststory.evaluation.arrays import NONE, Array, numbered
 from firststory.reading import as_stories, read_rows
 from firststory.story import Story, StoryId
 
+# Scoring reads no text, so a file of ids and labels will do.
+NO_TEXT = {"title": "", "text": ""}
+
 _WHOLE_FLOAT = re.compile(r"-?\d+\.0")
 
 
@@ -41,9 +44,9 @@ def name_of(source: Any, otherwise: str) -> str:
     return str(source) if isinstance(source, str | PathLike) and source != "-" else otherwise
 
 
-def with_ids(stream: Any) -> Iterable[Story]:
-    """The stories of a stream, where one that has no id is numbered by its place, from 1."""
-    for place, story in enumerate(as_stories(stream), start=1):
+def with_ids(stories: Iterable[Story]) -> Iterable[Story]:
+    """Number a story that has no id by its place, from 1."""
+    for place, story in enumerate(stories, start=1):
         yield replace(story, id=place) if story.id is None else story
 
 
@@ -76,7 +79,7 @@ class Gold:
         name = name_of(stream, name)
         ids: list[Any] = []
         times, labels = [], []
-        for story in with_ids(stream):
+        for story in with_ids(as_stories(stream, NO_TEXT)):
             ids.append(story.id)
             times.append(story.time)
             labels.append(_label(story, storylines, name))
@@ -121,7 +124,9 @@ class Gold:
 
     def require_one_order(self, what: str) -> None:
         """Whatever names stories by their place could mean the order of a file's rows or that of their times."""
-        times = [story.time for story in as_stories(list(read_rows(self.file))) if story.time] if self.file else []
+        times = (
+            [story.time for story in as_stories(list(read_rows(self.file)), NO_TEXT) if story.time] if self.file else []
+        )
         if times != sorted(times):
             raise InputError(
                 f"{self.name} is not in time order, so it is unclear which order {what} follows. "

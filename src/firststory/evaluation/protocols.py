@@ -16,6 +16,7 @@ from firststory.evaluation.results import Entry, Evaluation, measured
 from firststory.evaluation.runs import Run, rows_of
 from firststory.evaluation.tracking import entry_of, topics_of
 from firststory.evaluation.trials import Trials
+from firststory.reading import as_stories
 from firststory.story import Story, StoryId
 
 Detect = Callable[[list[Story]], Any]
@@ -69,7 +70,7 @@ def tracking_protocol(
 
 
 def _read(stream: Any, storylines: bool = False) -> tuple[list[Story], Gold]:
-    stories = list(with_ids(stream))
+    stories = list(with_ids(as_stories(stream)))
     return without_labels(stories), Gold.of(stories, storylines, name_of(stream, "the stream"))
 
 

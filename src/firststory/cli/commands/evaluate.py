@@ -55,10 +55,10 @@ def evaluate(
     encoding: options.Encoding = None,
 ) -> None:
     """Score any system's run against a labelled stream."""
-    from itertools import chain
-
     from firststory import evaluation
     from firststory.evaluation import plots
+    from firststory.evaluation.gold import NO_TEXT
+    from firststory.reading import read
     from firststory.writing import open_records
 
     inputs = [path for path in (stream, run, against) if path is not None]
@@ -74,8 +74,9 @@ def evaluate(
         plots.check_target(path)
     bootstrap = evaluation.Bootstrap(samples)
 
-    batches = options.story_batches([stream], mapping=mapping, day_first=day_first, format=format, encoding=encoding)
-    gold = evaluation.Gold.of(chain.from_iterable(batches), storylines, "stdin" if stream == Path("-") else str(stream))
+    columns = NO_TEXT | options.parse_map(mapping)
+    stories = read(stream, columns=columns, day_first=day_first, format=format, encoding=encoding)
+    gold = evaluation.Gold.of(stories, storylines, "stdin" if stream == Path("-") else str(stream))
     if run is None:
         topics = evaluation.topics(gold, 1 if examples is None else examples)
         if output is None:
