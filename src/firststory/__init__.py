@@ -13,14 +13,22 @@ from firststory.records import Records
 from firststory.story import Decision, Story
 
 if TYPE_CHECKING:
+    from firststory.analysis.annotations import analyze
     from firststory.detection.detector import Detector, detect
+    from firststory.detection.linker.model import Model
+    from firststory.detection.training.trainer import train
+    from firststory.evaluation import evaluate
     from firststory.reading import read
 
 # These load on first use, because numba takes a second that `--help` and read-only commands should not pay.
 _HOMES = {
     "Detector": "detection.detector",
     "detect": "detection.detector",
+    "Model": "detection.linker.model",
+    "analyze": "analysis.annotations",
+    "evaluate": "evaluation",
     "read": "reading",
+    "train": "detection.training.trainer",
 }
 
 __all__ = [
@@ -29,12 +37,16 @@ __all__ = [
     "FirstStoryError",
     "InputError",
     "MissingExtraError",
+    "Model",
     "NotFoundError",
     "OptionError",
     "Records",
     "Story",
+    "analyze",
     "detect",
+    "evaluate",
     "read",
+    "train",
 ]
 
 

@@ -45,6 +45,16 @@ Encoding = Annotated[
     typer.Option("--encoding", metavar="NAME", help="The input's encoding, if not UTF-8: cp1252, utf-16, ..."),
 ]
 
+Encoder = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Add sentence vectors: minilm, multilingual, or vectors (a field of your own)."),
+]
+Model = Annotated[Path | None, typer.Option(metavar="FILE", help="A model that `firststory train` made.")]
+Granularity = Annotated[
+    float | None, typer.Option(metavar="X", help="Above 0 events get finer, below it coarser. Try 1 or -1.")
+]
+Places = Annotated[Path | None, typer.Option(metavar="FILE", help="Places of your own, as CSV or JSON.")]
+
 
 def story_batches(
     files: Sequence[Path],

@@ -173,7 +173,7 @@ class Detector:
     def forget(self, ids: StoryId | Iterable[StoryId]) -> None:
         """Drop one story or several, so that nothing is matched with them again."""
         rows = self._rows(ids)
-        self._method.forget(rows + self._keeper.state["base"])
+        self._method.forget(rows + self._keeper.state["base"], self.position)
         editing.forget(self._keeper, rows)
 
     def event_of(self, story_id: StoryId) -> int:

@@ -36,7 +36,7 @@ class Encoder:
         if vectors.shape[1] != (self.width or vectors.shape[1]):
             raise InputError(f"vectors of {vectors.shape[1]} numbers follow ones of {self.width}. Use one encoder.")
         if not (finite := np.isfinite(vectors).all(axis=1)).all():
-            raise InputError(f"story {stories[finite.argmin()].id!r}: its vector holds NaN or infinity.")
+            raise InputError(f"story {stories[int(finite.argmin())].id!r}: its vector holds NaN or infinity.")
         self.width = vectors.shape[1]
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         return (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32)

@@ -50,7 +50,6 @@ STORY = np.dtype(
     [
         ("time", "f8"),  # effective, in days
         ("source", "u8"),
-        ("categories", "u8"),  # a bit for each
         ("first", "i8"),  # its features
         ("stop", "i8"),
         ("group", "i4", 2),  # by level; NONE once forgotten

@@ -7,6 +7,9 @@ from importlib import import_module
 from typing import Any
 
 from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.own_tagger import Tagger
+from firststory.analysis.places import Gazetteer
+from firststory.analysis.places.own import read_own
 from firststory.detection.layout import Batch
 from firststory.detection.memory import Keeper
 from firststory.errors import OptionError
@@ -14,10 +17,12 @@ from firststory.kernels import Array
 from firststory.story import Story
 
 METHODS = {
-    "default": "yang.Yang",
+    "default": "linker.method.Linker",
     "yang": "yang.Yang",
 }
 LARGEST_WINDOW = 10_000_000
+NOT_SAVED = "<not saved>"
+"""Stands in a saved detector for an option that is code."""
 
 
 @dataclasses.dataclass(kw_only=True)
@@ -42,8 +47,8 @@ class Method:
         """The named tuple that the loop hands to the method's stages. It has a field `copies_count`."""
         raise NotImplementedError
 
-    def forget(self, positions: Array) -> None:
-        """Drop what the method itself keeps of these stories."""
+    def forget(self, positions: Array, position: int) -> None:
+        """Drop what the method itself keeps of these stories. `position` is that of the next."""
 
     def fingerprint(self) -> str:
         """Names the data, such as a model, that the stored features depend on."""
@@ -51,10 +56,34 @@ class Method:
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """The options, as JSON values, that make this method again, and the arrays that `restore` then takes."""
-        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self) if field.init}, {}
+        options = {field.name: getattr(self, field.name) for field in dataclasses.fields(self) if field.init}
+        return {name: NOT_SAVED if callable(value) else value for name, value in options.items()}, {}
 
     def restore(self, arrays: Mapping[str, Array]) -> None:
         pass
+
+
+@dataclasses.dataclass(kw_only=True)
+class TaggedMethod(Method):
+    """A method that reads names, places and times."""
+
+    places: Any = None
+    """Your own places, as dicts or a file."""
+    tagger: Tagger | None = None
+
+    def analyzer(self) -> Analyzer:
+        if self.places is not None and not isinstance(self.places, Gazetteer):
+            self.places = [record for _, record in read_own(self.places)]  # so that a save does not need the file
+        analyzer = Analyzer(places=self.places, tagger=self.tagger)
+        self.gazetteer = analyzer.gazetteer
+        return analyzer
+
+    def fingerprint(self) -> str:
+        return f"{len(self.gazetteer)}"  # features hold its rows
+
+    def saved(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        options, arrays = super().saved()
+        return options | ({"places": NOT_SAVED} if isinstance(self.places, Gazetteer) else {}), arrays
 
 
 def make_method(name: str, options: Mapping[str, Any]) -> Method:
@@ -65,6 +94,8 @@ def make_method(name: str, options: Mapping[str, Any]) -> Method:
     known = [field.name for field in dataclasses.fields(method_class) if field.init]
     if unknown := [option for option in options if option not in known]:
         raise OptionError(f'the method "{name}" has no option "{unknown[0]}". It has: {", ".join(known)}.')
+    if missing := [option for option, value in options.items() if isinstance(value, str) and value == NOT_SAVED]:
+        raise OptionError(f"this detector was made with your own {missing[0]}. Pass it to `load` as {missing[0]}=.")
     method: Method = method_class(**options)
     return method
 

@@ -17,6 +17,10 @@ def detect(
     files: options.Files,
     output: options.Output = None,
     method: Annotated[str, Option(metavar="NAME", help="default or yang.")] = "default",
+    encoder: options.Encoder = None,
+    model: options.Model = None,
+    granularity: options.Granularity = None,
+    places: options.Places = None,
     window: Annotated[int | None, Option(metavar="N", help="How many earlier stories to remember.")] = None,
     decay: Annotated[bool | None, Option(help="yang: let older stories count for less. On unless told.")] = None,
     novelty_threshold: Annotated[
@@ -48,6 +52,10 @@ def detect(
 
     detector = Detector(
         method,
+        encoder=encoder,
+        model=model,
+        granularity=granularity,
+        places=places,
         window=window,
         decay=decay,
         novelty_threshold=novelty_threshold,

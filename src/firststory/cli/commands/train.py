@@ -1,0 +1,54 @@
+"""`firststory train`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from firststory.cli import options
+
+ORDER = 70
+app = typer.Typer()
+
+
+@app.command()
+def train(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help='Streams whose stories have an "event" label, one a file.')
+    ],
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="Where to write the model.")],
+    storylines: Annotated[
+        list[Path] | None, Option(metavar="FILE", help='A stream whose "path" labels teach storylines. Repeatable.')
+    ] = None,
+    background: Annotated[Path | None, Option(metavar="FILE", help="Unlabelled news to mix in as one-offs.")] = None,
+    encoder: Annotated[str | None, Option(metavar="NAME", help="minilm, multilingual or vectors.")] = None,
+    seed: Annotated[int, Option(metavar="N", min=0, help="The same seed and files give the same model.")] = 0,
+    mapping: options.Map = None,
+    day_first: options.DayFirst = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Fit the default method to your own labelled streams."""
+    from firststory.detection.training.trainer import train
+    from firststory.reading import read
+    from firststory.story import Story
+    from firststory.writing import atomic_write
+
+    def stories_in(file: Path) -> list[Story]:
+        options.refuse_overwriting(output, [file])
+        columns = options.parse_map(mapping)
+        return list(read(file, columns=columns, day_first=day_first, format=format, encoding=encoding))
+
+    logging.getLogger("firststory").setLevel(logging.INFO)
+    logging.getLogger("firststory").addHandler(logging.StreamHandler())
+    with atomic_write(output) as saved:  # opened first, so that a wrong path costs no training
+        train(
+            list(map(stories_in, files)),
+            storylines=list(map(stories_in, storylines or [])),
+            background=stories_in(background) if background else (),
+            encoder=encoder,
+            seed=seed,
+        ).save(saved)
+    typer.echo(f"Wrote {output}. Use it with: firststory detect --model {output}", err=True)

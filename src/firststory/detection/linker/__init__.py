@@ -1,0 +1,1 @@
+"""The default method: a learned linker over all the evidence."""

@@ -1,0 +1,154 @@
+"""Find a story's candidate events, ask the network, and join the best or open a new one."""
+
+import math
+
+from firststory.detection import index, loop
+from firststory.detection.layout import COPY, EVENT, NONE, STORYLINE, Batch, Memory, Scratch
+from firststory.detection.linker import rules as r
+from firststory.detection.linker import vectors
+from firststory.detection.linker.comparing import compare
+from firststory.detection.linker.network import log_odds
+from firststory.kernels import Array, int64, step
+
+SEARCH_DEPTH = 160
+"""Postings read for each term. A rare name reaches back through the whole window, a common word only hours."""
+BY_VECTOR = 2
+"""How many of the candidates the vectors choose, where there are any."""
+MATCHES = (0.45, 0.3, 0.18)
+FADING = 0.995
+
+
+@loop.register(loop.choose, r.Rules)
+def _choose(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
+    state, verdict = memory.state[0], batch.verdicts[at]
+    story = memory.stories[state["position"] - state["base"]]
+    events, storylines = rules.candidates[at, EVENT], rules.candidates[at, STORYLINE]
+    _find_candidates(rules, memory, scratch, at)
+    for level in range(2):
+        candidates, clues = rules.candidates[at, level], rules.clues[at, level]
+        found = _gather_clues(rules, memory, scratch, level, candidates, clues)
+        best, total = int64(NONE), 0.0
+        for k in range(found):
+            odds = log_odds(rules.networks[level], rules.inputs[at, level, k], rules.layers)
+            candidates[k]["odds"] = math.exp(min(odds - rules.shift * (level == EVENT), 40.0))
+            total += candidates[k]["odds"]
+            if best == NONE or candidates[k]["odds"] > candidates[best]["odds"]:
+                best = k
+        if level == STORYLINE:
+            verdict["storyline"] = storylines[best]["group"] if total > 1 else NONE
+            break
+        verdict["novelty"], verdict["new"] = 1 / (1 + total), total <= 1
+        if verdict["repeat"] == COPY and found and (clues[0]["place_conflicts"][2] == 0 or _is_verbatim(memory)):
+            best, verdict["novelty"], verdict["new"] = 0, 0.0, False
+        _note_stream(rules, clues, found)
+        if not verdict["new"]:
+            verdict["event"], verdict["nearest"] = events[best]["group"], events[best]["row"] + state["base"]
+            story["facts"][r.FIT_FACT] = clues[best]["mean"][r.WORDS]
+        if verdict["new"] or not clues[best]["is_copy"]:
+            _count_news(rules, memory, scratch, batch, at, int64(NONE) if verdict["new"] else best)
+        else:
+            state["counted"] -= 1
+        if not verdict["new"]:
+            break
+        for event in events[:found]:
+            _offer(storylines, memory.groups[event["group"]]["storyline"], event["row"], event["score"])
+
+
+@step
+def _find_candidates(rules: r.Rules, memory: Memory, scratch: Scratch, at: int) -> None:
+    state, events = memory.state[0], rules.candidates[at, EVENT]
+    row = state["position"] - state["base"]
+    story, by_words = memory.stories[row], events[: r.CANDIDATES - BY_VECTOR * (len(rules.vectors) > 0)]
+    if story["original"] != NONE:
+        original = story["original"] - state["base"]
+        event = memory.stories[original]["group"][EVENT]
+        if memory.groups[event]["newest"] - state["base"] >= index.oldest_row(memory):
+            member = original if memory.stories[original]["member"] else memory.groups[event]["newest"] - state["base"]
+            _offer(by_words, event, member, 100.0)
+    found = index.search(memory, memory.features[story["first"] : story["stop"]], int64(SEARCH_DEPTH), scratch)
+    for other in scratch.touched[:found]:
+        score, scratch.scores[other] = scratch.scores[other], 0
+        if score > by_words[-1]["score"]:
+            _offer(by_words, memory.stories[other]["group"][EVENT], other, score * _freshness(memory, row, other))
+    if len(rules.vectors):
+        oldest, spare = vectors.measure(rules, memory, rules.arriving[at]), rules.candidates[at, 2]
+        for other in range(oldest, row):
+            score = 1 + vectors.cosine_with(rules, memory, other)
+            if score > spare[-1]["score"] and score != 1 and memory.stories[other]["member"]:
+                _offer(spare, memory.stories[other]["group"][EVENT], other, score)
+        for near in spare:
+            if near["score"] > 0:
+                _offer(events, near["group"], near["row"], near["score"] * 1e-6)
+
+
+@step
+def _freshness(memory: Memory, row: int, other: int) -> float:
+    """Of two equal matches the later is the likelier, but a strong old one must still get a hearing."""
+    days = max(memory.stories[row]["time"] - memory.stories[other]["time"], 0.0)
+    return 0.6 + 0.4 / (1 + days / 3 + (row - other) / 20_000)
+
+
+@step
+def _offer(candidates: Array, group: int, row: int, score: float) -> None:
+    """Keep the best-scoring member of each of the best-scoring groups, in order."""
+    at = 0
+    while at < len(candidates) - 1 and candidates[at]["score"] > 0 and candidates[at]["group"] != group:
+        at += 1
+    if score > candidates[at]["score"]:
+        while at > 0 and score > candidates[at - 1]["score"]:
+            candidates[at] = candidates[at - 1]
+            at -= 1
+        candidates[at]["score"], candidates[at]["group"], candidates[at]["row"] = score, group, row
+
+
+@step
+def _gather_clues(rules: r.Rules, memory: Memory, scratch: Scratch, level: int, candidates: Array, clues: Array) -> int:
+    """Returns the number of candidates."""
+    found, stream = int64(0), rules.stream[0]
+    while found < r.CANDIDATES and candidates[found]["score"] > 0:
+        compare(rules, memory, scratch, level, candidates[found], clues[found], rules.support[found])
+        found += 1
+    if len(rules.vectors):
+        vectors.rescale(rules, clues, found, level == EVENT)
+    for k in range(found):
+        clue, centroid, member, vector = clues[k], 0.0, 0.0, 0.0
+        for rival in range(found):
+            if rival != k:
+                centroid, member = max(centroid, clues[rival]["centroid"]), max(member, clues[rival]["best"][r.WORDS])
+                vector = max(vector, clues[rival]["vector"][1])
+        clue["margin"][0], clue["margin"][1] = clue["centroid"] - centroid, clue["best"][r.WORDS] - member
+        clue["vector_margin"] = (clue["vector"][1] - vector) * clue["vector_context"][0]
+        clue["crowd"] = clues[3]["best"][r.WORDS]
+        clue["stream_seen"] = stream["seen"] * (1 - FADING)
+        for tier in range(len(MATCHES)):
+            clue["stream"][tier] = (stream["matches"][tier] + 0.6 * (tier + 1)) / (stream["seen"] + 5)
+    return found
+
+
+@step
+def _note_stream(rules: r.Rules, clues: Array, found: int) -> None:
+    stream, closest = rules.stream[0], 0.0
+    for clue in clues[:found]:
+        closest = max(closest, clue["best"][r.WORDS] * (1 - clue["quiet"][1]))
+    stream["seen"] = stream["seen"] * FADING + 1
+    for tier in range(len(MATCHES)):
+        stream["matches"][tier] = stream["matches"][tier] * FADING + (closest > MATCHES[tier])
+
+
+@step
+def _count_news(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: int, joined: int) -> None:
+    """IDF counts events, not stories: a name does not turn common because one event repeats it all day."""
+    for term in batch.terms[batch.evidence.bounds[at] : batch.evidence.bounds[at + 1]]:
+        slot = scratch.slots[term]
+        memory.terms[term]["count"] += (
+            joined == NONE or slot == 0 or rules.support[joined, slot - 1] == 0 or rules.tuning[3] > 0
+        )
+
+
+@step
+def _is_verbatim(memory: Memory) -> bool:
+    state = memory.state[0]
+    row = state["position"] - state["base"]
+    return bool(
+        memory.digests[row]["text_key"] == memory.digests[memory.stories[row]["original"] - state["base"]]["text_key"]
+    )

@@ -1,0 +1,96 @@
+"""The linker as a method of the shared loop."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from firststory.detection.encoders import EncoderChoice, make_encoder
+from firststory.detection.layout import Batch
+from firststory.detection.linker import choosing, network, vectors, weighing  # noqa: F401 (they register the stages)
+from firststory.detection.linker import rules as r
+from firststory.detection.linker.model import Model
+from firststory.detection.memory import Keeper
+from firststory.detection.method import TaggedMethod, check_number
+from firststory.errors import OptionError
+from firststory.kernels import Array
+from firststory.story import Story
+
+TUNING = np.array([0.2, 0.5, 1.0, 0, 0, 0, 0, 0])
+
+
+@dataclass(kw_only=True)
+class Linker(TaggedMethod):
+    window: int = 200_000
+    encoder: EncoderChoice | None = None
+    model: Any = None
+    """A `Model` that `train` made, or its file."""
+    granularity: float = 0.0
+    """Above zero events get finer, below it coarser. Each unit multiplies the odds of a new event by e."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_number("granularity", self.granularity, -10, 10)
+        if self.model is None:
+            self.model = Model.shipped(self.encoder is not None)
+        elif not isinstance(self.model, Model):
+            self.model = Model.load(self.model)
+        if self.model.reads_vectors != (self.encoder is not None):
+            trained, remedy = ("with", "Give that encoder") if self.model.reads_vectors else ("without", "Give none")
+            raise OptionError(f"the model was trained {trained} an encoder. {remedy}, or train another.")
+        self._encoder = None if self.encoder is None else make_encoder(self.encoder)
+        self._stream = np.zeros(1, r.STREAM)
+        self._sentences = np.zeros(r.SENTENCE_SLOTS, r.SENTENCE_SLOT)
+        self._vectors = np.zeros((0, vectors.RING), np.float32)
+
+    def study(self, stories: Sequence[Story]) -> Array:
+        return self._encoder.encode(stories) if self._encoder else np.zeros((len(stories), 0), np.float32)
+
+    def rules(self, keeper: Keeper, batch: Batch, studied: Array) -> r.Rules:
+        if len(self._vectors) != studied.shape[1]:
+            self._vectors = np.zeros((studied.shape[1], vectors.RING), np.float32)
+        stories, gazetteer = len(batch.verdicts), self.gazetteer
+        inputs = np.zeros((stories, 2, r.CANDIDATES, r.WIDTH), np.float32)
+        self.last = r.Rules(
+            networks=self.model.networks,
+            shift=float(self.granularity),
+            paths=gazetteer.paths,
+            coordinates=gazetteer.coordinates,
+            stream=self._stream,
+            sentences=self._sentences,
+            vectors=self._vectors,
+            arriving=studied,
+            cosines=np.empty(vectors.RING, np.float32),
+            support=np.empty((r.CANDIDATES, weighing.MOST_FEATURES), np.int32),
+            rarities=np.empty(weighing.MOST_FEATURES, np.float32),
+            candidates=np.zeros((stories, 3, r.CANDIDATES), r.CANDIDATE),
+            clues=inputs.view(r.CLUE).reshape(stories, 2, r.CANDIDATES),
+            inputs=inputs,
+            layers=np.zeros((3, network.FIRST), np.float32),
+            sums=np.empty(r.CHANNELS, np.float32),
+            ignored=np.empty(len(batch.evidence.sentences), np.bool_),
+            chosen=np.empty(len(batch.evidence.entries), np.int32),
+            tuning=TUNING,
+        )
+        return self.last
+
+    def forget(self, positions: Array, position: int) -> None:
+        self._vectors[:, positions[positions >= position - vectors.RING] % vectors.RING] = 0
+        self._sentences[np.isin(self._sentences["position"], positions)] = 0
+
+    def fingerprint(self) -> str:
+        return f"{super().fingerprint()}-{self.model.fingerprint}"
+
+    def saved(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        options, _ = super().saved()
+        slots = np.flatnonzero(self._sentences["key"])
+        arrays = {"stream": self._stream, "slots": slots, "sentences": self._sentences[slots], "vectors": self._vectors}
+        return options | {"model": None}, arrays | {"networks": self.model.networks}
+
+    def restore(self, arrays: Mapping[str, Array]) -> None:
+        self.model = Model(arrays["networks"], self.encoder is not None)
+        self._stream[:], self._sentences[arrays["slots"]] = arrays["stream"], arrays["sentences"]
+        self._vectors = arrays["vectors"]
+        if self._encoder:
+            self._encoder.width = len(self._vectors) or None

@@ -1,0 +1,75 @@
+"""Sentence vectors as candidates and as evidence.
+
+Encoders differ in scale: unrelated texts have a cosine of 0.05 in one and 0.75 in another. So a cosine is always
+measured against two running anchors, that of random pairs of stories and that of pairs which share many words.
+"""
+
+import math
+from typing import Any
+
+from firststory.detection import index
+from firststory.detection.layout import Memory
+from firststory.detection.linker import rules as r
+from firststory.kernels import Array, step
+
+RING = 8192
+"""How many of the latest stories keep their vectors."""
+FADING = 0.999
+_PRIOR_PAIRS, _PRIOR_MEAN, _PRIOR_SPREAD, _PRIOR_LIFT = 2.0, 0.1, 0.11, 0.65
+_ALIKE = (0.25, 0.6)
+
+
+@step
+def measure(rules: r.Rules, memory: Memory, vector: Array) -> int:
+    """Fill `rules.cosines`, add the vector to the ring, and return the first row that has a cosine."""
+    state, cosines, pairs = memory.state[0], rules.cosines, rules.stream[0]["pairs"]
+    filled = min(state["position"], RING)
+    cosines[:filled] = 0
+    for axis in range(len(vector)):
+        along, value = rules.vectors[axis], vector[axis]
+        for column in range(filled):
+            cosines[column] += value * along[column]
+        along[state["position"] % RING] = value
+    for moment in range(3):
+        pairs[moment] *= FADING
+    for position in range(max(state["position"] - 200, 0), state["position"]):
+        cosine = cosines[position % RING]
+        if cosine != 0:  # an empty or forgotten story
+            pairs[0], pairs[1], pairs[2] = pairs[0] + 1, pairs[1] + cosine, pairs[2] + cosine * cosine
+    return max(index.oldest_row(memory), state["position"] - RING - state["base"])
+
+
+@step
+def cosine_with(rules: r.Rules, memory: Memory, row: int) -> float:
+    """Or -1, where there is no vector."""
+    position = row + memory.state[0]["base"]
+    if len(rules.vectors) == 0 or memory.state[0]["position"] - position > RING:
+        return -1.0
+    return float(rules.cosines[position % RING])
+
+
+@step
+def rescale(rules: r.Rules, clues: Array, found: int, learn: bool) -> None:
+    """Turn each clue's best and mean cosine, both stored plus one, into numbers free of the encoder's scale."""
+    pairs, alike = rules.stream[0]["pairs"], rules.stream[0]["alike"]
+    count = pairs[0] + _PRIOR_PAIRS
+    usual = (pairs[1] + _PRIOR_PAIRS * _PRIOR_MEAN) / count
+    squares = (pairs[2] + _PRIOR_PAIRS * (_PRIOR_SPREAD**2 + _PRIOR_MEAN**2)) / count
+    spread, room = math.sqrt(max(squares - usual * usual, 1e-8)), max(1 - usual, 1e-4)
+    lift = (alike[1] - alike[0] * usual + 3 * _PRIOR_LIFT * room) / (alike[0] + 3) / room
+    if learn and found and clues[0]["vector"][0] > 0 and _ALIKE[0] < clues[0]["best"][r.WORDS] < _ALIKE[1]:
+        alike[0], alike[1] = alike[0] * FADING + 1, alike[1] * FADING + clues[0]["vector"][0] - 1
+    for clue in clues[:found]:
+        _rescale_one(clue, usual, spread, room, lift)
+
+
+@step
+def _rescale_one(clue: Any, usual: float, spread: float, room: float, lift: float) -> None:
+    vector, context = clue["vector"], clue["vector_context"]
+    if vector[0] > 0:
+        context[0], context[1], context[2] = 1, lift, min(spread / room, 0.3)
+        for which in range(2):
+            above = vector[which] - 1 - usual
+            vector[which] = max(above / room, -0.2)
+            vector[2 + which] = min(max(above / spread, -2.0), 10.0)
+            vector[4 + which] = min(max(above / room / max(lift, 0.2), -0.3), 2.0)

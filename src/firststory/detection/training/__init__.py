@@ -1,0 +1,1 @@
+"""Fit a linker to labelled streams."""

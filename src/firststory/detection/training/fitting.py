@@ -1,0 +1,72 @@
+"""Fit a monotone network so that each story's candidates, and "none of them", get calibrated probabilities."""
+
+import numpy as np
+
+from firststory.detection.linker.network import FIRST, NETWORK, SECOND
+from firststory.detection.linker.rules import DIRECTIONS, WIDTH
+from firststory.detection.training.lessons import Lessons
+from firststory.kernels import Array
+
+BATCH, RATE, DECAY, DROPOUT = 256, 0.01, 0.02, 0.05
+
+
+def fit(lessons: Lessons, steps: int, chance: np.random.Generator) -> Array:
+    """Adam on the cross-entropy of a softmax. Returns one NETWORK record."""
+    drawn = chance.choice(len(lessons.weights), (steps, BATCH), p=lessons.weights / lessons.weights.sum(dtype=float))
+    sample = lessons.inputs[drawn[:40].ravel()][lessons.offered[drawn[:40].ravel()]].astype(np.float32)
+    centre, scale = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.1)
+    layers = [
+        (chance.standard_normal((inputs + 1, outputs)) / inputs**0.5 * 0.5).astype(np.float32)
+        for inputs, outputs in ((WIDTH, FIRST), (FIRST, SECOND), (SECOND, 1))
+    ]
+    layers[0][:-1][sample.std(axis=0) == 0] = 0  # a clue that never varied here must not matter elsewhere
+    _make_monotone(layers)
+    means, squares = [np.zeros_like(layer) for layer in layers], [np.zeros_like(layer) for layer in layers]
+    for step, rows in enumerate(drawn, 1):
+        offered = lessons.offered[rows]
+        inputs = (lessons.inputs[rows][offered] - centre) / scale
+        inputs *= chance.random(inputs.shape, np.float32) > DROPOUT
+        rate = RATE * min(step / 50, 1 - step / (steps + 1))
+        gradients = _gradients(layers, inputs, offered, lessons.targets[rows])
+        for layer, gradient, mean, square in zip(layers, gradients, means, squares, strict=True):
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient * gradient - square)
+            layer[:-1] *= 1 - rate * DECAY
+            layer -= rate * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-7)
+        _make_monotone(layers)
+    layers[0][:-1] /= scale[:, None]
+    layers[0][-1] -= centre @ layers[0][:-1]
+    return np.array(tuple(layers), NETWORK)
+
+
+def _make_monotone(layers: list[Array]) -> None:
+    """More agreement never lowers the odds of a link, and more conflict never raises them."""
+    layers[0][:-1] *= layers[0][:-1] * DIRECTIONS[:, None].astype(np.float32) >= 0
+    for layer in layers[1:]:
+        np.maximum(layer[:-1], 0, out=layer[:-1])
+
+
+def _gradients(layers: list[Array], inputs: Array, offered: Array, targets: Array) -> list[Array]:
+    activations, gates = [inputs], []
+    for layer in layers[:-1]:
+        units = activations[-1] @ layer[:-1] + layer[-1]
+        gates.append((units < 0) != (np.arange(layer.shape[1]) % 2 == 0))
+        activations.append(units * gates[-1])
+    logits = np.full(targets.shape, -np.inf, np.float32)
+    logits[:, -1] = 0
+    logits[:, :-1][offered] = (activations[-1] @ layers[-1][:-1] + layers[-1][-1]).ravel()
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    error = (odds / odds.sum(axis=1, keepdims=True) - targets)[:, :-1][offered][:, None] / len(targets)
+    gradients = []
+    for depth in reversed(range(len(layers))):
+        gradients.append(np.vstack([activations[depth].T @ error, error.sum(axis=0)]))
+        if depth:
+            error = (error @ layers[depth][:-1].T) * gates[depth - 1]
+    return gradients[::-1]
+
+
+def first_guess() -> Array:
+    """A network that links above a cosine of a quarter: something to make the first mistakes with."""
+    network = np.zeros((), NETWORK)
+    network["first"][0, 0], network["second"][0, 0], network["output"][[0, -1], 0] = 1, 1, (20, -5)
+    return network

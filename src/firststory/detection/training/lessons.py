@@ -1,0 +1,61 @@
+"""Run a linker over a labelled stream, and note for each story which of its candidates it should have chosen."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from firststory.detection.detector import Studied
+from firststory.detection.layout import EVENT
+from firststory.detection.linker.inspecting import OpenDetector
+from firststory.detection.linker.rules import CANDIDATES
+from firststory.detection.training.variants import BACKGROUND
+from firststory.kernels import Array
+from firststory.story import Story
+
+
+class Lessons(NamedTuple):
+    inputs: Array  # (stories, candidates, clues)
+    offered: Array  # (stories, candidates): whether there is such a candidate
+    targets: Array  # (stories, candidates + 1): each one's share of being right; the last is "none of them"
+    weights: Array
+
+
+def join(parts: Sequence[Lessons]) -> Lessons:
+    return Lessons(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def label_of(story: Story, level: int) -> Hashable:
+    return story.event if level == EVENT or not story.path or story.event is None else story.path[0]
+
+
+def lessons_from(detector: OpenDetector, batches: Sequence[Studied], level: int) -> Lessons:
+    """The detector learns from its own mistakes, since those shape the events that it will really meet."""
+    members: defaultdict[int, Counter[Hashable]] = defaultdict(Counter)
+    parts = []
+    for studied in batches:
+        decisions = detector.decide(studied)
+        groups, _, clues = detector.candidates(level)
+        offered, targets = groups > 0, np.zeros((len(groups), CANDIDATES + 1), np.float32)
+        for at, (story, decision, candidates) in enumerate(
+            zip(studied.stories, decisions, groups.tolist(), strict=True)
+        ):
+            label = label_of(story, level)
+            if label is not None:
+                offered[at], targets[at] = _judge(label, [members[group] for group in candidates])
+                members[decision.event if level == EVENT else decision.storyline][label] += 1
+        taught = offered.any(axis=1) & targets.any(axis=1)
+        parts.append(Lessons(clues[taught].astype(np.float16), offered[taught], targets[taught], np.ones(taught.sum())))
+    return join(parts)
+
+
+def _judge(label: Hashable, candidates: list[Counter[Hashable]]) -> tuple[list[bool], list[float]]:
+    """Which candidates the labels say anything about, and each one's share of being right."""
+    known = [bool(labels) and not (label == BACKGROUND and BACKGROUND in labels) for labels in candidates]
+    mates = [labels[label] * is_known for labels, is_known in zip(candidates, known, strict=True)]
+    purities = [count and count / labels.total() for count, labels in zip(mates, candidates, strict=True)]
+    # Where its event has been split, the larger part is the better choice.
+    shares = [count * purity * (purity >= 0.3) for count, purity in zip(mates, purities, strict=True)]
+    right = min(1.0, 0.5 + max(purities)) if any(shares) else 0.0
+    return known, [share and share / sum(shares) * right for share in shares] + [1 - right]
