@@ -1,11 +1,16 @@
 """How common each stem is in ordinary text, so that IDF is sound from the first story of a stream."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from firststory.kernels import Array
+if TYPE_CHECKING:  # summaries read these tables too, and must not load numba
+    from firststory.kernels import Array
 
 _KEPT_BITS = np.uint64(24)
 
@@ -17,12 +22,12 @@ class Background:
     story_shares: Array = field(default_factory=lambda: np.zeros(1, np.float16))
 
     @classmethod
-    def of(cls, terms: Array, shares: Array) -> "Background":
+    def of(cls, terms: Array, shares: Array) -> Background:
         order = np.argsort(terms)
         return cls(terms[order] >> _KEPT_BITS, shares[order].astype(np.float16))
 
     @classmethod
-    def load(cls, path: Path) -> "Background":
+    def load(cls, path: Path) -> Background:
         if not path.exists():
             return cls()
         with np.load(path) as arrays:
@@ -39,3 +44,16 @@ class Background:
         wanted = terms >> _KEPT_BITS
         at = np.minimum(self.prefixes.searchsorted(wanted), len(self.prefixes) - 1)
         return np.where(self.prefixes[at] == wanted, self.story_shares[at], 0)
+
+    def shares_of(self, stems: Sequence[str]) -> list[float]:
+        """The same by spelling, for a few stems and a caller that cannot wait for numba."""
+        return list(map(float, self.shares(np.array([_key_of(stem) for stem in stems], np.uint64))))
+
+
+def _key_of(stem: str) -> int:
+    """What `keys.keys_of` gives, in plain Python."""
+    key = 0xCBF29CE484222325
+    for character in stem:
+        key = (key ^ ord(character)) * 0x9E3779B97F4A7C15 % 2**64
+        key ^= key >> 29
+    return key

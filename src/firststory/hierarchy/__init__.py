@@ -1,0 +1,1 @@
+"""Retrospective clustering, keywords and summaries."""
