@@ -68,13 +68,15 @@ def listed_names() -> Marks:
     return marks
 
 
-def dictionary_words(code: str) -> Marks:
+def dictionary_words(code: str, names: Marks) -> Marks:
     lemmas = DefaultDictionaryFactory().get_dictionary(code)
     frequent = wordfreq.top_n_list(code, DICTIONARY_SIZES[code])
     ordinary = {word for word in frequent if lemmas.get(word, "").islower()}
     if Language(code).data("names").get("nouns_are_capitalised"):
-        # A noun has forms beyond the -s that a name takes too.
+        # A noun has forms beyond the -s that a name takes too, or else is at least no known name.
         nouns = {lemma for form, lemma in lemmas.items() if form.lower().rstrip("s'") != lemma.lower().rstrip("s")}
+        capitalised = [word.title() for word in frequent if word.title() in lemmas]
+        nouns |= {word for word, key in zip(capitalised, keys(capitalised), strict=True) if not names.get(key)}
         nouns -= set(importlib.import_module(f"faker.providers.person.{code}_{code.upper()}").Provider.first_names)
         ordinary |= {word for word in frequent if lemmas.get(word.title()) in nouns}
     return defaultdict(int, dict.fromkeys(keys(ordinary), m.ORDINARY))
@@ -112,7 +114,7 @@ class Counts:
         self._add("lower", keys[(marks & (m.LOWER_CASE | m.GLUED)) == m.LOWER_CASE])
         self._add("capital", keys[telling])
         self._add("alone", keys[telling & ~np.roll(capitalised, 1) & ~np.roll(capitalised, -1)])
-        paired = np.flatnonzero(telling[:-1] & telling[1:] & ((marks[:-1] | marks[1:]) & m.STOP == 0))
+        paired = np.flatnonzero(telling[:-1] & telling[1:] & (marks[:-1] & marks[1:] & m.NAME > 0))
         with np.errstate(over="ignore"):
             pairs = lexicon.mix(lexicon.mix(lexicon.SEED, keys), np.roll(keys, -1))
         self._add("pair", pairs[paired[(marks[paired] | marks[paired + 1]) & m.ORDINARY > 0]])
@@ -122,8 +124,7 @@ class Counts:
         linked &= marks & (m.ORDINARY | m.TITLE | m.STOP | m.TIME | m.PLACE) == m.ORDINARY
         self._add("pair", triples[linked & telling & np.roll(telling, -2) & ~np.roll(capitalised, 1)])
         self._add("lower pair", triples[linked & ~np.roll(capitalised, -2)])
-        plain = (marks[:-1] | marks[1:]) & m.STOP == 0
-        self._add("lower pair", pairs[:-1][plain & (marks[1:] & m.LOWER_CASE > 0) & (marks[:-1] & m.WORD > 0)])
+        self._add("lower pair", pairs[:-1][(marks[1:] & m.LOWER_CASE > 0) & (marks[:-1] & m.WORD > 0)])
 
     def _count_names(self, marks: Array, keys: Array, found: Array) -> None:
         full = found[found["full"]]
@@ -180,7 +181,7 @@ def learn_names(counts: Counts, shared: Marks, own: Marks) -> None:
 def main(data: Path) -> None:
     shared = listed_names()
     for code in DICTIONARY_SIZES:
-        own = dictionary_words(code)
+        own = dictionary_words(code, shared)
         if code in CORPORA:
             words = Words(Language(code))
             corpus = list(batches(data, words))

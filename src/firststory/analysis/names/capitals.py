@@ -44,24 +44,26 @@ def after(marks: Array, at: int) -> int:
 def read_context(text: Text, times: Array, places: Array) -> None:
     """Give each token its word's marks, and those of its position."""
     marks, first, lower, capitals, ordinary, small = text.marks, 0, 0, 0, 0, 0
+    in_title = False
     for at in range(len(marks)):
         token = text.records[at]
         own = text.facts[token["word"]]["marks"] | (token["flags"] & t.GLUED) * m.GLUED
         if token["flags"] & t.OPENS_SENTENCE or token["word"] == t.BOUNDARY:
-            if capitals >= 2 and (lower == 0 or ordinary > 3 * lower):  # Title Case, or ALL CAPS
+            if capitals >= 2 and (lower == 0 or ordinary > (3 if in_title else 10) * lower):  # Title Case, or ALL CAPS
                 for earlier in range(first, at):
                     marks[earlier] |= m.WEAK if small else m.WEAK | m.SHOUTED
             first, lower, capitals, ordinary, small = at, 0, 0, 0, 0
+            in_title ^= token["word"] == t.BOUNDARY
             own |= m.BREAK | m.WEAK
         elif own & m.CAPITALISED:
             previous = marks[at - 1]
             opens = previous & m.OPENER and not (previous & m.HYPHEN and previous & m.GLUED)
-            if opens or own & m.NOUN_CASE or (at == first + 1 and not previous & m.WORD):
+            if opens or own & m.NOUN_CASE or not capitals + small:
                 own |= m.WEAK
         if own & m.CAPITALISED:
             capitals += 1
             ordinary += own & m.ORDINARY
-        lower += own & (m.LOWER_CASE | m.STOP) == m.LOWER_CASE
+        lower += own & (m.LOWER_CASE | m.GLUED) == m.LOWER_CASE and own & (m.STOP | m.PERSON_CUE) != m.STOP
         small += own & m.WORD != 0 and not own & (m.ALL_CAPITALS | m.INITIAL)
         marks[at] = own
     for index in range(len(times)):

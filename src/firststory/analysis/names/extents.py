@@ -48,11 +48,13 @@ def _is_title(marks: Array, at: int) -> bool:
         return True
     if not own & m.TITLE or own & m.PLACE:
         return False
+    if right & m.APOSTROPHE and marks[at + 2] & m.LOWER_CASE and after(marks, at + 2) & m.ORGANISATION_WORD:
+        return not marks[at + 3] & m.NAME  # "Sheriff's Office"
     if own & m.SURNAME and left & m.CAPITALISED and left & (m.GIVEN | m.INITIAL) and not left & m.PLACE:
         return False
     if right & m.NAME:
         return not right & _HEADS and bool(right & (m.GIVEN | m.SURNAME | m.INITIAL) or not right & m.ORDINARY)
-    return not own & m.SURNAME or left & (m.ARTICLE | m.RANK | m.TITLE) != 0
+    return not left & m.LINK and (not own & m.SURNAME or left & (m.ARTICLE | m.RANK | m.TITLE | m.PLACE) != 0)
 
 
 @step
@@ -84,7 +86,10 @@ def _next_word(marks: Array, last: int, seen: int) -> int:
             )
     if beyond & m.NAME:
         if between & m.DOT and between & m.GLUED and own & (m.INITIAL | m.ABBREVIATED):
-            return 0 if _starts_anew(marks, last, at + 1, seen) else at + 1
+            ends = (
+                own & m.ABBREVIATED and own & m.PLACE and not beyond & (m.PLACE | _HEADS)
+            )  # "... in Calif. Olson said"
+            return 0 if ends or _starts_anew(marks, last, at + 1, seen) else at + 1
         if between & m.AMPERSAND or (
             between & m.COMMA and beyond & (m.LEGAL_FORM | m.GENERATION) and beyond & m.ABBREVIATED
         ):
@@ -128,12 +133,15 @@ def _starts_anew(marks: Array, last: int, at: int, seen: int) -> bool:
         return True
     if seen & m.GIVEN and marks[last - 1] & m.NAME and not seen & m.ORGANISATION_WORD and not following & _HEADS:
         acronym = following & (m.ALL_CAPITALS | m.SHOUTED | m.GENERATION) == m.ALL_CAPITALS and not own & m.ALL_CAPITALS
-        if acronym or (following & m.INFLECTED and following & m.PLACE):  # "Risto Rinne Turun yliopistosta"
+        owner = following & m.INFLECTED and (following & m.PLACE or after(marks, at) & m.ORGANISATION_WORD)
+        if acronym or owner:  # "Risto Rinne Turun yliopistosta"
             return True
     rest = after(marks, at)
     if following & m.GIVEN and rest & m.NAME and not rest & _HEADS:
         if own & m.INITIAL:
             return bool(own & m.GLUED and own & m.PLACE)
+        if own & m.PLACE and marks[last - 1] & m.LINK:  # "President of Georgia Salome Zourabichvili"
+            return True
         describes = m.ORDINARY | m.ALL_CAPITALS | m.PLACE | m.NOT_NAME | m.INFLECTED | m.KNOWN_ORGANISATION
         return bool(own & (m.DEMONYM | m.NOT_NAME) or (own & describes and not own & (m.GIVEN | m.OTHER_FIRST)))
     if own & (m.DEMONYM | m.NOT_NAME):

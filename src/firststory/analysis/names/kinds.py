@@ -39,7 +39,7 @@ def classify(text: Text, lexicon: Lexicon, found: Array) -> None:
         every = -1
         for at in range(name["first"], name["stop"]):
             own, facts = marks[at], text.facts[text.records[at]["word"]]
-            some |= own & (m.LEGAL_FORM | m.GENERATION)
+            some |= own & (m.LEGAL_FORM | m.GENERATION | m.PAIR)
             if words and (own & (m.LEGAL_FORM | m.GENERATION) or marks[at - 1] & m.CASE_MARK):
                 continue
             if own & (m.CAPITALISED | m.LOWER_CASE_HEAD) or (own & m.SYLLABLE and own & m.GLUED and not own & m.STOP):
@@ -79,6 +79,8 @@ def classify(text: Text, lexicon: Lexicon, found: Array) -> None:
 def _kind_of_place(words: int, some: int, left: int, right: int) -> tuple[int, bool]:
     if some & m.LEGAL_FORM and not some & m.ABBREVIATED:
         return ORGANISATION, True
+    if words == 2 and left & m.TITLE and some & m.GIVEN and some & m.SURNAME and not some & m.INFLECTED:
+        return PERSON, True  # towns are named after people
     if words == 1 and not some & m.DEMONYM and not left & m.LOCATIVE:
         if left & m.TITLE and some & (m.SURNAME | m.GIVEN) and (left & m.CAPITALISED or not some & m.INFLECTED):
             return PERSON, True
@@ -93,6 +95,8 @@ def _kind_of_word(own: int, left: int, right: int) -> tuple[int, bool]:
         return NO_NAME, False
     if own & m.BODY or own & (m.ORGANISATION_WORD | m.ORDINARY) == m.ORGANISATION_WORD:
         return ORGANISATION, True
+    if left & m.TITLE and left & m.ABBREVIATED and own & m.SURNAME:
+        return PERSON, True
     if (
         left & m.TITLE
         and not own & (m.ALL_CAPITALS | m.KNOWN_ORGANISATION)
@@ -110,7 +114,7 @@ def _kind_of_word(own: int, left: int, right: int) -> tuple[int, bool]:
         return ORGANISATION, True
     if own & m.KNOWN_ORGANISATION:
         return ORGANISATION, False
-    if own & m.KNOWN_OTHER:
+    if own & m.KNOWN_OTHER or (own & m.OTHER_LAST and left & m.ARTICLE):
         return OTHER_NAME, False
     if own & m.ALL_CAPITALS and not own & (m.SHOUTED | m.KNOWN_PERSON):
         return ORGANISATION, False
@@ -144,12 +148,16 @@ def _kind_of_phrase(
             return ORGANISATION, True
     if known & m.KNOWN_ORGANISATION:
         return ORGANISATION, False
+    if some & m.PLACE and not tail & m.LOWER_CASE and not _outweighs_place(head, tail, some, left):
+        return OTHER_NAME if tail & m.PLACE or every & (m.ORDINARY | m.PLACE) else ORGANISATION, False
     if left & m.TITLE and (personal or not tail & m.ORDINARY) and not some & m.NOT_NAME:
         return PERSON, True
-    if known & m.KNOWN_OTHER:
+    if tail & m.LOWER_CASE:
+        return PERSON, True  # "Ban Ki-moon"
+    if known & m.KNOWN_OTHER or some & m.PAIR:
         return OTHER_NAME, False
     if personal and not (left & m.ARTICLE and tail & m.ORDINARY and not tail & m.SURNAME):
-        return PERSON, not left & m.ARTICLE and bool(tail & m.SURNAME or not tail & m.ORDINARY)
+        return PERSON, not left & m.ARTICLE and not head & m.PLACE and bool(tail & m.SURNAME or not tail & m.ORDINARY)
     if right & m.TITLE and right & m.CAPITALISED and every & m.ORDINARY and not some & m.NAMED:
         return NO_NAME, False
     if right & m.ORGANISATION_CUE and not left & m.LOCATIVE:
@@ -166,3 +174,14 @@ def _kind_of_phrase(
             return PERSON, False
     unnamed = every & (m.ORDINARY | m.PLACE) or some & m.NOT_NAME or head & m.KNOWN_ORGANISATION
     return OTHER_NAME if unnamed else ORGANISATION, False
+
+
+@step
+def _outweighs_place(head: int, tail: int, some: int, left: int) -> bool:
+    """Whether a phrase with a place in it may be a person: "Paris Hilton", but not "North Georgia" or "Iowa House"."""
+    if some & (m.OTHER_LAST | m.ALL_CAPITALS) and not tail & m.SURNAME:
+        return False
+    if left & m.TITLE:
+        return True
+    opens_well = head & (m.GIVEN | m.INITIAL) and (head & (m.NAMED | m.INITIAL) or not head & m.ORDINARY)
+    return bool((opens_well or not some & m.ORDINARY) and (tail & m.SURNAME or not tail & (m.ORDINARY | m.PLACE)))

@@ -48,6 +48,8 @@ _SHAPES = np.zeros(8, np.int64)
 _SHAPES[[t.NUMBER, t.LOWER, t.CAPITAL, t.MIXED]] = m.DIGITS, m.LOWER_CASE, m.CAPITALISED, m.CAPITALISED
 _SHAPES[t.UPPER] = m.CAPITALISED | m.ALL_CAPITALS
 _ANY_NAME = m.NAMED | m.GIVEN | m.SURNAME | m.KNOWN_ORGANISATION
+_KINDS = m.KNOWN_PERSON | m.KNOWN_ORGANISATION | m.KNOWN_OTHER
+_ANY_FRONT = "abab"
 _EVERYDAY_SHARE = 0.01
 """Without a lexicon, a word in this share of ordinary stories is taken for an ordinary word."""
 
@@ -79,8 +81,10 @@ class Vocabulary:
             self._listed[word.strip("-~")] = self._listed.get(word.strip("-~"), 0) | marks
         stems = self._stemmed([word[:-1] for word in listed if word.endswith("~")])
         self._stems |= {stem: self._stems.get(stem, 0) | marks for stem in stems}
-        if tails := self._stemmed([word[1:] for word in listed if word.startswith("-")]):
-            self._tails[marks] = tuple(tails)
+        if tails := [word[1:] for word in listed if word.startswith("-")]:
+            # A stemmer cuts more from a word that ends a compound than from the word alone.
+            compounds = self._stemmed([_ANY_FRONT + tail for tail in tails])
+            self._tails[marks] = tuple({*self._stemmed(tails), *(stem.removeprefix(_ANY_FRONT) for stem in compounds)})
 
     def _stemmed(self, folded: list[str]) -> list[str]:
         return self._words.language.stem(folded, list(map(unaccent, folded))) if folded else []
@@ -110,7 +114,9 @@ class Vocabulary:
     def _study(self, facts: Array, rows: Array, folded: list[str]) -> Array:
         """Add what the lexicons know of words that may be names."""
         marks = facts["marks"]
-        own = self._own.look_up(rows["key"]) if self._own else (rows["background"] > _EVERYDAY_SHARE) * m.ORDINARY
+        upper = rows["shape"] == t.UPPER
+        everyday = (rows["background"] > _EVERYDAY_SHARE) & ~upper
+        own = self._own.look_up(rows["key"]) if self._own else everyday * m.ORDINARY
         own |= (marks & (m.STOP | m.TITLE) > 0) * m.ORDINARY
         bases = folded
         if self._case_endings:
@@ -119,11 +125,15 @@ class Vocabulary:
             marks |= np.array([self._listed.get(base, 0) for base in bases]) & (m.KNOWN_ORGANISATION | m.NOT_NAME)
             own |= self._own.look_up(facts["key"]) & ~m.ORDINARY if self._own else 0
         shared = self.shared.look_up(facts["key"]) | (marks & m.KNOWN_ORGANISATION > 0) * m.NAMED
-        shared[marks & (m.KNOWN_ORGANISATION | m.KNOWN_OTHER) > 0] &= m.NAMED  # the lists overrule what was counted
+        shared[marks & (m.KNOWN_ORGANISATION | m.KNOWN_OTHER) > 0] &= ~_KINDS  # the lists overrule what was counted
+        if not self._own:
+            own |= (shared & (m.KNOWN_PERSON | m.KNOWN_ORGANISATION) > 0) * (marks & m.STOP == 0) * m.NAMED
         marks |= own | np.where(own & m.ORDINARY, shared & ~m.NAMED, shared)
         for ending_marks, endings in self._endings.items():
             marks |= np.fromiter(map(str.endswith, bases, repeat(endings)), bool, len(bases)) * ending_marks
-        upper = rows["shape"] == t.UPPER
+        # Products are spelled like "iPod" and "A350".
+        product = (rows["shape"] == t.MIXED) | ~np.fromiter(map(str.isalpha, folded), bool, len(folded))
+        marks |= product * m.KNOWN_OTHER
         marks[upper & (rows["length"] == 1)] ^= m.ALL_CAPITALS | m.INITIAL
         marks[~upper] &= ~m.LOOKALIKE
         lookalikes = marks & m.LOOKALIKE > 0
