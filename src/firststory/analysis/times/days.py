@@ -10,10 +10,11 @@ BEFORE, AFTER = -3, 3
 """Directions that, unlike a tense, are certain: one end of a range, seen from the other."""
 
 _LAST_DAY = date.max.toordinal()
-# How much of its cycle a date may lie ahead, in percent, from BEFORE through the tenses to AFTER.
-# A tense only tips the balance, because "said that the vote on 3 May" reads as past too.
-_AHEAD = (0, 14, 20, 33, 50, 75, 100)
-_DAYS_AHEAD = (0, 0, 0, 1, 5, 6, 6)  # the same for a weekday
+# How far ahead a date that comes round may lie, from BEFORE through the tenses to AFTER. With a day of the month a
+# tense only tips the balance, because "said that the vote on 3 May" reads as past too.
+_DAYS_AHEAD = (0, 0, 0, 1, 5, 6, 6)  # of a weekday
+_DATE_AHEAD = (0, 14, 20, 33, 50, 75, 100)  # percent of the cycle
+_MONTH_AHEAD = (0, 0, 0, 25, 50, 80, 100)
 
 
 @step
@@ -54,7 +55,10 @@ def _by_month(frame: Array, today: int, tense: int, shift: int) -> tuple[int, in
     now, unit, day = month_of(today), frame[m.UNIT], int64(frame[m.DAY])
     month, length = int64(frame[m.MONTH] - 1), int64(1)
     if frame[m.FRACTION]:
-        length, tense = int64(frame[m.FRACTION]), min(tense, m.SURELY_PAST)  # results come after their quarter
+        length, tense = (
+            int64(frame[m.FRACTION]),
+            max(min(tense - 1, 0), BEFORE),
+        )  # even expected results are of a past quarter
         month = (frame[m.ORDINAL] - (frame[m.ORDINAL] > 0)) * length
         month += 12 * (month < 0)
     if month > 11:
@@ -63,7 +67,7 @@ def _by_month(frame: Array, today: int, tense: int, shift: int) -> tuple[int, in
         length = length if month >= 0 else 12
         month = max(month, 0) + 12 * (frame[m.YEAR] if frame[m.YEAR] else now // 12 + shift)
     elif month >= 0:
-        month = _latest(month, int64(12), month_of(today + _reach(tense, shift, int64(365)) - max(day - 1, 0)))
+        month = _latest(month, int64(12), month_of(today + _reach(day, tense, shift, int64(365)) - max(day - 1, 0)))
         month -= 12 * ((shift < 0) & (day == 0) & (month + length > now))  # "last May", said in May
     elif unit >= m.MONTHS:
         length = 3 if unit == m.QUARTERS else 1
@@ -81,15 +85,15 @@ def _month_with(day: int, today: int, tense: int, shift: int) -> int:
     """The month of a bare day, such as "the 12th"."""
     if tense == AFTER:
         return month_of(today - day) + 1
-    return month_of(today + _reach(tense, shift, int64(30)) - day + 1)
+    return month_of(today + _reach(day, tense, shift, int64(30)) - day + 1)
 
 
 @step
-def _reach(tense: int, shift: int, cycle: int) -> int:
+def _reach(day: int, tense: int, shift: int, cycle: int) -> int:
     """How many days ahead a date that comes round every `cycle` days may start."""
     if shift:
         return cycle if shift > 0 else -1
-    return (cycle - 1) * _AHEAD[tense - BEFORE] // 100
+    return (cycle - 1) * (_DATE_AHEAD if day else _MONTH_AHEAD)[tense - BEFORE] // 100
 
 
 @step

@@ -28,7 +28,8 @@ NODE = np.dtype(
         ("sibling", "i4"),  # and after a failure: the next that is not under this one
         ("kind", "i4"),  # of the pattern that ends here, if any
         ("rank", "i4"),
-    ]
+    ],
+    align=True,
 )
 """The trie is laid out in preorder, so that a search needs no stack."""
 PLAIN, TOUCHING, BEHIND, AHEAD = range(4)
@@ -52,7 +53,7 @@ _NOT_DATES = [
     "<blocker (weekday|month|idiom|time_of_day|day ~month|unit ago)",
     "(<blocker|<digits) count (unit|units) ago",
     "(blocker|count) +dash +count (unit|units) ago",
-    "<slash lone_year",
+    "digits +dot +digits +slash +year",
 ]
 _DATES = [
     "(part ~|)(near_day|near_year|idiom)",
@@ -79,7 +80,7 @@ _DATES = [
     "(year_word year|near_year|this year_word) (~month|part_after)",
     "(part ~|)(year_word year|lone_year)",
     "part ~year",
-    "<cue year >stop",
+    "(<cue year|old_year) >stop",
     "(part ~|)ordinal (dot|+dash|) fraction",
     f"(part ~|)ordinal (dot|+dash|) (fraction|half) ({_OF_YEAR}|~year_word)",
     f"({_YEARS}|year_word) ~ordinal (dot|+dash|) fraction",
@@ -103,11 +104,15 @@ _BY_CUSTOM = {
         "month_number +dash +day_number +dash +year",
     ],
     "year_first": ["year (dot|) ~month (~day|)"],
-    "dotted": ["(weekday ,|)day_number +dot +month_number +dot (year|+short_year|)"],
+    "dotted": [
+        "(weekday ,|)day_number +dot +month_number +dot (year|+short_year|)",
+        "(weekday ,|)day_number +dot month_number +dot year",
+    ],
 }
 _FRAGMENTS = [
     "(day_word |)day (dot|) (>to|>and)",
-    "(<to |<and )day (dot|) (>stop|>comma)",
+    "day dot >comma",
+    "(<to |<and )day (dot|) (>stop|comma year)",
     "(month|month_stem) (>to|>and)",
     "(<to |<and )month",
 ]
@@ -115,8 +120,8 @@ _TIMES_OF_DAY = [
     f"(clock_word |)hour ({_MINUTES}|) o_clock (o_clock|minute|)",
     f"clock_word hour ({_MINUTES}|hours|hours minute|~time_of_day)",
     f"(clock_word |)hour ({_MINUTES}) hours",
+    f"(clock_word |)hour ({_MINUTES}|) (>to|>slash|>and) >hour (>colon >minute|>dot >minute|) >o_clock",
     "clock_time",
-    "<cue time_of_day",
 ]
 
 
@@ -130,16 +135,17 @@ def spelled_out(pattern: str) -> list[str]:
 @cache
 def compiled(customs: frozenset[str]) -> tuple[Array, int]:
     """The trie for a language with these ways of writing dates, and the roles that can open an expression."""
-    kinds = {
-        m.TIME_OF_DAY: _TIMES_OF_DAY,
-        m.NO_DATE: _NOT_DATES,
-        m.DATE: [pattern for custom in sorted(customs) for pattern in _BY_CUSTOM[custom]] + _DATES,
-        m.IF_FUTURE: ["within count (unit|units)"],
-        m.FRAGMENT: _FRAGMENTS,
-    }
+    kinds = [
+        (m.TIME_OF_DAY, _TIMES_OF_DAY),
+        (m.NO_DATE, _NOT_DATES),
+        (m.DATE, [pattern for custom in sorted(customs) for pattern in _BY_CUSTOM[custom]] + _DATES),
+        (m.TIME_OF_DAY, ["<cue time_of_day"]),
+        (m.IF_FUTURE, ["within count (unit|units)"]),
+        (m.FRAGMENT, _FRAGMENTS),
+    ]
     trie: dict[str, Any] = {}
     openers = 0
-    for rank, (kind, pattern) in enumerate((key, each) for key in kinds for each in kinds[key]):
+    for rank, (kind, pattern) in enumerate((key, each) for key, listed in kinds for each in listed):
         for elements in map(str.split, spelled_out(pattern)):
             openers |= m.BITS[elements[elements[0][0] == "<"]]
             branch = trie

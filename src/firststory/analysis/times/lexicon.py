@@ -22,7 +22,7 @@ STOP_WORD, OTHER_WORD, OTHER_NUMBER, PAST_VERB, FUTURE_VERB = range(5)
 
 _TOKEN = re.compile(r"[^\W_][^\s.,'/()%-]*|\S")
 _MARKS = {"comma": ",", "dot": ".", "slash": "/", "dash": "-–", "colon": ":", "bracket": "()", "to": "-–"}
-_MARKS |= {"sign": "$€£¥#§©", "measure": "%€$£"}
+_MARKS |= {"sign": "$€£¥#§©", "measure": "%€$£", "clause": ',;:"'}
 _YEARS, _LONE_YEARS = range(1000, 2101), range(1801, 2060)
 
 
@@ -36,8 +36,8 @@ class Lexicon:
         self._whole: set[int] = set()
         self.customs: frozenset[str] = frozenset()
         self.usual_tense = m.FUTURE if data.get("present_is_future") else 0
-        self._future_endings = tuple(data.get("future_endings", "").split())
-        self._verb_endings = (*data.get("past_endings", "").split(), *self._future_endings)
+        past, future = (data.get(f"{tense}_forms", "(?!)") for tense in ("past", "future"))
+        self._verb = re.compile(f"(?P<future>{future})|{past}").fullmatch
 
         self._add_numbers()
         if localedata.exists(language.code):
@@ -67,8 +67,8 @@ class Lexicon:
             return self._doubtful.get((entry, shape), entry)
         if stop:
             return STOP_WORD
-        if shape in (t.LOWER, t.UPPER) and word.endswith(self._verb_endings):  # "United" is no verb
-            return FUTURE_VERB if word.endswith(self._future_endings) else PAST_VERB
+        if shape in (t.LOWER, t.UPPER) and (verb := self._verb(word)):  # "United" is no verb
+            return FUTURE_VERB if verb["future"] else PAST_VERB
         return OTHER_NUMBER if shape == t.NUMBER else OTHER_WORD
 
     def _add_numbers(self) -> None:
@@ -84,7 +84,8 @@ class Lexicon:
             if 1 <= number <= 12:
                 self._add(digits, "month_number", {m.MONTH: number})
         for year in _YEARS:
-            self._add([str(year)], "year lone_year" if year in _LONE_YEARS and year % 100 else "year", {m.YEAR: year})
+            alone = "" if year % 100 == 0 else "lone_year" if year in _LONE_YEARS else "old_year" * (year < 1800)
+            self._add([str(year)], f"year {alone}", {m.YEAR: year})
         for number, forms in _numbered(data.get("ordinals", [])):
             self._add_ordinal(forms, number)
         for number, forms in _numbered(data.get("cardinals", [])):

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from firststory.analysis.times import meanings as m
-from firststory.analysis.times.grammar import AHEAD, BEHIND, TOUCHING
+from firststory.analysis.times.grammar import BEHIND, TOUCHING
 from firststory.analysis.tokens import GLUED, OPENS_LINE, OPENS_SENTENCE, Tokens
 from firststory.kernels import Array, int64, kernel, step
 
-STEP = np.dtype([("at", "i4"), ("entry", "i4"), ("slots", "i4")])
-"""One level of the search: the token at which it starts, and what it matched."""
+STEP = np.dtype([("at", "i4"), ("stop", "i4"), ("entry", "i4"), ("slots", "i4")])
+"""One level of the search: the token at which it starts, where the expression stops so far, and what it matched."""
 
-_TO, _AND, _LINK, _CLAUSE, _STOP = (m.BITS[role] for role in ("to", "and", "link", "clause", "stop"))
+_TO, _AND, _COMMA, _LINK, _CLAUSE, _STOP = map(m.BITS.__getitem__, ("to", "and", "comma", "link", "clause", "stop"))
 _MOST_LINKS = 3
 _FARTHEST_VERB = 30
 
@@ -42,12 +42,12 @@ def find(tokens: Tokens, entry_of: Array, grammar: Grammar, path: Array, frames:
                 if frame[m.KIND] != m.NO_DATE:
                     frame[m.TENSE] = _tense(records, entry_of, grammar, at, stop)
                     count, join = count + 1, m.APART
-            elif join == m.APART and roles & (_TO | _AND):
-                join = m.RANGE if roles & _TO else m.LISTED
+            elif join == m.APART and roles & (_TO | _AND | _COMMA):
+                join = m.RANGE if roles & _TO else m.LISTED if roles & _AND else m.AFTER_COMMA
             elif not roles & _LINK:
                 join = -1
             at, before = stop, roles
-    frames[count, m.FIELD], frames[count, m.JOIN] = -1, m.APART
+    frames[count, m.FIELD], frames[count, m.JOIN], frames[count, m.KIND] = -1, m.APART, m.NO_DATE
     return count
 
 
@@ -90,12 +90,13 @@ def _longest(
             continue
         if node["mode"] == TOUCHING and not records[at]["flags"] & GLUED:
             continue
-        if node["mode"] != BEHIND and node["mode"] != AHEAD:
-            at = stop
-        level, index = path[node["depth"]], int64(node["below"])
-        level["entry"], level["slots"], path[node["depth"] + 1]["at"] = entry, node["slots"], at
-        if node["kind"] and (at << 16) - node["rank"] > best:
-            best, frame[m.STOP], frame[m.KIND] = (at << 16) - node["rank"], at, node["kind"]
+        level, below, index = path[node["depth"]], path[node["depth"] + 1], int64(node["below"])
+        level["entry"], level["slots"] = entry, node["slots"]
+        below["at"] = at if node["mode"] == BEHIND else stop
+        below["stop"] = level["stop"] if node["mode"] >= BEHIND else stop
+        merit = (int64(below["stop"]) << 16) - node["rank"]
+        if node["kind"] and merit > best:
+            best, frame[m.STOP], frame[m.KIND] = merit, below["stop"], node["kind"]
             _fill(frame, grammar.values, path, node["depth"] + 1)
     return best > 0
 
@@ -119,20 +120,24 @@ def _fill(frame: Array, values: Array, path: Array, length: int) -> None:
 
 @step
 def _tense(records: Array, entry_of: Array, grammar: Grammar, first: int, stop: int) -> int:
-    """The tense of the verbs before the expression in its sentence, or else of those after it.
+    """The tense of the nearest verbs: before the expression, then after it; in its clause, then in its sentence.
 
     A sure sign outweighs a nearer, likely one in the same clause: "will be released on Monday".
     """
-    for way in range(-1, 2, 2):
-        at, likely = first - 1 if way < 0 else stop, int64(0)
+    for attempt in range(4):
+        backward, in_clause = attempt % 2 == 0, attempt < 2
+        at, likely = first - 1 if backward else stop, int64(0)
         for _ in range(_FARTHEST_VERB):
-            entry = _phrase(records, entry_of, grammar.entries, at)[0]
-            if records[at]["rank"] != records[first]["rank"] or (likely and grammar.entries[entry]["roles"] & _CLAUSE):
+            if records[at]["rank"] != records[first]["rank"]:
                 break
+            entry = _phrase(records, entry_of, grammar.entries, at)[0]
             tense = int64(grammar.values[entry, m.VERB])
-            if abs(tense) == m.SURELY_FUTURE or (way > 0 and tense < 0):
+            if (in_clause or likely) and grammar.entries[entry]["roles"] & _CLAUSE:
+                likely = likely if likely or not backward else tense  # "after Monday's vote"
+                break
+            if abs(tense) == m.SURELY_FUTURE or (tense < 0 and not backward):
                 return tense
-            at, likely = at + way, likely if likely else tense
+            at, likely = at - 1 if backward else at + 1, likely if likely else tense
         if likely:
             return likely
     return grammar.usual_tense

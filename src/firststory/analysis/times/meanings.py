@@ -13,8 +13,8 @@ EARLY, MIDDLE, LATE, EARLIER, LATER = range(1, 6)
 SURELY_PAST, PAST, FUTURE, SURELY_FUTURE = -2, -1, 1, 2
 TO_LAST_DATE, TO_QUARTER = 1, 2
 """What an expression refers back to: the date before it, or the quarter that a report is about."""
-APART, LISTED, RANGE = range(3)
-"""How an expression is joined to the one before it: not at all, by "and", or by "to"."""
+APART, AFTER_COMMA, LISTED, RANGE = range(4)
+"""How an expression is joined to the one before it: not at all, by a comma, by "and", or by "to"."""
 DATE, NO_DATE, FRAGMENT, TIME_OF_DAY, IF_FUTURE = range(1, 6)
 """Kinds of expression. A FRAGMENT, such as the 3 of "3 to 5 May", is a date only next to the range's other end."""
 
@@ -22,6 +22,7 @@ _RELATIVE = (UNIT, SHIFT, REFERS_BACK)
 ROLES: dict[str, tuple[int, ...]] = {
     "year": (YEAR,),
     "lone_year": (YEAR,),  # more often a year than a count
+    "old_year": (YEAR,),  # and only if no noun follows
     "short_year": (YEAR,),
     "month": (MONTH,),
     "lone_month": (MONTH,),  # never a name or a verb
@@ -88,6 +89,8 @@ MEANINGS = {
     **{f"{name}_after": Meaning("this_after", slots) for name, slots in _SHIFTS.items()},
     **{name: Meaning("near_day", {UNIT: DAYS, SHIFT: days}) for name, days in _NEAR_DAYS.items()},
     **{f"{name}_day": Meaning("near_day", {UNIT: DAYS} | slots) for name, slots in _SHIFTS.items()},
+    **{f"{name}_week": Meaning("idiom", {UNIT: WEEKS} | slots) for name, slots in _SHIFTS.items()},
+    **{f"{name}_month": Meaning("idiom", {UNIT: MONTHS} | slots) for name, slots in _SHIFTS.items()},
     **{f"{name}_year": Meaning("near_year", {UNIT: YEARS} | slots) for name, slots in _SHIFTS.items()},
     **{
         f"{name}_in_{unit}": Meaning("idiom", {UNIT: _UNITS[unit], PART: part})
@@ -110,8 +113,6 @@ MEANINGS = {
     "nth_half_year": Meaning("fraction", {FRACTION: 6}),
     "nth_half": Meaning("half", {FRACTION: 6}),
     "the_weekend": Meaning("idiom", {UNIT: WEEKENDS}),
-    "last_week": Meaning("idiom", {UNIT: WEEKS, SHIFT: -1}),
-    "last_month": Meaning("idiom", {UNIT: MONTHS, SHIFT: -1}),
     "the_quarter": Meaning("idiom", {UNIT: QUARTERS, SHIFT: -1, REFERS_BACK: TO_QUARTER}),
     "year_on_year": Meaning("idiom", {UNIT: YEARS, SHIFT: -1, REFERS_BACK: TO_QUARTER}),
     "christmas_eve": Meaning("idiom", {MONTH: 12, DAY: 24}),

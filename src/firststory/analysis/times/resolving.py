@@ -4,10 +4,13 @@ from firststory.analysis.times import meanings as m
 from firststory.analysis.times.days import AFTER, BEFORE, days_of, first_day_of, month_of
 from firststory.kernels import Array, int64, kernel, step
 
+_LONGEST_LIST = 8
+
 
 @kernel
 def resolve(frames: Array, published: Array, spans: Array) -> int:
     """Write a span for each frame that names real days, and return their number. The last frame is a blank."""
+    _share_months(frames)
     count, story, first = 0, -1, int64(0)
     today = told_first = told_last = told_day = quarter = int64(0)
     for index in range(len(frames) - 1):
@@ -16,13 +19,14 @@ def resolve(frames: Array, published: Array, spans: Array) -> int:
             story = frame[m.FIELD] // 2
             today = told_day = int64(published[story])
             told_first = told_last = quarter = 0
+        end = frames[_end_of_list(frames, index + 1)]
         anchor, tense, kind = today, int64(frame[m.TENSE]), frame[m.KIND]
         if kind == m.TIME_OF_DAY:
             anchor = 0 if _leads_to(frame, after) else told_day
-        elif first and _leans_on(frame, before, frame[m.JOIN]):
+        elif first and frame[m.JOIN] > m.AFTER_COMMA and _leans_on(frame, before, frame[m.JOIN]):
             anchor, tense = first, AFTER
-        elif _leans_on(frame, after, after[m.JOIN]) and _fixes(after, frame):
-            anchor, tense = days_of(after, today, int64(after[m.TENSE]))[0], BEFORE
+        elif _leans_on(frame, end, after[m.JOIN]) and _fixes(end, frame):
+            anchor, tense = days_of(end, today, int64(end[m.TENSE]))[0], BEFORE
         elif kind == m.FRAGMENT or (kind == m.IF_FUTURE and tense != m.SURELY_FUTURE):
             first = 0
             continue
@@ -44,6 +48,24 @@ def resolve(frames: Array, published: Array, spans: Array) -> int:
 
 
 @step
+def _share_months(frames: Array) -> None:
+    """Read "May 3-5, 2020" as "May 3 - May 5, 2020"."""
+    for index in range(1, len(frames)):
+        before, frame = frames[index - 1], frames[index]
+        if frame[m.KIND] == m.FRAGMENT and frame[m.YEAR] and frame[m.JOIN] and before[m.MONTH] and before[m.DAY]:
+            frame[m.KIND], frame[m.MONTH] = m.DATE, before[m.MONTH]
+
+
+@step
+def _end_of_list(frames: Array, start: int) -> int:
+    """The first frame from `start` on that is no mere item of a list, such as the 4 of "3, 4 and 5 May"."""
+    for index in range(start, start + _LONGEST_LIST):
+        if not (frames[index, m.KIND] == m.FRAGMENT and frames[index + 1, m.JOIN]):
+            return index
+    return start
+
+
+@step
 def _leads_to(time: Array, date: Array) -> bool:
     """Whether the two are one expression, as in "3 p.m. on Monday"."""
     return bool((time[m.FIELD] == date[m.FIELD]) & (date[m.FIRST] - time[m.STOP] < 2) & (date[m.KIND] == m.DATE))
@@ -59,7 +81,7 @@ def _floats(frame: Array) -> bool:
 def _leans_on(frame: Array, other: Array, join: int) -> bool:
     """Whether it can take its month or year from the expression that it is joined to."""
     alike = ((frame[m.DAY] > 0) == (other[m.DAY] > 0)) & ((frame[m.WEEKDAY] | frame[m.MONTH] | frame[m.DAY]) > 0)
-    in_order = (join == m.RANGE) | (frame[m.KIND] == m.FRAGMENT) | (other[m.YEAR] > 0)
+    in_order = (join == m.RANGE) | (frame[m.KIND] == m.FRAGMENT) | ((join == m.LISTED) & (other[m.YEAR] > 0))
     return bool((join != m.APART) & _floats(frame) & alike & in_order & (other[m.KIND] != m.TIME_OF_DAY))
 
 
