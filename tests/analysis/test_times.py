@@ -82,6 +82,9 @@ en | It ran from Friday to Monday | 2025-04-11 2025-04-14
 en | 2010-2012 | 2010-01-01/12-31 2012-01-01/12-31
 en | He left on 3 May 2020 and died two days later | 2020-05-03 2020-05-05
 en | It happened at 9 p.m. Monday. He died at 11 p.m. | 2025-04-14 2025-04-14
+en | He was shot Sunday. Police are quiet about Sunday's attack | 2025-04-13 2025-04-13
+de | Um 20 Uhr beginnt das Fest am Freitag | 2025-04-18 2025-04-18
+pt | no dia 1° de maio de 2020 e em 1º de junho de 2020 | 2020-05-01 2020-06-01
 fi | Palo syttyi viime keskiviikkona | 2025-04-09
 fi | Lakko alkaa maanantaina | 2025-04-21
 fi | Mies kuoli perjantai-iltana | 2025-04-11

@@ -93,7 +93,7 @@ def _familiarity(words: list[str], code: str) -> float:
     if code not in _known():
         return len(words) * _WEIGHT * log(_OBSCURE)
     if not (language := _language(code)).background:
-        return len(words) * _WEIGHT * log(_UNCOUNTED)
+        return sum(word not in language.stop_words for word in words) * _WEIGHT * log(_UNCOUNTED)
     shares = language.background.shares(keys_of(language.stem(words, list(map(unaccent, words))))).tolist()
     return _WEIGHT * sum(log(max(share, _RAREST)) for share in shares) + _HEAD_START * (code == DEFAULT)
 

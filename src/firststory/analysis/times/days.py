@@ -14,7 +14,7 @@ _LAST_DAY = date.max.toordinal()
 # tense only tips the balance, because "said that the vote on 3 May" reads as past too.
 _DAYS_AHEAD = (0, 0, 0, 1, 5, 6, 6)  # of a weekday
 _DATE_AHEAD = (0, 14, 20, 33, 50, 75, 100)  # percent of the cycle
-_MONTH_AHEAD = (0, 0, 0, 25, 50, 80, 100)
+_MONTH_AHEAD = (0, 0, 0, 25, 40, 80, 100)
 
 
 @step

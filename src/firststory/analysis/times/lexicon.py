@@ -20,7 +20,7 @@ ENTRY = np.dtype([("roles", "i8"), ("child", "i4"), ("sibling", "i4"), ("word", 
 STOP_WORD, OTHER_WORD, OTHER_NUMBER, PAST_VERB, FUTURE_VERB = range(5)
 """The entries of words that are not listed. The boundary is a STOP_WORD."""
 
-_TOKEN = re.compile(r"[^\W_][^\s.,'/()%-]*|\S")
+_TOKEN = re.compile(r"[^\W_][^\s.,'/()%°-]*|\S")
 _MARKS = {"comma": ",", "dot": ".", "slash": "/", "dash": "-–", "colon": ":", "bracket": "()", "to": "-–"}
 _MARKS |= {"sign": "$€£¥#§©", "measure": "%€$£", "clause": ',;:"'}
 _YEARS, _LONE_YEARS = range(1000, 2101), range(1801, 2060)
@@ -80,7 +80,7 @@ class Lexicon:
             self._add(digits, "hour " * (number <= 24) + "minute" * (number < 60), {})
             if 1 <= number <= 31:
                 self._add(digits, "day day_number", {m.DAY: number})
-                self._add_ordinal([f"{number}{ending}" for ending in data.get("ordinal_endings", "").split()], number)
+                self._add_ordinal([f"{number}{ending}" for ending in fold(data.get("ordinal_endings", "")).split()], number)
             if 1 <= number <= 12:
                 self._add(digits, "month_number", {m.MONTH: number})
         for year in _YEARS:

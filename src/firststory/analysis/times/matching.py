@@ -37,10 +37,11 @@ def find(tokens: Tokens, entry_of: Array, grammar: Grammar, path: Array, frames:
             frame = frames[count]
             if roles & grammar.openers and _longest(records, entry_of, grammar, at, before, path, frame):
                 stop, roles = int64(frame[m.STOP]), 0
-                frame[m.FIRST], frame[m.FIELD] = at, field
+                frame[m.FIRST], frame[m.SENTENCE], frame[m.FIELD] = at, records[at]["rank"], field
                 frame[m.JOIN], join = max(join, m.APART), -1
                 if frame[m.KIND] != m.NO_DATE:
-                    frame[m.TENSE] = _tense(records, entry_of, grammar, at, stop)
+                    tense = _tense(records, entry_of, grammar, at, stop)
+                    frame[m.TENSE] = max(tense, 0) if frame[m.NEARBY] else tense  # "this Tuesday" is not long past
                     count, join = count + 1, m.APART
             elif join == m.APART and roles & (_TO | _AND | _COMMA):
                 join = m.RANGE if roles & _TO else m.LISTED if roles & _AND else m.AFTER_COMMA

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-YEAR, MONTH, DAY, WEEKDAY, UNIT, SHIFT, COUNT, PART, ORDINAL, FRACTION, REFERS_BACK, VERB = range(12)
+YEAR, MONTH, DAY, WEEKDAY, UNIT, SHIFT, COUNT, PART, ORDINAL, FRACTION, REFERS_BACK, NEARBY, VERB = range(13)
 """The slots that words fill; zero is empty. "Late in May two years ago" has PART, MONTH, COUNT, UNIT and SHIFT."""
-FIRST, STOP, KIND, TENSE, JOIN, FIELD = range(12, 18)
+FIRST, STOP, KIND, TENSE, JOIN, SENTENCE, FIELD = range(13, 20)
 """The rest of a frame says where the expression stands."""
 WORD_SLOTS, SLOTS = FIRST, FIELD + 1
 
@@ -39,7 +39,7 @@ ROLES: dict[str, tuple[int, ...]] = {
     "half": (FRACTION,),
     "ordinal": (ORDINAL,),
     "count": (COUNT,),
-    "this": (SHIFT, REFERS_BACK),
+    "this": (SHIFT, REFERS_BACK, NEARBY),
     "this_after": (SHIFT, REFERS_BACK),
     "ago": (SHIFT, REFERS_BACK),
     "ago_before": (SHIFT,),
@@ -70,7 +70,7 @@ _PARTS = {"early": EARLY, "middle": MIDDLE, "late": LATE, "earlier": EARLIER, "l
 _SHIFTS = {
     "before_last": {SHIFT: -2},
     "last": {SHIFT: -1},
-    "this": {},
+    "this": {NEARBY: 1},
     "next": {SHIFT: 1},
     "previous": {SHIFT: -1, REFERS_BACK: TO_LAST_DATE},
     "that": {REFERS_BACK: TO_LAST_DATE},

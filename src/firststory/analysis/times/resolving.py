@@ -11,6 +11,7 @@ _LONGEST_LIST = 8
 def resolve(frames: Array, published: Array, spans: Array) -> int:
     """Write a span for each frame that names real days, and return their number. The last frame is a blank."""
     _share_months(frames)
+    _agree_on_weekdays(frames)
     count, story, first = 0, -1, int64(0)
     today = told_first = told_last = told_day = quarter = int64(0)
     for index in range(len(frames) - 1):
@@ -23,6 +24,9 @@ def resolve(frames: Array, published: Array, spans: Array) -> int:
         anchor, tense, kind = today, int64(frame[m.TENSE]), frame[m.KIND]
         if kind == m.TIME_OF_DAY:
             anchor = 0 if _leads_to(frame, after) else told_day
+            if anchor and not _same_sentence(before, frame) and _same_sentence(frame, after):
+                start, stop = days_of(after, today, int64(after[m.TENSE]))
+                anchor = start if start == stop and after[m.KIND] == m.DATE else anchor
         elif first and frame[m.JOIN] > m.AFTER_COMMA and _leans_on(frame, before, frame[m.JOIN]):
             anchor, tense = first, AFTER
         elif _leans_on(frame, end, after[m.JOIN]) and _fixes(end, frame):
@@ -63,6 +67,28 @@ def _end_of_list(frames: Array, start: int) -> int:
         if not (frames[index, m.KIND] == m.FRAGMENT and frames[index + 1, m.JOIN]):
             return index
     return start
+
+
+@step
+def _same_sentence(one: Array, other: Array) -> bool:
+    return bool((one[m.FIELD] == other[m.FIELD]) & (one[m.SENTENCE] == other[m.SENTENCE]))
+
+
+@step
+def _agree_on_weekdays(frames: Array) -> None:
+    """Where its own verbs leave doubt, a weekday takes the direction that it last surely had in the story."""
+    past = future = int64(0)
+    for index in range(len(frames) - 1):
+        frame = frames[index]
+        if frame[m.FIELD] // 2 != frames[index - 1, m.FIELD] // 2:
+            past = future = 0
+        bit = 1 << frame[m.WEEKDAY] if frame[m.WEEKDAY] and not frame[m.DAY] and _floats(frame) else 0
+        if frame[m.TENSE] == m.SURELY_PAST:
+            past, future = past | bit, future & ~bit
+        elif frame[m.TENSE] == m.SURELY_FUTURE:
+            past, future = past & ~bit, future | bit
+        elif frame[m.TENSE] != m.PAST and bit & (past | future):
+            frame[m.TENSE] = m.SURELY_PAST if bit & past else m.SURELY_FUTURE
 
 
 @step
