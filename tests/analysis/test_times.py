@@ -102,6 +102,7 @@ de | am 3., 4. und 7. Jänner 2020 | 2020-01-03 2020-01-04 2020-01-07
 de | vor zwei Tagen | 2025-04-14
 de | Ende nächsten Jahres | 2026-09-01/12-31
 es | Llegó el pasado lunes y saldrá mañana | 2025-04-14 2025-04-17
+es | Murió el lunes | 2025-04-14
 es | el siete de noviembre de 2020 | 2020-11-07
 es | la mañana del miercoles | 2025-04-16
 es | 3/4/2020 | 2020-04-03

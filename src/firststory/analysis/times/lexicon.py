@@ -11,6 +11,7 @@ from firststory.analysis import tokens as t
 from firststory.analysis.characters import fold, unaccent
 from firststory.analysis.language import Language
 from firststory.analysis.times import meanings as m
+from firststory.analysis.times.cldr import Calendar
 from firststory.analysis.times.grammar import spelled_out
 from firststory.analysis.words import Words
 from firststory.kernels import Array
@@ -38,10 +39,11 @@ class Lexicon:
         self.usual_tense = m.FUTURE if data.get("present_is_future") else 0
         past, future = (data.get(f"{tense}_forms", "(?!)") for tense in ("past", "future"))
         self._verb = re.compile(f"(?P<future>{future})|{past}").fullmatch
+        self._verb_shapes = (t.LOWER, t.UPPER, t.CAPITAL) if data.get("verbs_open_sentences") else (t.LOWER, t.UPPER)
 
         self._add_numbers()
         if localedata.exists(language.code):
-            self._add_calendar(localedata.load(language.code))
+            self._add_calendar(Calendar(language.code))
         for name, listed in data.get("words", {}).items():
             self._add(_forms(listed), *m.MEANINGS[name])
         self._add(_forms(data.get("not_dates", "")), "", {})
@@ -67,8 +69,8 @@ class Lexicon:
             return self._doubtful.get((entry, shape), entry)
         if stop:
             return STOP_WORD
-        if shape in (t.LOWER, t.UPPER) and (verb := self._verb(word)):  # "United" is no verb
-            return FUTURE_VERB if verb["future"] else PAST_VERB
+        if shape in self._verb_shapes and (verb := self._verb(word)):
+            return PAST_VERB if not verb["future"] else OTHER_WORD if shape == t.CAPITAL else FUTURE_VERB  # "Irán"
         return OTHER_NUMBER if shape == t.NUMBER else OTHER_WORD
 
     def _add_numbers(self) -> None:
@@ -80,7 +82,9 @@ class Lexicon:
             self._add(digits, "hour " * (number <= 24) + "minute" * (number < 60), {})
             if 1 <= number <= 31:
                 self._add(digits, "day day_number", {m.DAY: number})
-                self._add_ordinal([f"{number}{ending}" for ending in fold(data.get("ordinal_endings", "")).split()], number)
+                self._add_ordinal(
+                    [f"{number}{ending}" for ending in fold(data.get("ordinal_endings", "")).split()], number
+                )
             if 1 <= number <= 12:
                 self._add(digits, "month_number", {m.MONTH: number})
         for year in _YEARS:
@@ -99,17 +103,17 @@ class Lexicon:
     def _add_ordinal(self, forms: list[str], number: int) -> None:
         self._add(forms, "day ordinal" if number <= 4 else "day", {m.DAY: number, m.ORDINAL: number})
 
-    def _add_calendar(self, locale: Any) -> None:
+    def _add_calendar(self, calendar: Calendar) -> None:
         data, doubtful = self._data, set(_forms(self._data.get("doubtful_alone", "")))
         for month in range(1, 13):
-            names = _names(locale, "months", "wide", month, data.get("month_endings", ""))
+            names = _inflected(calendar.names("months", "wide", month), data.get("month_endings", ""))
             names += _forms(data.get("months", [""] * 12)[month - 1])
             self._add(names, "month", {m.MONTH: month})
             self._add(set(names) - doubtful if data else [], "lone_month", {m.MONTH: month})
-            short = [name.rstrip(".") for name in _names(locale, "months", "abbreviated", month)]
+            short = [name.rstrip(".") for name in calendar.names("months", "abbreviated", month)]
             self._add([name for name in short if not name.isdecimal()], "short_month", {m.MONTH: month})
         for weekday in range(7 if data else 0):  # "Sunday" is also "week" in several languages
-            names = _names(locale, "days", "wide", weekday, data.get("weekday_endings", ""))
+            names = _inflected(calendar.names("days", "wide", weekday), data.get("weekday_endings", ""))
             self._add(names, "weekday", {m.WEEKDAY: weekday + 1})
         for key, role, slot in [
             ("weekdays", "weekday", m.WEEKDAY),
@@ -119,29 +123,20 @@ class Lexicon:
         ]:
             for number, forms in _numbered(data.get(key, [])):
                 self._add(forms, role, {slot: number})
-        self._add_formats(locale)
+        self.customs = calendar.customs
+        self._add(calendar.links, "link", {})
+        if calendar.counters:
+            self._add_counters(*calendar.counters)
 
-    def _add_formats(self, locale: Any) -> None:
-        long, short = (str(_cldr(locale, "date_formats", length).pattern) for length in ("long", "short"))
-        order = re.sub("[^yMd]", "", re.sub("'.*?'", "", long))
-        customs = {
-            "month_first": order.find("M") < order.find("d"),
-            "year_first": order.startswith("y"),
-            "dotted": "d.M" in short,
-        }
-        self.customs = frozenset(custom for custom in customs if customs[custom])
-        self._add(fold(" ".join(re.findall(r"'\W*(\w+)\W*'", long))).split(), "link", {})
-        # Chinese, Japanese and Korean count: 2027年1月2日.
-        if counted := re.fullmatch(r"y(\w) ?M+(\w?) ?d(\w)", long):
-            self._add([counted[1]], "link", {})
-            for month in range(1, 13):
-                self._add([f"{month} {counted[2]}"] * bool(counted[2]), "month", {m.MONTH: month})
-            for role, slot, numbers, mark in (
-                ("day", m.DAY, range(1, 32), counted[3]),
-                ("year", m.YEAR, _LONE_YEARS, counted[1]),
-            ):
-                for number in numbers:
-                    self._add([f"{number}{mark}", f"{number} {mark}"], role, {slot: number})
+    def _add_counters(self, year: str, month: str, day: str) -> None:
+        self._add([year], "link", {})
+        for role, slot, numbers, counter in [
+            ("year", m.YEAR, _LONE_YEARS, year),
+            ("month", m.MONTH, range(1, 13), month),
+            ("day", m.DAY, range(1, 32), day),
+        ]:
+            for number in numbers if counter else ():
+                self._add([f"{number}{counter}", f"{number} {counter}"], role, {slot: number})
 
     def _add(self, forms: Iterable[str], roles: str, slots: dict[int, int]) -> None:
         bits = sum(map(m.BITS.__getitem__, roles.split()))
@@ -189,18 +184,5 @@ def _numbered(lists: list[str]) -> Iterator[tuple[int, list[str]]]:
     return enumerate(map(_forms, lists), 1)
 
 
-def _names(locale: Any, table: str, width: str, number: int, endings: str = "") -> list[str]:
-    names = [fold(_cldr(locale, table, context, width)[number]) for context in ("stand-alone", "format")]
+def _inflected(names: list[str], endings: str) -> list[str]:
     return names + [names[0] + ending for ending in endings.split()]
-
-
-def _cldr(locale: Any, *keys: str) -> Any:
-    """Follow aliases without Babel's `Locale`, which stores what it resolves in tables that languages share."""
-    value = locale
-    for key in keys:
-        value = value[key]
-        if isinstance(value, localedata.Alias):
-            value = _cldr(locale, *value.keys)
-        elif isinstance(value, tuple):
-            value = _cldr(locale, *value[0].keys) | value[1]
-    return value
