@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.evidence import Evidence
 from firststory.batching import batched
 from firststory.detection import editing, loop, snapshot
@@ -65,6 +66,11 @@ class Detector:
     def fingerprint(self) -> str:
         """Differs between detectors whose saved states are not interchangeable, as after an upgrade."""
         return f"{FORMAT}-{self.method}-{self._method.fingerprint()}"
+
+    @property
+    def analyzer(self) -> Analyzer:
+        """What made the evidence that `study` gives."""
+        return self._analyzer
 
     def add(self, story: Any) -> Decision:
         """Decide one story: a dict or a `Story`."""
@@ -158,6 +164,14 @@ class Detector:
     def __contains__(self, story_id: object) -> bool:
         """Whether a story with this id is still remembered."""
         return story_id is not None and story_id in self._keeper.ids[self._keeper.oldest_row :]
+
+    def remembered(self) -> set[StoryId | None]:
+        """The ids of the stories in the window."""
+        return set(self._keeper.ids[self._keeper.oldest_row :]) - {None}
+
+    def number_events_from(self, event: int) -> None:
+        """Give no new event a lower id than this, because something else has given those out."""
+        self._keeper.state["next_event"] = max(self._keeper.state["next_event"], event)
 
     def reassign(self, ids: StoryId | Iterable[StoryId], event: int | None = None, storyline: int | None = None) -> int:
         """Move one story or several to an event, or to a new one. Returns the event. Later decisions follow it.
