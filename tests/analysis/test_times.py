@@ -99,6 +99,8 @@ de | Das Konzert findet am Montag statt | 2025-04-21
 de | Er kam Samstag morgen | 2025-04-12
 de | vom 3. bis 5. Mai 2020 | 2020-05-03 2020-05-05
 de | am 3., 4. und 7. Jänner 2020 | 2020-01-03 2020-01-04 2020-01-07
+de | Der Verein veranstaltet am Samstag ein Fest | 2025-04-19
+de | Die beliebte Band rockt am Samstag | 2025-04-19
 de | vor zwei Tagen | 2025-04-14
 de | Ende nächsten Jahres | 2026-09-01/12-31
 es | Llegó el pasado lunes y saldrá mañana | 2025-04-14 2025-04-17
@@ -111,6 +113,8 @@ fr | le 1er mai 2020 | 2020-05-01
 fr | l’an dernier | 2024-01-01/12-31
 fr | il y a trois jours | 2025-04-13
 pt | O avião caiu nesta segunda-feira (14) | 2025-04-14
+pt | O deputado Marco Maia falou na terça-feira, 8, em Brasília | 2025-04-08
+pt | a fase final, de 23 a 27 de agosto de 2006 | 2006-08-23 2006-08-27
 pt | O julgamento será na segunda. | 2025-04-21
 pt | no primeiro semestre do ano passado | 2024-01-01/06-30
 it | il 3 maggio 2020 | 2020-05-03

@@ -103,6 +103,7 @@ _BY_CUSTOM = {
         "month_number +slash +day_number +slash (+year|+short_year)",
         "month_number +dash +day_number +dash +year",
     ],
+    "day_after_comma": ["(this |)weekday comma day_number (>comma|>dot)"],
     "year_first": ["year (dot|) ~month (~day|)"],
     "dotted": [
         "(weekday ,|)day_number +dot +month_number +dot (year|+short_year|)",

@@ -123,7 +123,7 @@ class Lexicon:
         ]:
             for number, forms in _numbered(data.get(key, [])):
                 self._add(forms, role, {slot: number})
-        self.customs = calendar.customs
+        self.customs = calendar.customs | frozenset(data.get("customs", []))
         self._add(calendar.links, "link", {})
         if calendar.counters:
             self._add_counters(*calendar.counters)

@@ -13,6 +13,7 @@ STEP = np.dtype([("at", "i4"), ("stop", "i4"), ("entry", "i4"), ("slots", "i4")]
 """One level of the search: the token at which it starts, where the expression stops so far, and what it matched."""
 
 _TO, _AND, _COMMA, _LINK, _CLAUSE, _STOP = map(m.BITS.__getitem__, ("to", "and", "comma", "link", "clause", "stop"))
+_ARTICLE = m.BITS["article"]
 _MOST_LINKS = 3
 _FARTHEST_VERB = 30
 
@@ -133,6 +134,8 @@ def _tense(records: Array, entry_of: Array, grammar: Grammar, first: int, stop: 
                 break
             entry = _phrase(records, entry_of, grammar.entries, at)[0]
             tense = int64(grammar.values[entry, m.VERB])
+            if tense == m.PAST and grammar.entries[entry_of[records[at - 1]["word"]]]["roles"] & _ARTICLE:
+                tense = 0  # "the closed meeting"
             if (in_clause or likely) and grammar.entries[entry]["roles"] & _CLAUSE:
                 likely = likely if likely or not backward else tense  # "after Monday's vote"
                 break

@@ -54,7 +54,7 @@ ROLES: dict[str, tuple[int, ...]] = {
     "verb": (),
 }
 """Each role with the slots that it fills."""
-_PLAIN = "link cue to and blocker measure sign clause time_of_day o_clock hours clock_word clock_time day_word"
+_PLAIN = "link cue to and blocker measure sign clause article time_of_day o_clock hours clock_word clock_time day_word"
 _BUILT_IN = "stop comma dot slash dash colon bracket digits hour minute"
 ROLES |= dict.fromkeys(f"{_PLAIN} {_BUILT_IN}".split(), ())
 BITS = {role: 1 << index for index, role in enumerate(ROLES)}
