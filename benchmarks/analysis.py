@@ -2,11 +2,12 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from firststory.analysis.analyzer import Analyzer
-from firststory.analysis.annotations import analyze
+from firststory.analysis.annotations import Analysis, analyze, analyze_batches
 from firststory.batching import batched
 from firststory.reading import read, read_rows
 from firststory.story import Story
@@ -18,17 +19,23 @@ def evidence(stories: list[Story]) -> None:
         analyzer.evidence(batch)
 
 
+def analyses(stories: list[Story]) -> Iterator[Analysis]:
+    return chain.from_iterable(analyze_batches(batched(stories), Analyzer()))
+
+
 def mentions(stories: list[Story]) -> int:
-    return sum(len(found.names) + len(found.places) + len(found.times) for found in analyze(stories))
+    return sum(len(found.names) + len(found.places) + len(found.times) for found in analyses(stories))
 
 
 def everything(stories: list[Story]) -> int:
-    return sum(len(found.terms) + len(found.names) + len(found.places) + len(found.times) for found in analyze(stories))
+    return sum(
+        len(found.terms) + len(found.names) + len(found.places) + len(found.times) for found in analyses(stories)
+    )
 
 
 RUNS: dict[str, Callable[[list[Story]], object]] = {
     "evidence for the detector": evidence,
-    "analyze()": analyze,
+    "analyze()": lambda stories: list(analyses(stories)),
     "analyze(), reading every mention": mentions,
     "analyze(), reading every term too": everything,
 }

@@ -33,7 +33,7 @@ def test_all_four_classes():
     (found,) = analyze([STORM])
     assert (found.id, found.lang) == ("storm", "en")
     assert found.terms[0].to_dict() == {"stem": "port", "text": "port", "count": 2, "ranks": [1, 1], "rank_score": 2}
-    assert next(term for term in found.terms if term.stem == "storm").ranks == [1, 2]
+    assert next(term for term in found.terms if term.stem == "storm").ranks == (1, 2)
     assert [(name.text, name.kind, name.name) for name in found.names] == [
         ("Inês Carvalho", "person", "Inês Carvalho"),
         ("Carvalho", "person", "Inês Carvalho"),

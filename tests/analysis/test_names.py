@@ -48,6 +48,8 @@ def unbracketed(text):
         "[MERKEL] MEETS [PUTIN] AS TALKS STALL",
         "STORM SHUTS PORT AND CLOSES SCHOOLS",
         "[Zelenskyy] urges allies to act",
+        "The terminal operator {Bahari Gateway} lost an <AR-15> at <Zorvaniz>.",
+        "The {Polk County Sheriff's Office} thanked the {Minnesota Vikings}.",
         'She said: "Nobody came."',
     ],
 )
@@ -60,6 +62,8 @@ def test_english(text):
     [
         ("fi", "Pääministeri [Petteri Orpo] tapasi {Turun yliopiston} ja {EU:n} edustajia."),
         ("fi", "Asiasta kertoo professori [Risto Rinne] {Helsingin Sanomille}. Liikevaihto kasvoi."),
+        ("fi", "Nyt [Trump] arvosteli {Kelan} ja {ulkoministeriön} päätöksiä."),
+        ("de", "Nach der Hochzeit blieb kaum Zeit für das Training."),
         ("de", "Die Polizei sperrte die Brücke, nachdem ein Lastwagen gegen das Geländer geprallt war."),
         ("de", "Bundeskanzler [Olaf Scholz] und [Hans Fischer] besuchten das Werk von {Siemens}. [Fischer] schwieg."),
         ("de", "Gestern bat [Angela Merkel] den {Bundestag} um Geduld."),

@@ -16,7 +16,7 @@ def test_the_command_writes_what_the_function_finds(run, tmp_path):
     places.write_text("name,kind,parent,lat,lon\nMount Zorva,mountain,Portugal,40.3,-7.6\n")
     done = run("analyze", "-", "--lang", "en", "--places", places, input=json.dumps(STORY))
     record = json.loads(done.stdout)
-    assert record == json.loads(json.dumps(analyze([STORY], places=places)[0].to_dict()))
+    assert record == analyze([STORY], places=places)[0].to_dict()
     assert [place["name"] for place in record["places"]] == ["Lisbon", "Mount Zorva"]
     assert record["times"][0]["first_day"] == "2026-12-29"
 

@@ -1,9 +1,9 @@
 """`analyze`: the terms, names, places and times of each story."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
-
-import msgspec
 
 from firststory.analysis.analyzer import Analyzer, OwnPlaces
 from firststory.analysis.findings import NameMention, PlaceMention, Term, TimeMention
@@ -13,6 +13,8 @@ from firststory.batching import batched
 from firststory.reading import as_stories
 from firststory.records import Records
 from firststory.story import Story, StoryId
+
+CLASSES = ("terms", "names", "places", "times")
 
 
 class Analysis:
@@ -57,23 +59,18 @@ class Analysis:
         """The first mention of the place that the story is mainly about."""
         return next((place for place in self.places if place.main), None)
 
-    def fields(self) -> dict[str, Any]:
-        """As `to_dict`, but the findings stay typed records."""
-        return {
-            "id": self.id,
-            "lang": self.lang,
-            "terms": list(self.terms),
-            "names": list(self.names),
-            "places": list(self.places),
-            "times": list(self.times),
-            "main_place": self.main_place,
-        }
+    def to_row(self) -> dict[str, Any]:
+        """As `to_dict`, but the lists hold the typed records, which msgspec writes as JSON several times faster."""
+        main = self.main_place
+        lists = {name: getattr(self, name) for name in CLASSES}
+        return {"id": self.id, "lang": self.lang, **lists, "main_place": main.to_dict() if main else None}
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value if name == "id" else msgspec.to_builtins(value) for name, value in self.fields().items()}
+        row = self.to_row()
+        return row | {name: [finding.to_dict() for finding in row[name]] for name in CLASSES}
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Analysis) and self.fields() == other.fields()
+        return isinstance(other, Analysis) and self.to_row() == other.to_row()
 
     def __hash__(self) -> int:
         return hash((self.id, self.lang))
@@ -93,9 +90,17 @@ def analyze(
     `lang` is the language of all the stories; without it, each has its own `lang` or else is detected.
     `places` adds the user's own to the gazetteer. `tagger` finds names and places in place of the built-in one.
     """
-    batches = batched(as_stories(stories))
-    analysed = analyze_batches(batches, Analyzer(lang=lang, places=places, tagger=tagger))
-    return Records(analysis for batch in analysed for analysis in batch)
+    if places is None and tagger is None:
+        analyzer = _kept_analyzer(lang, threading.get_ident())
+    else:
+        analyzer = Analyzer(lang=lang, places=places, tagger=tagger)
+    return Records(analysis for batch in analyze_batches(batched(as_stories(stories)), analyzer) for analysis in batch)
+
+
+@lru_cache(maxsize=4)
+def _kept_analyzer(lang: str | None, thread: int) -> Analyzer:
+    """Setting up takes a hundred times as long as one story, and `analyze` is often called in a loop."""
+    return Analyzer(lang=lang)
 
 
 def analyze_batches(batches: Iterable[Sequence[Story]], analyzer: Analyzer) -> Iterator[list[Analysis]]:

@@ -9,23 +9,28 @@ Field = Literal["title", "text"]
 NameKind = Literal["person", "organisation"]
 
 
-class _Finding(msgspec.Struct, frozen=True, gc=False):
-    def to_dict(self) -> dict[str, Any]:
-        return dict(msgspec.to_builtins(self))
-
-
-class Term(_Finding, frozen=True):
+class Term(msgspec.Struct, frozen=True, gc=False):
     stem: str
     text: str
     """The first word with this stem, in lower case."""
     count: int
-    ranks: list[int]
+    ranks: tuple[int, ...]
     """The sentence of each occurrence. The title and the text each count theirs from 1."""
     rank_score: float
     """The sum of 1 / 2^ln(rank): equation 1 of Makkonen et al. (2003)."""
 
+    def to_dict(self) -> dict[str, Any]:
+        ranks = list(self.ranks)
+        return {
+            "stem": self.stem,
+            "text": self.text,
+            "count": self.count,
+            "ranks": ranks,
+            "rank_score": self.rank_score,
+        }
 
-class Mention(_Finding, frozen=True):
+
+class Mention(msgspec.Struct, frozen=True, gc=False):
     field: Field
     start: int
     end: int
@@ -33,6 +38,9 @@ class Mention(_Finding, frozen=True):
     """The characters from `start` up to `end` of the story's `field`."""
     rank: int
     """The sentence that it stands in."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(msgspec.to_builtins(self))
 
 
 class NameMention(Mention, frozen=True):
@@ -56,6 +64,9 @@ class PlaceMention(Mention, frozen=True):
     """Whether it is a nationality word, such as "Finnish"."""
     main: bool
     """Whether this is the place that the story is mainly about."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"path": list(self.path)}
 
 
 class TimeMention(Mention, frozen=True):

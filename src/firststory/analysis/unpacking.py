@@ -16,7 +16,7 @@ from firststory.analysis.spans import OTHER_NAME
 from firststory.analysis.tokens import NUMBER
 from firststory.errors import OptionError
 from firststory.kernels import Array
-from firststory.keys import KeyTable
+from firststory.keys import SEED, KeyTable
 from firststory.story import Story
 
 T = TypeVar("T")
@@ -39,12 +39,13 @@ class Unpacker:
         records, rows = self._tokens.records, self._words.rows
         at = np.flatnonzero(~(rows["stop"][records["word"]] | (rows["shape"][records["word"]] == NUMBER)))
         words, ranks, stories = records["word"][at], records["rank"][at], self._tokens.fields_of(at) // 2
-        terms, firsts = KeyTable().add(rows["term"][words] + stories.astype(np.uint64) * np.uint64(257))
+        # Each story has keys of its own, so that one table counts them all.
+        terms, firsts = KeyTable().add(rows["term"][words] + stories.astype(np.uint64) * SEED)
         distinct = np.flatnonzero(np.bincount(ranks))
         by_rank = np.zeros(ranks.max(initial=0) + 1)
         by_rank[distinct] = list(map(rank_score, distinct.tolist()))
         counts, scores = np.bincount(terms), np.bincount(terms, by_rank[ranks]).round(4)
-        all_ranks, stops = ranks[terms.argsort(kind="stable")].tolist(), counts.cumsum()
+        all_ranks, stops = tuple(ranks[terms.argsort(kind="stable")].tolist()), counts.cumsum()
         order = np.lexsort((-scores, stories[firsts]))
         first_words = words[firsts[order]].tolist()
         found = map(

@@ -71,6 +71,8 @@ def _next_word(marks: Array, last: int, seen: int) -> int:
     if beyond & m.BREAK:
         return 0
     if between & m.GLUED and beyond & m.GLUED:
+        if between & m.HYPHEN and beyond & m.DIGITS and not own & m.PLACE and not beyond & m.TIME:
+            return at + 1
         if between & m.HYPHEN and beyond & m.LOWER_CASE:  # "Ban Ki-moon", but not "Obama-era"
             family = marks[last - 1]
             syllables = family & m.NAME and family & m.SURNAME and family & own & beyond & m.SYLLABLE
@@ -144,6 +146,8 @@ def _starts_anew(marks: Array, last: int, at: int, seen: int) -> bool:
             return True
         describes = m.ORDINARY | m.ALL_CAPITALS | m.PLACE | m.NOT_NAME | m.INFLECTED | m.KNOWN_ORGANISATION
         return bool(own & (m.DEMONYM | m.NOT_NAME) or (own & describes and not own & (m.GIVEN | m.OTHER_FIRST)))
+    if own & m.KNOWN_PERSON and following & m.PLACE and not following & m.SURNAME and not rest & _HEADS:
+        return True
     if own & (m.DEMONYM | m.NOT_NAME):
         return bool(following & (m.KNOWN_PERSON | m.KNOWN_ORGANISATION) and not following & m.ORDINARY)
     if following & m.NOT_NAME:

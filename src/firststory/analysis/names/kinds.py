@@ -42,7 +42,8 @@ def classify(text: Text, lexicon: Lexicon, found: Array) -> None:
             some |= own & (m.LEGAL_FORM | m.GENERATION | m.PAIR)
             if words and (own & (m.LEGAL_FORM | m.GENERATION) or marks[at - 1] & m.CASE_MARK):
                 continue
-            if own & (m.CAPITALISED | m.LOWER_CASE_HEAD) or (own & m.SYLLABLE and own & m.GLUED and not own & m.STOP):
+            appended = own & m.GLUED and own & (m.SYLLABLE | m.DIGITS) and not own & m.STOP  # "Ki-moon", "F-16"
+            if own & (m.CAPITALISED | m.LOWER_CASE_HEAD) or appended:
                 if not words:
                     name["opening"], head = facts["key"], own
                 if telling == SEED and not own & (m.PLACE | m.INITIAL | m.NOT_NAME | m.ORGANISATION_WORD):
@@ -84,7 +85,9 @@ def _kind_of_place(words: int, some: int, left: int, right: int) -> tuple[int, b
     if words == 1 and not some & m.DEMONYM and not left & m.LOCATIVE:
         if left & m.TITLE and some & (m.SURNAME | m.GIVEN) and (left & m.CAPITALISED or not some & m.INFLECTED):
             return PERSON, True
-        if some & (m.KNOWN_PERSON | m.KNOWN_ORGANISATION) and not right & m.OPENER:
+        if some & m.ALL_CAPITALS:
+            return (ORGANISATION, True) if some & m.LISTED else (JUST_A_PLACE, False)  # the EU is both
+        if some & (m.KNOWN_PERSON | m.LISTED) and not right & m.OPENER:
             return PERSON if some & m.KNOWN_PERSON else ORGANISATION, False
     return JUST_A_PLACE, False
 
@@ -110,7 +113,7 @@ def _kind_of_word(own: int, left: int, right: int) -> tuple[int, bool]:
             return ORGANISATION if own & m.ORGANISATION_WORD else NO_NAME, False
         if not own & (m.SPARING | m.ORGANISATION_WORD) and not right & (m.PERSON_CUE | m.ORGANISATION_CUE):
             return OTHER_NAME, False
-    if right & m.ORGANISATION_CUE and not own & (m.KNOWN_PERSON | m.SURNAME):
+    if (right & m.ORGANISATION_CUE or left & m.ORGANISATION_NOUN) and not own & (m.KNOWN_PERSON | m.SURNAME):
         return ORGANISATION, True
     if own & m.KNOWN_ORGANISATION:
         return ORGANISATION, False
@@ -118,16 +121,15 @@ def _kind_of_word(own: int, left: int, right: int) -> tuple[int, bool]:
         return OTHER_NAME, False
     if own & m.ALL_CAPITALS and not own & (m.SHOUTED | m.KNOWN_PERSON):
         return ORGANISATION, False
-    if own & m.KNOWN_PERSON or (left | right) & m.PERSON_CUE:
+    if own & m.KNOWN_PERSON or right & m.PERSON_CUE or (left & m.PERSON_CUE and not own & m.NAMED):
         return PERSON, False
     if left & m.LOCATIVE or left & right & m.QUOTE or right & m.DIGITS:
         return OTHER_NAME, not own & (m.GIVEN | m.SURNAME)
     if own & (m.GIVEN | m.SURNAME) and not left & m.ARTICLE:
         return PERSON, False
-    doubtful = (own & m.WEAK and not own & m.NAMED) or (
-        left & m.ARTICLE and right & (m.LOWER_CASE | m.STOP) == m.LOWER_CASE
-    )
-    return OTHER_NAME if doubtful else ORGANISATION, False
+    unplaced = (own & m.WEAK or left & m.PREPOSITION) and not own & m.NAMED  # it may as well be a village
+    modifies = left & m.ARTICLE and right & (m.LOWER_CASE | m.STOP) == m.LOWER_CASE
+    return OTHER_NAME if unplaced or modifies else ORGANISATION, False
 
 
 @step
@@ -139,16 +141,19 @@ def _kind_of_phrase(
         return ORGANISATION, True
     if words == 2 and head & m.INITIAL and tail & m.GLUED and tail & (m.PLACE | m.ABBREVIATED | m.ALL_CAPITALS):
         return NO_NAME, False  # a party and a state: "R-Ohio"
-    personal = head & (m.GIVEN | m.INITIAL) and words <= 4 and not head & m.DEMONYM
+    if tail & m.DIGITS:
+        return OTHER_NAME, True
+    opens_abroad = head & m.DEMONYM or (head & m.PLACE and head & (m.INITIAL | m.INFLECTED))
+    personal = head & (m.GIVEN | m.INITIAL) and words <= 4 and not opens_abroad
     surely_personal = personal and words == 2 and tail & m.SURNAME and not head & m.PLACE and not left & m.ARTICLE
     if not surely_personal:
         if tail & m.OTHER_LAST or (head & m.OTHER_FIRST and not tail & m.ORGANISATION_WORD):
             return OTHER_NAME, True
-        if some & m.ORGANISATION_WORD:
+        if some & m.ORGANISATION_WORD or (left & m.ORGANISATION_NOUN and not tail & m.SURNAME):
             return ORGANISATION, True
     if known & m.KNOWN_ORGANISATION:
         return ORGANISATION, False
-    if some & m.PLACE and not tail & m.LOWER_CASE and not _outweighs_place(head, tail, some, left):
+    if some & m.PLACE and not tail & m.LOWER_CASE and (opens_abroad or not _outweighs_place(head, tail, some, left)):
         return OTHER_NAME if tail & m.PLACE or every & (m.ORDINARY | m.PLACE) else ORGANISATION, False
     if left & m.TITLE and (personal or not tail & m.ORDINARY) and not some & m.NOT_NAME:
         return PERSON, True

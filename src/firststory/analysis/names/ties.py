@@ -92,6 +92,6 @@ def gather(found: Array, rows: Array, names: Array, places: Array, kept: Array) 
         while place < len(places) and places[place]["first"] < name["stop"]:
             inside = places[place]["first"] >= name["first"] and places[place]["stop"] <= name["stop"]
             whole = places[place]["first"] == name["first"] and places[place]["stop"] == name["stop"]
-            kept[place] = not (whole or (inside and full["kind"] == PERSON))
+            kept[place] = not ((whole and not name["sure"]) or (inside and full["kind"] == PERSON))
             place += 1
     return count

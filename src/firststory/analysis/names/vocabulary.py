@@ -1,6 +1,9 @@
 """What each new word means to the name tagger."""
 
+import re
+from functools import cache
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +25,9 @@ LISTS = {
     "and": m.AND,
     "articles": m.ARTICLE,
     "locatives": m.LOCATIVE,
+    "prepositions": m.PREPOSITION,
     "organisation_words": m.ORGANISATION_WORD,
+    "organisation_nouns": m.ORGANISATION_NOUN,
     "organisation_cues": m.ORGANISATION_CUE,
     "person_cues": m.PERSON_CUE,
     "other_first": m.OTHER_FIRST,
@@ -31,7 +36,7 @@ LISTS = {
     "generations": m.GENERATION,
     "not_names": m.NOT_NAME,
     "bodies": m.BODY | m.ORGANISATION_WORD,
-    "organisations": m.KNOWN_ORGANISATION,
+    "organisations": m.KNOWN_ORGANISATION | m.LISTED,
     "others": m.KNOWN_OTHER,
     "lookalikes": m.LOOKALIKE,
 }
@@ -49,16 +54,20 @@ _SHAPES[[t.NUMBER, t.LOWER, t.CAPITAL, t.MIXED]] = m.DIGITS, m.LOWER_CASE, m.CAP
 _SHAPES[t.UPPER] = m.CAPITALISED | m.ALL_CAPITALS
 _ANY_NAME = m.NAMED | m.GIVEN | m.SURNAME | m.KNOWN_ORGANISATION
 _KINDS = m.KNOWN_PERSON | m.KNOWN_ORGANISATION | m.KNOWN_OTHER
-_ANY_FRONT = "abab"
 _EVERYDAY_SHARE = 0.01
 """Without a lexicon, a word in this share of ordinary stories is taken for an ordinary word."""
+
+
+@cache
+def _english() -> dict[str, Any]:
+    return Language("en").data("names")
 
 
 class Vocabulary:
     def __init__(self, words: Words, shared: Lexicon | None = None, own: Lexicon | None = None) -> None:
         """The lexicons are the shipped ones, unless they are being rebuilt."""
         self._words, language = words, words.language
-        rules, english = language.data("names"), Language("en").data("names")
+        rules = language.data("names")
         self.shared = shared or lexicon.load(lexicon.SHARED)
         self._own = own or (lexicon.load(FOLDER / language.code / "lexicon.npz") if rules.get("lexicon") else None)
         self._longest_unfamiliar = rules.get("longest_unfamiliar", 0)
@@ -69,31 +78,25 @@ class Vocabulary:
         self._listed = dict(_PUNCTUATION)
         if mark := rules.get("case_mark"):
             self._listed[mark] = self._listed.get(mark, 0) | m.CASE_MARK
-        self._stems: dict[str, int] = {}
-        self._tails: dict[int, tuple[str, ...]] = {}
+        self._tails: dict[str, int] = {}
         for name, marks in LISTS.items():
-            self._list(rules.get(name, "") + " " + (english[name] if name in _UNIVERSAL else ""), marks)
+            self._list(rules.get(name, "") + " " + (_english()[name] if name in _UNIVERSAL else ""), marks)
+        # Words are matched backwards, so that the search starts only at their ends.
+        endings = "|".join(re.escape(ending[::-1]) for ending in rules.get("tail_endings", "").split())
+        tails = "|".join(map(re.escape, sorted(self._tails, key=len, reverse=True)))
+        self._tail = re.compile(f"\n(?:(?:|{endings})({tails}))?")
 
     def _list(self, entries: str, marks: int) -> None:
-        """An entry is a word, `word~` for all its forms, or `-word` for all forms of compounds that end in it."""
-        listed = fold(entries).split()
-        for word in listed:
-            self._listed[word.strip("-~")] = self._listed.get(word.strip("-~"), 0) | marks
-        stems = self._stemmed([word[:-1] for word in listed if word.endswith("~")])
-        self._stems |= {stem: self._stems.get(stem, 0) | marks for stem in stems}
-        if tails := [word[1:] for word in listed if word.startswith("-")]:
-            # A stemmer cuts more from a word that ends a compound than from the word alone.
-            compounds = self._stemmed([_ANY_FRONT + tail for tail in tails])
-            self._tails[marks] = tuple({*self._stemmed(tails), *(stem.removeprefix(_ANY_FRONT) for stem in compounds)})
-
-    def _stemmed(self, folded: list[str]) -> list[str]:
-        return self._words.language.stem(folded, list(map(unaccent, folded))) if folded else []
+        """An entry is a word, or `-tail` for every word and compound that ends so."""
+        for entry in fold(entries).split():
+            listed, key = (self._tails, entry[:0:-1]) if entry.startswith("-") else (self._listed, entry)
+            listed[key] = listed.get(key, 0) | marks
 
     def describe(self, new: slice, out: Array) -> None:
         rows, folded = self._words.rows[new], self._words.folded[new]
         marks = _SHAPES[rows["shape"]] | rows["stop"] * m.STOP | (rows["flags"] & t.ABBREVIATION > 0) * m.ABBREVIATED
         marks |= ((rows["length"] <= 4) & (marks & m.WORD > 0)) * m.SYLLABLE
-        marks |= self._from_lists(folded, self._words.stems[new])
+        marks |= self._from_lists(folded)
         out["key"] = rows["key"]
         if self._heads_are_lower_case:
             heads = (marks & m.LOWER_CASE > 0) & (marks & m.ORGANISATION_WORD > 0)
@@ -103,12 +106,11 @@ class Vocabulary:
         if len(capitalised):
             out[capitalised] = self._study(out[capitalised], rows[capitalised], [folded[at] for at in capitalised])
 
-    def _from_lists(self, folded: list[str], stems: list[str]) -> Array:
+    def _from_lists(self, folded: list[str]) -> Array:
         marks = np.fromiter(map(self._listed.get, folded, repeat(0)), np.int64, len(folded))
-        if self._stems:
-            marks |= np.fromiter(map(self._stems.get, stems, repeat(0)), np.int64, len(stems))
-        for listed, tails in self._tails.items():
-            marks |= np.fromiter(map(str.endswith, stems, repeat(tails)), bool, len(stems)) * listed
+        if self._tails:
+            tails = self._tail.findall("\n".join([*folded, ""])[::-1])[::-1]
+            marks |= np.fromiter(map(self._tails.get, tails, repeat(0)), np.int64, len(folded))
         return marks
 
     def _study(self, facts: Array, rows: Array, folded: list[str]) -> Array:
@@ -122,7 +124,7 @@ class Vocabulary:
         if self._case_endings:
             facts["key"], bases = self._uninflected(folded)
             marks |= (facts["key"] != rows["key"]) * m.INFLECTED
-            marks |= np.array([self._listed.get(base, 0) for base in bases]) & (m.KNOWN_ORGANISATION | m.NOT_NAME)
+            marks |= np.array([self._listed.get(base, 0) for base in bases]) & (_KINDS | m.LISTED | m.NOT_NAME)
             own |= self._own.look_up(facts["key"]) & ~m.ORDINARY if self._own else 0
         shared = self.shared.look_up(facts["key"]) | (marks & m.KNOWN_ORGANISATION > 0) * m.NAMED
         shared[marks & (m.KNOWN_ORGANISATION | m.KNOWN_OTHER) > 0] &= ~_KINDS  # the lists overrule what was counted
@@ -149,11 +151,12 @@ class Vocabulary:
         forms = [form for forms in choices for form in forms]
         form_keys = keys_of(unaccent("\n".join(forms)).split("\n"))
         known = self.shared.look_up(form_keys) | (self._own.look_up(form_keys) if self._own else 0)
-        is_name, chosen, first = (known & _ANY_NAME > 0).tolist(), [], 0
+        listed = np.fromiter(map(self._listed.get, forms, repeat(0)), np.int64, len(forms))
+        merits = (2 * (listed & m.LISTED > 0) + (known & _ANY_NAME > 0)).tolist()
+        chosen, first = [], 0
         for options in choices:
-            likeliest = first + min(1, len(options) - 1)
-            named = (at for at in range(first, first + len(options)) if is_name[at] or forms[at] in self._listed)
-            chosen.append(next(named, likeliest))
+            best = max(range(first, first + len(options)), key=merits.__getitem__)
+            chosen.append(best if merits[best] else first + (len(options) > 1))
             first += len(options)
         return form_keys[chosen], [forms[at] for at in chosen]
 

@@ -54,5 +54,5 @@ def analyze(
         return
     with open_records(output, COLUMNS) as write, progress("Analysing", shown=output is not None) as advance:
         for batch in batches:
-            write(analysis.to_dict() for analysis in batch)
+            write(analysis.to_row() for analysis in batch)
             advance(len(batch))
