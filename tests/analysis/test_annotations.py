@@ -94,10 +94,10 @@ def test_no_stories():
     assert analyze([]) == []
 
 
-def test_lang_overrules_the_stories_and_must_be_a_code():
+def test_lang_overrules_the_stories_and_must_be_known():
     assert analyze([STORM | {"lang": "en"}], lang="pt-BR")[0].lang == "pt"
-    with pytest.raises(OptionError, match="'English' is not a language code"):
-        analyze([STORM], lang="English")
+    with pytest.raises(OptionError, match="'Zorvanian' names no language"):
+        analyze([STORM], lang="Zorvanian")
 
 
 def test_results_cannot_be_changed():

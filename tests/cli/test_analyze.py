@@ -22,9 +22,9 @@ def test_the_command_writes_what_the_function_finds(run, tmp_path):
 
 
 def test_a_wrong_language_is_a_message(run):
-    done = run("analyze", "-", "--lang", "English", input=json.dumps(STORY))
+    done = run("analyze", "-", "--lang", "Zorvanian", input=json.dumps(STORY))
     assert (done.returncode, done.stdout) == (1, "")
-    assert done.stderr.startswith("firststory: 'English' is not a language code.")
+    assert done.stderr.startswith("firststory: 'Zorvanian' names no language.")
 
 
 def test_the_terminal_shows_the_story_inert_highlighted_and_resolved(capsys, monkeypatch):

@@ -10,7 +10,7 @@ import numpy as np
 
 from firststory.analysis.evidence import Evidence, concatenate
 from firststory.analysis.gathering import Gatherer
-from firststory.analysis.identification import language_of
+from firststory.analysis.identification import code_of, language_of
 from firststory.analysis.language import Language
 from firststory.analysis.own_tagger import Tagger
 from firststory.analysis.spans import Spans
@@ -121,9 +121,6 @@ def _gazetteer(places: "OwnPlaces | None") -> "Gazetteer":
 
 
 def _language_code(lang: str) -> str:
-    code = language_of(Story(lang=lang))
-    if not (code.isascii() and code.isalpha() and len(code) in (2, 3)):
-        raise OptionError(
-            f"{lang!r} is not a language code. Give one such as en, fi or pt, or none to have it detected."
-        )
+    if not (code := code_of(lang)):
+        raise OptionError(f"{lang!r} names no language. Give a code such as en, fi or pt, or none to have it detected.")
     return code

@@ -12,8 +12,8 @@ from firststory.analysis.analyzer import Group
 from firststory.analysis.counting import rank_score
 from firststory.analysis.findings import Field, NameKind, NameMention, PlaceMention, Term, TimeMention
 from firststory.analysis.places import Gazetteer
-from firststory.analysis.spans import OTHER_NAME
-from firststory.analysis.tokens import NUMBER
+from firststory.analysis.spans import OTHER_NAME, Spans
+from firststory.analysis.tokens import NUMBER, Tokens
 from firststory.errors import OptionError
 from firststory.kernels import Array
 from firststory.keys import SEED, KeyTable
@@ -31,8 +31,9 @@ class Unpacker:
         if group.spans is None:
             raise OptionError("an analysis needs names, places and times. Make the Analyzer with tagged=True.")
         self.stories, self.lang = stories, group.words.language.code
-        self._words, self._spans, self._gazetteer = group.words, group.spans, gazetteer
-        self._tokens = group.tokens
+        self._words, self._gazetteer = group.words, gazetteer
+        # Copies, since each array is a small part of a worst-case buffer that would otherwise be kept too.
+        self._tokens, self._spans = Tokens(*map(_copied, group.tokens)), Spans(*map(_copied, group.spans))
 
     @cached_property
     def terms(self) -> list[tuple[Term, ...]]:
@@ -102,6 +103,10 @@ class Unpacker:
     def _by_story(self, findings: Iterable[T], first_tokens: Array) -> list[tuple[T, ...]]:
         everything, bounds = tuple(findings), first_tokens.searchsorted(self._tokens.bounds[::2]).tolist()
         return [everything[first:stop] for first, stop in pairwise(bounds)]
+
+
+def _copied(array: Array) -> Array:
+    return array.view(np.uint8).copy().view(array.dtype)  # numpy copies padded records a field at a time
 
 
 @lru_cache(maxsize=1 << 14)
