@@ -38,6 +38,11 @@ class Keeper:
     def oldest_row(self) -> int:
         return index.oldest_row(self.memory)
 
+    @property
+    def keys(self) -> Array:
+        """By term row."""
+        return self._table.keys
+
     def term_rows(self, keys: Array) -> Array:
         rows, _ = self._table.add(keys)
         if self._table.size > len(self.memory.terms):

@@ -6,13 +6,15 @@ from firststory.detection.linker.rules import WIDTH
 from firststory.kernels import Array, step
 
 FIRST, SECOND = 48, 16
-NETWORK = np.dtype(
-    [
-        ("first", "f4", (WIDTH + 1, FIRST)),  # the last row of each layer is its bias
-        ("second", "f4", (FIRST + 1, SECOND)),
-        ("output", "f4", (SECOND + 1, 1)),
-    ]
-)
+
+
+def network_type(width: int) -> np.dtype[np.void]:
+    """The last row of each layer is its bias."""
+    shapes = {"first": (width + 1, FIRST), "second": (FIRST + 1, SECOND), "output": (SECOND + 1, 1)}
+    return np.dtype([(name, "f4", shape) for name, shape in shapes.items()])
+
+
+NETWORK = network_type(WIDTH)
 """Even units pass what is above zero and odd ones what is below, so that it can bend both ways while monotone."""
 
 

@@ -2,25 +2,25 @@
 
 import numpy as np
 
-from firststory.detection.linker.network import FIRST, NETWORK, SECOND
-from firststory.detection.linker.rules import DIRECTIONS, WIDTH
+from firststory.detection.linker.network import FIRST, NETWORK, SECOND, network_type
+from firststory.detection.linker.rules import DIRECTIONS
 from firststory.detection.training.lessons import Lessons
 from firststory.kernels import Array
 
 BATCH, RATE, DECAY, DROPOUT = 256, 0.01, 0.02, 0.05
 
 
-def fit(lessons: Lessons, steps: int, chance: np.random.Generator) -> Array:
-    """Adam on the cross-entropy of a softmax. Returns one NETWORK record."""
+def fit(lessons: Lessons, steps: int, chance: np.random.Generator, directions: Array = DIRECTIONS) -> Array:
+    """Adam on the cross-entropy of a softmax. Returns one network, with an input for each of the `directions`."""
     drawn = chance.choice(len(lessons.weights), (steps, BATCH), p=lessons.weights / lessons.weights.sum(dtype=float))
     sample = lessons.inputs[drawn[:40].ravel()][lessons.offered[drawn[:40].ravel()]].astype(np.float32)
     centre, scale = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.1)
     layers = [
         (chance.standard_normal((inputs + 1, outputs)) / inputs**0.5 * 0.5).astype(np.float32)
-        for inputs, outputs in ((WIDTH, FIRST), (FIRST, SECOND), (SECOND, 1))
+        for inputs, outputs in ((len(directions), FIRST), (FIRST, SECOND), (SECOND, 1))
     ]
     layers[0][:-1][sample.std(axis=0) == 0] = 0  # a clue that never varied here must not matter elsewhere
-    _make_monotone(layers)
+    _make_monotone(layers, directions)
     means, squares = [np.zeros_like(layer) for layer in layers], [np.zeros_like(layer) for layer in layers]
     for step, rows in enumerate(drawn, 1):
         offered = lessons.offered[rows]
@@ -33,15 +33,15 @@ def fit(lessons: Lessons, steps: int, chance: np.random.Generator) -> Array:
             square += 0.01 * (gradient * gradient - square)
             layer[:-1] *= 1 - rate * DECAY
             layer -= rate * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-7)
-        _make_monotone(layers)
+        _make_monotone(layers, directions)
     layers[0][:-1] /= scale[:, None]
     layers[0][-1] -= centre @ layers[0][:-1]
-    return np.array(tuple(layers), NETWORK)
+    return np.array(tuple(layers), network_type(len(directions)))
 
 
-def _make_monotone(layers: list[Array]) -> None:
+def _make_monotone(layers: list[Array], directions: Array) -> None:
     """More agreement never lowers the odds of a link, and more conflict never raises them."""
-    layers[0][:-1] *= layers[0][:-1] * DIRECTIONS[:, None].astype(np.float32) >= 0
+    layers[0][:-1] *= layers[0][:-1] * directions[:, None].astype(np.float32) >= 0
     for layer in layers[1:]:
         np.maximum(layer[:-1], 0, out=layer[:-1])
 
