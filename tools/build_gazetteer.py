@@ -43,6 +43,8 @@ def columns_of(nodes):
         "population": np.array([min(node.population, 2**31 - 1) for node in nodes], np.int32),
         "text": text("".join(f"\n{node.name}" for node in nodes) + "\n"),
         "countries": text(" ".join(node.code for node in nodes if node.kind == "country")),
+        "state_codes": text(" ".join(node.postal_code for node in nodes if node.postal_code)),
+        "state_rows": np.array([rows[node] for node in nodes if node.postal_code], np.int32),
         "languages": text(" ".join(LANGUAGES)),
         "name_gap": np.diff(names["key"].astype(np.int64), prepend=0),
         **{f"name_{field}": names[field] for field in ("place", "fame", "language", "flags")},

@@ -14,13 +14,14 @@ _TITLED = re.compile(rf"(?:(?:{_TITLES}|County|Borough|City)(?: of)? )?(.+?)(?: 
 _SUFFIXED = re.compile(r"(.{2,})[市省县縣区區州県府都]")
 _SHORT_WORDS = {"saint": "st", "sainte": "ste", "sankt": "st", "mount": "mt", "fort": "ft"}
 _SWAPS = _SHORT_WORDS | {"st": "saint", "mt": "mount", "ft": "fort"}
+_GENERIC_WORDS = set(ADDITIONS["generic_words"].split())
 _GENERIC = {"river": ("{} River", "River {}", "Rio {}"), "desert": ("{} Desert",)}
 
 
 def without_title(name):
     """ "Kharkiv" for "Kharkiv Oblast"."""
     bare = _TITLED.fullmatch(name)[1]
-    return [bare] if bare != name else []
+    return [bare] if bare != name and bare not in _GENERIC_WORDS else []
 
 
 def fame_of(node):
@@ -28,10 +29,10 @@ def fame_of(node):
         return node.fame
     size = math.log10(node.population + 300)
     if node.kind == "country":
-        return max(size, 6.5) + 1.2
+        return max(size, 5.8) + 1.2
     if node.kind == "city":
         # The number of languages that have a name for a town says how often the world speaks of it.
-        return size + 0.5 * (node.code == "capital") + min(len(node.aliases), 100) / 200
+        return size + 0.5 * node.is_capital + min(len(node.aliases), 100) / 200
     # Few divisions are called by a bare name, but the states of these countries are.
     return size + 0.5 * (node.parent.code in ("US", "CA", "AU", "GB")) if node.kind == "admin" else size - 0.3
 
@@ -39,7 +40,7 @@ def fame_of(node):
 def namings(node, row):
     """Each spelling once, or once for each language that is known to use it."""
     fame, seen = fame_of(node), set()
-    seats = _seats(node)
+    seats = {spelling: fame_of(town) for spelling, town in seats_of(node).items()}
     for name, language, cost, flags in _names(node):
         words = words_of(name.partition("(")[0])
         if not words or len(words) > LONGEST_NAME:
@@ -55,11 +56,15 @@ def namings(node, row):
             yield list(spelling), row, max(round(10 * worth), 1), language, flags
 
 
-def _seats(node):
-    if node.kind not in ("admin", "county") or (node.kind == "admin" and node.parent.code in ("US", "CA")):
+def seats_of(node):
+    """The town that a division is named after, by each of its spellings."""
+    if node.kind not in ("admin", "county") or node.parent.code in ("US", "CA"):
         return {}
-    towns = sorted((town for town in node.towns() if town.population * 25 > node.population), key=fame_of)
-    return {tuple(words_of(name)): fame_of(town) for town in towns for name in (town.name, *town.aliases)}
+    names = (node.name, *node.synonyms, *node.aliases, *(name for _, name in node.translations))
+    spellings = [words_of(name) for name in names]
+    large = (town for town in node.towns() if town.population * 25 > node.population)
+    towns = sorted((town for town in large if words_of(town.name) in spellings), key=fame_of)
+    return {tuple(words_of(name)): town for town in towns for name in (town.name, *town.aliases)}
 
 
 def _names(node):
@@ -68,23 +73,26 @@ def _names(node):
         for pattern in _GENERIC.get(node.kind, ()):
             yield pattern.format(name), ANY_LANGUAGE, 0, 0
         # Many rivers are called "Red" or "Snake", or after a state.
-        yield name, ANY_LANGUAGE, 1.2 * (node.kind == "river"), 0
+        yield name, ANY_LANGUAGE, 2.0 if name in _GENERIC_WORDS else 0.6 * (node.kind == "river"), 0
     for language, name in node.translations:
-        if language in LANGUAGES and not (node.kind == "county" and name in node.name):
+        if language in LANGUAGES and name not in _GENERIC_WORDS and not (node.kind == "county" and name in node.name):
             for form in _forms(name.title() if name.isupper() and len(name) > 4 else name):
-                yield form, LANGUAGES.index(language), 1.2 * (node.kind == "river" and " " not in form), 0
+                is_bare = node.kind == "river" or (node.kind in ("lake", "sea", "area") and form in node.name)
+                yield form, LANGUAGES.index(language), 1.5 * (is_bare and " " not in form and form.isascii()), 0
     for name in node.demonyms:
         if name != node.name:
             yield name, english, 0, DEMONYM
             if name.endswith(("an", "i")):
                 yield f"{name}s", english, 0, DEMONYM
     for name in filter(_is_written, node.aliases):
+        if name in _GENERIC_WORDS:
+            continue
         is_bare_county = node.kind == "county" and name in node.name and node.line[2].code == "US"
         for form in _forms(name):
             if is_bare_county or form in without_title(node.name):
-                yield form, ANY_LANGUAGE, 1.2 * is_bare_county, 0
+                yield form, ANY_LANGUAGE, 1.7 * is_bare_county, 0
             elif node.kind != "county" or node.line[2].code != "US":
-                yield form, UNKNOWN_LANGUAGE, 0, 0
+                yield form, UNKNOWN_LANGUAGE, 1.0 * (node.kind != "city"), 0
 
 
 def _forms(name):

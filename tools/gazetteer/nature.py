@@ -1,5 +1,6 @@
 """Seas, rivers, lakes, ranges, deserts, islands and areas that no border defines."""
 
+import math
 import re
 import zlib
 from collections import defaultdict
@@ -17,6 +18,7 @@ KINDS = {
     "river": "river",
     "desert": "desert",
 }
+NEARBY = math.cos(math.radians(2))
 SHORT_WORDS = {"Mts.": "Mountains", "Ra.": "Range", "Pen.": "Peninsula", "Is.": "Islands", "I.": "Island"}
 
 
@@ -43,7 +45,9 @@ def features(geo, political):
     for id, parts in _grouped(rows).items():
         row = min(parts, key=lambda part: float(part["scalerank"] or 9))
         name, kind = _full_name(row["name"]), KINDS.get(row["kind"], "area")
-        fame = 6.6 - 0.3 * float(row["scalerank"] or 9)
+        # Rank follows size, but people speak most of what flows past them, as the number of towns nearby tells.
+        neighbours = sum(int((town @ directions(row["position"]) > NEARBY).sum()) for town in towns.values())
+        fame = 6.0 - 0.3 * float(row["scalerank"] or 9) + 0.3 * math.log10(1 + neighbours)
         twin = next(filter(None, (units.get((code, name)) for code in row["countries"].split(","))), None)
         if twin and kind in ("island", "area"):  # Sicily and Alaska are there already
             twin.translations += row["names"]
@@ -58,7 +62,7 @@ def features(geo, political):
         nodes.append(node)
     for number, names, kind, lat, lon, codes in ADDITIONS["areas"]:
         name, *synonyms = split(names)
-        nodes.append(on_land((OURS, number), name, kind, (lat, lon), codes.split(), 6.5))
+        nodes.append(on_land((OURS, number), name, kind, (lat, lon), codes.split(), 7.2))
         nodes[-1].synonyms = synonyms
         nodes[-1].translations = territory_names(str(number))  # those that have an M49 code are numbered by it
     return nodes
@@ -79,6 +83,7 @@ def _grouped(rows):
 
 def _full_name(name):
     name = name.title().replace(" Of ", " of ") if name.isupper() else name
+    name = name.replace("ü", "u") if name.endswith("shü") else name  # Natural Earth's stand-in for Honshū's macron
     return " ".join(SHORT_WORDS.get(word, word) for word in name.split())
 
 

@@ -6,7 +6,7 @@ from babel.core import get_global
 
 from firststory.analysis.places.spelling import words_of
 from gazetteer import sources
-from gazetteer.naming import LANGUAGES, without_title
+from gazetteer.naming import LANGUAGES, seats_of, without_title
 from gazetteer.sources import ADDITIONS, GEONAMES, M49, OURS, Node, locale, split
 
 CONTINENT_CODES = {"AF": "002", "AS": "142", "EU": "150", "NA": "003", "SA": "005", "OC": "009", "AN": "AQ"}
@@ -20,12 +20,16 @@ def world(geo):
     nodes += [*dict.fromkeys(divisions.values()), *_towns(countries, divisions)]
     nodes = [node for node in dict.fromkeys(nodes) if _measure(node)]
     _add_zone_cities(countries)
+    for node in nodes:
+        _lend_translations(node)
     by_id = {"".join(map(str, node.id)): node for node in nodes}
     for id, names in ADDITIONS["synonyms"].items():
         by_id[id].synonyms += split(names)
     for id, name in ADDITIONS["renamed"].items():
         by_id[id].synonyms.append(by_id[id].name)
         by_id[id].name = name
+    for id, fame in ADDITIONS["fame"].items():
+        by_id[id].fame = fame
     return nodes
 
 
@@ -80,6 +84,8 @@ def _divisions(countries, geo):
             continue
         node = nodes[number] = Node((GEONAMES, int(geonameid)), name, "admin" if is_first else "county", parent)
         node.aliases = split(aliases)
+        if is_first and codes[country] in ("US", "CA", "AU", "BR"):
+            node.postal_code = iso.partition("-")[2]
         outline = by_number.get(geonameid) or by_code.get(iso)
         if outline and outline["country"] == codes[country]:
             node.position, node.translations = outline["position"], list(outline["names"])
@@ -110,7 +116,7 @@ def _towns(countries, divisions):
         if (code, record["name"]) in capitals:
             seats[code].append(towns[-1])
     for namesakes in seats.values():
-        max(namesakes, key=lambda town: town.population).code = "capital"
+        max(namesakes, key=lambda town: town.population).is_capital = True
     for number, name, admin, lat, lon, population in ADDITIONS["towns"]:
         towns.append(Node((OURS, number), name, "city", divisions[admin], (lat, lon), population))
     return towns
@@ -132,6 +138,14 @@ def _measure(node):
     if node.position is None and node.kind == "country":
         node.position = node.parent.position
     return node.position is not None and (node.parent is None or node.parent.position is not None)
+
+
+def _lend_translations(division):
+    """If the province of Milan is "Mailand" in German, then that alias of the city is German too."""
+    seats = seats_of(division) if division.translations else {}
+    for language, name in division.translations:
+        if town := seats.get(tuple(words_of(name))):
+            town.translations.append((language, name))
 
 
 def _add_zone_cities(countries):

@@ -26,6 +26,9 @@ class Node:
     population: int = 0
     code: str = ""
     """Of a country."""
+    postal_code: str = ""
+    """Of a state, where addresses use them."""
+    is_capital: bool = False
     crosses: list["Node"] = field(default_factory=list)
     """The countries of a river or the like that has several, the nearest first."""
     fame: float | None = None

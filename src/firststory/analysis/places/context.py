@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firststory.analysis.places import lexicon as lx
-from firststory.analysis.places.tables import ADMIN, COUNTRY, COUNTY, DEMONYM, NOWHERE, OWN
+from firststory.analysis.places.tables import ADMIN, CITY, COUNTRY, COUNTY, DEMONYM, NOWHERE, OWN
 from firststory.analysis.tokens import (
     CAPITAL,
     CASELESS,
@@ -13,6 +13,7 @@ from firststory.analysis.tokens import (
     LOWER,
     OPENS_LINE,
     OPENS_SENTENCE,
+    PUNCTUATION,
     UPPER,
     Tokens,
 )
@@ -61,8 +62,9 @@ def weigh(world: World, facts: Array, tokens: Tokens, nouns: bool, matches: Arra
 
         commonness, words = 4.0, 0
         for at in range(first, stop):
-            if facts[records[at]["word"]]["shape"] >= LOWER:
-                commonness, words = min(commonness, facts[records[at]["word"]]["commonness"]), words + 1
+            fact = facts[records[at]["word"]]
+            commonness = min(commonness, 4.0 if fact["stop"] else fact["commonness"])
+            words += not fact["stop"]
         if flags & (lx.FIXED | OWN):
             commonness = 0.0
         evidence = 0.0
@@ -72,26 +74,32 @@ def weigh(world: World, facts: Array, tokens: Tokens, nouns: bool, matches: Arra
         elif records[stop - 1]["end"] - records[first]["start"] <= (1 if head["shape"] == CASELESS else 3):
             evidence += weights["short"]
         blind = shouts or nouns or head["shape"] == CASELESS
-        if blind or records[first]["flags"] & OPENS_SENTENCE:
+        if blind:
             evidence += weights["blind_capital"] * commonness
+        elif records[first]["flags"] & OPENS_SENTENCE:
+            evidence += weights["opening_capital"] * commonness
         if facts[records[stop - 1]["word"]]["shape"] == LOWER:
             evidence += weights["lower_case"]
 
         roles = _roles_before(facts, records, first)
-        if roles & lx.INSIDE or flags & lx.LOCATIVE:
+        if roles & lx.INSIDE or (flags & lx.LOCATIVE and not records[first]["flags"] & OPENS_SENTENCE):
             evidence += weights["inside"]
         elif roles & (lx.TOWARDS | lx.DIRECTION):
             evidence += weights["towards"]
+        elif roles & lx.ARTICLE and not flags & DEMONYM and not after["roles"] & lx.INSTITUTION:
+            evidence += weights["article"]
         before = facts[records[first - 1]["word"]]
         if (joins_last and before["roles"] & lx.LINK) or (joins_next and after["roles"] & lx.LINK):
             evidence += weights["listed"]
-        if not blind and not roles & lx.DIRECTION and _follows_name(facts, records, first):
+        if not (blind or roles & lx.DIRECTION or before["flags"] & lx.INFLECTED) and _follows_name(
+            facts, records, first
+        ):
             evidence += weights["name_before"]
         if after["roles"] & lx.INSTITUTION:
             evidence += weights["institution"]
         elif after["roles"] & lx.SPEECH or before["roles"] & lx.SPEECH:
             evidence += weights["speech"]
-        elif not blind and after["shape"] == CAPITAL and not after["stop"] and not flags & DEMONYM:
+        elif not blind and after["shape"] == CAPITAL and not after["stop"] and not flags & (DEMONYM | lx.INFLECTED):
             evidence += weights["name_after"] * (not records[stop]["flags"] & OPENS_SENTENCE)
 
         opens = records[first]["flags"] & OPENS_LINE or (head["shape"] == UPPER and not shouts)
@@ -120,7 +128,10 @@ def weigh(world: World, facts: Array, tokens: Tokens, nouns: bool, matches: Arra
                 goes_on = index + 2 < len(matches) and matches[index + 2]["first"] - following["stop"] <= 2
                 goes_on = goes_on and facts[records[following["stop"]]["word"]]["roles"] & lx.LINK != 0
                 in_list = goes_on or (joins_last and before["roles"] & lx.LINK != 0)
+                ends_clause = not in_list and facts[records[following["stop"]]["word"]]["shape"] <= PUNCTUATION
                 _qualify(world, found, following, in_list, mention, mentions[index + 1])
+                if mention["place"] == NOWHERE and after["roles"] & lx.COMMA:
+                    mention["barred"] |= _is_unlisted(world, found, following, ends_clause)
 
 
 @step
@@ -138,15 +149,27 @@ def _qualify(world: World, inner: Array, outer: Array, in_list: bool, mention: A
             if world.kinds[region] == COUNTY or world.kinds[region] <= ADMIN:
                 path = world.paths[place]
                 if region != place and region in (path[COUNTRY], path[ADMIN], world.parents[place]):
-                    # Without the comma it may be a person: "Sharon Kent".
-                    if outer["first"] == inner["stop"] and not is_abbreviated and names[other]["fame"] < 65:
+                    # Two villages are called "George, Washington" and "Kansas, Illinois".
+                    is_adjacent = outer["first"] == inner["stop"]
+                    if (is_large or is_adjacent) and not is_abbreviated and names[entry]["fame"] < 40:
                         continue
+                    if is_adjacent and not is_abbreviated and names[other]["fame"] < 65:
+                        continue  # "Sharon Kent"
                     mention["place"], holder["place"], holder["barred"] = place, region, False
                     mention["evidence"] += weights["qualified"]
                     holder["evidence"] += weights["qualified"] - weights["name_before"]
                     return
-    if is_abbreviated and not outer["flags"] & lx.CODE and not is_large and not inner["flags"] & OWN:
-        mention["barred"] = True  # a village that is not listed, or a senator's surname
+
+
+@step
+def _is_unlisted(world: World, inner: Array, outer: Array, ends_clause: bool) -> bool:
+    """Whether this is an address that the gazetteer lacks: "Porto, Ohio." is not in Portugal."""
+    town, region = world.names[inner["entry"]], world.names[outer["entry"]]
+    if world.kinds[town["place"]] != CITY or inner["flags"] & OWN or outer["flags"] & lx.CODE:
+        return False
+    is_state = world.kinds[region["place"]] == ADMIN and region["fame"] >= 65
+    is_abroad = world.paths[town["place"], COUNTRY] != world.paths[region["place"], COUNTRY]
+    return bool(outer["flags"] & lx.ABBREVIATED or (is_state and is_abroad and ends_clause))
 
 
 @step

@@ -3,6 +3,7 @@
 import copy
 import operator
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
@@ -19,6 +20,7 @@ from firststory.errors import NotFoundError
 
 FILE = Path(__file__).with_name("gazetteer.npz")
 UNITS_PER_DEGREE = 1000
+_MOST_PARTS = 10
 _FOREIGN_NAME_COST = 15  # in fame: what is typed is more likely a place's usual name than another's translation
 
 
@@ -140,15 +142,23 @@ class Gazetteer:
         )
 
     def search(self, name: str) -> list[int]:
-        """The rows that a typed name can mean, best first. Narrow it with commas: "Lisbon, Ohio"."""
+        """The rows that a typed name or id can mean, best first. Narrow it with commas: "Lisbon, Ohio"."""
+        if ":" in name:
+            with suppress(NotFoundError):
+                return [self.row_of(name.strip())]
         if rows := self._called(name):
             return rows
-        inner, *outers = name.split(",")
-        rows = self._called(inner)
-        for outer in filter(str.strip, outers):
-            holders = self._called(outer)
-            rows = [row for row in rows if any(row != holder and self.contains(holder, row) for holder in holders)]
-        return rows
+        # Try each comma or, without one, each space as the end of the innermost name.
+        separator = "," if "," in name else " "
+        parts = [part for part in name.split(separator) if part.strip()]
+        for cut in range(len(parts) - 1 if len(parts) <= _MOST_PARTS else 0, 0, -1):
+            if rows := self._called(separator.join(parts[:cut])):
+                holders = self._holders(separator.join(parts[cut:]))
+                if rows := [
+                    row for row in rows if any(row != outer and self.contains(outer, row) for outer in holders)
+                ]:
+                    return rows
+        return []
 
     def entries(self, words: list[str]) -> range:
         """Where a name stands in the NAME table."""
@@ -181,14 +191,21 @@ class Gazetteer:
             larger.names = tables.name_table(namings, self.names)
         return larger
 
+    def _holders(self, name: str) -> list[int]:
+        """After a town's name, "CA" may be California as well as Canada."""
+        codes, rows = self._columns["state_codes"].tobytes().decode().split(), self._columns["state_rows"].tolist()
+        typed = name.replace(".", "").strip().upper()
+        return self.search(name) + [row for code, row in zip(codes, rows, strict=True) if code == typed]
+
     def _called(self, name: str) -> list[int]:
         found = self.entries(words_of(name))
         names = self.names[found.start : found.stop]
         usual = np.isin(names["language"], (tables.ANY_LANGUAGE, self.languages.index("en")))
         fame = names["fame"].astype(int) - _FOREIGN_NAME_COST * ~usual
         rows = names["place"][np.argsort(-fame, kind="stable")].tolist()
-        if name.strip().upper() in self.countries:
-            rows.insert(0, self.countries[name.strip().upper()])
+        code = name.replace(".", "").strip().upper().replace("UK", "GB")
+        if code in self.countries:
+            rows.insert(0, self.countries[code])
         return [row for row in dict.fromkeys(rows) if row != NOWHERE]
 
     def name(self, row: int) -> str:
@@ -203,7 +220,8 @@ class Gazetteer:
     def _label(self, name: str, above: list[int]) -> str:
         # Federations repeat their town names from state to state.
         shown = (ADMIN, COUNTRY) if self._country(above) in ("US", "CA", "AU") else (COUNTRY,)
-        return ", ".join([name, *(self.name(row) for row in reversed(above) if self.kinds[row] in shown)])
+        holders = [self.name(row) for row in reversed(above) if self.kinds[row] in shown]
+        return name if holders == [name] else ", ".join([name, *holders])
 
     @property
     def shipped(self) -> int:

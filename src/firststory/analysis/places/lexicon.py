@@ -17,8 +17,8 @@ from firststory.errors import InputError
 
 ABBREVIATED, CODE, LOCATIVE, FIXED, INFLECTED = 16, 32, 64, 128, 256
 """More flags for a name. "Va." is ABBREVIATED and "VA" a CODE. FIXED: the language's file says what it means."""
-ROLES = ("inside", "towards", "directions", "titles", "speech", "streets", "institutions", "links")
-INSIDE, TOWARDS, DIRECTION, TITLE, SPEECH, STREET, INSTITUTION, LINK = (1 << bit for bit in range(len(ROLES)))
+ROLES = ("inside", "towards", "directions", "titles", "speech", "streets", "institutions", "links", "articles")
+INSIDE, TOWARDS, DIRECTION, TITLE, SPEECH, STREET, INSTITUTION, LINK, ARTICLE = (1 << bit for bit in range(len(ROLES)))
 COMMA, HYPHEN, DOT, APOSTROPHE, ENDS_DATELINE = (1 << bit for bit in range(len(ROLES), len(ROLES) + 5))
 
 PHRASE = np.dtype([("key", "u8"), ("entry", "i4"), ("flags", "i4")], align=True)
@@ -121,7 +121,9 @@ class Grammar:
 
     def _costs(self) -> Array:
         languages = self._gazetteer.languages
-        costs = np.full(len(languages), self._data.get("foreign_name_cost", 0.5), np.float32)
+        unknown = self._data.get("foreign_name_cost", 0.3)
+        costs = np.full(len(languages), unknown + (self._code in languages), np.float32)
+        costs[tables.UNKNOWN_LANGUAGE] = unknown
         costs[languages.index("en")] = 0.3
         costs[tables.ANY_LANGUAGE] = 0
         if self._code in languages:

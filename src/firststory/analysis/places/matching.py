@@ -148,8 +148,8 @@ def _is_spelled_right(facts: Array, tokens: Array, found: Array) -> bool:
         return True
     if flags & ABBREVIATED:
         follows = facts[tokens[first - 1]["word"]]["roles"] & (COMMA | HYPHEN)
-        if dotted and (stop - first > 1 or head["shape"] == CAPITAL):
-            found["stop"], found["flags"] = stop + 1, flags & ~CODE
+        if dotted and not flags & CODE and (stop - first > 1 or head["shape"] == CAPITAL):
+            found["stop"] = stop + 1
             return bool(follows or stop - first > 1 or head["commonness"] < 1.5)
         found["flags"] = flags | CODE
         return bool(head["shape"] == UPPER or (follows and not flags & CODE))

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from firststory.analysis.places.place import Place
 from firststory.analysis.places.spelling import words_of
 from firststory.analysis.places.tables import CITY, KINDS, NOWHERE
-from firststory.errors import InputError, NotFoundError
+from firststory.errors import InputError
 
 if TYPE_CHECKING:
     from firststory.analysis.places.gazetteer import Gazetteer
@@ -52,7 +52,7 @@ def describe_own(records: list[tuple[str, Any]], gazetteer: "Gazetteer") -> list
     for where, record in records:
         try:
             place = _describe(_fields(record), gazetteer, added, rows)
-            if place.place.id in rows or _is_known(gazetteer, place.place.id):
+            if place.place.id in rows or gazetteer.search(place.place.id):
                 raise InputError(f"{place.place.label!r} is listed twice. Remove one, or give them different parents.")
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
@@ -117,18 +117,9 @@ def _parent(name: str, gazetteer: "Gazetteer", rows: dict[str, int]) -> int:
     for key in (name, " ".join(words_of(name))):
         if key in rows:
             return rows[key]
-    if _is_known(gazetteer, name):
-        return gazetteer.row_of(name)
     if found := gazetteer.search(name):
         return found[0]
     raise InputError(f'its parent {name!r} is unknown. Name a town, region or country, such as "Lisbon, Ohio".')
-
-
-def _is_known(gazetteer: "Gazetteer", id: str) -> bool:
-    try:
-        return gazetteer.row_of(id) >= 0
-    except NotFoundError:
-        return False
 
 
 def _degrees(field: str, value: Any, limit: int) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 
 from firststory.analysis.places.context import MOST_CANDIDATES, World
 from firststory.analysis.places.lexicon import FIXED
-from firststory.analysis.places.tables import ADMIN, CITY, COUNTRY, COUNTY, DEMONYM, NOWHERE, OWN
+from firststory.analysis.places.tables import ADMIN, CITY, COUNTRY, COUNTY, DEMONYM, NOWHERE, OWN, UNKNOWN_LANGUAGE
 from firststory.kernels import Array, int64, kernel, step
 
 STORY_NAME = np.dtype(
@@ -110,17 +110,19 @@ def _nominate(world: World, atlas: Atlas, found: Array, name: Array, candidates:
     weights = world.weights[0]
     name["doubt"] = weights["doubt"] + weights["commonness"] * name["commonness"]
     name["doubt"] -= weights["best_mention"] * name["best"] + weights["mean_mention"] * name["total"] / name["mentions"]
-    name["start"] = filled
+    name["start"], foremost = filled, world.names[found["entry"]]
+    is_settled = name["settled"] != NOWHERE
+    is_famous = foremost["fame"] >= 70 and not atlas.costs[foremost["language"]]
+    is_overshadowed = is_famous and world.kinds[foremost["place"]] != CITY and not is_settled
     for at in range(found["entry"], found["entry"] + found["count"]):
         entry = world.names[at]
         place, path = entry["place"], world.paths[entry["place"]]
-        is_settled = name["settled"] != NOWHERE
         if filled - name["start"] == MOST_CANDIDATES or (is_settled and place != name["settled"]):
             continue
         if found["flags"] & OWN and not entry["flags"] & OWN and not is_settled:
             break
-        fame = entry["fame"] / 10 + weights["home"] * atlas.homes[path[COUNTRY]]
-        prior = weights["fame"] * (fame + 2.0 if found["flags"] & FIXED else fame - atlas.costs[entry["language"]])
+        prior = _prior(weights, atlas.homes[path[COUNTRY]], atlas.costs[entry["language"]], entry, found, name)
+        prior += weights["overshadowed"] * (is_overshadowed and world.kinds[place] == CITY)
         if filled > name["start"] and candidates[filled - 1]["place"] == place:  # its name in another language
             candidates[filled - 1]["prior"] = max(candidates[filled - 1]["prior"], prior)
             continue
@@ -137,6 +139,21 @@ def _nominate(world: World, atlas: Atlas, found: Array, name: Array, candidates:
         filled += 1
     name["end"] = filled
     return filled
+
+
+@step
+def _prior(weights: Array, home: float, cost: float, entry: Array, found: Array, name: Array) -> float:
+    """How likely readers of this language are to meet this place under this name."""
+    fame = entry["fame"] / 10 + weights["home"] * home
+    if found["flags"] & FIXED:
+        return float(weights["fame"] * (fame + 2.0))
+    if home and entry["language"] == UNKNOWN_LANGUAGE and cost < 2:
+        cost /= 3  # probably the local name; English has the higher cost, since its names are the primary ones
+    # A common word is seldom another language's name for a place, and nationality words are never made of one.
+    scale = weights["foreign"] + weights["foreign_word"] * name["commonness"] + 3 * (found["flags"] & DEMONYM != 0)
+    fame -= cost * scale
+    prior = weights["fame"] * fame + weights["renown"] * max(fame - 6.0, 0.0)
+    return float(prior if home else prior + weights["abroad"] * min(fame - 6.0, 0.0))
 
 
 @step

@@ -18,6 +18,7 @@ from firststory.keys import code_points, offsets
 
 _RAREST = 1e-4
 """The share of stories below which a word counts as unknown."""
+_WORLD_FAME = 65
 
 
 class PlaceTagger:
@@ -37,11 +38,16 @@ class PlaceTagger:
         )
 
     def find(self, tokens: Tokens) -> Array:
-        """A PLACE_SPAN for each mention that looks like a place, with the best-known place of that name."""
+        """A PLACE_SPAN for each mention that looks like a place, with the best-known place of that name.
+
+        Here `main` marks the names that the whole world knows as places, such as Texas.
+        """
         matches = self._match(tokens, np.array([[0, len(tokens.records)]], np.int32))
         spans = np.zeros(len(matches), PLACE_SPAN)
         spans["first"], spans["stop"] = matches["first"], matches["stop"]
-        spans["place"], spans["demonym"] = self._world.names["place"][matches["entry"]], matches["flags"] & DEMONYM
+        best = self._world.names.take(matches["entry"])
+        spans["place"], spans["demonym"] = best["place"], matches["flags"] & DEMONYM
+        spans["main"] = best["fame"] >= _WORLD_FAME
         return spans
 
     def resolve(self, tokens: Tokens, mentions: Array) -> Array:
