@@ -106,7 +106,8 @@ PLANT = {"name": "Säkylä Works", "aliases": "The Works|SW Plant", "parent": "L
         ("own.csv", 'name,aliases,parent,lat,lon\nSäkylä Works,The Works|SW Plant,"Lisbon, Ohio",40.5,-80.25\n'),
         (
             "own.csv",
-            "\ufeffName;Aliases;Parent;Latitude;Longitude\r\nSäkylä Works;The Works, SW Plant;Lisbon, Ohio;40,5;-80,25\r\n;;;;\r\n",
+            "\ufeffName;Aliases;Parent;Latitude;Longitude\r\n"
+            "Säkylä Works;The Works, SW Plant;Lisbon, Ohio;40,5;-80,25\r\n;;;;\r\n",
         ),
     ],
 )

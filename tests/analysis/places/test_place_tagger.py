@@ -86,17 +86,16 @@ def test_capitalised_headlines_do_not_flood(case):
     assert labels(title=case("man held after fire in Xenia")) == ["Xenia, Ohio, United States"]
 
 
-@pytest.mark.parametrize(
-    ("form", "name"),
-    [
-        pair.split("=")
-        for pair in """Helsingissä=Helsinki Turun=Turku Turkuun=Turku Lahdessa=Lahti Lahteen=Lahti Tampereella=Tampere
-        Rovaniemellä=Rovaniemi Seinäjoelle=Seinäjoki Riihimäen=Riihimäki Kauniaisissa=Kauniainen Espooseen=Espoo
-        Uudessakaupungissa=Uusikaupunki Lappeenrannasta=Lappeenranta Outokummussa=Outokumpu Suomea=Finland
-        Ruotsiin=Sweden Venäjältä=Russia Iranin=Iran Tukholmassa=Stockholm Alankomaissa=Netherlands Lapissa=Lapland
-        Filippiineillä=Philippines Uudellamaalla=Uusimaa Kreikan=Greece oululainen=Oulu suomalaisten=Finland""".split()
-    ],
-)
+FINNISH = """
+Helsingissä=Helsinki Turun=Turku Turkuun=Turku Lahdessa=Lahti Lahteen=Lahti Tampereella=Tampere
+Rovaniemellä=Rovaniemi Seinäjoelle=Seinäjoki Riihimäen=Riihimäki Kauniaisissa=Kauniainen Espooseen=Espoo
+Uudessakaupungissa=Uusikaupunki Lappeenrannasta=Lappeenranta Outokummussa=Outokumpu Suomea=Finland
+Ruotsiin=Sweden Venäjältä=Russia Iranin=Iran Tukholmassa=Stockholm Alankomaissa=Netherlands Lapissa=Lapland
+Filippiineillä=Philippines Uudellamaalla=Uusimaa Kreikan=Greece oululainen=Oulu suomalaisten=Finland
+"""
+
+
+@pytest.mark.parametrize(("form", "name"), [pair.split("=") for pair in FINNISH.split()])
 def test_finnish_inflections(form, name):
     assert [(words, place.name) for words, place, _ in tagged(f"Se oli {form} eilen.", language="fi")] == [(form, name)]
 
@@ -167,10 +166,10 @@ def test_own_places_are_found_and_inflected():
     assert labels("Zorvania shut the Old Mill.") == []
 
 
-PIECES = "in , . - Ohio Lisbon Portugal New York U.S. Va. Georgia Atlanta said Mr Springfield and OH 東京 \n".split(" ")
+PIECES = "in , . - Ohio Lisbon Portugal New York U.S. Va. Georgia Atlanta said Mr Springfield and OH 東京 \n"
 
 
-@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join), min_size=1, max_size=5))
+@given(st.lists(st.lists(st.sampled_from(PIECES.split(" ")), max_size=12).map(" ".join), min_size=1, max_size=5))
 def test_a_story_is_tagged_alike_in_any_batch(texts):
     words, tagger = tools("en", Gazetteer.load())
     tokens = words.split_fields([field for text in texts for field in (text, text)])
