@@ -24,6 +24,14 @@ class MissingExtraError(FirstStoryError, ImportError):
     """A feature whose optional packages or model are not installed."""
 
 
+class StoreError(FirstStoryError):
+    """A store that is foreign, newer, damaged or cannot be written."""
+
+
+class BusyError(StoreError):
+    """A store that another writer has held for too long. Trying again may work."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a package that one of firststory's extras provides, or say how to get it."""
     try:

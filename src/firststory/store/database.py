@@ -1,0 +1,214 @@
+"""Connections and transactions. Any thread may use a `Database`, and any number of processes may share its file."""
+
+import os
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from firststory.errors import BusyError, NotFoundError, OptionError, StoreError
+from firststory.store import schema
+from firststory.store.spelling import has_name
+
+WAIT_SECONDS = 60.0
+EACH = "(SELECT value FROM json_each(?))"
+"""For `IN`, with a parameter made by `as_json`."""
+_ROWS_A_STATEMENT = 128
+
+
+def as_json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+class _Connection(sqlite3.Connection):
+    def __del__(self) -> None:  # when its thread ends
+        self.close()
+
+
+class Database:
+    def __init__(self, path: Path, *, create: bool = True, wait: float = WAIT_SECONDS) -> None:
+        self.path, self._wait = Path(os.path.realpath(path)), wait
+        self._local = threading.local()
+        self._opened: weakref.WeakSet[_Connection] = weakref.WeakSet()
+        if self.path.is_dir():
+            raise StoreError(f"{path} is a folder. Give the name of a file, such as {path / 'news.db'}.")
+        if not self.path.exists():
+            if not create:
+                raise NotFoundError(f"there is no store at {path}. Start one with `feeds add URL` or `ingest FILE`.")
+            self._create()
+        with self._explained():
+            if self._version() < len(schema.MIGRATIONS):
+                self._migrate()
+            if self.value("PRAGMA journal_mode") != "wal":  # a new file, or a backup
+                with self._turn():
+                    self.value("PRAGMA journal_mode = WAL")
+
+    def beside(self, suffix: str) -> Path:
+        return self.path.with_name(f"{self.path.name}-{suffix}")
+
+    def rows(self, sql: str, *parameters: Any) -> list[Any]:
+        with self._explained():
+            return self._connection().execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *parameters)
+        return rows[0][0] if rows else None
+
+    def column(self, sql: str, *parameters: Any) -> list[int]:
+        """The numbers in a query's only column, fetched in one step."""
+        gathered = self.value(f"WITH found (n) AS ({sql}) SELECT json_group_array(n) FROM found", *parameters)
+        return msgspec.json.decode(gathered, type=list[int])
+
+    def run(self, sql: str, *parameters: Any) -> int:
+        """Returns how many rows changed."""
+        with self._explained():
+            return self._connection().execute(sql, parameters).rowcount
+
+    def insert(self, head: str, rows: Sequence[Sequence[Any]]) -> None:
+        # `executemany` would give up the interpreter's lock for every row, and queue behind busy threads to regain it.
+        for start in range(0, len(rows), _ROWS_A_STATEMENT):
+            some = rows[start : start + _ROWS_A_STATEMENT]
+            marks = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
+            self.run(f"{head} VALUES {marks}", *[value for row in some for value in row])
+
+    def last_id(self, table: str) -> int:
+        return self.value("SELECT seq FROM sqlite_sequence WHERE name = ?", table) or 0
+
+    def generation(self) -> int:
+        """Changes whenever another thread or process commits."""
+        return int(self.value("PRAGMA data_version"))
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        stored = self.value("SELECT value FROM settings WHERE name = ?", name)
+        return default if stored is None else msgspec.json.decode(stored)
+
+    def set(self, name: str, value: Any) -> None:
+        self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, as_json(value))
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Queries in the block see one state of the store. They neither wait for a writer nor hold one up."""
+        with self._transaction(writes=False):
+            yield
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """All of the block is on the disk when it ends, or none of it is."""
+        with self._transaction(writes=True):
+            yield
+
+    def close(self) -> None:
+        self._local = threading.local()
+        for connection in list(self._opened):
+            connection.close()
+
+    @contextmanager
+    def _transaction(self, writes: bool) -> Iterator[None]:
+        with self._explained():
+            connection = self._connection()
+            if connection.in_transaction:
+                yield
+                return
+            try:
+                with self._turn() if writes else nullcontext():
+                    connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                yield
+                connection.commit()
+            finally:
+                connection.rollback()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        # SQLite's lock has no queue, so a long ingest would take it again before a waiting writer woke up.
+        # Whoever waits holds the lock of a second, empty file, which every writer must pass through.
+        if not hasattr(self._local, "turnstile"):
+            self._local.turnstile = self._connect(self.beside("turn"), "rwc", ["journal_mode = MEMORY"])
+        self._local.turnstile.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+        finally:
+            self._local.turnstile.rollback()
+
+    def _connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            pragmas = ["synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "cache_size = -32000"]
+            pragmas += ["wal_autocheckpoint = 4000", "journal_size_limit = 67108864", "temp_store = MEMORY"]
+            self._local.connection = self._connect(self.path, "rw", pragmas)
+            self._local.connection.create_function("has_name", 2, has_name, deterministic=True)
+        connection: sqlite3.Connection = self._local.connection
+        return connection
+
+    def _connect(self, path: Path, mode: str, pragmas: Iterable[str] = ()) -> sqlite3.Connection:
+        connection = _Connection(
+            f"{path.as_uri()}?mode={mode}", self._wait, isolation_level=None, check_same_thread=False, uri=True
+        )
+        self._opened.add(connection)
+        for pragma in pragmas:
+            connection.execute(f"PRAGMA {pragma}")
+        return connection
+
+    def _create(self) -> None:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError):
+                self.path.touch(0o600, exist_ok=False)  # it will hold the passwords of feeds and alerts
+        except OSError as error:
+            raise StoreError(f"cannot create {self.path}: {error.strerror}. Choose another place.") from None
+
+    def _version(self) -> int:
+        # Closing a writable connection would fold a left-over log into a file that may not be ours.
+        with closing(self._connect(self.path, "ro" if self.beside("wal").exists() else "rw")) as probe:
+            application, version, tables = probe.execute(
+                "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+            ).fetchone()
+        if application != schema.APPLICATION_ID and (application or version or tables):
+            raise StoreError(f"{self.path} is another program's database, and was left alone. Choose another file.")
+        if version > len(schema.MIGRATIONS):
+            raise StoreError(f"{self.path} was written by a newer firststory, and was left alone. Upgrade to open it.")
+        return int(version)
+
+    def _migrate(self) -> None:
+        with self.writing():
+            version = self.value("PRAGMA user_version")  # another process may have been quicker
+            for migration in schema.MIGRATIONS[version:]:
+                for statement in migration.split(";\n"):
+                    self.run(statement)
+            self.run(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+            self.run(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OverflowError:
+            raise OptionError("a number is too large to be an id or a count. Check it.") from None
+        except UnicodeEncodeError as error:
+            raise OptionError(f"{error.object[:60]!a} is not valid Unicode. Type it again.") from None
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_BUSY:
+                raise BusyError(
+                    f"{self.path} has been locked by another writer for {self._wait:g} seconds. "
+                    "Try again when that program has finished, or stop it."
+                ) from error
+            if code not in _TROUBLES:
+                raise
+            raise StoreError(f"{self.path} {_TROUBLES[code]}") from error
+
+
+_TROUBLES = {
+    sqlite3.SQLITE_FULL: "cannot grow: the disk is full. "
+    "All that was committed is safe. Free some space and run again.",
+    sqlite3.SQLITE_IOERR: "cannot be written or read: the disk is full or failing. "
+    "All that was committed is safe. Free some space and run again.",
+    sqlite3.SQLITE_NOTADB: "is not a firststory store, and was left alone. Choose another file.",
+    sqlite3.SQLITE_CORRUPT: "is damaged. Restore it from a backup.",
+    sqlite3.SQLITE_READONLY: "is read-only. Check the permissions of the file and its folder.",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check the permissions of the file and its folder, and the free space.",
+}

@@ -1,0 +1,164 @@
+"""Events and storylines. What an event's row says of its stories is derived, by `refresh`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from msgspec.json import decode
+
+from firststory.errors import NotFoundError, OptionError
+from firststory.store import search, stories
+from firststory.store.database import EACH, Database, as_json
+from firststory.store.records import Event, PlaceCount, Storyline, moment
+from firststory.store.search import Selection
+
+MOST_MATCHES = 20_000
+"""A list of events is drawn from at most this many of the latest stories that match its filters."""
+FEW_EVENTS = 30_000
+"""Up to so many, sorting a period's events is quicker than walking down all events by rank."""
+ORDERS = {
+    "sources": "e.sources DESC, e.last_time DESC, e.first_time DESC, e.first_number DESC",
+    "latest": "e.last_time DESC, e.first_time DESC, e.id DESC",
+    "newest": "e.first_time DESC, e.id DESC",
+}
+
+DERIVED = "stories, sources, first_time, last_time, first_number, last_number, place"
+DERIVATION = """
+SELECT count(*), count(DISTINCT voice), min(time), max(time), min(number), max(number * (lane = 0)),
+    iif(min(place) IS max(place), min(place), (
+        SELECT place FROM stories WHERE event = events.id AND place NOT NULL
+        GROUP BY place ORDER BY count(*) DESC, min(number) LIMIT 1))
+FROM stories WHERE event = events.id
+"""
+
+_EVENTS = f"""
+SELECT json_group_array(json_array(
+    e.id, e.storyline, e.name, s.title, substr(s.text, 1, 400), e.stories, e.sources,
+    CAST(round(e.first_time * 1e3) AS INT), CAST(round(e.last_time * 1e3) AS INT), e.place, s.number, s.source, s.url
+)) FROM events e CROSS JOIN stories s
+    ON s.number = (SELECT min(number) FROM stories WHERE event = e.id AND time = e.first_time)
+WHERE e.id IN {EACH}
+"""
+
+
+def next_id(db: Database) -> int:
+    return int(db.value("SELECT coalesce(max(id), 0) + 1 FROM events"))
+
+
+def refresh(db: Database, ids: Iterable[int]) -> None:
+    db.run(f"UPDATE events SET ({DERIVED}) = ({DERIVATION}) WHERE id IN {EACH}", as_json(sorted(ids)))
+
+
+def resolve(db: Database, event: int) -> int:
+    """The id that an event has now, after any merges."""
+    current = event
+    while rows := db.rows("SELECT merged_into, stories FROM events WHERE id = ?", current):
+        merged_into, size = rows[0]
+        if size:
+            return current
+        if merged_into is None:
+            raise NotFoundError(f"event {event} is gone: all its stories were forgotten.")
+        current = merged_into
+    raise NotFoundError(f"there is no event {event}. `firststory events` lists them.")
+
+
+def get(db: Database, ids: Sequence[int]) -> list[Event]:
+    """In the order given, without those that have no stories."""
+    rows = decode(db.value(_EVENTS, as_json(ids)))
+    places, found = stories.locations(db, {row[9] for row in rows}), {}
+    for event, storyline, name, title, text, size, sources, first, last, place, number, source, url in rows:
+        title, times = name or stories.headline(title, text), (moment(first / 1e3), moment(last / 1e3))
+        found[event] = Event(
+            event, storyline, title, size, sources, *times, places.get(place), number, source, stories.web_link(url)
+        )
+    return [found[event] for event in ids if event in found]
+
+
+def find(
+    db: Database, selection: Selection, order: str, limit: int, offset: int = 0, sources: int = 1
+) -> tuple[list[int], bool]:
+    """The ids, and whether too many stories matched for all to be considered. A `limit` of -1 lifts both limits."""
+    if order not in ORDERS:
+        raise OptionError(f"events cannot be ordered by {order!r}. Choose one of: {', '.join(ORDERS)}.")
+    source, parameters, partial = _source_of(db, selection, order, -1 if limit < 0 else MOST_MATCHES)
+    sql = f"SELECT e.id {source} AND e.sources >= ? ORDER BY {ORDERS[order]} LIMIT ? OFFSET ?"
+    return db.column(sql, *parameters, max(sources, 1), limit, offset), partial
+
+
+def _source_of(db: Database, selection: Selection, order: str, most: int) -> tuple[str, list[Any], bool]:
+    if selection.match or selection.watch is not None:
+        source, parameters, newest = search.source_of(selection)
+        count, ids = db.rows(
+            "SELECT count(*), json_group_array(DISTINCT event) "
+            f"FROM (SELECT s.event {source} ORDER BY {newest} LIMIT ?)",
+            *parameters,
+            most,
+        )[0]
+        return f"FROM events e NOT INDEXED WHERE e.id IN {EACH}", [ids], count == most
+    period, parameters = "e.last_time >= ? AND e.first_time < ?", [selection.since, selection.until]
+    index = "events_by_time" if order != "sources" or are_few(db, period, *parameters) else "events_by_rank"
+    return f"FROM events e INDEXED BY {index} WHERE {period}", parameters, False
+
+
+def are_few(db: Database, period: str, *parameters: Any) -> bool:
+    sql = f"SELECT count(*) FROM (SELECT 1 FROM events e INDEXED BY events_by_time WHERE {period} LIMIT {FEW_EVENTS})"
+    return bool(db.value(sql, *parameters) < FEW_EVENTS)
+
+
+def of_storyline(db: Database, storyline: int, limit: int, offset: int = 0) -> list[int]:
+    """Oldest first."""
+    sql = "SELECT id FROM events WHERE storyline = ? AND stories ORDER BY first_time, id LIMIT ? OFFSET ?"
+    return db.column(sql, storyline, limit, offset)
+
+
+def storylines(db: Database, ids: Sequence[int]) -> list[Storyline]:
+    rows = db.rows(
+        "SELECT storyline, (SELECT id FROM events WHERE storyline = e.storyline ORDER BY sources DESC, id LIMIT 1), "
+        "count(*), sum(stories), min(first_time), max(last_time) "
+        f"FROM events e WHERE storyline IN {EACH} AND stories GROUP BY storyline",
+        as_json(ids),
+    )
+    titles = {event.id: event.title for event in get(db, [row[1] for row in rows])}
+    found = {row[0]: Storyline(row[0], titles[row[1]], row[2], row[3], moment(row[4]), moment(row[5])) for row in rows}
+    return [found[storyline] for storyline in ids if storyline in found]
+
+
+def storylines_of(db: Database, events: Sequence[int], limit: int, offset: int) -> list[int]:
+    """Those with the most sources among these events first."""
+    return db.column(
+        f"SELECT storyline FROM events WHERE id IN {EACH} GROUP BY storyline "
+        "ORDER BY sum(sources) DESC, storyline DESC LIMIT ? OFFSET ?",
+        *(as_json(events), limit, offset),
+    )
+
+
+def places_of(db: Database, events: Sequence[int], limit: int) -> list[PlaceCount]:
+    counts = db.rows(
+        f"SELECT place, count(*) FROM events WHERE id IN {EACH} AND place NOT NULL GROUP BY 1 ORDER BY 2 DESC LIMIT ?",
+        *(as_json(events), limit),
+    )
+    places = stories.locations(db, [place for place, _ in counts])
+    return [PlaceCount(places[place], count) for place, count in counts]
+
+
+def activity(db: Database, events: Sequence[int], buckets: int) -> dict[int, list[int]]:
+    """Each event's stories, counted in equal steps from its first to its last."""
+    counts = {event: [0] * buckets for event in events}
+    sql = f"""
+        SELECT json_group_array(json_array(id, step, n)) FROM (
+            SELECT e.id, CAST((s.time - e.first_time) * ? / (e.last_time - e.first_time + 1) AS INT) step, count(*) n
+            FROM events e JOIN stories s ON s.event = e.id WHERE e.id IN {EACH} GROUP BY 1, 2)"""
+    for event, step, count in decode(db.value(sql, buckets, as_json(events))):
+        counts[event][step] = count
+    return counts
+
+
+def time_of_source(db: Database, event: int, count: int) -> float:
+    """When the event came to have this many independent sources."""
+    sql = "SELECT min(time) FROM stories WHERE event = ? GROUP BY voice ORDER BY 1 LIMIT 1 OFFSET ?"
+    return float(db.value(sql, event, count - 1))
+
+
+def source_counts(db: Database, event: int) -> list[tuple[str, int, int]]:
+    """Each publisher's stories and how many of them are copies, in the order in which they reported."""
+    sql = "SELECT source, count(*), count(copy_of) FROM stories WHERE event = ? GROUP BY source ORDER BY min(time)"
+    return db.rows(sql, event)

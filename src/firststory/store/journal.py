@@ -1,0 +1,81 @@
+"""What a detector reads in order to catch up with the store: stories, edits, and where its snapshots stand."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta, timezone
+from typing import NamedTuple
+
+from msgspec.json import decode
+
+from firststory.store.database import Database
+from firststory.store.records import moment
+from firststory.story import Decision, Story
+
+
+class Position(NamedTuple):
+    story: int = 0
+    edit: int = 0
+
+
+def end(db: Database) -> Position:
+    return Position(db.last_id("stories"), db.last_id("edits"))
+
+
+def before_last(db: Database, lane: int, count: int) -> int:
+    """The number of the story before a lane's last `count`, or 0."""
+    return db.value("SELECT number FROM stories WHERE lane = ? ORDER BY 1 DESC LIMIT 1 OFFSET ?", lane, count) or 0
+
+
+def stories_after(db: Database, lane: int, number: int, limit: int) -> tuple[list[Story], list[Decision]]:
+    """Stories as the detector first saw them, and where they are now. A decision's id is its story's number."""
+    rows = db.rows(
+        """
+        SELECT s.number, s.event, e.storyline, s.id, coalesce(r.title, s.title), coalesce(r.text, s.text),
+            iif(s.arrived IS NULL, s.claimed, s.time), iif(s.arrived IS NULL OR s.time = s.claimed, s.zone, 0),
+            s.source, s.url, s.lang
+        FROM stories s CROSS JOIN events e ON e.id = s.event
+        LEFT JOIN revisions r ON r.id = (SELECT min(id) FROM revisions WHERE story = s.number)
+        WHERE s.number > ? AND s.lane = ? ORDER BY s.number LIMIT ?""",
+        *(number, lane, limit),
+    )
+    stories = [
+        Story(id=decode(own_id), title=title, text=text, time=_local(time, zone), source=source, url=url, lang=lang)
+        for _, _, _, own_id, title, text, time, zone, source, url, lang in rows
+    ]
+    return stories, [Decision(row[0], row[1], row[2], False, 0.0) for row in rows]
+
+
+def _local(time: float | None, zone: int) -> datetime | None:
+    """The zone decides on which day a story was written, and so what "yesterday" means in it."""
+    return None if time is None else moment(time + zone).replace(tzinfo=timezone(timedelta(seconds=zone)))
+
+
+def note_edits(db: Database, numbers: Sequence[int]) -> None:
+    db.insert("INSERT INTO edits (story)", [(number,) for number in numbers])
+
+
+def edits_after(db: Database, edit: int) -> dict[tuple[int | None, int | None], list[int]]:
+    """The stories that were moved, by their present event and storyline. Forgotten ones have None for both."""
+    moved: dict[tuple[int | None, int | None], list[int]] = {}
+    for number, event, storyline in db.rows(
+        "SELECT DISTINCT story, e.id, e.storyline FROM edits LEFT JOIN stories s ON s.number = story "
+        "LEFT JOIN events e ON e.id = s.event WHERE edits.id > ?",
+        edit,
+    ):
+        moved.setdefault((event, storyline), []).append(number)
+    return moved
+
+
+def announce_snapshot(db: Database, token: str, lane: int, position: Position, model: str) -> None:
+    """Before the file is written. The last few stay valid, so that a kill in between leaves the old one usable."""
+    db.run("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?)", token, lane, *position, model)
+    db.run(
+        "DELETE FROM snapshots WHERE rowid IN "
+        "(SELECT rowid FROM snapshots WHERE lane = ? ORDER BY rowid DESC LIMIT -1 OFFSET 20)",
+        lane,
+    )
+
+
+def snapshot_position(db: Database, token: str, lane: int, model: str) -> Position | None:
+    """None for a snapshot of another store, of a history that a restored backup undid, or of another model."""
+    rows = db.rows("SELECT story, edit FROM snapshots WHERE token = ? AND lane = ? AND model = ?", token, lane, model)
+    return Position(*rows[0]) if rows else None

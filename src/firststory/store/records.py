@@ -1,0 +1,233 @@
+"""What the store gives back. Every time is in UTC, and no record holds a password."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from firststory.records import Records
+from firststory.story import Story, StoryId
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EARLIEST, _LATEST = -62_135_596_800, 253_402_300_799  # the years 1 and 9999
+
+
+def moment(seconds: float) -> datetime:
+    return _EPOCH + timedelta(seconds=min(max(seconds, _EARLIEST), _LATEST))
+
+
+def moment_or_none(seconds: float | None) -> datetime | None:
+    return None if seconds is None else moment(seconds)
+
+
+def seconds_of(time: datetime) -> float:
+    return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH).total_seconds()
+
+
+class Plain:
+    __slots__ = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON values."""
+        record: dict[str, Any] = msgspec.to_builtins(self)
+        return record
+
+
+P = TypeVar("P", bound=Plain)
+
+
+class Page(Records[P], Generic[P]):
+    """Some records of a longer list."""
+
+    def __init__(self, found: Iterable[P], limit: int, offset: int, *, partial: bool = False) -> None:
+        """`found` has one record more than `limit` if there is a next page."""
+        super().__init__(found)
+        self.next_offset = offset + limit if len(self) > limit else None
+        self.partial = partial
+        """So many stories matched the filters that only the latest were considered. Narrow the period to see more."""
+        del self[limit:]
+
+
+@dataclass(frozen=True, slots=True)
+class Location(Plain):
+    id: str
+    """The gazetteer's. It can be given as a `place` filter."""
+    label: str
+    kind: str
+    country: str
+    lat: float | None
+    lon: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Name(Plain):
+    text: str
+    person: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Dates(Plain):
+    """A time expression and the days that it means."""
+
+    text: str
+    first: date
+    last: date
+
+
+@dataclass(frozen=True, slots=True)
+class StoredStory(Plain):
+    id: StoryId
+    """The input's own, or else the number."""
+    event: int
+    """Where it is now, after any corrections."""
+    storyline: int
+    new: bool
+    title: str
+    text: str
+    number: int
+    """The store's lasting name for it. Numbers rise in order of arrival."""
+    time: datetime
+    """What it claims, unless that is missing or cannot be believed."""
+    claimed: datetime | None
+    arrived: datetime | None
+    source: str
+    url: str
+    """An http(s) address, or empty."""
+    lang: str
+    tags: tuple[str, ...]
+    novelty: float
+    why: str
+    moved: bool
+    """A correction put it in this event. `new`, `novelty` and `why` are still what the detector said."""
+    copy_of: int | None
+    revision_of: int | None
+    revisions: int
+    """How many earlier wordings it has had."""
+    backfill: bool
+    feeds: tuple[int, ...]
+    places: tuple[Location, ...]
+    """The main place first."""
+    names: tuple[Name, ...]
+    dates: tuple[Dates, ...]
+    headline: str
+
+    def as_story(self) -> Story:
+        """With its number as its id."""
+        return Story(
+            id=self.number,
+            title=self.title,
+            text=self.text,
+            time=self.time,
+            source=self.source,
+            url=self.url,
+            lang=self.lang,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Revision(Plain):
+    """An earlier wording of a story."""
+
+    replaced: datetime
+    title: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Event(Plain):
+    id: int
+    storyline: int
+    title: str
+    """Its first story's headline, unless it was renamed."""
+    stories: int
+    sources: int
+    """Independent ones: all that one publisher wrote, and every copy of it, counts once."""
+    first: datetime
+    last: datetime
+    place: Location | None
+    first_story: int
+    source: str
+    """This and `url` are the first story's."""
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Storyline(Plain):
+    id: int
+    title: str
+    """That of its most widely reported event."""
+    events: int
+    stories: int
+    first: datetime
+    last: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class PlaceCount(Plain):
+    place: Location
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Feed(Plain):
+    id: int
+    url: str
+    """With any password or key hidden."""
+    title: str
+    tags: tuple[str, ...]
+    health: str
+    """"new" until it is polled, then "ok", "failing", or "quiet" when its newest item is a month old."""
+    error: str
+    failures: int
+    """In a row."""
+    stories: int
+    added: datetime
+    tried: datetime | None
+    succeeded: datetime | None
+    due: datetime | None
+    link: str
+    full_text: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Alert(Plain):
+    id: int
+    time: datetime
+    watch: int
+    watch_label: str
+    event: int
+    story: int
+    title: str
+    url: str
+    source: str
+    reason: str
+    pending: int
+    """How many of the watch's addresses have yet to accept it."""
+    attempts: int
+    error: str
+
+
+@dataclass(frozen=True, slots=True)
+class Correction(Plain):
+    id: int
+    time: datetime
+    kind: str
+    """merge, split, move or rename."""
+    event: int
+    """The event that was renamed or that received the stories."""
+    description: str
+    undone: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Status(Plain):
+    stories: int
+    events: int
+    first: datetime | None
+    last: datetime | None
+    cursor: int
+    feeds: int
+    failing_feeds: int
+    pending_alerts: int

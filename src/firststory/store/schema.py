@@ -1,0 +1,148 @@
+"""The tables. A release that changes them appends a migration, and never edits an earlier one.
+
+Times are seconds since 1970, in UTC. The numbers of stories and the ids of everything else are never used twice.
+"""
+
+APPLICATION_ID = int.from_bytes(b"FSty", "big")
+
+_FIRST = """
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO settings VALUES ('uid', json_quote(lower(hex(randomblob(12)))));
+
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    storyline INTEGER NOT NULL,
+    name TEXT,                           -- given by the user
+    merged_into INTEGER,
+    stories INTEGER NOT NULL DEFAULT 0,  -- this and the rest are derived from its stories
+    sources INTEGER NOT NULL DEFAULT 0,
+    first_time REAL,
+    last_time REAL,
+    first_number INTEGER,
+    last_number INTEGER,                 -- of a live story, or 0
+    place TEXT
+);
+CREATE INDEX events_by_rank ON events (sources, last_time, first_time, first_number, last_number);
+CREATE INDEX events_by_time ON events (last_time, first_time);
+CREATE INDEX events_by_storyline ON events (storyline);
+
+CREATE TABLE stories (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    event INTEGER NOT NULL,
+    lane INTEGER NOT NULL,               -- which detector decided it: 0 is live, the others are backfills
+    time REAL NOT NULL,                  -- effective
+    claimed REAL,
+    arrived REAL,
+    zone INTEGER NOT NULL,               -- of the claimed time, in seconds east
+    voice INTEGER NOT NULL,              -- whose report it is: a copy has its original's voice
+    place TEXT,
+    decided_event INTEGER NOT NULL,
+    new INTEGER NOT NULL,
+    novelty REAL NOT NULL,
+    copy_of INTEGER,
+    revision_of INTEGER,
+    version INTEGER NOT NULL,
+    id TEXT NOT NULL,                    -- JSON, so that 7 and "7" stay apart
+    source TEXT NOT NULL,
+    url TEXT NOT NULL,
+    lang TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    why TEXT NOT NULL,
+    mentions TEXT NOT NULL,
+    facets TEXT NOT NULL,
+    title TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX stories_by_event ON stories (event, time, voice, lane, place);
+CREATE INDEX stories_by_time ON stories (time);
+
+CREATE TABLE revisions (
+    id INTEGER PRIMARY KEY, story INTEGER NOT NULL, replaced REAL NOT NULL, title TEXT NOT NULL, text TEXT NOT NULL
+);
+CREATE INDEX revisions_by_story ON revisions (story);
+
+-- Hashes that a story is known again by. They outlive a forgotten story, so that the next poll does not bring it back.
+CREATE TABLE keys (key INTEGER, story INTEGER, PRIMARY KEY (key, story)) WITHOUT ROWID;
+
+CREATE VIRTUAL TABLE search USING fts5 (
+    title, text, facets, content='', columnsize=0, tokenize='porter unicode61 remove_diacritics 2'
+);
+INSERT INTO search (search, rank) VALUES ('automerge', 8);
+
+CREATE TABLE places (
+    id TEXT PRIMARY KEY, label TEXT NOT NULL, kind TEXT NOT NULL, country TEXT NOT NULL, lat REAL, lon REAL
+) WITHOUT ROWID;
+
+CREATE TABLE feeds (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    url TEXT NOT NULL UNIQUE,
+    title TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    full_text INTEGER NOT NULL,
+    added REAL NOT NULL,
+    removed INTEGER NOT NULL DEFAULT 0,
+    link TEXT NOT NULL DEFAULT '',
+    etag TEXT NOT NULL DEFAULT '',
+    modified TEXT NOT NULL DEFAULT '',
+    ttl REAL NOT NULL DEFAULT 0,
+    newest REAL,                         -- the latest believable date among its items
+    tried REAL,
+    succeeded REAL,
+    due REAL NOT NULL DEFAULT 0,
+    not_before REAL NOT NULL DEFAULT 0,  -- from Retry-After
+    failures INTEGER NOT NULL DEFAULT 0,
+    error TEXT NOT NULL DEFAULT '',
+    stories INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE carried (story INTEGER, feed INTEGER, PRIMARY KEY (story, feed)) WITHOUT ROWID;
+CREATE TABLE inbox (id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, item TEXT NOT NULL);
+CREATE TABLE gaps (feed INTEGER NOT NULL, since REAL NOT NULL, until REAL NOT NULL, cause TEXT NOT NULL);
+CREATE INDEX gaps_by_end ON gaps (until);
+
+CREATE TABLE watches (id INTEGER PRIMARY KEY AUTOINCREMENT, created REAL NOT NULL, rule TEXT NOT NULL);
+CREATE TABLE topics (watch INTEGER PRIMARY KEY, state BLOB NOT NULL);
+CREATE TABLE matches (
+    story INTEGER,
+    watch INTEGER,
+    reason TEXT NOT NULL,
+    settled INTEGER NOT NULL DEFAULT 0,  -- its event has had its alert, or is not to have one
+    PRIMARY KEY (story, watch)
+) WITHOUT ROWID;
+CREATE INDEX matches_by_watch ON matches (watch, story);
+CREATE TABLE alerts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    watch INTEGER NOT NULL,
+    event INTEGER NOT NULL,
+    story INTEGER NOT NULL,
+    time REAL NOT NULL,
+    reason TEXT NOT NULL,
+    UNIQUE (watch, event)
+);
+CREATE TABLE outbox (
+    alert INTEGER,
+    target TEXT,
+    attempts INTEGER NOT NULL DEFAULT 0,
+    due REAL NOT NULL DEFAULT 0,
+    error TEXT NOT NULL DEFAULT '',
+    PRIMARY KEY (alert, target)
+) WITHOUT ROWID;
+
+CREATE TABLE corrections (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time REAL NOT NULL,
+    kind TEXT NOT NULL,
+    event INTEGER NOT NULL,
+    description TEXT NOT NULL,
+    before TEXT NOT NULL,
+    undone INTEGER NOT NULL DEFAULT 0
+);
+
+-- Stories that were moved or forgotten, for every detector to catch up with.
+CREATE TABLE edits (id INTEGER PRIMARY KEY AUTOINCREMENT, story INTEGER NOT NULL);
+CREATE TABLE snapshots (
+    token TEXT PRIMARY KEY, lane INTEGER NOT NULL, story INTEGER NOT NULL, edit INTEGER NOT NULL, model TEXT NOT NULL
+)
+"""
+
+MIGRATIONS = [_FIRST]
+"""Statements, each ending its line with a semicolon. `user_version` counts the migrations that a file has had."""

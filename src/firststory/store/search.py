@@ -1,0 +1,139 @@
+"""The full-text index. Beside the words it holds *facets*: tokens for a story's places, source, tags and feeds.
+
+A row's id is its story's minute and number, so the index gives the newest first, and a period is a range of ids.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import blake2b
+from typing import Any
+
+from firststory.errors import OptionError
+from firststory.store.database import EACH, Database, as_json
+from firststory.store.spelling import plain
+
+NUMBER = "(search.rowid & 4294967295)"
+EVERY = "e0"
+"""A facet that every story has, by which the index can be checked."""
+MOST_TERMS = 200
+_MINUTES_BEFORE_1970 = 719_163 * 1440
+_LAST_MINUTE = 2**31 - 2
+
+_TERM = re.compile(r'(-?)(?:["“”]([^"“”]*)["“”]?|(\S+))')
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """Which stories are meant."""
+
+    match: str = ""
+    """In the index's own query language, made by the functions here."""
+    since: float = -1e11
+    until: float = 1e12
+    capitalised: str = ""
+    """A word that must be written as a name, to tell Shell from shell."""
+    watch: int | None = None
+
+
+@lru_cache(1 << 16)
+def facet(kind: str, value: str | int) -> str:
+    # It ends in a digit, which the stemmer leaves alone.
+    key = unicodedata.normalize("NFC", str(value)).strip().casefold()
+    key = key.removeprefix("www.") if kind == "source" else key
+    return f"{kind[0]}{blake2b(key.encode(errors='replace'), digest_size=6).hexdigest()}0"
+
+
+def any_facet(facets: Iterable[str]) -> str:
+    return f"facets : ({' OR '.join(facets)})"
+
+
+def phrase(words: str) -> str:
+    """Whatever the words are, they are not read as operators. A final * matches any ending."""
+    if not any(map(str.isalnum, words)):
+        raise OptionError(f"{words!r} has no letter or digit to search for. Give a word.")
+    return '{title text} : "' + plain(words).replace('"', " ") + '"' + " *" * words.endswith("*")
+
+
+def all_of(parts: Iterable[str]) -> str:
+    return " AND ".join(f"({part})" for part in parts if part)
+
+
+def any_of(parts: Iterable[str]) -> str:
+    return " OR ".join(f"({part})" for part in parts)
+
+
+def typed_query(text: str) -> str:
+    """A search as people type it: words, "a phrase", this OR that, -without, and prefix*."""
+    wanted: list[list[str]] = []
+    unwanted, joins = [], False
+    if len(terms := _TERM.findall(text)) > MOST_TERMS:
+        raise OptionError(f"the search has {len(terms):,} words. Give at most {MOST_TERMS}.")
+    for minus, quoted, word in terms:
+        if word in ("OR", "AND") and wanted:
+            joins = word == "OR"
+        elif any(map(str.isalnum, quoted or word)):
+            if minus:
+                unwanted.append(phrase(quoted or word))
+            elif joins:
+                wanted[-1].append(phrase(quoted or word))
+            else:
+                wanted.append([phrase(quoted or word)])
+            joins = False
+    if not wanted:
+        raise OptionError(f"the search {text!r} has no word to look for. Give at least one.")
+    query = all_of(map(any_of, wanted))
+    return f"({query}) NOT ({any_of(unwanted)})" if unwanted else query
+
+
+def add(db: Database, stories: Iterable[Sequence[Any]]) -> None:
+    """Each story is its number, time, title, text and facets."""
+    db.insert("INSERT INTO search (rowid, title, text, facets)", _rows(stories))
+
+
+def add_stored(db: Database, numbers: Sequence[int]) -> None:
+    add(db, _stored(db, numbers))
+
+
+def remove(db: Database, numbers: Sequence[int]) -> None:
+    """Call it before the stories change."""
+    rows = [("delete", *row) for row in _rows(_stored(db, numbers))]
+    db.insert("INSERT INTO search (search, rowid, title, text, facets)", rows)
+
+
+def source_of(selection: Selection) -> tuple[str, list[Any], str]:
+    """A FROM and WHERE clause for the selected stories as `s`, its parameters, and how to order them newest first."""
+    parameters: list[Any] = [selection.since, selection.until]
+    tables, where, order = "stories s", "s.time >= ? AND s.time < ?", "s.time DESC, s.number DESC"
+    if selection.match:
+        tables, order = f"search CROSS JOIN stories s ON s.number = {NUMBER}", "search.rowid DESC"
+        where += " AND search MATCH ? AND search.rowid >= ? AND search.rowid < ?"
+        parameters += [selection.match, row_id(0, selection.since), row_id(0, selection.until + 60)]
+    elif selection.watch is not None:
+        tables = "matches m CROSS JOIN stories s ON s.number = m.story"
+    if selection.watch is not None:
+        tables += " CROSS JOIN matches m ON m.story = s.number" * bool(selection.match)
+        where += " AND m.watch = ?"
+        parameters.append(selection.watch)
+    if selection.capitalised:
+        where += " AND has_name(s.title || ' ' || s.text, ?)"
+        parameters.append(selection.capitalised)
+    return f"FROM {tables} WHERE {where}", parameters, order
+
+
+def row_id(number: int, time: float) -> int:
+    return min(max(int(time // 60) + _MINUTES_BEFORE_1970, 0), _LAST_MINUTE) << 32 | number
+
+
+def _stored(db: Database, numbers: Sequence[int]) -> list[Any]:
+    return db.rows(f"SELECT number, time, title, text, facets FROM stories WHERE number IN {EACH}", as_json(numbers))
+
+
+def _rows(stories: Iterable[Sequence[Any]]) -> list[tuple[int, str, str, str]]:
+    # Out of order, the index would start a new segment for each row.
+    return sorted(
+        (row_id(number, time), plain(title), plain(text), f"{facets} {EVERY}")
+        for number, time, title, text, facets in stories
+    )

@@ -1,0 +1,121 @@
+"""Reading stories."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any
+
+from msgspec.json import decode
+
+from firststory.store import search
+from firststory.store.database import EACH, Database, as_json
+from firststory.store.records import Dates, Location, Name, Revision, StoredStory, moment, moment_or_none
+from firststory.store.search import Selection
+from firststory.story import Story
+
+# One row for all the stories: each row that SQLite returns costs a wait for the interpreter's lock.
+_STORIES = f"""
+SELECT json_group_array(json_array(
+    s.number, json(s.id), s.event, e.storyline, s.new, s.title, s.text, s.source, s.url, s.lang, json(s.tags), s.why,
+    s.event != s.decided_event, s.copy_of, s.revision_of, s.lane, json(s.mentions), s.novelty,
+    (SELECT count(*) FROM revisions WHERE story = s.number),
+    (SELECT json_group_array(feed) FROM carried WHERE story = s.number),
+    CAST(round(s.time * 1e3) AS INT), CAST(round(s.claimed * 1e3) AS INT), CAST(round(s.arrived * 1e3) AS INT)
+)) FROM stories s JOIN events e ON e.id = s.event WHERE s.number IN {EACH}
+"""
+
+
+def cursor(db: Database) -> int:
+    return db.last_id("stories")
+
+
+def get(db: Database, numbers: Sequence[int]) -> list[StoredStory]:
+    """In the order given, without those that are not there."""
+    rows = decode(db.value(_STORIES, as_json(numbers)))
+    places = locations(db, {place for row in rows for place in row[16][0]})
+    found = {row[0]: _story(row, places) for row in rows}
+    return [found[number] for number in numbers if number in found]
+
+
+def _story(row: list[Any], known: dict[str, Location]) -> StoredStory:
+    number, own_id, event, storyline, new, title, text, source, url, lang, tags, why, moved, *rest = row
+    copy_of, revision_of, lane, (places, names, dates), novelty, revisions, feeds, time, claimed, arrived = rest
+    return StoredStory(
+        *(number if own_id is None else own_id, event, storyline, bool(new), title, text, number, moment(time / 1e3)),
+        claimed=moment_or_none(claimed and claimed / 1e3),
+        arrived=moment_or_none(arrived and arrived / 1e3),
+        source=source,
+        url=web_link(url),
+        lang=lang,
+        tags=tuple(tags),
+        novelty=novelty,
+        why=why,
+        moved=bool(moved),
+        copy_of=copy_of,
+        revision_of=revision_of,
+        revisions=revisions,
+        backfill=lane != 0,
+        feeds=tuple(feeds),
+        places=tuple(known[place] for place in places),
+        names=tuple(Name(name, bool(person)) for name, person in names),
+        dates=tuple(Dates(words, date.fromordinal(first), date.fromordinal(last)) for words, first, last in dates),
+        headline=headline(title, text),
+    )
+
+
+def headline(title: str, text: str) -> str:
+    return Story(title=title, text=text).headline
+
+
+def web_link(url: str) -> str:
+    """A file may give a `javascript:` link, which must reach no page."""
+    return url if url[:8].lower().startswith(("http://", "https://")) else ""
+
+
+def locations(db: Database, ids: Iterable[str]) -> dict[str, Location]:
+    sql = f"SELECT json_group_array(json_array(id, label, kind, country, lat, lon)) FROM places WHERE id IN {EACH}"
+    return {row[0]: Location(*row) for row in decode(db.value(sql, as_json(list(ids))))}
+
+
+def newest(db: Database, selection: Selection, limit: int, offset: int = 0) -> list[int]:
+    source, parameters, order = search.source_of(selection)
+    return db.column(f"SELECT s.number {source} ORDER BY {order} LIMIT ? OFFSET ?", *parameters, limit, offset)
+
+
+def selected(db: Database, selection: Selection, after: int = 0) -> list[int]:
+    """In order of arrival."""
+    source, parameters, _ = search.source_of(selection)
+    return sorted(db.column(f"SELECT s.number {source} AND +s.number > ?", *parameters, after))
+
+
+def after(db: Database, number: int, limit: int) -> list[int]:
+    return db.column("SELECT number FROM stories WHERE number > ? ORDER BY number LIMIT ?", number, limit)
+
+
+def of_event(db: Database, event: int, limit: int = -1, offset: int = 0) -> list[int]:
+    """Oldest first."""
+    sql = "SELECT number FROM stories WHERE event = ? ORDER BY time, number LIMIT ? OFFSET ?"
+    return db.column(sql, event, limit, offset)
+
+
+def of_source(db: Database, source: str) -> list[int]:
+    return selected(db, Selection(search.any_facet([search.facet("source", source)])))
+
+
+def with_id_or_url(db: Database, text: str) -> list[int]:
+    """Reads every story, so it is for a person's commands only."""
+    return db.column("SELECT number FROM stories WHERE id IN (?1, ?2) OR url = ?1 LIMIT 10", text, as_json(text))
+
+
+def events_of(db: Database, numbers: Sequence[int]) -> dict[int, int]:
+    sql = f"SELECT json_group_array(json_array(number, event)) FROM stories WHERE number IN {EACH}"
+    return dict(decode(db.value(sql, as_json(numbers))))
+
+
+def revisions(db: Database, number: int) -> list[Revision]:
+    rows = db.rows("SELECT replaced, title, text FROM revisions WHERE story = ? ORDER BY id", number)
+    return [Revision(moment(replaced), title, text) for replaced, title, text in rows]
+
+
+def latest_time(db: Database) -> float | None:
+    latest: float | None = db.value("SELECT max(time) FROM stories")
+    return latest

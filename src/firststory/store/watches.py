@@ -1,0 +1,146 @@
+"""Watches, the stories that matched them, their alerts and the outbox."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec.json import decode
+
+from firststory.store.database import EACH, Database, as_json
+from firststory.store.records import Alert, moment
+from firststory.store.stories import headline, web_link
+
+
+class Unsettled(NamedTuple):
+    """An event with a match that has not yet been accounted for."""
+
+    watch: int
+    event: int
+    sources: int
+    story: int
+    reason: str
+    settled_before: bool
+
+
+def add(db: Database, rule: str, now: float) -> int:
+    return int(db.value("INSERT INTO watches (created, rule) VALUES (?, ?) RETURNING id", now, rule))
+
+
+def rules(db: Database) -> list[tuple[int, float, str]]:
+    return db.rows("SELECT id, created, rule FROM watches ORDER BY id")
+
+
+def set_rule(db: Database, watch: int, rule: str) -> None:
+    db.run("UPDATE watches SET rule = ? WHERE id = ?", rule, watch)
+
+
+def remove(db: Database, watch: int) -> None:
+    db.run("DELETE FROM outbox WHERE alert IN (SELECT id FROM alerts WHERE watch = ?)", watch)
+    for table, column in (("alerts", "watch"), ("matches", "watch"), ("topics", "watch"), ("watches", "id")):
+        db.run(f"DELETE FROM {table} WHERE {column} = ?", watch)
+
+
+def topics(db: Database) -> dict[int, bytes]:
+    """What the tracker has learned of each follow. One that is missing is made again from its examples."""
+    return dict(db.rows("SELECT watch, state FROM topics"))
+
+
+def set_topic(db: Database, watch: int, state: bytes) -> None:
+    db.run("INSERT OR REPLACE INTO topics VALUES (?, ?)", watch, state)
+
+
+def add_matches(db: Database, watch: int, reasons: dict[int, str]) -> None:
+    db.insert("INSERT OR IGNORE INTO matches (story, watch, reason)", [(n, watch, why) for n, why in reasons.items()])
+
+
+def remove_matches(db: Database, watch: int, numbers: Sequence[int]) -> None:
+    db.run(f"DELETE FROM matches WHERE watch = ? AND story IN {EACH}", watch, as_json(numbers))
+
+
+def matched(db: Database, watch: int) -> list[int]:
+    return db.column("SELECT story FROM matches WHERE watch = ?", watch)
+
+
+def unsettled(db: Database, event_ids: Iterable[int]) -> list[Unsettled]:
+    # Matches belong to stories, so an event that is merged or split takes along the fact that it was reported.
+    rows = db.rows(
+        f"""
+        SELECT watch, event, sources, story, (SELECT reason FROM matches WHERE story = g.story AND watch = g.watch), was
+        FROM (
+            SELECT m.watch, s.event, min(m.story) story, max(m.settled) was
+            FROM stories s CROSS JOIN matches m ON m.story = s.number
+            WHERE s.event IN {EACH} GROUP BY 1, 2 HAVING NOT min(m.settled)
+        ) g JOIN events e ON e.id = g.event ORDER BY story, watch""",
+        as_json(list(event_ids)),
+    )
+    return [Unsettled(*row) for row in rows]
+
+
+def settle(db: Database, watch: int, event_ids: Sequence[int]) -> None:
+    members = f"SELECT number FROM stories WHERE event IN {EACH}"
+    db.run(f"UPDATE matches SET settled = 1 WHERE watch = ? AND story IN ({members})", watch, as_json(event_ids))
+
+
+def add_alert(db: Database, found: Unsettled, reason: str, targets: Iterable[str], now: float) -> int | None:
+    """None if the event has had its alert."""
+    alert: int | None = db.value(
+        "INSERT OR IGNORE INTO alerts (watch, event, story, time, reason) VALUES (?, ?, ?, ?, ?) RETURNING id",
+        *(found.watch, found.event, found.story, now, reason),
+    )
+    if alert is not None:
+        db.insert("INSERT OR IGNORE INTO outbox (alert, target)", [(alert, target) for target in targets])
+    return alert
+
+
+def alerts(db: Database, limit: int, offset: int = 0, *, watch: int | None = None, after: int = 0) -> list[Alert]:
+    """Newest first."""
+    return _alerts(db, "a.id > ?1 AND (?2 IS NULL OR a.watch = ?2)", "LIMIT ?3 OFFSET ?4", after, watch, limit, offset)
+
+
+def alerts_by_id(db: Database, ids: Sequence[int]) -> list[Alert]:
+    return _alerts(db, f"a.id IN {EACH}", "", as_json(ids))[::-1]
+
+
+def _alerts(db: Database, where: str, paging: str, *parameters: object) -> list[Alert]:
+    rows = db.rows(
+        f"""
+        SELECT a.id, a.time, a.watch, json_extract(w.rule, '$.label'), s.event, a.story, s.title,
+            substr(s.text, 1, 400), s.url, s.source, a.reason,
+            count(o.alert), coalesce(max(o.attempts), 0), coalesce(max(o.error), '')
+        FROM alerts a CROSS JOIN watches w ON w.id = a.watch CROSS JOIN stories s ON s.number = a.story
+        LEFT JOIN outbox o ON o.alert = a.id WHERE {where} GROUP BY a.id ORDER BY a.id DESC {paging}""",
+        *parameters,
+    )
+    return [
+        Alert(alert, moment(time), watch, label, event, story, headline(title, text), web_link(url), *rest)
+        for alert, time, watch, label, event, story, title, text, url, *rest in rows
+    ]
+
+
+def deliveries(db: Database, now: float) -> list[tuple[int, str, int]]:
+    """The alert, address and attempts so far of each that is due."""
+    return db.rows("SELECT alert, target, attempts FROM outbox WHERE due <= ? ORDER BY alert", now)
+
+
+def claim(db: Database, alert: int, target: str, now: float, until: float) -> bool:
+    """Keep other senders off a delivery for a while."""
+    sql = "UPDATE outbox SET due = ? WHERE alert = ? AND target = ? AND due <= ?"
+    return db.run(sql, until, alert, target, now) > 0
+
+
+def delivered(db: Database, alert: int, target: str) -> None:
+    db.run("DELETE FROM outbox WHERE alert = ? AND target = ?", alert, target)
+
+
+def postpone(db: Database, alert: int, target: str, due: float, error: str, tries: int = 1) -> None:
+    sql = "UPDATE outbox SET attempts = attempts + ?, due = ?, error = ? WHERE alert = ? AND target = ?"
+    db.run(sql, tries, due, error, alert, target)
+
+
+def readdress(db: Database, watch: int, targets: Sequence[str]) -> None:
+    """Send what is still waiting for an address that the watch no longer has to the addresses that it gained."""
+    waiting = "FROM outbox WHERE alert IN (SELECT id FROM alerts WHERE watch = ?)"
+    before = db.value("SELECT json_extract(rule, '$.notify') FROM watches WHERE id = ?", watch)
+    stranded = db.column(f"SELECT DISTINCT alert {waiting} AND target NOT IN {EACH}", watch, as_json(targets))
+    db.run(f"DELETE {waiting} AND target NOT IN {EACH}", watch, as_json(targets))
+    gained = [target for target in targets if target not in decode(before)]
+    db.insert("INSERT OR IGNORE INTO outbox (alert, target)", [(a, target) for a in stranded for target in gained])
