@@ -38,7 +38,7 @@ def open_records(path: str | os.PathLike[str] | None, columns: Sequence[str]) ->
     suffix, compression = _suffixes(Path(path))
     with atomic_write(path) as file, _compressed(file, compression) as sink:
         if suffix in (".csv", ".tsv"):
-            writer = _table(sink, columns, "," if suffix == ".csv" else "\t")
+            writer = table_writer(sink, columns, "," if suffix == ".csv" else "\t")
         else:
             writer = _json_array(sink) if suffix == ".json" else _json_lines(sink)
         with writer as write:
@@ -165,7 +165,7 @@ def _json_array(sink: IO[bytes]) -> Iterator[Write]:
 
 
 @contextmanager
-def _table(sink: IO[bytes], columns: Sequence[str], delimiter: str) -> Iterator[Write]:
+def table_writer(sink: IO[bytes], columns: Sequence[str], delimiter: str) -> Iterator[Write]:
     text = io.TextIOWrapper(sink, encoding="utf-8", newline="")
     table = csv.writer(text, delimiter=delimiter)
 

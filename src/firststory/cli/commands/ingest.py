@@ -1,0 +1,85 @@
+"""`firststory ingest` and `poll`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from firststory.cli import monitoring as m
+from firststory.cli import options
+from firststory.cli.output import progress
+from firststory.errors import OptionError
+
+if TYPE_CHECKING:
+    from firststory.monitor.service import PollReport
+
+ORDER = 110
+app = typer.Typer()
+
+
+@app.command()
+def poll(
+    feeds: Annotated[list[str] | None, Argument(metavar="[FEED]...", help="Ids or addresses. All unless told.")] = None,
+    db: m.Db = None,
+    forever: Annotated[bool, Option("--forever/--once", help="Go on polling each feed when it is due.")] = False,
+    due: Annotated[
+        bool, Option("--due", help="Leave out feeds that are not due or are backing off. For cron.")
+    ] = False,
+    every: Annotated[str, Option(metavar="TIME", help="How long after a poll a feed is due again.")] = "15m",
+    deadline: Annotated[float, Option(metavar="SECONDS", help="How long one request may take in all.")] = 20,
+) -> None:
+    """Fetch the feeds, decide what is new, and send the alerts."""
+    import threading
+
+    from firststory.monitor.filters import duration
+
+    if (interval := duration(every)) is None:
+        raise OptionError(f"--every {every}: write it like 90s, 15m or 2h.")
+    if forever and feeds:
+        raise OptionError("--forever polls all the feeds. Leave out either it or the feeds.")
+    with m.opened(db) as monitor:
+        if not monitor.feeds.all():
+            m.say("No feeds yet. Try: firststory feeds add URL")
+        if forever:
+            m.say(f"Polling every {every}. Ctrl-C stops it.")
+            monitor.run(threading.Event(), every=interval.total_seconds(), deadline=deadline, report=_report)
+        else:
+            _report(monitor.poll(feeds or None, due=due, every=interval.total_seconds(), deadline=deadline))
+            if pending := monitor.status().pending_alerts:
+                m.say(f"Alerts not yet delivered: {pending}. A later poll tries again; `firststory alerts` says why.")
+
+
+def _report(polled: "PollReport") -> None:
+    m.wrote_records(polled.feeds)
+    for result in polled.feeds:
+        if result.error:
+            waits = "is left alone, as it asked after " if result.outcome == "waiting" else ""
+            m.say(f"Feed {result.feed.id}, {result.feed.url}: {waits}{result.error}.")
+    if polled.error:
+        m.say(polled.error)
+    else:
+        m.report(polled.ingested)
+
+
+@app.command()
+def ingest(
+    files: options.Files,
+    db: m.Db = None,
+    backfill: Annotated[bool, Option("--backfill", help="Keep all of it apart from live events, however new.")] = False,
+    alerts: Annotated[
+        bool | None, Option(help="Alert on live stories of any age, or on none. On the last 3 days' unless told.")
+    ] = None,
+    mapping: options.Map = None,
+    day_first: options.DayFirst = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Add files of stories to the store. Running it again adds only what is missing."""
+    batches = options.story_batches(files, mapping=mapping, day_first=day_first, format=format, encoding=encoding)
+    with m.opened(db, create=True) as monitor:
+        with progress("Stories") as advance:
+            ingested = monitor.ingest_batches(batches, backfill=backfill, alerts=alerts, progress=advance)
+        m.wrote_records([ingested])
+        m.report(ingested)
+        if ingested.stored > ingested.backfilled and not ingested.alerts and alerts is None and monitor.watches.all():
+            m.say("No alerts. Stories dated over 3 days ago raise none without --alerts.")

@@ -1,0 +1,90 @@
+"""What the monitor's commands share: their options, and opening the store."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from firststory.cli.output import is_terminal, printable
+from firststory.records import Record
+
+if TYPE_CHECKING:
+    from firststory.monitor import Monitor
+    from firststory.monitor.ingesting import Ingested
+    from firststory.store.records import Page
+
+Db = Annotated[
+    Path | None,
+    Option("--db", metavar="PATH", envvar="FIRSTSTORY_DB", help="The store. In your data folder unless told."),
+]
+Since = Annotated[str | None, Option(metavar="WHEN", help="From a date (2026-03-09), or so long ago (12h, 3d, 2w).")]
+Until = Annotated[str | None, Option(metavar="WHEN", help="Up to a time, or to the end of a day.")]
+Place = Annotated[str | None, Option(metavar="NAME", help='In a place or any part of it: Portugal, "Lisbon, Ohio".')]
+Name = Annotated[str | None, Option("--name", metavar="NAME", help="Naming a person or an organisation.")]
+Subject = Annotated[str | None, Option(metavar="WORDS", help='About a subject, such as "the metal industry".')]
+Text = Annotated[str | None, Option(metavar="QUERY", help='With words, "a phrase", this OR that, -without, prefix*.')]
+Source = Annotated[str | None, Option(metavar="NAME", help="From one publisher, such as bbc.co.uk.")]
+Tag = Annotated[str | None, Option(metavar="NAME", help="With a tag of the story or of its feed.")]
+WatchFilter = Annotated[int | None, Option("--watch", metavar="ID", help="Matched by a watch or a follow.")]
+Limit = Annotated[int, Option("--limit", "-n", metavar="N", help="How many to show.")]
+Offset = Annotated[int, Option(metavar="N", help="How many to skip.")]
+Sources = Annotated[int, Option(metavar="N", help="Only once this many independent sources report it.")]
+Notify = Annotated[
+    list[str] | None, Option(metavar="URL", help="Send alerts to an Apprise address, as in ntfy://TOPIC. Repeatable.")
+]
+Stories = Annotated[list[str], Argument(metavar="STORY...", help="Numbers, as `show` gives them, or ids or links.")]
+
+
+def opened(db: Path | None, *, create: bool = False) -> "Monitor":
+    """Only a command that adds something starts a store, so that a mistyped path is not taken for an empty one."""
+    from firststory.monitor import Monitor
+
+    return Monitor(db, create=create)
+
+
+def say(text: object) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def wrote_records(records: Sequence[Record], output: Path | None = None) -> bool:
+    """Write them unless a person is looking, who wants a table."""
+    from firststory.writing import open_records
+
+    if output is None and is_terminal():
+        return False
+    rows: list[dict[str, Any]] = [record.to_dict() for record in records]
+    with open_records(output, list(rows[0]) if rows else []) as write:
+        write(rows)
+    return True
+
+
+def say_what_is_left(page: "Page[Any]") -> None:
+    if page.partial:
+        say("So many stories match that only the latest were considered. Narrow the period to see earlier events.")
+    if page.next_offset:
+        say(f"There are more: --offset {page.next_offset}, or a higher --limit.")
+
+
+def report(ingested: "Ingested") -> None:
+    for alert in ingested.alerts:
+        say(f"ALERT  {alert.title} [event {alert.event}; watch {alert.watch}: {alert.reason}]")
+    counts = (
+        ("first stories", ingested.first_stories),
+        ("backfilled", ingested.backfilled),
+        ("revisions", ingested.revised),
+        ("already known", ingested.repeated),
+        ("alerts", len(ingested.alerts)),
+    )
+    say(f"Stories stored: {ingested.stored:,}" + "".join(f"; {label}: {n:,}" for label, n in counts if n) + ".")
+
+
+def write_document(text: str, output: Path | None, monitor: "Monitor") -> None:
+    from firststory.writing import atomic_write
+
+    monitor.refuse_overwriting(output)
+    with atomic_write(output) if output and str(output) != "-" else nullcontext(sys.stdout.buffer) as file:
+        file.write(text.encode())
+        file.flush()

@@ -1,0 +1,65 @@
+"""Which addresses may be fetched, and how they are shown. Nothing here touches the network."""
+
+import re
+from ipaddress import IPv6Address, ip_address, ip_network
+from urllib.parse import urlsplit, urlunsplit
+
+from firststory.errors import OptionError
+
+LONGEST_URL = 4000
+_SECRET = re.compile(r"(?i)((?:^|[&;])(?:[^=&;]*(?:key|token|auth|secret|pass|pwd|sig|cred)[^=&;]*)=)[^&;]+")
+# The first choice is a password with a / or ? that should have been escaped.
+_LOGIN = re.compile(r"(?<=://)[^/:@\[]*:(?!\d+[/?])[^@]*@(?![^/?]*@)|(?<=://)[^/?]*@|^[^/]*@")
+_NAT64 = ip_network("64:ff9b::/96")
+
+
+def feed_url(typed: str) -> str:
+    """An address as a person typed or pasted it, made ready to fetch."""
+    url = re.sub(r"(?i)^feed:(//)?", "", typed.strip().strip("<>"))
+    if re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|\?|$)", url) and not re.fullmatch(r"[^/]*\.(xml|rss|atom|opml|json)", url):
+        url = f"https://{url}"
+    if not is_web(url):
+        raise OptionError(f"{shown(url)[:200]} is not an http or https address. To read a file, use `ingest`.")
+    parts = urlsplit(url)
+    return urlunsplit(parts._replace(fragment=""))
+
+
+def is_web(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return valid and len(url) <= LONGEST_URL and url.isprintable() and " " not in parts.netloc
+
+
+def shown(url: str) -> str:
+    """With a user, a password and any parameter that is named like a secret hidden."""
+    address, mark, query = _LOGIN.sub("***@", url).partition("?")
+    return address + mark + _SECRET.sub(r"\1***", query)
+
+
+def without_login(url: str) -> str:
+    parts = urlsplit(url)
+    return urlunsplit(parts._replace(netloc=parts.netloc.rpartition("@")[2]))
+
+
+def same_server(typed: str, other: str) -> bool:
+    """Whether a link stays on the server that the user chose, counting a step up from http to https."""
+    ours, theirs = urlsplit(typed), urlsplit(other)
+    default = {"http": 80, "https": 443}
+    ports = ours.port or default[ours.scheme], theirs.port or default[theirs.scheme]
+    same_port = ports[0] == ports[1] and ours.scheme == theirs.scheme
+    return ours.hostname == theirs.hostname and (same_port or (ports == (80, 443) and theirs.scheme == "https"))
+
+
+def is_public(address: str) -> bool:
+    """False for loopback, private, link-local, multicast and reserved addresses, also when wrapped in IPv6."""
+    parsed = ip_address(address.partition("%")[0])
+    if isinstance(parsed, IPv6Address):
+        inner = ip_address(int(parsed) & 0xFFFFFFFF) if parsed in _NAT64 else parsed.ipv4_mapped or parsed.sixtofour
+        if inner:
+            return is_public(str(inner))
+        if parsed.is_site_local:
+            return False
+    return parsed.is_global and not (parsed.is_multicast or parsed.is_reserved)

@@ -1,0 +1,103 @@
+"""From matching stories to alerts: one for each event and watch, when it first has enough sources."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+import msgspec
+
+from firststory.errors import NotFoundError
+from firststory.monitor import subjects
+from firststory.monitor.filters import Filters, select
+from firststory.store import stories, watches
+from firststory.store.database import Database
+from firststory.store.records import StoredStory
+from firststory.store.search import Selection
+
+
+class Rule(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """A watch as it is stored. A follow is a watch with examples."""
+
+    label: str
+    sources: int = 1
+    notify: tuple[str, ...] = ()
+    place: str = ""
+    place_label: str = ""
+    name: str = ""
+    subject: str = ""
+    text: str = ""
+    source: str = ""
+    tag: str = ""
+    events: tuple[int, ...] = ()
+    examples: tuple[int, ...] = ()
+    texts: tuple[str, ...] = ()
+    rejected: tuple[int, ...] = ()
+
+    @property
+    def follows(self) -> bool:
+        return bool(self.examples or self.texts)
+
+    def selection(self, db: Database, since: float, until: float) -> Selection:
+        filters = Filters(
+            place=self.place, name=self.name, subject=self.subject, text=self.text, source=self.source, tag=self.tag
+        )
+        return replace(select(db, filters, 0.0), since=since, until=until)
+
+
+def rules(db: Database) -> dict[int, Rule]:
+    return {watch: msgspec.json.decode(rule, type=Rule) for watch, _, rule in watches.rules(db)}
+
+
+def match_queries(db: Database, rules: Mapping[int, Rule], since: float, until: float, after: int = 0) -> list[int]:
+    matched = []
+    for watch, rule in rules.items():
+        if not rule.follows:
+            matched += (found := stories.selected(db, rule.selection(db, since, until), after))
+            watches.add_matches(db, watch, dict.fromkeys(found, ""))
+    return matched
+
+
+def settle(
+    db: Database, rules: Mapping[int, Rule], events: Collection[int], audible: Collection[int], now: float
+) -> list[int]:
+    """Queue the alerts that these events now deserve. One that gets there by backlog alone is settled in silence."""
+    alerts, settled = [], defaultdict(list)
+    for found in watches.unsettled(db, events):
+        rule = rules.get(found.watch)
+        if rule is None or not (found.settled_before or found.sources >= rule.sources):
+            continue
+        settled[found.watch].append(found.event)
+        if found.event in audible and not found.settled_before:
+            why = reason(rule, stories.get(db, [found.story])[0], found.sources, found.reason)
+            alerts.append(watches.add_alert(db, found, why, rule.notify, now))
+    for watch, done in settled.items():
+        watches.settle(db, watch, done)
+    return [alert for alert in alerts if alert is not None]
+
+
+def reason(rule: Rule, story: StoredStory, sources: int, shared: str = "") -> str:
+    parts = [f"on the topic ({shared})" if shared else "on the topic"] if rule.follows else []
+    if rule.place:
+        parts.append(f"in {rule.place_label}{_part_of(rule.place, story)}")
+    if rule.name:
+        parts.append(f"names {rule.name}")
+    if rule.subject:
+        words = ", ".join(subjects.words_in(rule.subject, f"{story.title}\n{story.text}"))
+        parts.append(f"about {rule.subject}" + f" ({words})" * bool(words))
+    labelled = (("matches", rule.text), ("from", rule.source), ("tagged", rule.tag))
+    parts += [f"{label} {value}" for label, value in labelled if value]
+    parts.append(f"{sources} independent sources" if sources > 1 else "first report")
+    return "; ".join(parts)
+
+
+def _part_of(watched: str, story: StoredStory) -> str:
+    from firststory.analysis.places import Gazetteer
+
+    gazetteer = Gazetteer.load()
+    with suppress(NotFoundError):  # a later gazetteer may lack a place that was stored
+        for place in story.places:
+            row = gazetteer.row_of(place.id)
+            if place.id != watched and gazetteer.contains(gazetteer.row_of(watched), row):
+                return f" ({gazetteer.name(row)})"
+    return ""

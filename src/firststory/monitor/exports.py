@@ -1,0 +1,118 @@
+"""Stories and events as JSON Lines, CSV, GeoJSON and Atom."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from datetime import UTC, datetime
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+from urllib.parse import quote
+from xml.etree.ElementTree import Element, SubElement
+
+import msgspec
+
+from firststory.errors import OptionError
+from firststory.monitor.digest import counted
+from firststory.monitor.opml import as_xml
+from firststory.store.records import Event, Location, StoredStory
+from firststory.writing import atomic_write, open_records, table_writer
+
+Exported: TypeAlias = StoredStory | Event
+
+FORMATS = ("jsonl", "csv", "geojson", "atom")
+COLUMNS = {
+    "stories": "id event storyline new title text time source url lang tags novelty why copy_of revision_of number "
+    "place lat lon",
+    "events": "id storyline title stories sources first last source url place lat lon",
+}
+_SUFFIXES = {".geojson": "geojson", ".atom": "atom", ".xml": "atom"}
+
+
+def row_of(record: Exported) -> dict[str, Any]:
+    """Flat, and readable again by `ingest` and `evaluate`."""
+    place, values = _place(record), record.to_dict()
+    values |= {"place": place and place.label, "lat": place and place.lat, "lon": place and place.lon}
+    return {column: values[column] for column in COLUMNS["events" if isinstance(record, Event) else "stories"].split()}
+
+
+def write(
+    what: str, records: Iterable[Exported], path: str | PathLike[str] | None, format: str | None, uid: str
+) -> None:
+    """To stdout if there is no `path`. Without a `format`, the path's ending names it."""
+    if format not in (None, *FORMATS):
+        raise OptionError(f'there is no format "{format}". Choose one of: {", ".join(FORMATS)}.')
+    path = None if str(path) == "-" else path
+    format = format or _SUFFIXES.get(Path(path or "").suffix.lower())
+    columns = COLUMNS[what].split()
+    if format is None:
+        with open_records(path, columns) as add:
+            add(map(row_of, records))
+        return
+    with atomic_write(path) if path else nullcontext(sys.stdout.buffer) as file:
+        if format == "csv":
+            with table_writer(file, columns, ",") as add:
+                add(map(row_of, records))
+        elif format == "atom":
+            file.write(to_atom(records, f"firststory {what}", uid).encode())
+        elif format == "geojson":
+            file.writelines(to_geojson(records))
+        else:
+            file.writelines(msgspec.json.encode(row_of(record)) + b"\n" for record in records)
+
+
+def to_geojson(records: Iterable[Exported]) -> Iterator[bytes]:
+    """A point at each one's main place. One without a place has no geometry."""
+    yield b'{"type":"FeatureCollection","features":['
+    for at, record in enumerate(records):
+        row = row_of(record)
+        lon, lat = row.pop("lon"), row.pop("lat")
+        point = None if lat is None else {"type": "Point", "coordinates": [lon, lat]}
+        yield b",\n"[not at :] + msgspec.json.encode({"type": "Feature", "geometry": point, "properties": row})
+    yield b"\n]}\n"
+
+
+def to_atom(records: Iterable[Exported], title: str, uid: str, name: str = "") -> str:
+    """`uid` is the store's, which keeps its entries apart from another's. `name` tells its feeds apart."""
+    feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
+    _add(feed, id=f"urn:firststory:{uid}:feed:{quote(name or title)}", title=title)
+    updated, times = SubElement(feed, "updated"), []
+    _add(SubElement(feed, "author"), name="firststory")
+    for record in records:
+        entry = SubElement(feed, "entry")
+        if isinstance(record, Event):
+            key, headline, first, last = f"event:{record.id}", record.title, record.first, record.last
+            sizes = f"{counted(record.stories, 'story')} from {counted(record.sources, 'independent source')}"
+            text = f"{record.place.label}: {sizes}" if record.place else sizes
+        else:
+            key, headline, first, last, text = (
+                f"story:{record.number}",
+                record.headline,
+                record.time,
+                record.time,
+                record.text,
+            )
+        times.append(last)
+        _add(
+            entry,
+            id=f"urn:firststory:{uid}:{key}",
+            title=headline,
+            published=first.isoformat(),
+            updated=last.isoformat(),
+        )
+        SubElement(entry, "content", type="text").text = text
+        if record.url:
+            SubElement(entry, "link", href=record.url)
+        if record.source:
+            _add(SubElement(entry, "source"), title=record.source)
+    updated.text = max(times, default=datetime.now(UTC)).isoformat()
+    return as_xml(feed)
+
+
+def _add(parent: Element, **texts: str) -> None:
+    for tag, text in texts.items():
+        SubElement(parent, tag, {"type": "text"} if tag == "title" else {}).text = text
+
+
+def _place(record: Exported) -> Location | None:
+    return record.place if isinstance(record, Event) else next(iter(record.places), None)

@@ -1,0 +1,120 @@
+"""Subscriptions and their health."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from firststory.errors import NotFoundError, OptionError, import_extra
+from firststory.monitor import addresses, opml
+from firststory.monitor.references import each
+from firststory.records import Records
+from firststory.store import feeds
+from firststory.store.database import Database
+from firststory.store.feeds import FeedRow
+from firststory.store.records import Feed, Plain, moment, moment_or_none
+
+EVERY, DEADLINE = 900.0, 20.0
+"""The seconds between two polls of a feed, and those that one request may take in all."""
+QUIET = 30 * 86400
+OUTAGE, POLLING_STOPPED, TURNED_OVER = "outage", "not polled", "turned over"
+
+
+@dataclass(frozen=True, slots=True)
+class Subscribed(Plain):
+    """What became of one entry of an OPML file."""
+
+    url: str
+    outcome: str
+    """added, known or refused."""
+    feed: Feed | None = None
+    error: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Polled(Plain):
+    feed: Feed
+    outcome: str
+    """fetched, unchanged, failed, or waiting as the server asked."""
+    items: int = 0
+    """New or changed ones."""
+    error: str = ""
+
+
+class Feeds:
+    """`monitor.feeds`. A feed is named by its id or its address."""
+
+    def __init__(self, db: Database, clock: Callable[[], float]) -> None:
+        self._db, self._clock = db, clock
+
+    def all(self) -> Records[Feed]:
+        return Records(feed_record(row, self._clock()) for row in feeds.subscribed(self._db))
+
+    def get(self, feed: int | str) -> Feed:
+        for row in feeds.subscribed(self._db):
+            if str(feed).strip() in (str(row.id), row.url, row.url.removeprefix("https://"), addresses.shown(row.url)):
+                return feed_record(row, self._clock())
+        raise NotFoundError(f"there is no feed {addresses.shown(str(feed))}. `firststory feeds list` shows them.")
+
+    def add(self, url: str, *, title: str = "", tags: Iterable[str] | str = (), full_text: bool = False) -> Feed:
+        """It is fetched by the next poll. Adding a feed again gives it the new title, tags and `full_text`."""
+        if full_text:
+            import_extra("trafilatura", "fulltext")
+        with self._db.writing():
+            return self._subscribe(opml.Entry(addresses.feed_url(url), title, each(tags)), full_text)[0]
+
+    def remove(self, feed: int | str) -> Feed:
+        """Its stories stay."""
+        with self._db.writing():
+            removed = self.get(feed)
+            feeds.remove(self._db, removed.id)
+        return removed
+
+    def import_opml(self, document: bytes | str | PathLike[str]) -> Records[Subscribed]:
+        """Add the feeds of an OPML document or file, with their folders as tags."""
+        if isinstance(document, bytes):
+            entries = opml.read(document, "the file")
+        else:
+            with Path(document).open("rb") as file:
+                entries = opml.read(file.read(opml.MOST_BYTES + 1), str(document))
+        report: Records[Subscribed] = Records()
+        with self._db.writing():
+            for entry in entries:
+                try:
+                    feed, added = self._subscribe(entry._replace(url=addresses.feed_url(entry.url)), False)
+                    report.append(Subscribed(feed.url, "added" if added else "known", feed))
+                except OptionError as error:
+                    report.append(Subscribed(addresses.shown(entry.url), "refused", error=str(error)))
+        return report
+
+    def export_opml(self, *, secrets: bool = False) -> str:
+        """Passwords and keys in addresses are hidden unless `secrets` is set."""
+        return opml.write(
+            opml.Entry(row.url if secrets else addresses.shown(row.url), row.title, row.tags, row.link)
+            for row in feeds.subscribed(self._db)
+        )
+
+    def _subscribe(self, entry: opml.Entry, full_text: bool) -> tuple[Feed, bool]:
+        title, tags = " ".join(entry.title.split()), [" ".join(tag.split()) for tag in entry.tags if tag.strip()]
+        known = feeds.with_url(self._db, entry.url)
+        if known is None:
+            feed = feeds.add(self._db, entry.url, title, list(dict.fromkeys(tags)), full_text, self._clock())
+        else:
+            feed, tags = known.id, list(dict.fromkeys(known.tags + tags))
+            feeds.update(self._db, feed, title=title or known.title, tags=tags, full_text=full_text or known.full_text)
+        return feed_record(feeds.subscribed(self._db, feed)[0], self._clock()), known is None
+
+
+def feed_record(row: FeedRow, now: float) -> Feed:
+    quiet = row.newest is not None and row.newest < now - QUIET
+    health = "failing" if row.failures else "new" if row.tried is None else "quiet" if quiet else "ok"
+    return Feed(
+        *(row.id, addresses.shown(row.url), row.title, tuple(row.tags), health, row.error, row.failures, row.stories),
+        *(moment(row.added), moment_or_none(row.tried), moment_or_none(row.succeeded), moment_or_none(row.due or None)),
+        *(row.link, bool(row.full_text)),
+    )
+
+
+def late_after(row: FeedRow, every: float = EVERY) -> float:
+    """When a feed that has still not been tried again shows that nothing was polling."""
+    return max(row.due, row.added) + max(2 * every, 3600.0)

@@ -1,0 +1,109 @@
+"""Detectors that follow the store. Their state is derived: a snapshot beside the file, and the stories since."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from firststory.batching import batched
+from firststory.detection.detector import Detector, Studied
+from firststory.errors import InputError, StoreError
+from firststory.monitor.student import Student
+from firststory.store import events, journal
+from firststory.store.database import Database
+from firststory.store.journal import Position
+from firststory.story import Decision
+from firststory.writing import atomic_write
+
+REBUILT_STORIES = 250_000
+"""Without a snapshot, a detector is rebuilt from this many of the latest stories, which is more than its window."""
+_TOKEN_LENGTH = 32
+_STORY_WORK = 200
+
+
+def snapshot_path(db: Database, lane: int) -> Path:
+    return db.beside(f"detector{lane or ''}")
+
+
+class Lane:
+    """One detector. To it, a story's id is its number in the store."""
+
+    def __init__(self, db: Database, lane: int, student: Student) -> None:
+        self._db, self._lane, self._options, self._student = db, lane, student.options, student
+        self.unsaved = 0
+        """The work of replaying what the snapshot lacks, in characters."""
+        self.ahead = False
+        """It has decided stories that are not committed. If they never are, it must be loaded again."""
+        self._detector, self._position = self._load() or self._start()
+
+    def catch_up(self) -> None:
+        """Take in what other processes and corrections have changed."""
+        with self._db.reading():
+            end = journal.end(self._db)
+            if end.edit != self._position.edit:
+                self._apply_edits()
+                self._position = self._position._replace(edit=end.edit)
+            while self._position.story < end.story:
+                stories, decisions = journal.stories_after(self._db, self._lane, self._position.story, 2048)
+                self.ahead, done = True, 0
+                for batch in batched(stories):
+                    given, done = decisions[done : done + len(batch)], done + len(batch)
+                    self._decide(self._student.study(batch), [int(one.id) for one in given], given)
+                self.committed(int(decisions[-1].id) if decisions else end.story)
+
+    def decide(self, studied: Studied, numbers: Sequence[int]) -> list[Decision]:
+        """Only within a write transaction, after `catch_up`."""
+        self._detector.number_events_from(events.next_id(self._db))
+        self.ahead = True
+        return self._decide(studied, numbers, None)
+
+    def committed(self, last_number: int) -> None:
+        self._position, self.ahead = self._position._replace(story=last_number), False
+
+    def save(self) -> None:
+        """It holds no lock on the store while the file is written."""
+        token, path = secrets.token_hex(_TOKEN_LENGTH // 2), snapshot_path(self._db, self._lane)
+        with self._db.writing():
+            journal.announce_snapshot(self._db, token, self._lane, self._position, self._student.fingerprint)
+        for left in path.parent.glob(".*.part"):  # by a process that was killed while it saved
+            with suppress(OSError):
+                if left.name.startswith(f".{path.name[:40]}.") and left.stat().st_mtime < time.time() - 3600:
+                    left.unlink()
+        try:
+            with atomic_write(path) as file:
+                file.write(token.encode())
+                self._detector.save(file)
+        except OSError as error:
+            raise StoreError(
+                f"cannot write {path}: {error.strerror}. All that was committed is safe. Free some space and run again."
+            ) from error
+        self.unsaved = 0
+
+    def _decide(self, studied: Studied, numbers: Sequence[int], given: list[Decision] | None) -> list[Decision]:
+        self.unsaved += sum(len(story.title) + len(story.text) + _STORY_WORK for story in studied.stories)
+        numbered = [replace(story, id=number) for story, number in zip(studied.stories, numbers, strict=True)]
+        return self._detector.decide(studied._replace(stories=numbered), given)
+
+    def _apply_edits(self) -> None:
+        remembered = self._detector.remembered()
+        for (event, storyline), numbers in journal.edits_after(self._db, self._position.edit).items():
+            if ids := [number for number in numbers if number in remembered]:
+                if event is None:
+                    self._detector.forget(ids)
+                else:
+                    self._detector.reassign(ids, event, storyline)
+
+    def _load(self) -> tuple[Detector, Position] | None:
+        """Nothing if the snapshot is missing, damaged or not of this store and model. The stories are the truth."""
+        with suppress(OSError, InputError), snapshot_path(self._db, self._lane).open("rb") as file:
+            token = file.read(_TOKEN_LENGTH).decode("ascii", "replace")
+            if position := journal.snapshot_position(self._db, token, self._lane, self._student.fingerprint):
+                options = {name: value for name, value in self._options.items() if name != "method"}
+                return Detector.load(file, **options), position
+        return None
+
+    def _start(self) -> tuple[Detector, Position]:
+        edit = journal.end(self._db).edit
+        return Detector(**self._options), Position(journal.before_last(self._db, self._lane, REBUILT_STORIES), edit)

@@ -1,0 +1,219 @@
+"""The half of the monitor that only reads. It loads no detector, and never waits for a writer."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, Unpack
+
+from firststory.errors import NotFoundError, OptionError
+from firststory.monitor.filters import Filters, When, seconds, select
+from firststory.monitor.references import StoryRef, story_number
+from firststory.records import Records
+from firststory.store import events, stories, upkeep, watches
+from firststory.store.database import WAIT_SECONDS, Database
+from firststory.store.news import Period
+from firststory.store.records import Alert, Event, Page, PlaceCount, Revision, Status, StoredStory, Storyline
+from firststory.store.search import Selection
+
+if TYPE_CHECKING:
+    from firststory.hierarchy.summaries import Summary
+    from firststory.monitor.digest import Digest
+    from firststory.monitor.views import EventView
+
+MOST_A_PAGE = 10_000
+LEADING_EVENTS = 5000
+"""Storylines and places are ranked by this many of the period's most widely reported events."""
+_CHUNK = 500
+
+
+def default_path() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("firststory", appauthor=False) / "news.db"
+
+
+class Reader:
+    def __init__(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        create: bool = True,
+        wait: float = WAIT_SECONDS,
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        """`path` is in the user's data folder unless given. `wait` is how many seconds a write waits for another."""
+        self._db = Database(default_path() if path is None else Path(path).expanduser(), create=create, wait=wait)
+        self._clock = clock
+        self.path = self._db.path
+
+    def close(self) -> None:
+        """Once no other thread is using it."""
+        self._db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def uid(self) -> str:
+        """Tells this store from all others."""
+        return str(self._db.setting("uid"))
+
+    def status(self) -> Status:
+        with self._db.reading():
+            return upkeep.status(self._db)
+
+    def cursor(self) -> int:
+        """The number of the last story to arrive. It takes microseconds, so it can be asked often."""
+        return stories.cursor(self._db)
+
+    def arrivals(self, after: int, limit: int = 100) -> Records[StoredStory]:
+        """The stories that arrived after a cursor, in that order. The last one's `number` is the next cursor."""
+        return Records(stories.get(self._db, stories.after(self._db, after, _more(limit) - 1)))
+
+    def events(
+        self, *, order: str = "sources", sources: int = 1, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]
+    ) -> Page[Event]:
+        """Events with a story that passes the filters. `order` is sources, latest (activity) or newest."""
+        with self._db.reading():
+            ids, partial = events.find(self._db, self._select(filters), order, _more(limit, offset), offset, sources)
+            return Page(events.get(self._db, ids), limit, offset, partial=partial)
+
+    def event(self, event: int) -> Event:
+        """The id of a merged event leads to the one that it was merged into."""
+        with self._db.reading():
+            return events.get(self._db, [events.resolve(self._db, event)])[0]
+
+    def show(self, event: int, *, limit: int = 200, offset: int = 0) -> "EventView":
+        """An event in full. `limit` and `offset` page its timeline."""
+        from firststory.monitor.views import view
+
+        return view(self._db, event, _more(limit, offset) - 1, offset)
+
+    def summary(self, event: int, sentences: int = 3) -> "Summary":
+        from firststory.monitor.views import summary_of
+
+        with self._db.reading():
+            return summary_of(self._db, stories.of_event(self._db, events.resolve(self._db, event)), sentences)
+
+    def activity(self, ids: Sequence[int], buckets: int = 24) -> dict[int, list[int]]:
+        """For sparklines: each event's stories, counted in equal steps from its `first` to its `last`."""
+        return events.activity(self._db, ids, _more(buckets) - 1)
+
+    def search(self, *, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]) -> Page[StoredStory]:
+        """Stories that pass the filters, newest first."""
+        with self._db.reading():
+            numbers = stories.newest(self._db, self._select(filters), _more(limit, offset), offset)
+            return Page(stories.get(self._db, numbers), limit, offset)
+
+    def story(self, story: StoryRef) -> StoredStory:
+        with self._db.reading():
+            return stories.get(self._db, [story_number(self._db, story)])[0]
+
+    def revisions(self, story: StoryRef) -> Records[Revision]:
+        """A story's earlier wordings, oldest first."""
+        return Records(stories.revisions(self._db, story_number(self._db, story)))
+
+    def storylines(self, *, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]) -> Page[Storyline]:
+        """The most widely reported first."""
+        with self._db.reading():
+            ids, partial = events.find(self._db, self._select(filters), "sources", LEADING_EVENTS)
+            found = events.storylines(self._db, events.storylines_of(self._db, ids, _more(limit, offset), offset))
+            return Page(found, limit, offset, partial=partial or len(ids) == LEADING_EVENTS)
+
+    def storyline(self, storyline: int, *, limit: int = 200, offset: int = 0) -> tuple[Storyline, Page[Event]]:
+        """With its events, oldest first. If merges emptied it, the storyline that its first event went to."""
+        db = self._db
+        with db.reading():
+            try:
+                found = (
+                    events.storylines(db, [storyline]) or events.storylines(db, [self.event(storyline).storyline])
+                )[0]
+            except NotFoundError:
+                raise NotFoundError(f"there is no storyline {storyline}. Each event names its own.") from None
+            ids = events.of_storyline(db, found.id, _more(limit, offset), offset)
+            return found, Page(events.get(db, ids), limit, offset)
+
+    def places(self, *, limit: int = 500, **filters: Unpack[Filters]) -> Records[PlaceCount]:
+        """For a map: how many of the leading events have each place as their main one."""
+        with self._db.reading():
+            ids, _ = events.find(self._db, self._select(filters), "sources", LEADING_EVENTS)
+            return Records(events.places_of(self._db, ids, _more(limit) - 1))
+
+    def digest(
+        self, since: When | None = None, until: When | None = None, *, after: int | None = None, limit: int = 10
+    ) -> "Digest":
+        """What happened in a period, or after a cursor, or else since `mark_read`. It marks nothing as read."""
+        from firststory.monitor.digest import compile_digest, unread
+
+        db, now = self._db, self._clock()
+        if after is not None:
+            if since or until:
+                raise OptionError("a digest is of a period or of what came after a cursor. Give only one.")
+            last_seen = stories.get(db, [after])
+            period = Period(seconds(last_seen[0].arrived or last_seen[0].time, now) if last_seen else now, now, after)
+        elif since or until:
+            selection = self._select({"since": since, "until": until})
+            period = Period(selection.since if since else selection.until - 86400, selection.until)
+        else:
+            period = unread(db, now)
+        return compile_digest(db, period, _more(limit) - 1, now)
+
+    def alerts(self, *, watch: int | None = None, after: int = 0, limit: int = 50, offset: int = 0) -> Page[Alert]:
+        """The alert log, newest first. `after` is the id of an alert."""
+        return Page(watches.alerts(self._db, _more(limit, offset), offset, watch=watch, after=after), limit, offset)
+
+    def all_stories(self, **filters: Unpack[Filters]) -> Iterator[StoredStory]:
+        """In order of arrival."""
+        numbers = stories.selected(self._db, self._select(filters))
+        return (story for some in _chunks(numbers) for story in stories.get(self._db, some))
+
+    def all_events(self, **filters: Unpack[Filters]) -> Iterator[Event]:
+        """Oldest first."""
+        ids = events.find(self._db, self._select(filters), "newest", -1)[0][::-1]
+        return (event for some in _chunks(ids) for event in events.get(self._db, some))
+
+    def export(
+        self, what: str, path: str | PathLike[str] | None = None, format: str | None = None, **filters: Unpack[Filters]
+    ) -> None:
+        """Write "stories" or "events" to a file or stdout, as jsonl, csv, geojson or atom, or as the file is named."""
+        from firststory.monitor import exports
+
+        if what not in exports.COLUMNS:
+            raise OptionError(f'cannot export "{what}". Choose stories or events.')
+        self.refuse_overwriting(path)
+        records = self.all_stories(**filters) if what == "stories" else self.all_events(**filters)
+        exports.write(what, records, path, format, self.uid)
+
+    def refuse_overwriting(self, path: str | PathLike[str] | None) -> None:
+        if path and Path(path).resolve() in (self.path, self._db.beside("wal"), self._db.beside("shm")):
+            raise OptionError(f"{path} is the store itself, and would be lost. Write to another file.")
+
+    def check(self) -> list[str]:
+        """What is wrong with the store: nothing, if it is sound."""
+        return upkeep.check(self._db)
+
+    def backup(self, path: str | PathLike[str]) -> None:
+        """Write a consistent copy, which is a store in its own right. Writers go on meanwhile."""
+        upkeep.backup(self._db, Path(path))
+
+    def _select(self, filters: Filters) -> Selection:
+        if (watch := filters.get("watch")) is not None and watch not in [row[0] for row in watches.rules(self._db)]:
+            raise NotFoundError(f"there is no watch {watch}. `firststory watches list` shows them.")
+        return select(self._db, filters, self._clock())
+
+
+def _more(limit: int, offset: int = 0) -> int:
+    """One more than a page, to learn whether there is a next one."""
+    if not 1 <= limit <= MOST_A_PAGE or offset < 0:
+        raise OptionError(
+            f"limit is {limit} and offset {offset}. Give a limit from 1 to {MOST_A_PAGE:,}, and no offset below 0."
+        )
+    return limit + 1
+
+
+def _chunks(numbers: list[int]) -> Iterator[list[int]]:
+    return (numbers[start : start + _CHUNK] for start in range(0, len(numbers), _CHUNK))

@@ -1,0 +1,211 @@
+"""The monitor: a store, and all that writes to it."""
+
+import glob
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from firststory.batching import batched
+from firststory.errors import FirstStoryError, NotFoundError, OptionError
+from firststory.monitor import ingesting, outbox
+from firststory.monitor.corrections import Corrections
+from firststory.monitor.feeds import DEADLINE, EVERY, Feeds, Polled, feed_record
+from firststory.monitor.filters import When, seconds
+from firststory.monitor.ingesting import Ingested, Receipt
+from firststory.monitor.reader import Reader
+from firststory.monitor.references import StoryRef, each, story_number
+from firststory.monitor.timing import Run
+from firststory.monitor.watches import Watches
+from firststory.records import Records
+from firststory.store import feeds as stored_feeds
+from firststory.store import stories as stored_stories
+from firststory.store import upkeep
+from firststory.store.records import Plain
+from firststory.story import Story
+
+if TYPE_CHECKING:
+    from firststory.monitor.intake import Intake
+
+TICK = 2.0
+"""How often `run` looks for due feeds and alerts, which may have come from another process."""
+_STARTING = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class PollReport(Plain):
+    feeds: tuple[Polled, ...] = ()
+    ingested: Ingested = field(default_factory=Ingested)
+    error: str = ""
+    """Why `run` could not finish a round, such as a full disk. It tries again."""
+
+
+class Monitor(Reader):
+    """A news monitor on an SQLite file. Any number of threads may share one, and any number of processes the file."""
+
+    _intake: "Intake | None" = None
+
+    @cached_property
+    def feeds(self) -> Feeds:
+        return Feeds(self._db, self._clock)
+
+    @cached_property
+    def watches(self) -> Watches:
+        return Watches(self._db, self._clock)
+
+    @cached_property
+    def corrections(self) -> Corrections:
+        return Corrections(self._db, self._clock)
+
+    def ingest(self, stories: Any, *, backfill: bool = False, alerts: bool | None = None) -> Ingested:
+        """Store and decide a file, a data frame, or dicts and `Story` objects. What the store has is skipped.
+
+        Old stories are a backfill even without `backfill`. Only the last three days' alert, unless `alerts` says.
+        """
+        from firststory.reading import as_stories
+
+        return self.ingest_batches(batched(as_stories(stories)), backfill=backfill, alerts=alerts)
+
+    def ingest_batches(
+        self,
+        batches: Iterable[list[Story]],
+        *,
+        backfill: bool = False,
+        alerts: bool | None = None,
+        progress: Callable[[int], None] = lambda count: None,
+    ) -> Ingested:
+        """Each batch is committed, and its alerts sent, before `progress` is told its size."""
+
+        def done(count: int, alerted: bool) -> None:
+            if alerted:
+                self.deliver()
+            progress(count)
+
+        return ingesting.ingest(self._db, self._started(), batches, Run(backfill, alerts), done)
+
+    def post(self, stories: Any, *, alerts: bool | None = None) -> Records[Receipt]:
+        """Store stories that arrive now, and give their decisions once they are on the disk.
+
+        A broken story refuses them all. Alerts wait for `run` or `deliver`, so that a slow service delays no answer.
+        """
+        from firststory.reading import as_stories
+
+        posted = list(as_stories([stories] if isinstance(stories, dict | Story) else stories))
+        return ingesting.post(self._db, self._started(), posted, Run(alerts=alerts), self._clock())
+
+    def poll(
+        self,
+        feeds: Iterable[int | str] | int | str | None = None,
+        *,
+        due: bool = False,
+        every: float = EVERY,
+        deadline: float = DEADLINE,
+        stop: threading.Event | None = None,
+    ) -> PollReport:
+        """Fetch feeds once, decide their new items in order of time, and send the alerts.
+
+        With `due`, feeds are left out until `every` seconds or their back-off have passed. Retry-After always holds.
+        """
+        if not (every > 0 and 0 < deadline < 1e6):
+            raise OptionError(f"every is {every} and deadline {deadline}. Give both as seconds above 0.")
+        db, now, stopped = self._db, self._clock(), (stop or threading.Event()).is_set
+        wanted = None if feeds is None else {self.feeds.get(feed).id for feed in each(feeds)}
+        rows = [row for row in stored_feeds.subscribed(db) if wanted is None or row.id in wanted]
+        rows = [row for row in rows if not due or row.due <= now]
+        results = [Polled(feed_record(row, now), "waiting", 0, row.error) for row in rows if row.not_before > now]
+        if chosen := [row for row in rows if row.not_before <= now]:
+            from firststory.monitor.poller import Round
+
+            results += Round(db, self._clock, stopped, every).poll(chosen, deadline)
+        ingested = ingesting.drain_inbox(db, self._started, stopped)
+        outbox.deliver(db, self._clock, stopped)
+        if self._intake and not stopped():
+            self._intake.rest()
+        return PollReport(tuple(results), ingested)
+
+    def run(
+        self,
+        stop: threading.Event,
+        *,
+        every: float = EVERY,
+        deadline: float = DEADLINE,
+        report: Callable[[PollReport], None] = lambda report: None,
+    ) -> None:
+        """Poll due feeds and send due alerts until `stop` is set. `report` hears of each round that did anything."""
+        while not stop.is_set():
+            try:
+                polled = self.poll(due=True, every=every, deadline=deadline, stop=stop)
+            except OptionError:
+                raise
+            except FirstStoryError as error:
+                polled = PollReport(error=str(error))
+            if polled != PollReport():
+                report(polled)
+            stop.wait(min(every, 60.0 if polled.error else TICK))
+
+    def deliver(self) -> int:
+        """Send the alerts that are due. Returns how many messages were accepted."""
+        return outbox.deliver(self._db, self._clock)
+
+    def warm_up(self) -> None:
+        """Load the detector now, rather than when the first story arrives."""
+        self._started().load()
+
+    def mark_read(self, cursor: int | None = None) -> None:
+        """The next digest starts after this cursor, or from now."""
+        with self._db.writing():
+            last = self.cursor()
+            self._db.set("read", {"cursor": last if cursor is None else min(cursor, last), "time": self._clock()})
+
+    def prune(self, before: When) -> int:
+        """Drop the text of stories older than this. Their titles, decisions, places and names stay."""
+        if pruned := upkeep.prune(self._db, seconds(before, self._clock())):
+            upkeep.scrub(self._db)
+        return pruned
+
+    def forget(self, stories: Iterable[StoryRef] | StoryRef = (), *, source: str | None = None) -> int:
+        """Remove stories, or all of a source's, from the text, the index and the detector. It cannot be undone."""
+        numbers = {story_number(self._db, story) for story in each(stories)}
+        if source is not None:
+            if not (found := stored_stories.of_source(self._db, source)):
+                raise NotFoundError(f'no story has the source "{source}". `search` shows how sources are written.')
+            numbers.update(found)
+        if not numbers:
+            raise OptionError("there is nothing to forget. Give a story or a source.")
+        upkeep.forget(self._db, sorted(numbers))
+        upkeep.scrub(self._db)
+        if any(self.path.parent.glob(f"{glob.escape(self.path.name)}-detector*")):
+            self._started().rewrite_snapshots()
+        return len(numbers)
+
+    def configure(self, **options: Any) -> dict[str, Any]:
+        """Set options of `Detector` for all who use the store, and return them. None takes one back.
+
+        The detector is rebuilt from the stored stories, and past decisions stand.
+        """
+        from firststory.detection.detector import Detector
+
+        merged = {
+            name: value for name, value in (self._db.setting("detector", {}) | options).items() if value is not None
+        }
+        for name, value in merged.items():
+            if name == "model" and isinstance(value, str | Path):
+                merged[name] = str(Path(value).resolve())
+            elif not isinstance(value, str | int | float) or value == "vectors" or name == "places":
+                raise OptionError(
+                    f"{name}={value!r} cannot be kept in a store. Set encoder, model, granularity or window."
+                )
+        if options:
+            Detector(**merged)
+            with self._db.writing():
+                self._db.set("detector", merged)
+        return merged
+
+    def _started(self) -> "Intake":
+        from firststory.monitor.intake import Intake
+
+        with _STARTING:
+            self._intake = self._intake or Intake(self._db, self._clock)
+            return self._intake

@@ -1,0 +1,55 @@
+"""A subject such as "the metal industry" as the words that stories about it use."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from firststory.errors import OptionError
+from firststory.store import search
+from firststory.store.spelling import plain
+
+
+@cache
+def _thesaurus() -> dict[str, Any]:
+    data = tomllib.loads(Path(__file__).with_name("subjects.toml").read_text(encoding="utf-8"))
+    subjects = {name: words.split(", ") for names, words in data["subjects"].items() for name in names.split(", ")}
+    return {"filler": set(data["filler"].split()), "subjects": subjects}
+
+
+def expand(subject: str) -> list[list[list[str]]]:
+    """Alternatives, which commas and "or" part. Each needs all its concepts, and a concept any one of its words."""
+    subjects, alternatives = _thesaurus()["subjects"], []
+    if len(subject) > 1000:
+        raise OptionError("a subject may have at most 1,000 characters. To track a longer text, follow it.")
+    for part in re.split(r",|\bor\b", subject.casefold()):
+        words, concepts = re.findall(r'"[^"]*\w[^"]*"|[^\W_]+(?:[-\'’][^\W_]+)*\*?', part), []
+        while words:
+            size = next((size for size in (3, 2) if " ".join(words[:size]) in subjects), 1)
+            term, words = " ".join(words[:size]), words[size:]
+            if term not in _thesaurus()["filler"]:
+                concepts.append(subjects.get(term) or subjects.get(term.removesuffix("s")) or [term.strip('"')])
+        if concepts:
+            alternatives.append(concepts)
+    if not alternatives:
+        raise OptionError(f'the subject "{subject}" has no word to look for. Name what it is about, as in "shipping".')
+    return alternatives
+
+
+def explained(subject: str) -> str:
+    return "; or ".join(" with ".join(map(", ".join, concepts)) for concepts in expand(subject))
+
+
+def subject_query(subject: str) -> str:
+    return search.any_of(
+        search.all_of(search.any_of(map(search.phrase, words)) for words in concepts) for concepts in expand(subject)
+    )
+
+
+def words_in(subject: str, text: str) -> list[str]:
+    """The subject's words as a text has them, to tell a reader why it matched."""
+    words = {plain(word).rstrip("*") for concepts in expand(subject) for words in concepts for word in words}
+    stems = sorted((re.escape(re.sub("(?<=....)(s|e|y|ing)$", "", word)) for word in words), key=len, reverse=True)
+    found = re.findall(rf"\b(?:{'|'.join(stems)})\w*", plain(text), re.IGNORECASE)
+    return list(dict.fromkeys(map(str.lower, found)))[:5]
