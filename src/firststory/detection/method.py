@@ -19,6 +19,10 @@ from firststory.story import Story
 METHODS = {
     "default": "linker.method.Linker",
     "yang": "yang.Yang",
+    "makkonen": "makkonen.detectors.Heuristic",
+    "skew": "makkonen.detectors.Skew",
+    "cosine": "makkonen.detectors.Cosine",
+    "cosine-classes": "makkonen.detectors.CosineClasses",
 }
 LARGEST_WINDOW = 10_000_000
 NOT_SAVED = "<not saved>"

@@ -16,7 +16,9 @@ app = typer.Typer()
 def detect(
     files: options.Files,
     output: options.Output = None,
-    method: Annotated[str, Option(metavar="NAME", help="default or yang.")] = "default",
+    method: Annotated[
+        str, Option(metavar="NAME", help="default, yang, makkonen, skew, cosine or cosine-classes.")
+    ] = "default",
     encoder: options.Encoder = None,
     model: options.Model = None,
     granularity: options.Granularity = None,
@@ -38,6 +40,33 @@ def detect(
     update_idf: Annotated[bool | None, Option(help="yang: count each story towards IDF. On unless told.")] = None,
     stop_words: Annotated[bool | None, Option(help="yang: drop function words. On unless told.")] = None,
     stemming: Annotated[bool | None, Option(help="yang: stem words. On unless told.")] = None,
+    threshold: Annotated[
+        float | None, Option(metavar="X", help="makkonen, skew and the cosines: join an event only above this score.")
+    ] = None,
+    class_weights: Annotated[
+        tuple[float, float, float, float] | None,
+        Option(metavar="PLACES NAMES TERMS TIMES", help="makkonen and cosine-classes: 2 2 0.8 1 unless told."),
+    ] = None,
+    reward: Annotated[
+        float | None,
+        Option(metavar="X", help="makkonen: factor for a third shared class, and a fourth. 1.5 unless told."),
+    ] = None,
+    penalty: Annotated[
+        float | None, Option(metavar="X", help="makkonen: factor for sharing no term. 0.5 unless told.")
+    ] = None,
+    fill_classes: Annotated[
+        bool | None,
+        Option(
+            help="makkonen, skew and cosine-classes: score a class that a story lacks as its terms. On unless told."
+        ),
+    ] = None,
+    shortlist: Annotated[
+        int | None, Option(metavar="N", help="makkonen and skew: events to compare in full. 100 unless told.")
+    ] = None,
+    skew_models: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="skew: labelled stories to fit the models on (repeatable), or a saved .toml pair."),
+    ] = None,
     mapping: options.Map = None,
     day_first: options.DayFirst = None,
     format: options.Format = None,
@@ -66,5 +95,12 @@ def detect(
         update_idf=update_idf,
         stop_words=stop_words,
         stemming=stemming,
+        threshold=threshold,
+        class_weights=class_weights,
+        reward=reward,
+        penalty=penalty,
+        fill_classes=fill_classes,
+        shortlist=shortlist,
+        skew_models=skew_models or None,
     )
     run_detector(detector, batches, output, live=Path("-") in files)

@@ -1,0 +1,71 @@
+"""What the paper's four detectors have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.characters import fold
+from firststory.analysis.evidence import ENTRY
+from firststory.detection.layout import Batch
+from firststory.detection.makkonen import choosing  # noqa: F401 (it registers the stages)
+from firststory.detection.makkonen import rules as r
+from firststory.detection.makkonen.models import fitted_threshold
+from firststory.detection.makkonen.routes import routes_of
+from firststory.detection.memory import Keeper
+from firststory.detection.method import TaggedMethod, check_number
+from firststory.kernels import Array, grown
+from firststory.keys import keys_of, offsets
+from firststory.story import Story
+
+CACHED_COVERS = 1 << 18
+
+
+@dataclass(kw_only=True)
+class Makkonen(TaggedMethod):
+    name: ClassVar[str]
+
+    window: int = 2500
+    threshold: float | None = None
+    """A story joins the best event if its score exceeds this. None is the one chosen on the training streams."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.threshold is None:
+            self.threshold = fitted_threshold(self.name)
+        check_number("threshold", self.threshold, 0)
+        self._threshold = float(self.threshold)
+        self.space = r.Space(*(np.zeros(1, dtype) for dtype in (r.COUNTS, r.TALLY, r.CANDIDATE, "f4", r.NOTE)))
+
+    def scoring(self) -> r.Scoring:
+        raise NotImplementedError
+
+    def analyzer(self) -> Analyzer:
+        analyzer, listed = super().analyzer(), 3 * r.MOST_EXPRESSIONS  # those of the story and of an event's two
+        lists = np.zeros(listed, np.int32), np.zeros(listed), np.zeros(listed)
+        self._covers = r.Covers(*lists, np.zeros(r.MOST_EXPRESSIONS + CACHED_COVERS), *routes_of(self.gazetteer))
+        self._scoring = self.scoring()
+        return analyzer
+
+    def study(self, stories: Sequence[Story]) -> tuple[Array, Array]:
+        """The stories' categories as entries, and their bounds."""
+        names = [dict.fromkeys(fold(name.strip()) for name in story.categories) for story in stories]
+        bounds = offsets(list(map(len, names)))
+        entries = np.zeros(bounds[-1], ENTRY)
+        if len(entries):
+            entries["key"], entries["kind"] = keys_of([f"\0\0{name}" for own in names for name in own]), r.CATEGORY
+        return entries, bounds
+
+    def rules(self, keeper: Keeper, batch: Batch, studied: tuple[Array, Array]) -> r.MakkonenRules:
+        entries, bounds = studied
+        categories = r.Categories(entries, np.zeros(0, np.int32), bounds)
+        if len(entries):
+            categories = categories._replace(terms=keeper.term_rows(entries["key"]))
+            lengths = np.diff(batch.evidence.bounds + bounds)
+            keeper.make_room(len(lengths), lengths.sum(), lengths.max())
+        rows = len(keeper.memory.stories)
+        self.space = r.Space(*map(grown, self.space, (1, rows, rows, rows, len(keeper.memory.terms))))
+        self.space.counts[0] = 0
+        return r.MakkonenRules(self._scoring, self._threshold, categories, self.space, self._covers)
