@@ -82,7 +82,8 @@ def weigh(world: World, facts: Array, tokens: Tokens, nouns: bool, matches: Arra
             evidence += weights["lower_case"]
 
         roles = _roles_before(facts, records, first)
-        if roles & lx.INSIDE or (flags & lx.LOCATIVE and not records[first]["flags"] & OPENS_SENTENCE):
+        may_be_a_noun = records[first]["flags"] & OPENS_SENTENCE and commonness > 2.3
+        if roles & lx.INSIDE or (flags & lx.LOCATIVE and not may_be_a_noun):
             evidence += weights["inside"]
         elif roles & (lx.TOWARDS | lx.DIRECTION):
             evidence += weights["towards"]

@@ -1,5 +1,7 @@
 """Kernels that find the gazetteer's names among tokens, whatever they turn out to mean."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from firststory.analysis.places.lexicon import (
@@ -13,7 +15,7 @@ from firststory.analysis.places.lexicon import (
     Lexicon,
 )
 from firststory.analysis.places.spelling import BASE, DROPPED_BITS, hash_of
-from firststory.analysis.places.tables import ACRONYM, BUCKET_SHIFT, DEMONYM, NOWHERE, OPENS, OWN
+from firststory.analysis.places.tables import ACRONYM, BUCKET_SHIFT, NOWHERE, OPENS, OWN
 from firststory.analysis.tokens import (
     CAPITAL,
     CASELESS,
@@ -49,6 +51,12 @@ MATCH = np.dtype([(field, "i4") for field in ("first", "stop", "entry", "count",
 _BASE, _SPACE, _DROPPED = np.uint64(BASE), np.uint64(hash_of(" ")), np.uint64(DROPPED_BITS)
 _LONGEST_ENDING, _LONGEST_UNSPACED = 14, 5
 _INFLECTION_COST = 0.7
+
+
+class WordColumns(NamedTuple):
+    facts: Array
+    starts: Array
+    """Whether a name can start with the word. One byte a word keeps the pass over all tokens in the CPU's cache."""
 
 
 @kernel
@@ -88,24 +96,21 @@ def name_words(lexicon: Lexicon, facts: Array) -> None:
 
 
 @kernel
-def match(lexicon: Lexicon, facts: Array, tokens: Array, ranges: Array, any_case: bool, matches: Array) -> int:
+def match(lexicon: Lexicon, words: WordColumns, tokens: Array, ranges: Array, any_case: bool, matches: Array) -> int:
     """The longest names within each range of tokens, from left to right. Returns their number."""
-    found = 0
+    found, (facts, starts) = 0, words
     for part in range(len(ranges)):
-        at, limit = int64(ranges[part, 0]), ranges[part, 1]
-        while at < limit:
-            fact = facts[tokens[at]["word"]]
-            shape, stop = fact["shape"], at + 1
-            if (shape > LOWER or any_case or fact["flags"] & DEMONYM) and (fact["flags"] or fact["count"]):
-                longest = matches[found]
-                longest["first"], longest["stop"] = at, stop
+        stop, limit = 0, int64(ranges[part, 1])
+        for at in range(ranges[part, 0], limit):
+            if (starts[tokens[at]["word"]] or any_case) and at >= stop:
+                fact, longest = facts[tokens[at]["word"]], matches[found]
+                longest["first"], longest["stop"] = at, at + 1
                 longest["entry"], longest["count"], longest["flags"] = fact["entry"], fact["count"], fact["flags"]
-                if fact["flags"] & OPENS:
-                    _read_on(lexicon, facts, tokens, int64(limit), any_case, longest)
+                if fact["flags"] & OPENS and fact["shape"] > PUNCTUATION:
+                    _read_on(lexicon, facts, tokens, limit, any_case, longest)
                 stop = longest["stop"]
                 if longest["count"] and _is_spelled_right(facts, tokens, longest):
                     found += 1
-            at = stop
     return found
 
 

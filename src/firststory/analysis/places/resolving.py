@@ -144,7 +144,7 @@ def _nominate(world: World, atlas: Atlas, found: Array, name: Array, candidates:
 @step
 def _prior(weights: Array, home: float, cost: float, entry: Array, found: Array, name: Array) -> float:
     """How likely readers of this language are to meet this place under this name."""
-    fame = entry["fame"] / 10 + weights["home"] * home
+    fame = entry["fame"] / 10 + (weights["home"] * home - weights["home_offset"] if home else 0.0)
     if found["flags"] & FIXED:
         return float(weights["fame"] * (fame + 2.0))
     if home and entry["language"] == UNKNOWN_LANGUAGE and cost < 2:

@@ -11,7 +11,7 @@ from firststory.analysis.places.lexicon import INFLECTED, Grammar
 from firststory.analysis.places.tables import DEMONYM, NOWHERE
 from firststory.analysis.places.weights import WEIGHTS
 from firststory.analysis.spans import PLACE_SPAN
-from firststory.analysis.tokens import Tokens
+from firststory.analysis.tokens import LOWER, Tokens
 from firststory.analysis.words import WordFacts, Words
 from firststory.kernels import Array, grown
 from firststory.keys import code_points, offsets
@@ -27,6 +27,7 @@ class PlaceTagger:
     def __init__(self, words: Words, gazetteer: Gazetteer) -> None:
         self._words, self._grammar = words, Grammar(words.language, gazetteer)
         self._facts = WordFacts(words, matching.FACT, self._describe)
+        self._starts = WordFacts(words, bool, self._mark_starts)
         self._lexicon = lexicon = self._grammar.lexicon
         self._world = context.World(gazetteer.names, gazetteer.kinds, gazetteer.parents, gazetteer.paths, WEIGHTS)
         self._atlas = resolving.Atlas(gazetteer.coordinates, self._grammar.homes(), lexicon.costs)
@@ -65,7 +66,8 @@ class PlaceTagger:
 
     def _match(self, tokens: Tokens, ranges: Array, any_case: bool = False) -> Array:
         matches = np.empty(len(tokens.records), matching.MATCH)  # pages that are never written cost nothing
-        count = matching.match(self._lexicon, self._facts.current(), tokens.records, ranges, any_case, matches)
+        words = matching.WordColumns(self._facts.current(), self._starts.current())
+        count = matching.match(self._lexicon, words, tokens.records, ranges, any_case, matches)
         return matches[:count]
 
     def _settle(self, tokens: Tokens, matches: Array, sure: Array | bool) -> Array:
@@ -93,6 +95,11 @@ class PlaceTagger:
             facts["forms"][:, 1:] = stems["forms"][:, :1] + stems["power"][:, None] * endings
             facts["form_flags"][:, 1:] = INFLECTED
         matching.name_words(self._lexicon, facts)
+
+    def _mark_starts(self, new: slice, starts: Array) -> None:
+        facts = self._facts.current()[new]
+        is_named = (facts["count"] | facts["flags"]) != 0
+        starts[:] = is_named & ((facts["shape"] > LOWER) | (facts["flags"] & DEMONYM != 0))
 
     def _hash(self, words: list[str], facts: Array) -> None:
         matching.hash_words(code_points("".join(words)), offsets(list(map(len, words))), self._grammar.rules, facts)
