@@ -14,7 +14,7 @@ _WEIGHTS = {
     "several_words": 1.5,
     "short": -1.5,
     "home": 1.25,
-    "home_offset": 0.3,
+    "home_offset": 0.2,
     "renown": 0.6,
     "abroad": 0.3,
     "foreign": 1.2,
