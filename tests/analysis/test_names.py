@@ -50,6 +50,7 @@ def unbracketed(text):
         "[Zelenskyy] urges allies to act",
         "The terminal operator {Bahari Gateway} lost an <AR-15> at <Zorvaniz>.",
         "The {Polk County Sheriff's Office} thanked the {Minnesota Vikings}.",
+        "He met the President of Egypt [Abdel Fattah el-Sisi] there.",
         'She said: "Nobody came."',
     ],
 )
@@ -116,6 +117,9 @@ def test_a_surname_means_whoever_was_last_named_in_full():
         ("key", ("fi", "Näin sanoi Matti Vanhanen."), ("fi", "Hän soitti Matti Vanhaselle.")),
         ("key", ("fi", "Näin sanoi Noureddine Zerhouni."), ("fi", "Hän luki Noureddine Zerhounin kirjeen.")),
         ("key", ("fi", "Näin päätti EU."), ("fi", "Näin tehdään EU:ssa.")),
+        ("key", ("en", 'They fought "al-Qaeda" then.'), ("en", "They fought Al-Qaeda then.")),
+        ("head", ("en", "Then Assad spoke."), ("en", "Then Bashar al-Assad spoke.")),
+        ("head", ("en", "Then O'Rourke spoke."), ("en", "Then Beto O'Rourke spoke.")),
         ("head", ("en", "Then Merkel spoke."), ("de", "Dann sprach Angela Merkel.")),
     ],
 )

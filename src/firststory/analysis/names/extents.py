@@ -138,12 +138,12 @@ def _starts_anew(marks: Array, last: int, at: int, seen: int) -> bool:
         owner = following & m.INFLECTED and (following & m.PLACE or after(marks, at) & m.ORGANISATION_WORD)
         if acronym or owner:  # "Risto Rinne Turun yliopistosta"
             return True
+    if own & m.PLACE and marks[last - 1] & m.LINK and marks[last - 2] & m.TITLE and not following & _HEADS:
+        return True  # "President of Georgia Salome Zourabichvili"
     rest = after(marks, at)
     if following & m.GIVEN and rest & m.NAME and not rest & _HEADS:
         if own & m.INITIAL:
             return bool(own & m.GLUED and own & m.PLACE)
-        if own & m.PLACE and marks[last - 1] & m.LINK:  # "President of Georgia Salome Zourabichvili"
-            return True
         describes = m.ORDINARY | m.ALL_CAPITALS | m.PLACE | m.NOT_NAME | m.INFLECTED | m.KNOWN_ORGANISATION
         return bool(own & (m.DEMONYM | m.NOT_NAME) or (own & describes and not own & (m.GIVEN | m.OTHER_FIRST)))
     if own & m.KNOWN_PERSON and following & m.PLACE and not following & m.SURNAME and not rest & _HEADS:

@@ -35,24 +35,27 @@ def classify(text: Text, lexicon: Lexicon, found: Array) -> None:
     for index in range(len(found)):
         name = found[index]
         key = initials = telling = ending = SEED
-        words = places = some = head = tail = 0
+        words = places = some = head = tail = counted = 0
         every = -1
         for at in range(name["first"], name["stop"]):
             own, facts = marks[at], text.facts[text.records[at]["word"]]
             some |= own & (m.LEGAL_FORM | m.GENERATION | m.PAIR)
             if words and (own & (m.LEGAL_FORM | m.GENERATION) or marks[at - 1] & m.CASE_MARK):
                 continue
-            appended = own & m.GLUED and own & (m.SYLLABLE | m.DIGITS) and not own & m.STOP  # "Ki-moon", "F-16"
+            if own & m.PARTICLE and marks[at + 1] & m.HYPHEN and at + 2 < name["stop"]:
+                continue  # "al-Assad" is also written "Assad"
+            joined = words and own & m.GLUED and at <= counted + 2
+            appended = joined and own & (m.SYLLABLE | m.DIGITS) and not own & m.STOP  # "Ki-moon", "F-16"
             if own & (m.CAPITALISED | m.LOWER_CASE_HEAD) or appended:
                 if not words:
                     name["opening"], head = facts["key"], own
                 if telling == SEED and not own & (m.PLACE | m.INITIAL | m.NOT_NAME | m.ORGANISATION_WORD):
                     telling = facts["key"] if own & m.NAMED or not own & m.ORDINARY else SEED
-                ending = extended(ending, facts["key"]) if own & m.GLUED and words else facts["key"]
+                ending = extended(ending, facts["key"]) if joined else facts["key"]
                 key, initials = extended(key, facts["key"]), mix(initials, facts["initial"])
                 words, places = words + 1, places + (own & m.OPENS_PLACE != 0)
-                some, every, tail = some | own, every & own, own
-            elif name["sure"] and not own & m.STOP:  # another tagger's name may have no capitals
+                some, every, tail, counted = some | own, every & own, own, at
+            elif name["sure"] and not (own & m.STOP and words):  # another tagger's name may have no capitals
                 key, ending, words = extended(key, facts["key"]), facts["key"], words + 1
         if every & m.INITIAL and words > 1 and head:
             key, ending, words, head = initials, initials, 1, m.ALL_CAPITALS | (head & m.PLACE)
@@ -111,7 +114,8 @@ def _kind_of_word(own: int, left: int, right: int) -> tuple[int, bool]:
             return NO_NAME, False
         if left & m.ARTICLE or right & m.HYPHEN:
             return ORGANISATION if own & m.ORGANISATION_WORD else NO_NAME, False
-        if not own & (m.SPARING | m.ORGANISATION_WORD) and not right & (m.PERSON_CUE | m.ORGANISATION_CUE):
+        cued = left & m.ORGANISATION_NOUN or right & (m.PERSON_CUE | m.ORGANISATION_CUE)
+        if not own & (m.SPARING | m.ORGANISATION_WORD) and not cued:
             return OTHER_NAME, False
     if (right & m.ORGANISATION_CUE or left & m.ORGANISATION_NOUN) and not own & (m.KNOWN_PERSON | m.SURNAME):
         return ORGANISATION, True
@@ -154,7 +158,8 @@ def _kind_of_phrase(
     if known & m.KNOWN_ORGANISATION:
         return ORGANISATION, False
     if some & m.PLACE and not tail & m.LOWER_CASE and (opens_abroad or not _outweighs_place(head, tail, some, left)):
-        return OTHER_NAME if tail & m.PLACE or every & (m.ORDINARY | m.PLACE) else ORGANISATION, False
+        local = tail & m.PLACE or head & m.INFLECTED or every & (m.ORDINARY | m.PLACE)  # "Espoon Suvelassa"
+        return OTHER_NAME if local else ORGANISATION, False
     if left & m.TITLE and (personal or not tail & m.ORDINARY) and not some & m.NOT_NAME:
         return PERSON, True
     if tail & m.LOWER_CASE:
