@@ -10,4 +10,5 @@ if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     files = [file for kind in ("storylines", "events") for file in sorted(Path(sys.argv[1], kind).glob("*-train.*"))]
-    model.save(fit(files), model.SHIPPED)
+    for encoder in (None, "minilm"):
+        model.save(fit(files, encoder), model.shipped_path(encoder is not None))

@@ -79,7 +79,7 @@ def test_looking_back_finds_earlier_stories_and_changes_nothing(sample):
     tracker.add_many(sample[:62])
     tracker.follow(sample[62], name="mine")
     before = saved(tracker)
-    assert {match.id for match in tracker.look_back(sample[:62], name="mine") if match.on_topic} == {"s029", "s043"}
+    assert {match.id for match in tracker.look_back(sample[:62], name="mine") if match.score > 0.5} == {"s029", "s043"}
     assert saved(tracker) == before
 
 

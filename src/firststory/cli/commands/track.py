@@ -29,7 +29,9 @@ def track(
     threshold: Annotated[
         float | None, Option(metavar="X", help="A story is on topic above this score. Raise it for fewer.")
     ] = None,
+    encoder: options.Encoder = None,
     model: Annotated[Path | None, Option(metavar="FILE", help="Tracking weights fitted to your own labels.")] = None,
+    places: options.Places = None,
     output: options.Output = None,
     mapping: options.Map = None,
     day_first: options.DayFirst = None,
@@ -44,5 +46,7 @@ def track(
     from firststory.detection.tracking.naming import Run
     from firststory.detection.tracking.tracker import Tracker
 
-    run = Run(Tracker(threshold=threshold, model=model), examples, negatives, text, each)
+    run = Run(
+        Tracker(threshold=threshold, encoder=encoder, model=model, places=places), examples, negatives, text, each
+    )
     run_tracker(run.batches(batches), output, each=each, live=Path("-") in files)

@@ -6,23 +6,27 @@ import numpy as np
 
 from firststory.kernels import Array
 
-CHANNELS = 7
-WORDS, PHRASES, FRAGMENTS, NAMES, PLACES, COUNTRIES, SOUNDS = range(CHANNELS)
-"""A story is one unit vector in each channel. Those before NAMES belong to one language."""
-BLEND = (0.45, 0.0, 0.0, 0.1, 0.1, 0.05, 0.3)
+CHANNELS = 10
+WORDS, NAME_WORDS, PHRASES, FRAGMENTS, NAMES, PLACES, COUNTRIES, REGIONS, SOUNDS, SUBJECTS = range(CHANNELS)
+"""A story is one unit vector in each channel. Those before NAMES belong to one language.
+
+SUBJECTS are the SOUNDS that a story dwells on. They keep their weight however common the stream makes them.
+"""
+BLEND = (0.35, 0.1, 0.0, 0.0, 0.1, 0.1, 0.05, 0.0, 0.2, 0.1)
 """Each channel's part in the one figure that stands for overall likeness."""
 
-TRAIT = np.dtype([("key", "u8"), ("weight", "f4"), ("channel", "u1"), ("owner", "u1")], align=True)
-"""One component of a story's or a topic's vectors."""
+TRAIT = np.dtype([("key", "u8"), ("weight", "f4"), ("channel", "u1"), ("owner", "u1"), ("rarity", "u1")], align=True)
+"""One component of a story's or a topic's vectors. `rarity` is ten times its IDF."""
 EXAMPLES, LEARNED, FIRST_NEGATIVE = range(3)
 """Owners of a topic's traits. LEARNED sums the examples and the stories that were surely on topic."""
 
-OUTLINE = np.dtype([("language", "u8"), ("days", "f8"), ("sizes", "f4", CHANNELS)], align=True)
-"""A story as a whole: the days since the one before it, and how many traits it has in each channel."""
+OUTLINE = np.dtype([("language", "u8"), ("days", "f8"), ("pace", "f8"), ("sizes", "f4", CHANNELS)], align=True)
+"""A story as a whole: the days since the one before, the stream's stories a day, and its traits in each channel."""
 
 LANGUAGES = 12
+_USUAL = np.dtype([("seen", "f8"), ("mean", "f8"), ("variance", "f8")])
 _LANGUAGE = np.dtype(
-    [("key", "u8"), ("examples", "f8"), ("learned", "f8"), ("seen", "f8"), ("mean", "f8", 2), ("square", "f8", 2)]
+    [("key", "u8"), ("examples", "f8"), ("learned", "f8"), ("traits", _USUAL, 2), ("vectors", _USUAL, 2)]
 )
 """A topic's weight of stories in one language, and how like the topic that language's stories usually are."""
 STATE = np.dtype(
@@ -31,6 +35,8 @@ STATE = np.dtype(
         ("learned", "f8"),
         ("quiet_days", "f8"),  # since it last learned from a story
         ("quiet_stories", "f8"),
+        ("days", "f8"),  # since its last example
+        ("stories", "f8"),
         ("sizes", "f8", CHANNELS),  # of the examples together
         ("languages", _LANGUAGE, LANGUAGES),
     ]
@@ -40,6 +46,7 @@ STATE = np.dtype(
 class Profile(NamedTuple):
     outline: Any
     traits: Array
+    vector: Array
 
 
 class Profiles(NamedTuple):
@@ -49,12 +56,15 @@ class Profiles(NamedTuple):
     traits: Array
     bounds: Array
     origins: Array
+    vectors: Array  # an encoder's, or else of no width
 
     def of(self, story: int) -> Profile:
-        return Profile(self.outlines[story].copy(), self.traits[self.bounds[story] : self.bounds[story + 1]].copy())
+        traits = self.traits[self.bounds[story] : self.bounds[story + 1]]
+        return Profile(self.outlines[story].copy(), traits.copy(), self.vectors[story].copy())
 
     def part(self, start: int, stop: int) -> "Profiles":
-        return self._replace(outlines=self.outlines[start:stop], bounds=self.bounds[start : stop + 1])
+        bounds = self.bounds[start : stop + 1]
+        return self._replace(outlines=self.outlines[start:stop], bounds=bounds, vectors=self.vectors[start:stop])
 
 
 class Network(NamedTuple):

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from firststory.detection.tracking.layout import Network
-from firststory.detection.tracking.scoring import FEATURES, LIKENESSES
+from firststory.detection.tracking.scoring import FEATURES, LIKENESSES, OF_VECTORS
 from firststory.kernels import Array
 
 UNITS = 16
 STEPS, BATCH = 2500, 512
-RATE, DECAY = 0.02, 2e-5
+RATE, DECAY = 0.02, 8e-6
 
 
 class Samples(NamedTuple):
@@ -19,9 +19,11 @@ class Samples(NamedTuple):
     weights: Array
 
 
-def untrained(chance: np.random.Generator) -> Network:
+def untrained(encoded: bool, chance: np.random.Generator) -> Network:
     hidden = chance.normal(0, 0.2, (FEATURES + 1, UNITS))
     hidden[:LIKENESSES] = abs(hidden[:LIKENESSES])
+    hidden[:LIKENESSES] /= 2
+    hidden[OF_VECTORS] *= encoded
     hidden[-1] -= 1
     return Network(hidden.astype(np.float32), np.append(np.full(UNITS, 0.3), -3).astype(np.float32))
 

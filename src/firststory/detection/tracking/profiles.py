@@ -1,15 +1,17 @@
 """Evidence -> profiles: each story's weighted traits, whatever the topic."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from firststory.analysis import evidence as e
 from firststory.analysis.analyzer import Analyzer
-from firststory.analysis.places.tables import COUNTRY, NOWHERE
+from firststory.analysis.places.tables import ADMIN, COUNTRY, NOWHERE, REGION
 from firststory.detection.clock import Clock
+from firststory.detection.encoders import Encoder
 from firststory.detection.tracking import layout as k
 from firststory.detection.tracking.layout import CHANNELS, NAMES, Profiles
 from firststory.detection.tracking.sounds import sounds_of
@@ -23,8 +25,12 @@ COUNTERS = 1 << 20
 HALVING_STORIES = 20_000
 BACKGROUND_STORIES = 1000
 """Fewer than in detection: what a whole feed talks about must soon stop telling its topics apart."""
+UNDATED_DAYS = 0.01
+"""The time that a story without a date is taken to add."""
 SOUNDED_SENTENCES = 8
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+SUBJECT_SCORE = 0.9
+ODD = np.uint64(0x9E3779B97F4A7C15)
+_PACE_FADING = 1 - 1 / 5000
 _ALL_STORIES = 0  # the counter of stories; each language's is under its key
 _CHANNEL_OF_KIND = np.full(e.FRAGMENT + 1, k.WORDS, np.uint8)
 _CHANNEL_OF_KIND[[e.NAME, e.PLACE, e.PHRASE, e.FRAGMENT]] = k.NAMES, k.PLACES, k.PHRASES, k.FRAGMENTS
@@ -37,32 +43,38 @@ class Draft(NamedTuple):
     backgrounds: Array
 
 
-def draft(stories: Sequence[Story], evidence: e.Evidence, analyzer: Analyzer) -> Draft:
+def vectors_of(stories: Sequence[Story], encoder: Encoder | None) -> Array:
+    return encoder.encode(stories) if encoder else np.zeros((len(stories), 0), np.float32)
+
+
+def draft(stories: Sequence[Story], evidence: e.Evidence, vectors: Array, analyzer: Analyzer) -> Draft:
     entries = evidence.entries
     owners = np.arange(len(stories)).repeat(np.diff(evidence.bounds))
     asides, first = evidence.sentences["aside"], evidence.sentence_bounds[owners]
     wanted = ~(asides[first + entries["first_sentence"]] & asides[first + entries["last_sentence"]])
     plain = np.flatnonzero(wanted & (entries["kind"] != e.TIME))
+    channels = np.where(entries["flags"] & e.IN_NAME, np.uint8(k.NAME_WORDS), _CHANNEL_OF_KIND[entries["kind"]])
     parts = [
-        (plain, entries["key"][plain], _CHANNEL_OF_KIND[entries["kind"][plain]], entries["rank_score"][plain]),
-        _sounds(stories, entries, owners, wanted),
-        _countries(entries, owners, wanted, analyzer),
+        (plain, entries["key"][plain], channels[plain], entries["rank_score"][plain]),
+        *_sounds(stories, entries, owners, wanted),
+        *_holders(entries, owners, wanted, analyzer.gazetteer.paths),
     ]
     origins, keys, channels, scores = (np.concatenate(column) for column in zip(*parts, strict=True))
     order = owners[origins].argsort(kind="stable")
     traits, origins = np.zeros(len(order), k.TRAIT), origins[order]
-    traits["key"], traits["channel"], traits["weight"] = keys[order], channels[order], np.log1p(2 * scores[order])
+    traits["key"], traits["channel"] = keys[order], channels[order]
+    traits["weight"] = np.where(channels == k.SUBJECTS, scores, np.log1p(2 * scores))[order]
     outlines = np.zeros(len(stories), k.OUTLINE)
     outlines["language"] = evidence.digests["language"]
     bounds = owners[origins].searchsorted(np.arange(len(stories) + 1))
-    return Draft(Profiles(outlines, traits, bounds, origins), entries["background"][origins])
+    return Draft(Profiles(outlines, traits, bounds, origins, vectors), entries["background"][origins])
 
 
-def _sounds(stories: Sequence[Story], entries: Array, owners: Array, wanted: Array) -> tuple[Array, ...]:
+def _sounds(stories: Sequence[Story], entries: Array, owners: Array, wanted: Array) -> Iterator[tuple[Array, ...]]:
     prominent = (entries["first_sentence"] < SOUNDED_SENTENCES) | (entries["count"] > 1)
     origins = np.flatnonzero(wanted & prominent & (entries["kind"] == e.TERM))
     terms = entries[origins]
-    fields = [field for story in stories for field in (story.title, story.text)]
+    fields = [text for story in stories for text in (story.title, story.text)]
     spans = 2 * owners[origins] + (terms["flags"] & e.IN_TITLE == 0), terms["start"], terms["end"]
     words = [
         fields[at][start : min(end, start + 16)] for at, start, end in zip(*(s.tolist() for s in spans), strict=True)
@@ -70,14 +82,24 @@ def _sounds(stories: Sequence[Story], entries: Array, owners: Array, wanted: Arr
     sounds = [sound for word in words for sound in sounds_of(word)]
     heard = np.fromiter(map(bool, sounds), bool, len(sounds))
     scores = terms["rank_score"] * np.where(terms["flags"] & e.IN_NAME, np.float32(3), np.float32(1))
-    return _merged(owners, origins.repeat(2)[heard], ~keys_of(sounds)[heard], scores.repeat(2)[heard], k.SOUNDS)
+    origins, keys, channels, scores = _merged(
+        owners, origins.repeat(2)[heard], ~keys_of(sounds)[heard], scores.repeat(2)[heard], k.SOUNDS
+    )
+    yield origins, keys, channels, scores
+    main = scores > SUBJECT_SCORE
+    yield origins[main], keys[main] ^ np.uint64(1), np.full_like(channels[main], k.SUBJECTS), scores[main]
 
 
-def _countries(entries: Array, owners: Array, wanted: Array, analyzer: Analyzer) -> tuple[Array, ...]:
-    origins = np.flatnonzero(wanted & (entries["kind"] == e.PLACE))
-    countries = analyzer.gazetteer.paths[entries["low"][origins], COUNTRY]
-    origins, keys = origins[countries != NOWHERE], (countries[countries != NOWHERE] + 1).astype(np.uint64) * _ODD
-    return _merged(owners, origins, keys, entries["rank_score"][origins], k.COUNTRIES)
+def _holders(entries: Array, owners: Array, wanted: Array, paths: Array) -> Iterator[tuple[Array, ...]]:
+    """The countries that hold the stories' places, and the provinces and parts of the world that do."""
+    places = np.flatnonzero(wanted & (entries["kind"] == e.PLACE))
+    for channel, levels in ((k.COUNTRIES, [COUNTRY]), (k.REGIONS, [REGION, ADMIN])):
+        rows = paths[entries["low"][places]][:, levels].ravel()
+        origins, keys = (
+            places.repeat(len(levels))[rows != NOWHERE],
+            (rows[rows != NOWHERE] + 1).astype(np.uint64) * ODD,
+        )
+        yield _merged(owners, origins, keys, entries["rank_score"][origins], channel)
 
 
 def _merged(owners: Array, origins: Array, keys: Array, scores: Array, channel: int) -> tuple[Array, ...]:
@@ -90,26 +112,38 @@ def _merged(owners: Array, origins: Array, keys: Array, scores: Array, channel: 
     return origins[opens], keys[opens], np.full(len(sums), channel, np.uint8), sums
 
 
+@dataclass
 class Stream:
     """What the stories so far have taught: how common each trait is, and the time."""
 
-    def __init__(self) -> None:
-        self.counts = np.zeros(COUNTERS, np.uint16)
-        self.clock = Clock()
-        self.position = 0
+    counts: Array = field(default_factory=lambda: np.zeros(COUNTERS, np.uint16))
+    clock: Clock = field(default_factory=Clock)
+    position: int = 0
+    recent_stories: float = 0.0
+    recent_days: float = 0.0
+
+    @property
+    def pace(self) -> float:
+        """Stories a day, of late."""
+        return self.recent_stories / (self.recent_days + 0.5)
 
     def weigh(self, drafted: Draft) -> Profiles:
         """Finish the profiles of stories that are no part of the stream, or were counted before."""
+        drafted.profiles.outlines["pace"] = self.pace
         _weigh(drafted.profiles, drafted.backgrounds, self.counts, False)
         return drafted.profiles
 
     def advance(self, stories: Sequence[Story], drafted: Draft) -> Profiles:
         """Finish the profiles of the next stories, counting each as it comes."""
-        readings = [self.clock.now]
+        gaps, paces = [], []
         for story in stories:
+            before = self.clock.now
             self.clock.tick(story.time)
-            readings.append(self.clock.now)
-        drafted.profiles.outlines["days"] = np.diff(readings)
+            gaps.append(UNDATED_DAYS if story.time is None else self.clock.now - before)
+            self.recent_stories = self.recent_stories * _PACE_FADING + 1
+            self.recent_days = self.recent_days * _PACE_FADING + min(gaps[-1], 1)
+            paces.append(self.pace)
+        drafted.profiles.outlines["days"], drafted.profiles.outlines["pace"] = gaps, paces
         _weigh(drafted.profiles, drafted.backgrounds, self.counts, True)
         self.position += len(stories)
         return drafted.profiles
@@ -128,14 +162,17 @@ def _weigh(profiles: Profiles, backgrounds: Array, counts: Array, counting: bool
             counts[language] = min(counts[language] + 1, HALVING_STORIES)
         for at in range(first, stop):
             trait = profiles.traits[at]
-            counter = 1 + int64(trait["key"] >> np.uint64(8)) % (COUNTERS - 1)
-            counts[counter] = min(counts[counter] + counting, HALVING_STORIES)
-            stories = counts[language if trait["channel"] < NAMES else _ALL_STORIES]
-            share = (counts[counter] + (not counting)) / (stories + UNLISTED_STORIES)
-            if trait["channel"] == k.WORDS or trait["channel"] == k.FRAGMENTS or trait["channel"] == k.SOUNDS:
-                holding = counts[counter] + (not counting) + backgrounds[at] * BACKGROUND_STORIES
-                share = holding / (stories + BACKGROUND_STORIES)
-            trait["weight"] *= max(-math.log(share), 0.1)
+            counter, channel = 1 + int64(trait["key"] >> np.uint64(8)) % (COUNTERS - 1), int64(trait["channel"])
+            if channel == k.SUBJECTS:
+                share = backgrounds[at] + 1 / BACKGROUND_STORIES
+            else:
+                counts[counter] = min(counts[counter] + counting, HALVING_STORIES)
+                listed = channel <= k.NAME_WORDS or channel == k.FRAGMENTS or channel == k.SOUNDS
+                holding = counts[counter] + (not counting) + listed * backgrounds[at] * BACKGROUND_STORIES
+                stories = counts[language if channel < NAMES else _ALL_STORIES]
+                share = holding / (stories + (BACKGROUND_STORIES if listed else UNLISTED_STORIES))
+            idf = max(-math.log(share), 0.1)
+            trait["weight"], trait["rarity"] = trait["weight"] * idf, 10 * idf
             sizes[trait["channel"]] += trait["weight"] ** 2
         for trait in profiles.traits[first:stop]:
             trait["weight"] /= math.sqrt(sizes[trait["channel"]])

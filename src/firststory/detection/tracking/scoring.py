@@ -17,19 +17,33 @@ from firststory.detection.tracking.layout import (
 )
 from firststory.kernels import Array, int64, kernel, step, unsigned
 
-COSINE, COVER = range(2)
-"""COVER is the share of the topic's squared weight that lies on traits which the story has."""
-_UNUSUAL = 4 * CHANNELS
-LIKENESSES = _UNUSUAL + 2
+MEASURES = 3
+COSINE, COVER, CLUE = range(MEASURES)
+"""COVER is the share of the topic's squared weight that the story has, and CLUE the rarest heavy trait in common."""
+_UNUSUAL = 2 * MEASURES * CHANNELS
+OF_VECTORS = slice(_UNUSUAL + 2, _UNUSUAL + 6)
+_VECTORS, LIKENESSES = OF_VECTORS.start, OF_VECTORS.stop
 """The first so many features measure likeness, and can only raise a score. The rest give the circumstances."""
 _CONTEXT = LIKENESSES + 2 * CHANNELS
-FEATURES = _CONTEXT + 5
+FEATURES = _CONTEXT + 9
 
 SHARPNESS = 8
 """How firmly a story goes to whichever it is more like: the topic or a negative example."""
+BUSY_PACE, BUSY_POWER = 300, 0.75
+"""Past this many stories a day the prior falls, because one topic is then a smaller part of the stream."""
+RAREST = 60
+"""Only a long stream can show a trait to be rarer than this, and there it meets more chance matches too."""
 USUAL_STORIES = 2000
 STORIES_A_DAY = 10
-_PRIOR_STORIES, _PRIOR_SQUARE, _LEAST_VARIANCE = 10, 0.03**2, 0.01**2
+_TYPICAL_SIZES = (30, 6, 20, 20, 2, 1, 1, 1, 40, 15)
+
+
+class Known(NamedTuple):
+    """A topic as the kernel reads it."""
+
+    states: Array
+    traits: Array
+    vectors: Array  # of EXAMPLES and LEARNED
 
 
 class Sheet(NamedTuple):
@@ -43,25 +57,27 @@ class Sheet(NamedTuple):
 
 
 @kernel
-def score(
-    traits: Array, states: Array, network: Network, stories: Profiles, sheet: Sheet, done: int, sure: float
-) -> int:
+def score(topic: Known, network: Network, stories: Profiles, sheet: Sheet, done: int, sure: float) -> int:
     """Score the stories from `done` on. Stops at the first that scores above `sure`, and returns its index."""
-    state = states[0]
+    state, traits = topic.states[0], topic.traits
     _fill_slots(traits, sheet.slots)
     for story in range(done, len(stories.outlines)):
         outline, features = stories.outlines[story], sheet.features[story]
         _compare(traits, stories.traits[stories.bounds[story] : stories.bounds[story + 1]], sheet)
-        state["quiet_days"] += outline["days"]
-        state["quiet_stories"] += 1
-        _describe(state, outline, sheet.sums, features)
+        language = language_row(state, outline["language"])
+        _describe_likeness(language, sheet.sums, features)
+        _describe_vectors(language, topic.vectors, stories.vectors[story], features)
+        _describe_circumstances(state, language, outline, features)
         own = rival = 0.0
         for owner in range(len(sheet.sums)):
             if owner < FIRST_NEGATIVE:
                 own = max(own, _likeness(sheet.sums, owner))
             else:
                 rival = max(rival, _likeness(sheet.sums, owner))
-        chance = _chance(network, features, sheet.units) / (1 + (rival / own) ** SHARPNESS) if own else 0.0
+        doubt = max(outline["pace"] / BUSY_PACE, 1.0) ** BUSY_POWER
+        chance = 1 / (1 + doubt * math.exp(-_log_odds(network, features, sheet.units)))
+        chance /= 1 + (rival / (own + 0.01)) ** SHARPNESS
+        chance *= stories.bounds[story] < stories.bounds[story + 1]
         sheet.scores[story] = chance
         if chance > sure:
             return story
@@ -85,14 +101,18 @@ def _compare(traits: Array, story: Array, sheet: Sheet) -> None:
     sums, slots, mask = sheet.sums, sheet.slots, len(sheet.slots) - 1
     for owner in range(len(sums)):
         for channel in range(CHANNELS):
-            sums[owner, COSINE, channel] = sums[owner, COVER, channel] = 0.0
+            sums[owner, COSINE, channel] = sums[owner, COVER, channel] = sums[owner, CLUE, channel] = 0.0
     for trait in story:
         at = int64(trait["key"] >> np.uint64(16)) & mask
         while slots[unsigned(at)]:
             known = traits[unsigned(slots[unsigned(at)] - 1)]
             if known["key"] == trait["key"]:
-                sums[known["owner"], COSINE, known["channel"]] += known["weight"] * trait["weight"]
-                sums[known["owner"], COVER, known["channel"]] += known["weight"] ** 2
+                owner, channel, product = known["owner"], known["channel"], known["weight"] * trait["weight"]
+                sums[owner, COSINE, channel] += product
+                sums[owner, COVER, channel] += known["weight"] ** 2
+                sums[owner, CLUE, channel] = max(
+                    sums[owner, CLUE, channel], product * (min(trait["rarity"], RAREST) / RAREST) ** 4
+                )
             at = (at + 1) & mask
 
 
@@ -115,41 +135,68 @@ def language_row(state: Any, key: np.uint64) -> Any:
 
 
 @step
-def _describe(state: Any, outline: Any, sums: Array, features: Array) -> None:
-    language = language_row(state, outline["language"])
-    language["seen"] = min(language["seen"] + 1, USUAL_STORIES)
+def _describe_likeness(language: Any, sums: Array, features: Array) -> None:
+    at = 0
     for owner in range(EXAMPLES, LEARNED + 1):
-        for channel in range(CHANNELS):
-            features[(2 * owner + COSINE) * CHANNELS + channel] = math.sqrt(sums[owner, COSINE, channel])
-            features[(2 * owner + COVER) * CHANNELS + channel] = math.sqrt(sums[owner, COVER, channel])
-        likeness, mean, square = _likeness(sums, owner), language["mean"][owner], language["square"][owner]
-        spread = math.sqrt(
-            square + _PRIOR_SQUARE * _PRIOR_STORIES / (language["seen"] + _PRIOR_STORIES) + _LEAST_VARIANCE
-        )
-        excess = (likeness - mean) / spread
-        features[_UNUSUAL + owner] = excess / (4 + abs(excess))
-        # Clipped, so that the topic's own stories do not come to pass for usual.
-        usual, rate = min(likeness - mean, 2 * spread), 1 / (language["seen"] + _PRIOR_STORIES)
-        language["mean"][owner] += rate * usual
-        language["square"][owner] += rate * (usual**2 - square)
+        for measure in range(MEASURES):
+            for channel in range(CHANNELS):
+                features[at] = math.sqrt(sums[owner, measure, channel])
+                at += 1
+        features[_UNUSUAL + owner] = _unusual(language["traits"][owner], _likeness(sums, owner), 0.01)
+
+
+@step
+def _describe_vectors(language: Any, known: Array, vector: Array, features: Array) -> None:
+    """Only against the usual cosine, since each encoder has a scale of its own."""
+    for owner in range(EXAMPLES, LEARNED + 1):
+        cosine, usual = 0.0, language["vectors"][owner]
+        for at in range(len(vector)):
+            cosine += known[owner, at] * vector[at]
+        features[_VECTORS + owner] = (cosine - usual["mean"]) / max(1 - usual["mean"], 0.01) * (usual["seen"] > 0)
+        features[_VECTORS + 2 + owner] = _unusual(usual, cosine, 0.002)
+
+
+@step
+def _unusual(usual: Any, value: float, least_spread: float) -> float:
+    """How far a value stands out from those before it, between -1 and 1. It then counts as one of them."""
+    spread = math.sqrt(usual["variance"]) + least_spread + 0.3 / (usual["seen"] + 1)
+    excess = (value - usual["mean"]) / spread if usual["seen"] else 0.0
+    # Clipped, so that the topic's own stories do not come to pass for usual.
+    change = min(excess, 2.0) * spread if usual["seen"] else value
+    usual["seen"] = min(usual["seen"] + 1, USUAL_STORIES)
+    usual["mean"] += change / usual["seen"]
+    usual["variance"] += (change**2 * (usual["seen"] > 1) - usual["variance"]) / usual["seen"]
+    return excess / (4 + abs(excess))
+
+
+@step
+def _describe_circumstances(state: Any, language: Any, outline: Any, features: Array) -> None:
     for channel in range(CHANNELS):
-        features[LIKENESSES + channel] = _saturated(outline["sizes"][channel], channel)
-        features[LIKENESSES + CHANNELS + channel] = _saturated(state["sizes"][channel], channel)
+        features[LIKENESSES + channel] = _saturated(outline["sizes"][channel], _TYPICAL_SIZES[channel])
+        features[LIKENESSES + CHANNELS + channel] = _saturated(state["sizes"][channel], _TYPICAL_SIZES[channel])
+    state["days"], state["quiet_days"] = state["days"] + outline["days"], state["quiet_days"] + outline["days"]
+    state["stories"], state["quiet_stories"] = state["stories"] + 1, state["quiet_stories"] + 1
+    # Time counts only as stories pass too: a thin archive can be silent for years about a live topic.
+    age = min(state["days"], state["stories"] / STORIES_A_DAY)
     quiet = min(state["quiet_days"], state["quiet_stories"] / STORIES_A_DAY)
     features[_CONTEXT] = 1 - 1 / state["examples"]
-    features[_CONTEXT + 1] = 1 - 1 / math.sqrt(1 + state["learned"] - state["examples"])
+    features[_CONTEXT + 1] = _saturated(state["learned"] - state["examples"], 3)
     features[_CONTEXT + 2] = language["examples"] > 0
     features[_CONTEXT + 3] = math.sqrt(language["learned"] / state["learned"])
-    features[_CONTEXT + 4] = quiet / (quiet + 15)
+    features[_CONTEXT + 4] = _saturated(quiet, 3)
+    features[_CONTEXT + 5] = _saturated(quiet, 40)
+    features[_CONTEXT + 6] = _saturated(age, 3)
+    features[_CONTEXT + 7] = _saturated(age, 40)
+    features[_CONTEXT + 8] = _saturated(language["traits"][EXAMPLES]["seen"], 10)
 
 
 @step
-def _saturated(size: float, channel: int) -> float:
-    return size / (size + (40, 20, 20, 2, 1, 1, 40)[channel])
+def _saturated(value: float, half: int) -> float:
+    return value / (value + half)
 
 
 @step
-def _chance(network: Network, features: Array, units: Array) -> float:
+def _log_odds(network: Network, features: Array, units: Array) -> float:
     for unit in range(len(units)):
         units[unit] = network.hidden[FEATURES, unit]
     for at in range(FEATURES):
@@ -160,4 +207,4 @@ def _chance(network: Network, features: Array, units: Array) -> float:
     odds = network.output[len(units)]
     for unit in range(len(units)):
         odds += network.output[unit] * units[unit] / (np.float32(1) + abs(units[unit]))
-    return 1 / (1 + math.exp(-odds))
+    return float(odds)

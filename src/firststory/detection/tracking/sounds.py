@@ -25,6 +25,7 @@ def sounds_of(word: str) -> tuple[str, str]:
     """The word's first letters in Latin script, and its first consonants with all vowels alike. Either may be empty."""
     spelled = _HARD_C.sub("k", _DIGRAPH.sub(lambda found: _DIGRAPHS[found[0]], unaccent(fold(word))))
     latin = _DOUBLED.sub(r"\1", spelled.translate(_LETTERS))
-    opening = latin[:OPENING_LETTERS].rstrip("aeiou")
-    skeleton = _OPENING.match(_DOUBLED.sub(r"\1", latin.translate(_COARSE)))
+    # "ch" is Ч in English and Х in Czech, so each spelling takes one reading.
+    opening = latin.replace("ch", "c")[:OPENING_LETTERS].rstrip("aeiou")
+    skeleton = _OPENING.match(_DOUBLED.sub(r"\1", latin.replace("ch", "h").translate(_COARSE)))
     return opening if len(latin) > 3 else "", f"~{skeleton[0]}" if skeleton else ""

@@ -10,14 +10,16 @@ from firststory.detection import snapshot
 from firststory.detection.tracking import layout as k
 from firststory.detection.tracking import scoring
 from firststory.detection.tracking.layout import Network, Profile, Profiles
+from firststory.errors import OptionError
 from firststory.kernels import Array
 
 FORMAT = 1
-SURE = 0.8
+SURE = 0.65
 """A topic learns only from stories that score above this."""
 FADING = 0.98
 """What is left of the learned weights each time that a story is added to them."""
 MOST_TRAITS, MOST_NEGATIVE_TRAITS, MOST_NEGATIVES = 1000, 300, 64
+_SETTLING_STORIES = 100
 
 
 class Topic:
@@ -25,8 +27,9 @@ class Topic:
 
     def __init__(self) -> None:
         self._states = np.zeros(1, k.STATE)
-        self._vectors = [np.zeros(0, k.TRAIT)] * k.FIRST_NEGATIVE  # by owner
-        self._traits = self._vectors[0]
+        self._parts = [np.zeros(0, k.TRAIT)] * k.FIRST_NEGATIVE  # by owner
+        self._sums = np.zeros((k.FIRST_NEGATIVE, 0), np.float32)  # of the encoder's vectors
+        self._lay_out()
 
     @property
     def examples(self) -> int:
@@ -34,38 +37,59 @@ class Topic:
 
     @property
     def negatives(self) -> int:
-        return len(self._vectors) - k.FIRST_NEGATIVE
+        return len(self._parts) - k.FIRST_NEGATIVE
 
     def add_example(self, story: Profile) -> None:
         state, outline = self._states[0], story.outline
+        if not self.examples:
+            self._sums = np.zeros((k.FIRST_NEGATIVE, len(story.vector)), np.float32)
+        self._check_width(len(story.vector))
+        self._sums[k.EXAMPLES] += story.vector
         state["examples"] += 1
+        state["days"] = state["stories"] = 0
         state["sizes"] += (outline["sizes"] - state["sizes"]) / state["examples"]
         scoring.language_row(state, outline["language"])["examples"] += 1
-        self._vectors[k.EXAMPLES] = _added(self._vectors[k.EXAMPLES], 1.0, story.traits, 1.0)
+        self._parts[k.EXAMPLES] = _added(self._parts[k.EXAMPLES], 1.0, story.traits, 1.0)
         self._learn(story, 1.0)
 
     def add_negative(self, story: Profile) -> None:
         negative = _strongest(story.traits, MOST_NEGATIVE_TRAITS)
-        examples, learned, *negatives = self._vectors
+        examples, learned, *negatives = self._parts
         if _likeness(negative, learned) > _likeness(negative, examples):  # it has been learning the wrong thing
             learned, languages = examples, self._states["languages"]
+            self._sums[k.LEARNED] = self._sums[k.EXAMPLES]
             self._states["learned"], languages["learned"] = self._states["examples"], languages["examples"]
-        self._vectors = [examples, learned, *[*negatives, negative][-MOST_NEGATIVES:]]
+        self._parts = [examples, learned, *[*negatives, negative][-MOST_NEGATIVES:]]
         self._lay_out()
+
+    def wait(self, days: float) -> None:
+        """Let time pass with nothing on topic."""
+        for span in ("", "quiet_"):
+            self._states[f"{span}days"] += days
+            self._states[f"{span}stories"] += days * scoring.STORIES_A_DAY
 
     def _learn(self, story: Profile, weight: float) -> None:
         state = self._states[0]
         state["learned"] += weight
         state["quiet_days"] = state["quiet_stories"] = 0
         scoring.language_row(state, story.outline["language"])["learned"] += weight
-        self._vectors[k.LEARNED] = _added(self._vectors[k.LEARNED], FADING, story.traits, weight)
+        for kind in ("traits", "vectors"):  # what is usual changes with the topic
+            seen = state["languages"][kind]["seen"][:, k.LEARNED]
+            np.minimum(seen, _SETTLING_STORIES, out=seen)
+        self._sums[k.LEARNED] = FADING * self._sums[k.LEARNED] + weight * story.vector
+        self._parts[k.LEARNED] = _added(self._parts[k.LEARNED], FADING, story.traits, weight)
         self._lay_out()
 
     def _lay_out(self) -> None:
-        owners = np.arange(len(self._vectors)).repeat(list(map(len, self._vectors)))
-        self._traits = _joined(self._vectors)
-        self._traits["owner"] = owners
-        self._traits["weight"] = _unit_weights(self._traits, owners)
+        owners = np.arange(len(self._parts)).repeat(list(map(len, self._parts)))
+        traits = _joined(self._parts)
+        traits["owner"], traits["weight"] = owners, _unit_weights(traits, owners)
+        lengths = np.sqrt((self._sums**2).sum(axis=1, keepdims=True))
+        self._known = scoring.Known(self._states, traits, self._sums / np.maximum(lengths, 1e-9))
+
+    def _check_width(self, width: int) -> None:
+        if width != self._sums.shape[1]:
+            raise OptionError("this topic was started with another encoder. Use that one, or follow it afresh.")
 
     def read(self, stories: Profiles, network: Network, *, learning: bool = True) -> scoring.Sheet:
         """Score the stories in order."""
@@ -76,17 +100,18 @@ class Topic:
         self, stories: Profiles, network: Network, *, learning: bool
     ) -> Iterator[tuple[slice, scoring.Sheet]]:
         """Score the stories, pausing each time before the topic changes."""
+        self._check_width(stories.vectors.shape[1])
         count, done = len(stories.outlines), 0
         most_traits = k.FIRST_NEGATIVE * MOST_TRAITS + self.negatives * MOST_NEGATIVE_TRAITS
         sheet = scoring.Sheet(
             np.empty(count),
             np.empty((count, scoring.FEATURES), np.float32),
-            np.empty((len(self._vectors), 2, k.CHANNELS)),
+            np.empty((len(self._parts), scoring.MEASURES, k.CHANNELS)),
             np.empty(8 << most_traits.bit_length(), np.int16),
             np.empty(network.hidden.shape[1], np.float32),
         )
         while True:
-            sure = scoring.score(self._traits, self._states, network, stories, sheet, done, SURE if learning else 1.0)
+            sure = scoring.score(self._known, network, stories, sheet, done, SURE if learning else 1.0)
             yield slice(done, min(sure + 1, count)), sheet
             if sure == count:
                 return
@@ -95,12 +120,12 @@ class Topic:
 
     def shares(self, traits: Array) -> Array:
         """How much each of a story's traits adds to its likeness to the topic."""
-        return _products(traits, self._vectors[k.LEARNED])
+        return _products(traits, self._parts[k.LEARNED])
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
-        vectors = {f"vector{owner}": vector for owner, vector in enumerate(self._vectors)}
-        snapshot.write(file, "topic", FORMAT, {}, {"states": self._states, **vectors})
+        parts = {f"part{owner}": part for owner, part in enumerate(self._parts)}
+        snapshot.write(file, "topic", FORMAT, {}, {"states": self._states, "sums": self._sums, **parts})
         return file.getvalue()
 
     @classmethod
@@ -108,7 +133,8 @@ class Topic:
         _, arrays = snapshot.read(io.BytesIO(data), "topic", FORMAT)
         topic = cls()
         topic._states = arrays.pop("states").astype(k.STATE)
-        topic._vectors = [vector.astype(k.TRAIT) for vector in arrays.values()]
+        topic._sums = arrays.pop("sums")
+        topic._parts = [part.astype(k.TRAIT) for part in arrays.values()]
         topic._lay_out()
         return topic
 

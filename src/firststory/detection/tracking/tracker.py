@@ -7,16 +7,17 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.analyzer import Analyzer, OwnPlaces
 from firststory.analysis.evidence import Evidence
 from firststory.batching import batched
 from firststory.detection import snapshot
 from firststory.detection.clock import Clock
+from firststory.detection.encoders import EncoderChoice, make_encoder
 from firststory.detection.method import check_number
 from firststory.detection.tracking import model as models
 from firststory.detection.tracking.explaining import why
 from firststory.detection.tracking.layout import Network, Profiles
-from firststory.detection.tracking.profiles import Stream, draft
+from firststory.detection.tracking.profiles import Stream, draft, vectors_of
 from firststory.detection.tracking.topic import Topic
 from firststory.errors import InputError, NotFoundError, OptionError
 from firststory.reading import as_stories, as_story
@@ -69,17 +70,20 @@ class Tracker:
         negatives: Any = (),
         *,
         threshold: float | None = None,
+        encoder: EncoderChoice | None = None,
         model: snapshot.File | Network | None = None,
+        places: "OwnPlaces | None" = None,
         analyzer: Analyzer | None = None,
     ) -> None:
         """`examples` and `negatives` start a topic without a name. `analyzer` is that of any evidence given later."""
         self.threshold = models.THRESHOLD if threshold is None else threshold
         check_number("threshold", self.threshold, 0, 1)
+        if analyzer and places is not None:
+            raise OptionError("both places and an analyzer are given. Give the places to the analyzer.")
         self.topics: dict[TopicName, Topic] = {}
-        self._network = (
-            models.shipped() if model is None else model if isinstance(model, Network) else models.load(model)
-        )
-        self._analyzer = analyzer or Analyzer()
+        self._network = models.choose(model, encoder is not None)
+        self._encoder_choice, self._encoder = encoder, None if encoder is None else make_encoder(encoder)
+        self._analyzer = analyzer or Analyzer(places=places)
         self._stream = Stream()
         examples, negatives = _listed(examples), _listed(negatives)
         if examples or negatives:
@@ -147,7 +151,7 @@ class Tracker:
         evidence = self._analyzer.evidence(stories) if evidence is None else evidence
         first = self.position + 1 if counting else 1
         ids = [number if story.id is None else story.id for number, story in enumerate(stories, first)]
-        drafted = draft(stories, evidence, self._analyzer)
+        drafted = draft(stories, evidence, vectors_of(stories, self._encoder), self._analyzer)
         profiles = self._stream.advance(stories, drafted) if counting else self._stream.weigh(drafted)
         return Studied(stories, ids, evidence, profiles)
 
@@ -171,22 +175,21 @@ class Tracker:
 
     def save(self, file: snapshot.File) -> None:
         """Write the whole state to a path or a binary stream. `Topic.to_bytes` saves one topic alone."""
-        stream = self._stream
-        header = {"threshold": self.threshold, "clock": asdict(stream.clock), "position": stream.position}
+        stream, encoder = asdict(self._stream), None if callable(self._encoder_choice) else self._encoder_choice
+        header = {"threshold": self.threshold, "encoder": encoder, "stream": stream, "names": list(self.topics)}
         topics = {
             f"topic{at}": np.frombuffer(topic.to_bytes(), np.uint8) for at, topic in enumerate(self.topics.values())
         }
-        arrays = {"counts": stream.counts, **self._network._asdict(), **topics}
-        snapshot.write(file, "tracker", FORMAT, header | {"names": list(self.topics)}, arrays)
+        arrays = {"counts": stream.pop("counts"), **self._network._asdict(), **topics}
+        snapshot.write(file, "tracker", FORMAT, header, arrays)
 
     @classmethod
     def load(cls, file: snapshot.File, **options: Any) -> Self:
-        """Go on where `save` left off. `options` replace the saved ones."""
+        """Go on where `save` left off. Pass `places`, `analyzer` and an `encoder` of your own again."""
         header, arrays = snapshot.read(file, "tracker", FORMAT)
-        saved = {"threshold": header["threshold"], "model": Network(arrays["hidden"], arrays["output"])}
+        saved = {"threshold": header["threshold"], "encoder": header["encoder"], "model": models.from_arrays(arrays)}
         tracker = cls(**saved | options)
-        stream = tracker._stream
-        stream.counts, stream.clock, stream.position = arrays["counts"], Clock(**header["clock"]), header["position"]
+        tracker._stream = Stream(arrays["counts"], Clock(**header["stream"].pop("clock")), **header["stream"])
         for at, name in enumerate(header["names"]):
             tracker.topics[name] = Topic.from_bytes(arrays[f"topic{at}"].tobytes())
         return tracker

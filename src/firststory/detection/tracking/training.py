@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firststory.analysis.analyzer import Analyzer
-from firststory.analysis.evidence import concatenate
+from firststory.analysis.evidence import Evidence, concatenate
 from firststory.batching import batched
+from firststory.detection.encoders import Encoder, EncoderChoice, make_encoder
 from firststory.detection.tracking import variants
 from firststory.detection.tracking.layout import Network, Profiles
 from firststory.detection.tracking.model import PRIOR
 from firststory.detection.tracking.network import Samples, descend, untrained
-from firststory.detection.tracking.profiles import Stream, draft
+from firststory.detection.tracking.profiles import Stream, draft, vectors_of
 from firststory.detection.tracking.topic import Topic
 from firststory.errors import InputError
 from firststory.kernels import Array
@@ -21,11 +22,43 @@ from firststory.reading import as_stories
 from firststory.story import Story
 
 ROUNDS = 4
-LEAST_STORIES = 3
+LEAST_STORIES, FULL_STORIES = 3, 5
 MOST_TOPICS = 150
 """Of one stream in one round."""
 KEPT_ON, KEPT_OFF = 30, 150
+CROWD_SHARE = 0.04
+DORMANT_DAYS = 60
 UNLABELLED = -1
+
+
+class Text(NamedTuple):
+    """An analysed stream."""
+
+    stories: list[Story]
+    evidence: Evidence
+    vectors: Array
+    analyzer: Analyzer
+
+    def take(self, positions: Array) -> "Text":
+        stories = [self.stories[position] for position in positions]
+        return Text(stories, self.evidence.take(positions), self.vectors[positions], self.analyzer)
+
+    def profiles(self) -> Profiles:
+        return Stream().advance(self.stories, draft(*self))
+
+    def translated(self, languages: int, chance: np.random.Generator) -> Profiles:
+        drafted = draft(*self)
+        variants.translate(drafted, self.evidence, languages, chance)
+        return Stream().advance(self.stories, drafted)
+
+
+class Reader(NamedTuple):
+    analyzer: Analyzer
+    encoder: Encoder | None
+
+    def read(self, stories: list[Story]) -> Text:
+        evidence = concatenate([self.analyzer.evidence(batch) for batch in batched(stories)])
+        return Text(stories, evidence, vectors_of(stories, self.encoder), self.analyzer)
 
 
 class Course(NamedTuple):
@@ -35,18 +68,20 @@ class Course(NamedTuple):
     examples: Profiles
     labels: Array
     weight: float
+    dormancy: float = 0.05
+    """The share of its topics that are made to have slept since their examples."""
 
 
-def fit(streams: Iterable[Any], seed: int = 0) -> Network:
+def fit(streams: Iterable[Any], encoder: EncoderChoice | None = None, seed: int = 0) -> Network:
     """Weights for `Tracker(model=...)`, from streams whose stories have an `event`. `model.save` writes them."""
-    chance, analyzer = np.random.default_rng(seed), Analyzer()
-    courses = [course for stream in streams for course in courses_of(list(as_stories(stream)), analyzer, chance)]
+    chance, reader = np.random.default_rng(seed), Reader(Analyzer(), None if encoder is None else make_encoder(encoder))
+    courses = [course for stream in streams for course in courses_of(list(as_stories(stream)), reader, chance)]
     return fit_courses(courses, chance)
 
 
 def fit_courses(courses: Sequence[Course], chance: np.random.Generator) -> Network:
     """Each round tracks with the weights so far, so that the next ones are fitted to what topics really learn."""
-    network, rounds = untrained(chance), []
+    network, rounds = untrained(any(course.stories.vectors.size for course in courses), chance), []
     for _ in range(ROUNDS):
         samples = [one for course in courses for one in _samples(course, network, chance)]
         if not samples:
@@ -58,33 +93,27 @@ def fit_courses(courses: Sequence[Course], chance: np.random.Generator) -> Netwo
     return network
 
 
-def courses_of(stories: list[Story], analyzer: Analyzer, chance: np.random.Generator) -> Iterator[Course]:
-    topics = len(_members(labels := _labels(stories)))
-    if not topics:
+def courses_of(stories: list[Story], reader: Reader, chance: np.random.Generator) -> Iterator[Course]:
+    """The stream as it is, and its variants. Its weight grows slowly with its topics."""
+    labels = _labels(stories)
+    sizes = np.array(list(map(len, _members(labels))))
+    if not len(sizes):
         return
-    weight = min(topics, 2 * MOST_TOPICS) ** 0.5
-    whole = profiles_of(stories, analyzer)
+    # An event of three stories is one day's coverage. Who tracks it wants the next day's too, whatever its label.
+    weight = min(np.where(sizes >= FULL_STORIES, 1, 0.02).sum(), 2 * MOST_TOPICS) ** 0.5
+    crowd_weight = min(len(sizes), 2 * MOST_TOPICS) ** 0.5
+    text = reader.read(stories)
+    whole, foreign = text.profiles(), text.translated(3, chance)
     yield Course(whole, whole, labels, weight * (2 if any(story.path for story in stories) else 1))
-    foreign = profiles_of(stories, analyzer, 3, chance)
-    yield Course(foreign, foreign, labels, weight / 6)
+    yield Course(foreign, foreign, labels, weight / 8)
     if any(story.title and story.text for story in stories):
-        mixed = profiles_of(variants.headlines(stories, 0.6, chance), analyzer)
+        mixed, titles = (reader.read(variants.headlines(stories, share, chance)).profiles() for share in (0.6, 1))
         yield Course(mixed, mixed, labels, weight / 3)
-        yield Course(whole, profiles_of(variants.headlines(stories, 1, chance), analyzer), labels, weight / 4)
-    crowds = list(variants.crowded(stories, chance))
-    for crowd in crowds:
-        for languages in (1, 5):
-            profiles = profiles_of(crowd, analyzer, languages, chance)
-            yield Course(profiles, profiles, _labels(crowd), weight / len(crowds) / 4)
-
-
-def profiles_of(
-    stories: list[Story], analyzer: Analyzer, languages: int = 1, chance: np.random.Generator | None = None
-) -> Profiles:
-    drafted = draft(stories, concatenate([analyzer.evidence(batch) for batch in batched(stories)]), analyzer)
-    if chance and languages > 1:
-        variants.translate(drafted, languages, chance)
-    return Stream().advance(stories, drafted)
+        yield Course(whole, titles, labels, weight / 4)
+    for positions, subjects in variants.crowds(stories, text.evidence, chance):
+        crowd = text.take(positions)
+        for profiles, share in ((crowd.profiles(), CROWD_SHARE), (crowd.translated(5, chance), 4 * CROWD_SHARE)):
+            yield Course(profiles, profiles, subjects, crowd_weight * share, 0.5)
 
 
 def _labels(stories: Sequence[Story]) -> Array:
@@ -110,9 +139,10 @@ def _samples(course: Course, network: Network, chance: np.random.Generator) -> I
         examples = members[: min(chance.choice([1, 1, 1, 1, 1, 2, 3, 4]), len(members) - 1)]
         for example in examples:
             topic.add_example(course.examples.of(example))
-        labels = course.labels[examples[-1] + 1 :]
-        on = labels == course.labels[examples[0]]
-        off = ~on & (labels != UNLABELLED)
+        if chance.random() < course.dormancy:
+            topic.wait(chance.exponential(DORMANT_DAYS))
+        on = course.labels[examples[-1] + 1 :] == course.labels[examples[0]]
+        off = ~on
         if not off.any():
             continue
         sheet = topic.read(course.stories.part(examples[-1] + 1, len(course.labels)), network)
