@@ -51,6 +51,7 @@ def unbracketed(text):
         "The terminal operator {Bahari Gateway} lost an <AR-15> at <Zorvaniz>.",
         "The {Polk County Sheriff's Office} thanked the {Minnesota Vikings}.",
         "He met the President of Egypt [Abdel Fattah el-Sisi] there.",
+        "Gales hit <Zorvaniz> hard, and the port of <Zorvaniz> closed.",
         'She said: "Nobody came."',
     ],
 )

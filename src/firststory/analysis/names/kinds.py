@@ -65,6 +65,8 @@ def classify(text: Text, lexicon: Lexicon, found: Array) -> None:
             left, right = before(marks, name["first"]), after(marks, name["stop"] - 1)
             if every & m.PLACE and not (places > 1 and head & m.GIVEN and not some & m.LEGAL_FORM):
                 kind, sure = _kind_of_place(words, some, left, right)
+            elif words == 1 and _is_unlisted_place(marks, name["first"], right):
+                kind, sure = OTHER_NAME, True
             elif words == 1 and not some & m.LEGAL_FORM:
                 kind, sure = _kind_of_word(head | known, left, right)
             else:
@@ -93,6 +95,14 @@ def _kind_of_place(words: int, some: int, left: int, right: int) -> tuple[int, b
         if some & (m.KNOWN_PERSON | m.LISTED) and not right & m.OPENER:
             return PERSON if some & m.KNOWN_PERSON else ORGANISATION, False
     return JUST_A_PLACE, False
+
+
+@step
+def _is_unlisted_place(marks: Array, at: int, right: int) -> bool:
+    """As in "the port of Leixões" and "Kabkan district"."""
+    if marks[at] & (m.ORDINARY | m.NOT_NAME | m.KNOWN_PERSON | m.KNOWN_ORGANISATION | m.ALL_CAPITALS):
+        return False
+    return bool(right & m.PLACE_NOUN or (marks[at - 1] & m.LINK and marks[at - 2] & m.PLACE_NOUN))
 
 
 @step

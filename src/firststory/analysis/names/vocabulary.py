@@ -30,6 +30,7 @@ LISTS = {
     "organisation_nouns": m.ORGANISATION_NOUN,
     "organisation_cues": m.ORGANISATION_CUE,
     "person_cues": m.PERSON_CUE,
+    "place_nouns": m.PLACE_NOUN,
     "other_first": m.OTHER_FIRST,
     "other_last": m.OTHER_LAST,
     "legal_forms": m.LEGAL_FORM,
