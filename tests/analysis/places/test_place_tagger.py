@@ -113,6 +113,7 @@ def test_finnish_inflections(form, name):
             ["Marseille", "Germany", "United States"],
         ),
         ("pt", "O porto fecha em Setúbal, no Porto e em Brasília.", ["Setúbal", "Porto", "Brasília"]),
+        ("pt", "Um incêndio na rua Santarém, em Lisboa.", ["Lisbon"]),
         ("ru", "Землетрясение в Турции, в Москве тихо", ["Turkey", "Moscow"]),
         ("pl", "Powódź w Krakowie i na Ukrainie", ["Kraków", "Ukraine"]),
         ("hu", "Tűz volt Budapesten", ["Budapest"]),

@@ -113,7 +113,7 @@ def weigh(world: World, facts: Array, tokens: Tokens, nouns: bool, matches: Arra
         mention["story"], mention["commonness"] = field // 2, commonness
         mention["evidence"] += evidence
         is_street = after["roles"] & lx.STREET and (after["shape"] != LOWER or shouts) and not flags & DEMONYM
-        mention["barred"] |= not flags & (OWN | DEMONYM) and (is_street or roles & lx.TITLE) != 0
+        mention["barred"] |= not flags & (OWN | DEMONYM) and (is_street or roles & (lx.TITLE | lx.ADDRESS)) != 0
         if flags & lx.CODE and mention["place"] == NOWHERE:
             mention["barred"] = True
         prominence = _TITLE if field % 2 == 0 else _DATELINE if dateline else _BODY

@@ -17,8 +17,21 @@ from firststory.errors import InputError
 
 ABBREVIATED, CODE, LOCATIVE, FIXED, INFLECTED = 16, 32, 64, 128, 256
 """More flags for a name. "Va." is ABBREVIATED and "VA" a CODE. FIXED: the language's file says what it means."""
-ROLES = ("inside", "towards", "directions", "titles", "speech", "streets", "institutions", "links", "articles")
-INSIDE, TOWARDS, DIRECTION, TITLE, SPEECH, STREET, INSTITUTION, LINK, ARTICLE = (1 << bit for bit in range(len(ROLES)))
+ROLES = (
+    "inside",
+    "towards",
+    "directions",
+    "titles",
+    "speech",
+    "streets",
+    "institutions",
+    "links",
+    "articles",
+    "addresses",
+)
+INSIDE, TOWARDS, DIRECTION, TITLE, SPEECH, STREET, INSTITUTION, LINK, ARTICLE, ADDRESS = (
+    1 << bit for bit in range(len(ROLES))
+)
 COMMA, HYPHEN, DOT, APOSTROPHE, ENDS_DATELINE = (1 << bit for bit in range(len(ROLES), len(ROLES) + 5))
 
 PHRASE = np.dtype([("key", "u8"), ("entry", "i4"), ("flags", "i4")], align=True)
