@@ -17,7 +17,6 @@ _LEAST_PROMISE = 1e-9
 def _choose(rules: MakkonenRules, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
     state, scoring, space, verdict = memory.state[0], rules.scoring, rules.space, batch.verdicts[at]
     row = state["position"] - state["base"]
-    space.counts[0]["candidates"] = 0
     search(memory, space, row, scoring.kind >= COSINE)
     _narrow_by_category(memory, scratch.slots, space, row)
     if scoring.kind >= COSINE:

@@ -19,7 +19,7 @@ def by_rank(memory: Memory, space: Space, row: int) -> None:
         first, last = memory.stories[event["first"]]["facts"], memory.stories[event["last"]]["facts"]
         for run in range(CLASSES):
             whole = ours[TOTALS + run] + (first[TOTALS + run] + last[TOTALS + run]) / 2
-            event["similarities"][run] = formulas.share_of(float(space.tallies[event["last"]]["sums"][run]), whole)
+            event["similarities"][run] = formulas.share_of(event["similarities"][run], whole)
 
 
 @step
@@ -67,22 +67,26 @@ def _fill_row(covers: Covers, ours: Array, theirs: Any, start: int, run: int) ->
 @step
 def by_cosine(memory: Memory, space: Space, row: int, as_one_vector: bool) -> None:
     """The cosine of each class or, if they make one vector, each class's part of that vector's cosine."""
-    ours = memory.stories[row]["facts"]
+    ours, all_ours = memory.stories[row]["facts"], 0.0
+    for run in range(CLASSES):
+        all_ours += ours[TOTALS + run]
     for event in space.candidates[: space.counts[0]["candidates"]]:
         first, last = memory.stories[event["first"]], memory.stories[event["last"]]
         if last["facts"][PARTNER] != event["last"] - event["first"] + 1:
             _multiply(memory.features, space.notes, first, last)
             last["facts"][PARTNER] = event["last"] - event["first"] + 1
-        all_ours = all_theirs = 0.0
+        together = 0.0
         for run in range(CLASSES):
-            own = float(ours[TOTALS + run])
-            theirs = (first["facts"][TOTALS + run] + last["facts"][TOTALS + run]) / 4
-            theirs += last["facts"][PRODUCTS + run] / 2
-            event["similarities"][run] = math.sqrt(own * theirs)
-            all_ours, all_theirs = all_ours + own, all_theirs + theirs
+            together += _squared_length(first, last, run)
         for run in range(CLASSES):
-            lengths = math.sqrt(all_ours * all_theirs) if as_one_vector else event["similarities"][run]
-            event["similarities"][run] = formulas.share_of(float(space.tallies[event["last"]]["sums"][run]), lengths)
+            squares = all_ours * together if as_one_vector else ours[TOTALS + run] * _squared_length(first, last, run)
+            event["similarities"][run] = formulas.share_of(event["similarities"][run], math.sqrt(squares))
+
+
+@step
+def _squared_length(first: Any, last: Any, run: int) -> float:
+    """Of one class of the average of two stories."""
+    return float(first["facts"][TOTALS + run] + last["facts"][TOTALS + run] + 2 * last["facts"][PRODUCTS + run]) / 4
 
 
 @step

@@ -37,7 +37,7 @@ class Makkonen(TaggedMethod):
             self.threshold = fitted_threshold(self.name)
         check_number("threshold", self.threshold, 0)
         self._threshold = float(self.threshold)
-        self.space = r.Space(*(np.zeros(1, dtype) for dtype in (r.COUNTS, r.TALLY, r.CANDIDATE, "f4", r.NOTE)))
+        self.space = r.Space(*(np.zeros(1, dtype) for dtype in (r.COUNTS, r.TALLY, "i4", r.CANDIDATE, "f4", r.NOTE)))
 
     def scoring(self) -> r.Scoring:
         raise NotImplementedError
@@ -66,6 +66,6 @@ class Makkonen(TaggedMethod):
             lengths = np.diff(batch.evidence.bounds + bounds)
             keeper.make_room(len(lengths), lengths.sum(), lengths.max())
         rows = len(keeper.memory.stories)
-        self.space = r.Space(*map(grown, self.space, (1, rows, rows, rows, len(keeper.memory.terms))))
-        self.space.counts[0] = 0
+        self.space = r.Space(*map(grown, self.space, (1, rows, rows, rows, rows, len(keeper.memory.terms))))
+        self.space.counts["candidates"] = 0  # a revision is not searched for
         return r.MakkonenRules(self._scoring, self._threshold, categories, self.space, self._covers)

@@ -24,16 +24,19 @@ TOTALS: the sum of each class's weights, or for cosines of their squares.
 PRODUCTS: for cosines, each class's dot product with the story that lies PARTNER rows earlier.
 """
 
-TALLY = np.dtype([("stamp", "i4"), ("last", "i4"), ("part", "f4"), ("counted", "i4"), ("sums", "f4", CLASSES)])
-"""A story that the search came upon. It is `part` of the event whose sums are kept in the row `last`.
+TALLY = np.dtype([("last", "i4"), ("part", "f4"), ("counted", "i4"), ("sum", "f4")], align=True)
+"""A story that the search came upon. It is `part` of the event whose sum is kept in the row `last`.
 
-`counted` is the latest feature of the current story that those sums include.
+`counted` is the latest feature of the current story that the sum includes. Between searches `part` is zero.
 """
 CANDIDATE = np.dtype([("first", "i4"), ("last", "i4"), ("similarities", "f8", CLASSES)])
 """An event, as the rows of the two stories that stand for it."""
 NOTE = np.dtype([("stamp", "i4"), ("row", "i4"), ("slot", "i4"), ("weight", "f4")])
-"""Of a term. `row` is where `Covers.rows` has it, and `slot` where `Covers.terms` last did."""
-COUNTS = np.dtype([("candidates", "i8")])
+"""Of a term. `Covers.rows` has it at `row` if `stamp` is the current story's position plus one.
+
+`slot` is where `Covers.terms` last had it, and `weight` is room for a dot product.
+"""
+COUNTS = np.dtype([("candidates", "i8"), ("middles", "i8")])
 
 
 class Covers(NamedTuple):
@@ -48,10 +51,9 @@ class Covers(NamedTuple):
 
 
 class Space(NamedTuple):
-    """A record is void unless its stamp is the current story's position plus one, so nothing needs clearing."""
-
     counts: Array
     tallies: Array  # by story row
+    middles: Array  # the rows met that are neither first nor last in their event
     candidates: Array
     promises: Array  # by candidate: zero to drop it
     notes: Array  # by term
