@@ -70,10 +70,10 @@ def report(streams):
     print(
         "method", *(column.removeprefix("makkonen_") for column in COLUMNS), *(one.name for one in streams), sep=" | "
     )
-    for method in GRIDS:
-        figures = np.array([stream.score(COLUMNS, method) for stream in streams])
+    for method, options in [*((method, {}) for method in GRIDS), ("makkonen", {"fill_classes": False})]:
+        figures = np.array([stream.score(COLUMNS, method, **options) for stream in streams])
         row = [*figures.mean(axis=0), *figures[:, COLUMNS.index("makkonen_mean_f1")]]
-        print(method, *(f"{figure:.3f}" for figure in row), sep=" | ", flush=True)
+        print(f"{method} {options or ''}", *(f"{figure:.3f}" for figure in row), sep=" | ", flush=True)
 
 
 if __name__ == "__main__":
