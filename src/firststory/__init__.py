@@ -18,11 +18,13 @@ if TYPE_CHECKING:
     from firststory.detection.linker.model import Model
     from firststory.detection.training.trainer import train
     from firststory.evaluation import evaluate
+    from firststory.hierarchy.clustering import cluster
     from firststory.reading import read
 
 # These load on first use, because numba takes a second that `--help` and read-only commands should not pay.
 _HOMES = {
     "Detector": "detection.detector",
+    "cluster": "hierarchy.clustering",
     "detect": "detection.detector",
     "Model": "detection.linker.model",
     "analyze": "analysis.annotations",
@@ -43,6 +45,7 @@ __all__ = [
     "Records",
     "Story",
     "analyze",
+    "cluster",
     "detect",
     "evaluate",
     "read",

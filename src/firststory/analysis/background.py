@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -47,9 +48,10 @@ class Background:
 
     def shares_of(self, stems: Sequence[str]) -> list[float]:
         """The same by spelling, for a few stems and a caller that cannot wait for numba."""
-        return list(map(float, self.shares(np.array([_key_of(stem) for stem in stems], np.uint64))))
+        return list(self.shares(np.array(list(map(_key_of, stems)), np.uint64)).tolist())
 
 
+@lru_cache(maxsize=1 << 16)
 def _key_of(stem: str) -> int:
     """What `keys.keys_of` gives, in plain Python."""
     key = 0xCBF29CE484222325

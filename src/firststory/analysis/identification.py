@@ -10,7 +10,6 @@ from typing import Any
 
 from firststory.analysis.characters import fold, unaccent
 from firststory.analysis.language import FOLDER, Language
-from firststory.keys import keys_of
 from firststory.story import Story
 
 DEFAULT = "en"
@@ -94,7 +93,7 @@ def _familiarity(words: list[str], code: str) -> float:
         return len(words) * _WEIGHT * log(_OBSCURE)
     if not (language := _language(code)).background:
         return sum(word not in language.stop_words for word in words) * _WEIGHT * log(_UNCOUNTED)
-    shares = language.background.shares(keys_of(language.stem(words, list(map(unaccent, words))))).tolist()
+    shares = language.background.shares_of(language.stem(words, list(map(unaccent, words))))
     return _WEIGHT * sum(log(max(share, _RAREST)) for share in shares) + _HEAD_START * (code == DEFAULT)
 
 

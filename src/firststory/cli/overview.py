@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from firststory.cli.output import inert
+from firststory.periods import period
 from firststory.story import Decision, Story
 
 SHOWN_EVENTS = 15
@@ -57,18 +58,6 @@ class Overview:
         table.add_column("Dates", style="cyan", no_wrap=True)
         table.add_column("First story")
         for number, event in self._largest():
-            table.add_row(str(number), f"{event.stories:,}", _dates(event.first, event.last), inert(event.headline))
+            table.add_row(str(number), f"{event.stories:,}", period(event.first, event.last), inert(event.headline))
         if self._events:
             console.print(table)
-
-
-def _dates(first: date | None, last: date | None) -> str:
-    if first is None or last is None:
-        return ""
-    if first == last:
-        return f"{last.day} {last:%b %Y}"
-    if first.year != last.year:
-        return f"{first.day} {first:%b %Y} – {last.day} {last:%b %Y}"
-    if first.month != last.month:
-        return f"{first.day} {first:%b} – {last.day} {last:%b %Y}"
-    return f"{first.day}–{last.day} {last:%b %Y}"

@@ -91,17 +91,22 @@ class TaggedMethod(Method):
 
 
 def make_method(name: str, options: Mapping[str, Any]) -> Method:
-    if name not in METHODS:
-        raise OptionError(f'there is no method "{name}". Choose one of: {", ".join(METHODS)}.')
-    module, _, class_name = METHODS[name].rpartition(".")
-    method_class = getattr(import_module(f"{__package__}.{module}"), class_name)
+    method: Method = configured(METHODS, __package__, name, options)
+    return method
+
+
+def configured(methods: Mapping[str, str], package: str | None, name: str, options: Mapping[str, Any]) -> Any:
+    """An instance of the dataclass that `methods` names within a package."""
+    if name not in methods:
+        raise OptionError(f'there is no method "{name}". Choose one of: {", ".join(methods)}.')
+    module, _, class_name = methods[name].rpartition(".")
+    method_class = getattr(import_module(f"{package}.{module}"), class_name)
     known = [field.name for field in dataclasses.fields(method_class) if field.init]
     if unknown := [option for option in options if option not in known]:
         raise OptionError(f'the method "{name}" has no option "{unknown[0]}". It has: {", ".join(known)}.')
     if missing := [option for option, value in options.items() if isinstance(value, str) and value == NOT_SAVED]:
         raise OptionError(f"this detector was made with your own {missing[0]}. Pass it to `load` as {missing[0]}=.")
-    method: Method = method_class(**options)
-    return method
+    return method_class(**options)
 
 
 def check_number(name: str, value: Any, least: float, most: float = math.inf, *, whole: bool = False) -> None:

@@ -1,0 +1,127 @@
+"""`cluster`, and its result: one record a story, and the tree that they come from."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from firststory.detection.method import configured
+from firststory.errors import InputError, OptionError
+from firststory.hierarchy.method import EVENT, METHODS, STORYLINE, Grouping, Retrospective
+from firststory.hierarchy.tree import Cluster, Tree
+from firststory.kernels import Array
+from firststory.reading import as_stories
+from firststory.records import Records
+from firststory.story import Story, StoryId
+from firststory.writing import atomic_write
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """Where a story belongs, decided with hindsight. A storyline has the id of its first event."""
+
+    id: StoryId | None
+    event: int
+    storyline: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"id": self.id, "event": self.event, "storyline": self.storyline}
+
+
+class Clustering(Records[Assignment]):
+    """The records, in the order that the stories were given. Lists of clusters come largest first."""
+
+    def __init__(self, tree: Tree, method: str, options: Mapping[str, Any]) -> None:
+        events, storylines = (tree.ids[level][tree.positions].tolist() for level in (EVENT, STORYLINE))
+        super().__init__(map(Assignment, (tree.stories[at].id for at in tree.positions), events, storylines))
+        self.method, self._options, self._tree = method, options, tree
+        self.root = tree.root
+        """The cluster of all the stories."""
+
+    @property
+    def events(self) -> Records[Cluster]:
+        return self.cut(EVENT)
+
+    @property
+    def storylines(self) -> Records[Cluster]:
+        return self.cut(STORYLINE)
+
+    def cut(self, level: str | int) -> Records[Cluster]:
+        """The clusters of a level ("storyline", "event" or "sub-event"), or the tree cut into so many."""
+        return self.root.cut(level)
+
+    def find(self, query: str, level: str | int = EVENT, limit: int = 10) -> Records[Cluster]:
+        """The clusters that match some words, best first."""
+        return self.root.find(query, level, limit)
+
+    def recluster(
+        self, selection: Cluster | Iterable[Cluster], method: str | None = None, **options: Any
+    ) -> "Clustering":
+        """Cluster the stories of some clusters afresh. The method keeps its options, unless you name another."""
+        clusters = [selection] if isinstance(selection, Cluster) else list(selection)
+        if not all(isinstance(one, Cluster) and one.tree is self._tree for one in clusters):
+            raise OptionError("select clusters of this result, as `events`, `cut` and `find` give them.")
+        chosen = sorted({at for one in clusters for at in one.members.tolist()})
+        inherited = self._options if method in (None, self.method) else {}
+        return cluster([self._tree.stories[at] for at in chosen], method or self.method, **{**inherited, **options})
+
+    def linkage(self) -> Array:
+        """The binary tree in SciPy's form, over the stories in the order given. Each level adds 1 to the height."""
+        count, merges = len(self._tree.stories), self._tree.merges
+        if count < 2:
+            raise InputError(f"a linkage needs two stories or more, and there are {count}.")
+        nodes, sizes = np.concatenate([self._tree.positions.argsort(), np.arange(count, 2 * count)]), [1] * count
+        for left, right, _ in merges.tolist():
+            sizes.append(sizes[left] + sizes[right])
+        return np.column_stack([nodes[merges["left"]], nodes[merges["right"]], merges["height"], sizes[count:]])
+
+    def to_json(self, path: str | PathLike[str] | None = None) -> str:
+        """The whole tree of named levels, with summaries. With a `path` it is also written there."""
+        return _saved(json.dumps(self.root.to_tree()), path)
+
+    def to_html(self, path: str | PathLike[str] | None = None) -> str:
+        """One self-contained page of the largest clusters. With a `path` it is also written there."""
+        from firststory.hierarchy.report import page
+
+        return _saved(page(self), path)
+
+    def _repr_html_(self) -> str:
+        from firststory.hierarchy.report import corpus_table
+
+        return corpus_table(self)
+
+
+def cluster(stories: Any, method: str = "default", **options: Any) -> Clustering:
+    """Group an archive into events and storylines, with hindsight.
+
+    `stories` are dicts, `Story` objects, a pandas or Polars frame, or the path of a file. They may be in any order.
+    """
+    options = {name: value for name, value in options.items() if value is not None}
+    chosen: Retrospective = configured(METHODS, __package__, method, options)
+    given = [replace(one, id=n) if one.id is None else one for n, one in enumerate(as_stories(stories), 1)]
+    order = _time_order(given)
+    ordered = [given[at] for at in order]
+    nothing = np.zeros(0, np.int64)
+    grouping = chosen.group(ordered) if given else Grouping({EVENT: nothing, STORYLINE: nothing}, nothing.copy)
+    return Clustering(Tree(ordered, order.argsort(), grouping, chosen.tagged_analyzer), method, options)
+
+
+def _time_order(stories: list[Story]) -> Array:
+    """An undated story takes the time of the one before."""
+    times, time = [], -np.inf
+    for story in stories:
+        if story.time:
+            time = story.time.replace(tzinfo=story.time.tzinfo or UTC).timestamp()
+        times.append(time)
+    return np.argsort(times, kind="stable")
+
+
+def _saved(text: str, path: str | PathLike[str] | None) -> str:
+    if path is not None:
+        with atomic_write(path) as file:
+            file.write(text.encode(errors="replace"))
+    return text

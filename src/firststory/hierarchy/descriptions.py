@@ -1,0 +1,80 @@
+"""A cluster's summary, with where, who and when added from the evidence."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
+
+from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.annotations import Analysis, analyze_batches
+from firststory.hierarchy.summaries import READ_STORIES, Summary, spread, summarize
+from firststory.story import Story
+
+READ_CHARACTERS = 2000
+MOST_PEOPLE = 3
+AGREEMENT = 0.3
+"""A place or person is named only if this share of the stories do so."""
+
+
+@dataclass(frozen=True, slots=True)
+class Description(Summary):
+    place: str = ""
+    people: tuple[str, ...] = ()
+    histogram: tuple[tuple[date, int], ...] = ()
+    """How many stories were published on each day that had any."""
+
+    @property
+    def first(self) -> date | None:
+        return self.histogram[0][0] if self.histogram else None
+
+    @property
+    def last(self) -> date | None:
+        return self.histogram[-1][0] if self.histogram else None
+
+    def counts(self, first: date, last: date, bins: int) -> list[int]:
+        """The histogram in so many equal parts of a period. Days outside it count towards its ends."""
+        counts, days = [0] * bins, (last - first).days + 1
+        for day, count in self.histogram:
+            counts[min(max((day - first).days * bins // days, 0), bins - 1)] += count
+        return counts
+
+    def to_dict(self) -> dict[str, Any]:
+        return Summary.to_dict(self) | {
+            "place": self.place,
+            "people": list(self.people),
+            "first": self.first and self.first.isoformat(),
+            "last": self.last and self.last.isoformat(),
+            "histogram": {day.isoformat(): count for day, count in self.histogram},
+        }
+
+
+def describe(stories: Sequence[Story], analyzer: Analyzer) -> Description:
+    if not stories:
+        return Description()
+    summary = summarize(stories)
+    leads = [replace(story, text=story.text[:READ_CHARACTERS]) for story in spread(stories, READ_STORIES)]
+    analyses = next(analyze_batches([leads], analyzer))
+    days = Counter(story.time.date() for story in stories if story.time)
+    where_who_when = _place(analyses), _people(analyses), tuple(sorted(days.items()))
+    return Description(summary.headline, summary.keywords, summary.sentences, *where_who_when)
+
+
+def _place(analyses: list[Analysis]) -> str:
+    """The smallest place that holds the main place of enough of the stories, and of half of those that have one."""
+    places = [place for analysis in analyses if (place := analysis.main_place)]
+    labels = {(*place.path, place.name): place.label for place in places}
+    votes = Counter((*place.path, place.name)[: depth + 1] for place in places for depth in range(len(place.path) + 1))
+    needed = max(AGREEMENT * len(analyses), len(places) / 2)
+    # A continent or a part of one says too little, unless a story names it.
+    agreed = [path for path, count in votes.most_common() if count >= needed and (len(path) > 2 or path in labels)]
+    path = max(agreed, key=len, default=None)
+    return labels.get(path, path[-1]) if path else ""
+
+
+def _people(analyses: list[Analysis]) -> tuple[str, ...]:
+    named = [dict.fromkeys(name.name for name in analysis.names if name.kind == "person") for analysis in analyses]
+    votes = Counter(name for names in named for name in names)
+    fullest = {name.split()[-1]: name for name, _ in reversed(votes.most_common()) if " " in name}
+    votes = Counter(full for names in named for full in dict.fromkeys(fullest.get(name, name) for name in names))
+    return tuple(name for name, count in votes.most_common(MOST_PEOPLE) if count >= AGREEMENT * len(analyses))

@@ -1,0 +1,69 @@
+"""The default retrospective method."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.own_tagger import Tagger
+from firststory.batching import batched
+from firststory.detection import snapshot
+from firststory.detection.detector import Detector, Studied
+from firststory.detection.encoders import EncoderChoice
+from firststory.hierarchy.forest import Forest, Growth
+from firststory.hierarchy.hindsight.merging import agreed, log_odds, merged
+from firststory.hierarchy.hindsight.passes import FORWARD, Reading, read_both_ways
+from firststory.hierarchy.method import EVENT, STORYLINE, SUB_EVENT, Grouping, Retrospective, nested
+from firststory.hierarchy.sparse import renumbered
+from firststory.kernels import Array
+from firststory.story import Story
+
+WEIGHTS, FORMAT = Path(__file__).with_name("weights.npz"), 1
+SUB_EVENT_COSINE = 0.35
+"""Within an event, stories this alike in their words report one turn of it."""
+
+
+@dataclass(kw_only=True)
+class Hindsight(Retrospective):
+    """The options are the on-line linker's."""
+
+    encoder: EncoderChoice | None = None
+    model: Any = None
+    granularity: float = 0.0
+    places: Any = None
+    tagger: Tagger | None = None
+
+    def __post_init__(self) -> None:
+        shared = {"model": self.model, "granularity": self.granularity, "tagger": self.tagger}
+        self._student = Detector(encoder=self.encoder, places=self.places, **shared)
+        self._options = shared | {
+            "encoder": None if self.encoder is None else "vectors",  # the passes get stories already encoded
+            "places": self._student.analyzer.gazetteer,
+        }
+
+    def tagged_analyzer(self) -> Analyzer:
+        return self._student.analyzer
+
+    def group(self, stories: Sequence[Story]) -> Grouping:
+        return self.group_studied(map(self._student.study, batched(stories)))
+
+    def group_studied(self, batches: Iterable[Studied]) -> Grouping:
+        """The same from `Detector.study`, oldest first. Of each story it reads only the time and the source."""
+        reading = read_both_ways(batches, self._options)
+        network = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"][0]
+        events = merged(reading, agreed(reading), lambda _, pairs: log_odds(network, pairs.inputs()) - self.granularity)
+        storylines = _storylines(reading, events)
+        forest = Forest(reading.facets["words"], Growth(balanced=True))
+        while forest.grow(SUB_EVENT_COSINE, groups=events):
+            pass
+        return nested(reading.facets["words"], {SUB_EVENT: forest.labels, EVENT: events, STORYLINE: storylines})
+
+
+def _storylines(reading: Reading, events: Array) -> Array:
+    """Each event goes to the storyline in which the linker put most of its stories."""
+    pairs, counts = np.unique([events, reading.notes["storyline"][:, FORWARD]], axis=1, return_counts=True)
+    pairs = pairs[:, np.lexsort((-counts, pairs[0]))]
+    return renumbered(pairs[1, pairs[0].searchsorted(events)])

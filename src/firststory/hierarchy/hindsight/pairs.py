@@ -1,0 +1,115 @@
+"""The clues: how two whole groups compare, for each pair that the linker ever weighed against each other."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firststory.detection.linker.rules import FALLS, FREE, RISES
+from firststory.hierarchy.hindsight.passes import Reading
+from firststory.hierarchy.sparse import Groups, add_up, products
+from firststory.kernels import Array
+
+Clues = dict[str, tuple[int, Array]]
+"""By name: what more of it may do to the odds of a merge, and its value for each pair."""
+LEAST_LOG_ODDS = -10.0
+
+
+class Pairs(NamedTuple):
+    small: Array
+    large: Array
+    clues: Clues
+
+    def inputs(self) -> Array:
+        return np.array([values for _, values in self.clues.values()], np.float32).T
+
+
+def pairs_of(reading: Reading, labels: Array) -> Pairs:
+    """`labels` are numbered in order of first appearance. Of two groups of one size, the later is the small one."""
+    groups = Groups.of(labels)
+    sizes, links = np.diff(groups.bounds), reading.links
+    ours, theirs = labels[links["story"]], labels[links["other"]]
+    across = (ours != theirs) & (links["log_odds"] > LEAST_LOG_ODDS)
+    links, ours, theirs = links[across], ours[across], theirs[across]
+    rank = sizes * len(sizes) - np.arange(len(sizes))
+    upward = rank[ours] < rank[theirs]
+    keys = np.where(upward, theirs * len(sizes) + ours, ours * len(sizes) + theirs)
+    keys, pair_of_link = np.unique(keys, return_inverse=True)
+    large, small = np.divmod(keys, len(sizes))
+    pairs = Pairs(small, large, {})
+    _add_links(pairs, sizes, links, pair_of_link, upward)
+    _add_facets(pairs, reading, groups)
+    _add_times(pairs, reading.notes, groups)
+    clues, words = pairs.clues, np.bincount(labels, np.log1p(reading.notes["words"])) / sizes
+    for side, of in (("small", small), ("large", large)):
+        clues[f"{side} size"] = FREE, np.log(sizes[of])
+        clues[f"{side} is alone"] = FREE, 1 / sizes[of]
+        clues[f"{side} length"] = FREE, words[of]
+    for name in ("words cosine", "fragments cosine", "best odds"):
+        rivals = _best_rivals(pairs, clues[name][1], len(sizes))
+        clues[f"{name} margin"] = RISES, clues[name][1] - rivals[0]
+        clues[f"{name} margin of large"] = RISES, clues[name][1] - rivals[1]
+    return pairs
+
+
+def _add_links(pairs: Pairs, sizes: Array, links: Array, pair_of_link: Array, upward: Array) -> None:
+    def total(values: Array) -> Array:
+        return np.bincount(pair_of_link, values, len(pairs.small))
+
+    odds = (np.minimum(links["log_odds"], 8) - LEAST_LOG_ODDS) / 10
+    best = np.zeros(len(pairs.small), np.float32)
+    np.maximum.at(best, pair_of_link, odds)
+    pairs.clues["best odds"] = RISES, best
+    for side, of, own in (("small", pairs.small, upward), ("large", pairs.large, ~upward)):
+        count = total(own)
+        pairs.clues[f"{side} links"] = RISES, count / sizes[of]
+        pairs.clues[f"{side} odds"] = RISES, total(odds * own) / np.maximum(count, 1)
+        pairs.clues[f"{side} chance"] = RISES, np.sqrt(total(links["chance"] * own) / sizes[of])
+
+
+def _add_facets(pairs: Pairs, reading: Reading, groups: Groups) -> None:
+    sizes, each = np.diff(groups.bounds), np.arange(len(groups.bounds) - 1)
+    for name, vectors in reading.facets.items():
+        sums = add_up(vectors, groups)
+        squares, shared = products(sums, each, each), products(sums, pairs.large, pairs.small)
+        lengths = np.sqrt(squares)
+        both = lengths[pairs.small] * lengths[pairs.large]
+        pairs.clues[f"{name} cosine"] = RISES, shared / np.maximum(both, 1e-6)
+        pairs.clues[f"{name} mean"] = RISES, np.sqrt(shared / (sizes[pairs.small] * sizes[pairs.large]))
+        pairs.clues[f"{name} comparable"] = FREE, both / (sizes[pairs.small] * sizes[pairs.large])
+        if name == "words":
+            cohesion = np.sqrt(np.maximum(squares - sizes, 0) / np.maximum(sizes * (sizes - 1), 1))
+            pairs.clues["small cohesion"] = FREE, cohesion[pairs.small]
+            pairs.clues["large cohesion"] = FREE, cohesion[pairs.large]
+
+
+def _add_times(pairs: Pairs, notes: Array, groups: Groups) -> None:
+    clues, small, large = pairs.clues, pairs.small, pairs.large
+    first, last = groups.members[groups.bounds[:-1]], groups.members[groups.bounds[1:] - 1]
+    middle, times = groups.members[(groups.bounds[:-1] + groups.bounds[1:] - 1) // 2], notes["time"]
+    spans = {
+        "gap": np.maximum(times[first[small]] - times[last[large]], times[first[large]] - times[last[small]]),
+        "starts apart": abs(times[first[small]] - times[first[large]]),
+        "middles apart": abs(times[middle[small]] - times[middle[large]]),
+    }
+    for name, days in spans.items():
+        for scale in (1, 5, 40):
+            clues[f"{name} {scale}"] = FALLS, _squashed(days, scale)
+    clues["small is earlier"] = FREE, _squashed(times[first[large]] - times[first[small]], 1)
+    clues["small lasts"] = FREE, _squashed((times[last] - times[first])[small], 3)
+    clues["large lasts"] = FREE, _squashed((times[last] - times[first])[large], 3)
+    clues["stories between"] = FALLS, np.log1p(abs(middle[small] - middle[large]) / 10)
+    clues["undated"] = FREE, ~(notes["dated"][middle[small]] & notes["dated"][middle[large]])
+
+
+def _squashed(days: Array, scale: float) -> Array:
+    return np.asarray(1 - scale / (np.maximum(days, 0) + scale))
+
+
+def _best_rivals(pairs: Pairs, values: Array, count: int) -> Array:
+    """For each side of each pair, the highest value that its group has in any other pair."""
+    sides, values = np.concatenate([pairs.small, pairs.large]), np.tile(values, 2)
+    best, second = np.zeros((2, count), values.dtype)
+    np.maximum.at(best, sides, values)
+    is_best = values == best[sides]
+    np.maximum.at(second, sides, values * (~is_best | (np.bincount(sides, is_best, count)[sides] > 1)))
+    return np.where(is_best, second[sides], best[sides]).reshape(2, -1)

@@ -1,0 +1,114 @@
+"""The retrospective methods of Yang, Pierce and Carbonell (1998): GAC (section 3.2) and INCR (section 3.3)."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.evidence import Evidence
+from firststory.batching import batched
+from firststory.detection.method import check_number
+from firststory.detection.smart import parse_weighting
+from firststory.errors import OptionError
+from firststory.hierarchy.forest import Forest, Growth, Mapper
+from firststory.hierarchy.method import EVENT, STORYLINE, Grouping, Retrospective, nested
+from firststory.hierarchy.single_pass import single_pass
+from firststory.hierarchy.sparse import ALL_TERMS, Vectors
+from firststory.hierarchy.weighting import weigh
+from firststory.kernels import Array
+from firststory.story import Story
+
+LARGEST_BUCKET = 10_000
+"""A bucket's table of similarities takes 800 MB at this size."""
+
+
+@dataclass(kw_only=True)
+class _Paper(Retrospective):
+    threshold: float
+    terms: int
+    weighting: str = "ltc"
+    background: bool = True
+    """Count the shipped word frequencies towards IDF. Without them a word that every story has weighs nothing."""
+    stop_words: bool = True
+    stemming: bool = True
+
+    def __post_init__(self) -> None:
+        check_number("threshold", self.threshold, 0, 1)
+        check_number("terms", self.terms, 1, ALL_TERMS, whole=True)
+        parse_weighting(self.weighting)
+
+    def analyzer(self) -> Analyzer:
+        return Analyzer(tagged=False, stop_words=self.stop_words, stemming=self.stemming)
+
+    def group(self, stories: Sequence[Story]) -> Grouping:
+        return self.group_evidence(map(self.analyzer().evidence, batched(stories)))
+
+    def group_evidence(self, batches: Iterable[Evidence]) -> Grouping:
+        """The same from evidence alone, oldest first, wherever that was gathered."""
+        return self._group(weigh(batches, self.weighting, self.terms, self.background))
+
+    def _group(self, vectors: Vectors) -> Grouping:
+        raise NotImplementedError
+
+
+@dataclass(kw_only=True)
+class Incr(_Paper):
+    """The defaults are Table 3's."""
+
+    window: int = 2000
+    threshold: float = 0.23
+    terms: int = 125
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_number("window", self.window, 1, 2**62, whole=True)
+
+    def _group(self, vectors: Vectors) -> Grouping:
+        events = single_pass(vectors, self.window, self.threshold)
+        return nested(vectors, {EVENT: events, STORYLINE: events})
+
+
+@dataclass(kw_only=True)
+class Gac(_Paper):
+    """The defaults are Table 2's."""
+
+    bucket_size: int = 400
+    threshold: float = 0.2
+    terms: int = 100
+    reduction: float = 0.5
+    recluster_every: int = 5
+    """In passes. Zero is never."""
+    clusters: int | None = None
+    """How many top-level clusters to make. They are the storylines; without it, each event is its own."""
+    mapper: Mapper = map
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_number("bucket_size", self.bucket_size, 2, LARGEST_BUCKET, whole=True)
+        check_number("reduction", self.reduction, 0, 1)
+        check_number("recluster_every", self.recluster_every, 0, whole=True)
+        if self.reduction == 1:
+            raise OptionError("reduction is 1, which would keep every cluster. Give the share to keep, such as 0.5.")
+        if self.clusters is not None:
+            check_number("clusters", self.clusters, 1, whole=True)
+
+    def _group(self, vectors: Vectors) -> Grouping:
+        growth = Growth(bucket_size=self.bucket_size, reduction=self.reduction, terms=self.terms, mapper=self.mapper)
+        forest, fewest = Forest(vectors, growth), self.clusters or 1
+        passes = idle = 0
+        while idle < 2:  # when a pass merges nothing, try once with the buckets shifted by half
+            merged = forest.grow(self.threshold, fewest=fewest, shifted=idle == 1)
+            passes, idle = passes + (merged > 0), 0 if merged else idle + 1
+            if merged and self.recluster_every and passes % self.recluster_every == 0:
+                forest.regrow()
+        levels = {EVENT: forest.labels}
+        forest.floor = 1
+        if self.clusters:
+            forest.unite(fewest=fewest)
+        levels[STORYLINE] = forest.labels
+
+        def merges() -> Array:
+            forest.floor = 2
+            forest.unite()
+            return forest.merges()
+
+        return Grouping(levels, merges)

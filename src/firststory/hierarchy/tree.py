@@ -1,0 +1,179 @@
+"""The tree of a clustering, and the clusters by which one moves about in it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from firststory.analysis.analyzer import Analyzer
+from firststory.detection.method import check_number
+from firststory.errors import OptionError
+from firststory.hierarchy.descriptions import Description, describe
+from firststory.hierarchy.method import EVENT, STORYLINE, Grouping
+from firststory.hierarchy.queries import WordIndex
+from firststory.hierarchy.sparse import Groups, renumbered
+from firststory.kernels import Array
+from firststory.records import Records
+from firststory.story import Story, StoryId
+
+STORY, CLUSTER, ARCHIVE = "story", "cluster", "archive"
+"""Beside a method's own levels: a leaf, one part of a cut into so many, and the root."""
+
+
+class Tree:
+    """What the clusters of one result share. Stories are numbered oldest first."""
+
+    def __init__(
+        self, stories: list[Story], positions: Array, grouping: Grouping, analyzer: Callable[[], Analyzer]
+    ) -> None:
+        self.stories, self._grouping, self._make_analyzer = stories, grouping, analyzer
+        self.positions = positions
+        """The number of each story, in the order that they were given."""
+        self.ids = {STORY: positions.argsort() + 1}
+        """By level, finest first: the id of each story's cluster."""
+        self.ids |= {level: renumbered(labels) + 1 for level, labels in grouping.levels.items()}
+        firsts = np.unique(self.ids[STORYLINE], return_index=True)[1]
+        self.ids[STORYLINE] = self.ids[EVENT][firsts][self.ids[STORYLINE] - 1]
+        self.root = Cluster(self, np.arange(len(stories)), ARCHIVE, 1)
+
+    @cached_property
+    def analyzer(self) -> Analyzer:
+        return self._make_analyzer()
+
+    @cached_property
+    def words(self) -> WordIndex:
+        return WordIndex(self.stories)
+
+    @cached_property
+    def merges(self) -> Array:
+        return self._grouping.merges()
+
+    @cached_property
+    def layout(self) -> tuple[Array, Array]:
+        """Each story's place when the tree is drawn, and for each place the merge that joins it to the one before."""
+        count, merges = len(self.stories), self.merges.tolist()
+        sizes, starts, seams = [1] * count, [0] * (2 * count), np.zeros(count, np.int64)
+        for left, right, _ in merges:
+            sizes.append(sizes[left] + sizes[right])
+        for at, (left, right, _) in reversed(list(enumerate(merges))):
+            starts[left], starts[right] = starts[count + at], starts[count + at] + sizes[left]
+            seams[starts[right]] = at
+        return np.array(starts[:count], np.int64), seams
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cluster:
+    """A storyline, an event, or any other branch of the tree."""
+
+    tree: Tree
+    members: Array
+    level: str
+    id: int
+    """For an event or a storyline, the id in the records. For a story, its place in the input."""
+
+    @property
+    def size(self) -> int:
+        return len(self.members)
+
+    @property
+    def stories(self) -> list[Story]:
+        """Oldest first."""
+        return [self.tree.stories[at] for at in self.members.tolist()]
+
+    @property
+    def ids(self) -> list[StoryId | None]:
+        return [story.id for story in self.stories]
+
+    @cached_property
+    def summary(self) -> Description:
+        return describe(self.stories, self.tree.analyzer)
+
+    def cut(self, level: str | int) -> "Records[Cluster]":
+        """Its parts at a named level, or its stories split into so many branches. The largest come first."""
+        if isinstance(level, str):
+            if level not in self.tree.ids:
+                known = ", ".join(reversed(self.tree.ids))
+                raise OptionError(f'this tree has no level "{level}". Give one of {known}, or a number of clusters.')
+            return self._parts(self.tree.ids[level][self.members], level)
+        check_number("the number of clusters", level, 1, whole=True)
+        if not self.size:
+            return Records()
+        places, seams = self.tree.layout
+        places = places[self.members]
+        inner = np.sort(places)[1:]
+        undone = np.sort(inner[seams[inner].argsort()[::-1][: level - 1]])
+        return self._parts(renumbered(undone.searchsorted(places, "right")) + 1, CLUSTER)
+
+    def _parts(self, ids: Array, level: str) -> "Records[Cluster]":
+        distinct, labels = np.unique(ids, return_inverse=True)
+        inside, bounds = Groups.of(labels)
+        members = self.members[inside]
+        return Records(
+            Cluster(self.tree, members[bounds[at] : bounds[at + 1]], level, int(distinct[at]))
+            for at in np.argsort(-np.diff(bounds), kind="stable").tolist()
+        )
+
+    def zoom_in(self) -> "Records[Cluster]":
+        """Its parts at the first level down that has several. A story has none."""
+        levels = (level for level, ids in reversed(self.tree.ids.items()) if len(np.unique(ids[self.members])) > 1)
+        level = next(levels, None)
+        return self.cut(level) if level else Records()
+
+    def zoom_out(self) -> "Cluster":
+        """The smallest named cluster that holds it and more, or else the root."""
+        for level, ids in self.tree.ids.items() if self.size else ():
+            own = ids[self.members]
+            if (own == own[0]).all() and len(members := np.flatnonzero(ids == own[0])) > self.size:
+                return Cluster(self.tree, members, level, int(own[0]))
+        return self.tree.root
+
+    def find(self, query: str, level: str | int = EVENT, limit: int = 10) -> "Records[Cluster]":
+        """Its parts that match some words, best first."""
+        check_number("limit", limit, 1, whole=True)
+        parts = self.cut(level)
+        scores = self.tree.words.scores(query, [part.members for part in parts])
+        return Records(parts[at] for at in np.argsort(-scores, kind="stable")[:limit] if scores[at] > 0)
+
+    def to_dict(self) -> dict[str, Any]:
+        """A row of the corpus table."""
+        summary = self.summary
+        return {
+            "level": self.level,
+            "id": self.id,
+            "size": self.size,
+            "first": summary.first,
+            "last": summary.last,
+            "headline": summary.headline,
+            "keywords": ", ".join(summary.keywords),
+            "place": summary.place,
+            "people": ", ".join(summary.people),
+        }
+
+    def to_tree(self) -> dict[str, Any]:
+        """As JSON values, with every level below it. The finest level lists the ids of its stories."""
+        named = list(self.tree.ids)[1:]
+        below = named[: named.index(self.level)] if self.level in named else [] if self.level == STORY else named
+        node = {"level": self.level, "id": self.id, "size": self.size, **self.summary.to_dict()}
+        if not below:
+            return node | {"stories": self.ids}
+        parts = self.cut(below[-1])
+        if len(parts) == 1:
+            vars(parts[0])["summary"] = self.summary  # the same stories
+        return node | {"children": [part.to_tree() for part in parts]}
+
+    def __eq__(self, other: object) -> bool:
+        """Whether they hold the same stories of one result."""
+        return isinstance(other, Cluster) and self.tree is other.tree and np.array_equal(self.members, other.members)
+
+    def __hash__(self) -> int:
+        return hash(self.members.tobytes())
+
+    def __repr__(self) -> str:
+        return f"<{self.level} {self.id}, size {self.size}: {self.summary.headline!r}>"
+
+    def _repr_html_(self) -> str:
+        from firststory.hierarchy.report import card
+
+        return card(self)

@@ -1,0 +1,41 @@
+"""SMART's term weights, with the IDF of a whole archive."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from firststory.analysis.evidence import Evidence
+from firststory.detection.smart import frequency_weight, parse_weighting
+from firststory.detection.weights import background_size
+from firststory.hierarchy.sparse import Collector, Vectors, unit_vectors
+from firststory.kernels import Array, kernel
+
+
+def weigh(batches: Iterable[Evidence], weighting: str, terms: int, background: bool) -> Vectors:
+    """A unit vector of each story's heaviest terms. Each batch may be dropped as soon as it has been read."""
+    scaling, with_idf = parse_weighting(weighting)
+    collector, held, sizes = Collector(), [], []
+    for evidence in batches:
+        entries, lengths = evidence.entries, np.diff(evidence.bounds)
+        weights = np.empty(len(entries), np.float32)
+        _scale(entries, evidence.bounds, scaling, weights)
+        new = collector.add(entries["key"], weights, lengths)
+        of_story = np.array([background_size(digest) * background for digest in evidence.digests])
+        sizes.append(of_story[evidence.bounds.searchsorted(new, "right") - 1])
+        held.append(entries["background"][new] * sizes[-1])
+    vectors = collector.vectors()
+    if with_idf:
+        holding = np.bincount(vectors.cells["term"], minlength=vectors.width) + np.concatenate(held)
+        idf = np.log2(np.maximum((vectors.size + np.concatenate(sizes)) / holding, 1)).astype(np.float32)
+        vectors.cells["weight"] *= idf[vectors.cells["term"]]
+    return unit_vectors(vectors, terms)
+
+
+@kernel
+def _scale(entries: Array, bounds: Array, scaling: int, weights: Array) -> None:
+    for story in range(len(bounds) - 1):
+        highest = 1
+        for at in range(bounds[story], bounds[story + 1]):
+            highest = max(highest, entries[at]["count"])
+        for at in range(bounds[story], bounds[story + 1]):
+            weights[at] = frequency_weight(scaling, entries[at]["count"], highest)

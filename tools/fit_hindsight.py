@@ -1,0 +1,20 @@
+"""Rebuild the weights of `cluster`'s default method: `python tools/fit_hindsight.py ../shared/data`."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import firststory
+from firststory.detection import snapshot
+from firststory.hierarchy.hindsight.method import FORMAT, WEIGHTS
+from firststory.hierarchy.hindsight.training import examples_of, fit_network
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    data = Path(sys.argv[1])
+    streams = [list(firststory.read(file)) for file in sorted(data.glob("events/*-train.*"))]
+    first, second = examples_of(streams, list(firststory.read(data / "other/rss-en.jsonl.xz")))
+    network = fit_network([one + other for one, other in zip(first, second, strict=True)])
+    snapshot.write(WEIGHTS, "model", FORMAT, {}, {"networks": np.array([network])})
