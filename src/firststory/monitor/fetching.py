@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import aclosing, suppress
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import NamedTuple, Self
 from urllib.request import getproxies
 
@@ -42,6 +43,9 @@ class Failed(NamedTuple):
     retry_after: float = 0.0
 
 
+_trust = cache(httpx.create_ssl_context)
+
+
 class _RefusedError(Exception):
     pass
 
@@ -54,7 +58,9 @@ class Fetcher:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="firststory-fetcher", daemon=True)
         # No connection is kept, because one that was opened to an IP address would serve any name that has it.
-        self._client = httpx.AsyncClient(timeout=None, limits=httpx.Limits(max_keepalive_connections=0))
+        self._client = httpx.AsyncClient(
+            verify=_trust(), timeout=None, limits=httpx.Limits(max_keepalive_connections=0)
+        )
         self._everyone = asyncio.Semaphore(AT_ONCE)
         self._hosts: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(AT_ONCE_A_HOST))
 

@@ -44,10 +44,11 @@ class Keys(NamedTuple):
     id: int
     url: int
     wording: int
+    headline: int
 
     def kept(self) -> set[int]:
         """Those to store. A story's row has its version, which is a key only if nothing else leads there."""
-        return {self.id, self.url, self.wording, 0 if self.id or self.url else self.version} - {0}
+        return {self.id, self.url, self.wording, self.headline, 0 if self.id or self.url else self.version} - {0}
 
 
 def key_of(text: str) -> int:
@@ -65,6 +66,7 @@ def keys_of(arrival: Arrival) -> Keys:
         key_of(f"i{name}") if has_id else 0,
         key_of(f"u{url}") if has_url and not arrival.shared_url else 0,
         key_of(f"w{story.source}\0{story.text or story.title}") if arrival.feed else 0,
+        key_of(f"h{story.source}\0{story.title}") if arrival.feed and len(story.title.split()) >= 5 else 0,
     )
 
 
@@ -77,7 +79,7 @@ def unchanged(keys: Keys, known: Mapping[int, list[Known]]) -> Known | None:
 
 def changed(arrival: Arrival, keys: Keys, known: Mapping[int, list[Known]]) -> Known | None:
     """The stored story of which this is another version."""
-    for key, is_same in ((keys.id, _same_by_id), (keys.url, _same_by_url), (keys.wording, _same_by_wording)):
+    for key, is_same in zip(keys[1:], (_same_by_id, _same_by_url, _same_by_wording, _same_by_headline), strict=True):
         for earlier in reversed(known.get(key, ())):
             if earlier.version is not None:
                 if is_same(arrival, earlier):
@@ -123,6 +125,11 @@ def _same_by_wording(arrival: Arrival, earlier: Known) -> bool:
     # A text that has nothing to do with the titles is a cookie notice, and the same for different stories.
     ours, theirs, text = _words(story.title), _words(earlier.title), _words(story.text)
     return _overlap(ours, theirs) >= 0.5 and any(len(word) > 3 for word in ours & theirs & text)
+
+
+def _same_by_headline(arrival: Arrival, earlier: Known) -> bool:
+    """Sites promote an article under a second link, with its headline alone."""
+    return not (arrival.story.text and earlier.text) and _is_recent(arrival, earlier)
 
 
 def _is_recent(arrival: Arrival, earlier: Known) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firststory.analysis.identification import language_of
 from firststory.monitor import alerting, identity, planning, timing
 from firststory.monitor.following import Follower
 from firststory.monitor.identity import Arrival, Keys
@@ -151,13 +152,13 @@ class Intake:
         decisions = lane.decide(studied, [fresh.number for fresh in stretch])
         originals = [int(original) for one in decisions if (original := one.copy_of or one.revision_of)]
         voices, rows = intake.voices(self._db, originals), []
-        for fresh, decision in zip(stretch, decisions, strict=True):
+        for fresh, story, decision in zip(stretch, studied.stories, decisions, strict=True):
             arrival, found = batch.arrivals[fresh.at], notes.mentions[batch.noted[fresh.at]]
             voice = voices.get(int(decision.copy_of or decision.revision_of or 0)) or voice_of(
                 arrival.story, fresh.number
             )
             voices[fresh.number] = voice
-            rows.append(row_of(arrival, fresh, decision, voice, batch.keys[fresh.at].version, found))
+            rows.append(row_of(arrival, story.lang, fresh, decision, voice, batch.keys[fresh.at].version, found))
         intake.add(self._db, rows, {decision.event: decision.storyline for decision in decisions})
         return decisions
 
@@ -178,10 +179,9 @@ class Intake:
 
 
 def _as_detected(arrival: Arrival) -> Story:
-    """Where the time of arrival is known, the detector is given no later one."""
+    """With its language, which is stored for readers, and no later time than that of its arrival, if that is known."""
+    story = arrival.story if arrival.story.lang else replace(arrival.story, lang=language_of(arrival.story))
     if arrival.arrived is None:
-        return arrival.story
+        return story
     claimed = timing.believable(arrival.claimed, arrival.arrived)
-    if claimed is not None and claimed <= arrival.arrived:
-        return arrival.story
-    return replace(arrival.story, time=moment(arrival.arrived))
+    return story if claimed is not None and claimed <= arrival.arrived else replace(story, time=moment(arrival.arrived))

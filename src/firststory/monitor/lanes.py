@@ -73,6 +73,7 @@ class Lane:
                     left.unlink()
         try:
             with atomic_write(path) as file:
+                Path(file.name).chmod(0o600)
                 file.write(token.encode())
                 self._detector.save(file)
         except OSError as error:

@@ -58,7 +58,7 @@ def make_plan(db: Database, arrivals: Sequence[Arrival], keys: Sequence[Keys], r
         if outcome == REVISED:
             # Another feed's summary of the same article is no edit by its publisher.
             from_elsewhere = arrival.feed is not None and earlier.feeds and arrival.feed not in earlier.feeds
-            if from_elsewhere or (story.title, story.text) == (earlier.title, earlier.text):
+            if from_elsewhere or (story.title == earlier.title and story.text in ("", earlier.text)):
                 outcome = REPEATED
             else:
                 earlier = earlier._replace(title=story.title, text=story.text)

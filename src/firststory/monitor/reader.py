@@ -104,7 +104,7 @@ class Reader:
         return events.activity(self._db, ids, _more(buckets) - 1)
 
     def search(self, *, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]) -> Page[StoredStory]:
-        """Stories that pass the filters, newest first."""
+        """Stories that pass the filters, newest first. With `watch` alone, the last to arrive first."""
         with self._db.reading():
             numbers = stories.newest(self._db, self._select(filters), _more(limit, offset), offset)
             return Page(stories.get(self._db, numbers), limit, offset)

@@ -17,7 +17,9 @@ def voice_of(story: Story, number: int) -> int:
     return int(search.facet("source", source)[1:-1], 16) if source else -number
 
 
-def row_of(arrival: Arrival, fresh: Fresh, decision: Decision, voice: int, version: int, found: Mentions) -> intake.Row:
+def row_of(
+    arrival: Arrival, lang: str, fresh: Fresh, decision: Decision, voice: int, version: int, found: Mentions
+) -> intake.Row:
     story, facets = arrival.story, [found.facets]
     if story.source:
         facets.append(search.facet("source", story.source))
@@ -37,7 +39,7 @@ def row_of(arrival: Arrival, fresh: Fresh, decision: Decision, voice: int, versi
                 decision.novelty,
                 decision.copy_of,
             ),
-            *(decision.revision_of, version, as_json(story.id), story.source, story.url, story.lang),
+            *(decision.revision_of, version, as_json(story.id), story.source, story.url, lang),
             *(as_json(story.tags), decision.why, found.listed, " ".join(facets), story.title, story.text),
         )
     )

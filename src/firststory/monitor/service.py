@@ -23,6 +23,7 @@ from firststory.records import Records
 from firststory.store import feeds as stored_feeds
 from firststory.store import stories as stored_stories
 from firststory.store import upkeep
+from firststory.store import watches as stored_watches
 from firststory.store.records import Plain
 from firststory.story import Story
 
@@ -106,7 +107,7 @@ class Monitor(Reader):
     ) -> PollReport:
         """Fetch feeds once, decide their new items in order of time, and send the alerts.
 
-        With `due`, feeds are left out until `every` seconds or their back-off have passed. Retry-After always holds.
+        With `due`, feeds and alerts wait for `every` seconds or for their back-off. Retry-After always holds.
         """
         if not (every > 0 and 0 < deadline < 1e6):
             raise OptionError(f"every is {every} and deadline {deadline}. Give both as seconds above 0.")
@@ -120,6 +121,8 @@ class Monitor(Reader):
 
             results += Round(db, self._clock, stopped, every).poll(chosen, deadline)
         ingested = ingesting.drain_inbox(db, self._started, stopped)
+        if not due:
+            stored_watches.hasten(db)
         outbox.deliver(db, self._clock, stopped)
         if self._intake and not stopped():
             self._intake.rest()

@@ -18,8 +18,9 @@ FEW_EVENTS = 30_000
 ORDERS = {
     "sources": "e.sources DESC, e.last_time DESC, e.first_time DESC, e.first_number DESC",
     "latest": "e.last_time DESC, e.first_time DESC, e.id DESC",
-    "newest": "e.first_time DESC, e.id DESC",
+    "newest": "e.first_time DESC, e.last_time DESC, e.id DESC",
 }
+_INDEXES = {"sources": "events_by_rank", "newest": "events_by_start"}
 
 DERIVED = "stories, sources, first_time, last_time, first_number, last_number, place"
 DERIVATION = """
@@ -95,11 +96,11 @@ def _source_of(db: Database, selection: Selection, order: str, most: int) -> tup
         )[0]
         return f"FROM events e NOT INDEXED WHERE e.id IN {EACH}", [ids], count == most
     period, parameters = "e.last_time >= ? AND e.first_time < ?", [selection.since, selection.until]
-    index = "events_by_time" if order != "sources" or are_few(db, period, *parameters) else "events_by_rank"
+    index = "events_by_time" if order == "latest" or _are_few(db, period, *parameters) else _INDEXES[order]
     return f"FROM events e INDEXED BY {index} WHERE {period}", parameters, False
 
 
-def are_few(db: Database, period: str, *parameters: Any) -> bool:
+def _are_few(db: Database, period: str, *parameters: Any) -> bool:
     sql = f"SELECT count(*) FROM (SELECT 1 FROM events e INDEXED BY events_by_time WHERE {period} LIMIT {FEW_EVENTS})"
     return bool(db.value(sql, *parameters) < FEW_EVENTS)
 

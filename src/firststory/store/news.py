@@ -68,6 +68,9 @@ def stories_of(db: Database, period: Period, event: int) -> list[int]:
 def watched(db: Database, period: Period, watch: int, sources: int, limit: int) -> list[int]:
     """The leading events with a story in the period that matched the watch."""
     where, parameters = period.stories()
+    earliest = "SELECT min(+number) FROM stories INDEXED BY stories_by_time WHERE time >= ?"
+    first = db.value(earliest, period.since) if period.cursor is None else period.cursor
+    where, parameters = f"{where} AND m.story >= ?", [*parameters, first]
     return db.column(
         "SELECT e.id FROM events e NOT INDEXED WHERE e.id IN ("
         f"SELECT s.event FROM matches m CROSS JOIN stories s ON s.number = m.story WHERE m.watch = ? AND {where}"

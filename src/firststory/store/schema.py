@@ -24,6 +24,7 @@ CREATE TABLE events (
 );
 CREATE INDEX events_by_rank ON events (sources, last_time, first_time, first_number, last_number);
 CREATE INDEX events_by_time ON events (last_time, first_time);
+CREATE INDEX events_by_start ON events (first_time, last_time);
 CREATE INDEX events_by_storyline ON events (storyline);
 
 CREATE TABLE stories (

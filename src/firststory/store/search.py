@@ -112,14 +112,14 @@ def source_of(selection: Selection) -> tuple[str, list[Any], str]:
         where += " AND search MATCH ? AND search.rowid >= ? AND search.rowid < ?"
         parameters += [selection.match, row_id(0, selection.since), row_id(0, selection.until + 60)]
     elif selection.watch is not None:
-        tables = "matches m CROSS JOIN stories s ON s.number = m.story"
+        tables, order = "matches m CROSS JOIN stories s ON s.number = m.story", "m.story DESC"
     if selection.watch is not None:
         tables += " CROSS JOIN matches m ON m.story = s.number" * bool(selection.match)
         where += " AND m.watch = ?"
         parameters.append(selection.watch)
     if selection.capitalised:
-        where += " AND has_name(s.title || ' ' || s.text, ?)"
-        parameters.append(selection.capitalised)
+        where += " AND (instr(s.title, ?) OR instr(s.text, ?) OR has_name(s.title || ' ' || s.text, ?))"
+        parameters += [selection.capitalised.title()] * 3  # as most write it, which spares a call into Python
     return f"FROM {tables} WHERE {where}", parameters, order
 
 

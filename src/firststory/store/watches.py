@@ -123,8 +123,15 @@ def deliveries(db: Database, now: float) -> list[tuple[int, str, int]]:
 
 def claim(db: Database, alert: int, target: str, now: float, until: float) -> bool:
     """Keep other senders off a delivery for a while."""
-    sql = "UPDATE outbox SET due = ? WHERE alert = ? AND target = ? AND due <= ?"
+    sql = "UPDATE outbox SET due = ?, error = '' WHERE alert = ? AND target = ? AND due <= ?"
     return db.run(sql, until, alert, target, now) > 0
+
+
+def hasten(db: Database) -> None:
+    """Make due what has failed. What is being sent has no error."""
+    if db.value("SELECT 1 FROM outbox WHERE error != '' LIMIT 1"):
+        with db.writing():
+            db.run("UPDATE outbox SET due = 0 WHERE error != ''")
 
 
 def delivered(db: Database, alert: int, target: str) -> None:
