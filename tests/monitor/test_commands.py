@@ -1,0 +1,97 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from servers import item, rss
+from typer.testing import CliRunner
+
+from firststory import sample as bundled
+from firststory.cli import build_app, monitoring
+from firststory.cli.commands import browse
+from firststory.errors import NotFoundError
+
+APP = build_app()
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Run a command on one store, and give its output."""
+
+    def command(*arguments):
+        result = CliRunner().invoke(APP, [*map(str, arguments), "--db", tmp_path / "cli.db"], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    return command
+
+
+def records(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def test_from_feed_to_export(command, server, tmp_path):
+    with pytest.raises(NotFoundError, match="no store"):
+        command("check")
+    command("feeds", "add", server.serve("/feed", rss(item("Mill fire", "Two hurt.", guid="mill"))), "--tag", "Local")
+    command("watch", "the metal industry", "--notify", server.notify)
+    assert records(command("poll"))[0]["items"] == 1
+    server.serve("/feed", rss(item("Copper smelter to close")))
+    command("poll")
+    first, _ = records(command("export", "stories", "--tag", "local"))
+    assert list(first.items())[:6] == [
+        ("id", "mill"),
+        ("event", 1),
+        ("storyline", 1),
+        ("new", True),
+        ("title", "Mill fire"),
+        ("text", "Two hurt."),
+    ]
+    assert records(command("alerts"))[0]["title"] == server.messages[0]["title"] == "Copper smelter to close"
+    assert [records(command("digest", *more))[0]["stories"] for more in (["--keep-unread"], [], [])] == [2, 2, 0]
+    command("feeds", "export", "-o", tmp_path / "feeds.opml")
+    command("feeds", "remove", 1)
+    assert records(command("feeds", "import", tmp_path / "feeds.opml"))[0]["feed"]["tags"] == ["Local"]
+    command("watches", "remove", 1)
+    assert command("watches", "list") == command("check") == ""
+
+
+def test_from_file_to_corrections(command, tmp_path):
+    assert records(command("ingest", bundled.PATH))[0]["stored"] == 98
+    assert records(command("events", "--place", "Kenya", "-n", 1))[0]["id"] == 2
+    for correction in (["merge", 1, 2], ["split", "s003"], ["move", 5, "--to", 2], ["rename", 2, "Ports"]):
+        command(*correction)
+    assert records(command("show", 2))[0]["event"]["title"] == "Ports"
+    assert records(command("undo"))[0]["kind"] == "rename"
+    assert "s032" in [story["id"] for story in records(command("follow", "--example", "s017", "--not", "s019"))]
+    command("backup", tmp_path / "copy.db")
+    command("forget", "s005")
+    command("prune", "--before", "2026-03-10")
+    assert command("search", "parakeet") == ""
+    assert records(command("status"))[0]["stories"] == 97
+
+
+def test_screens_show_publishers_text_as_text(command, tmp_path, monkeypatch):
+    title = "[bold]Porto[/] :smile: \x1b]0;x\x07\x1b[2J"
+    (file := tmp_path / "one.jsonl").write_text(json.dumps({"title": title, "source": title, "lang": "en"}))
+    command("watch", "--text", "porto", "--label", title)
+    command("feeds", "add", "https://a.example/feed", "--title", title)
+    command("ingest", file)
+    for module in (monitoring, browse):
+        monkeypatch.setattr(module, "is_terminal", lambda: True)
+    screens = ["events", "show 1", "search porto", "digest", "alerts", "watches list", "feeds list", "export stories"]
+    for screen in [*screens, "watch --text porto --dry-run"]:
+        shown = command(*screen.split())
+        assert "[bold]Porto[/] :smile:" in shown
+        assert "\x1b" not in shown
+
+
+def test_commands_that_decide_nothing_do_not_load_numba(filled):
+    commands = ["events --place Kenya", "show 1", "search port --since 2026-03-01", "digest", "export stories", "check"]
+    commands += ["feeds list", "watch --place Kenya", "merge 1 2", "undo", "poll", "alerts", "forget 5"]
+    script = (
+        "import sys; from firststory.cli import build_app\n"
+        f"for line in {commands}: build_app()([*line.split(), '--db', sys.argv[1]], standalone_mode=False)\n"
+        "assert 'numba' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script, filled.path], check=True, stdout=subprocess.DEVNULL)

@@ -1,0 +1,87 @@
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from servers import item, rss
+
+from firststory.detection.detector import Detector
+from firststory.errors import NotFoundError, OptionError
+from firststory.monitor import Monitor
+
+
+def files_of(monitor):
+    return b"".join(path.read_bytes() for path in monitor.path.parent.iterdir() if "-shm" not in path.name).lower()
+
+
+def test_forget_leaves_no_trace_in_text_index_or_detector(monitor, sample):
+    secret = replace(sample[4], id="secret", title="Zqxwvutsrk parakeet found", text="Ann Zqxwvutsrk saw it in Fiji.")
+    monitor.watches.add(place="Fiji")
+    monitor.ingest([*sample[:4], secret, replace(secret, text=secret.text + " Twice.")])
+    monitor._intake.save(1)
+    number, event = monitor.story("secret").number, monitor.story("secret").event
+    assert Monitor(monitor.path).forget("secret") == 1
+    with monitor.path.with_name("news.db-detector").open("rb") as snapshot:
+        assert Detector.load(snapshot).remembered() == set(range(1, number))
+    with pytest.raises(NotFoundError, match="forgotten"):
+        monitor.event(event)
+    assert (monitor.search(text="parakeet"), monitor.alerts(), monitor.check()) == ([], [], [])
+    assert b"xwvutsrk" not in files_of(monitor)
+    assert monitor.post(secret)[0].outcome == "forgotten"
+    [again] = monitor.post(replace(secret, id="other", source="b.example", url=""))
+    assert again.new
+    assert again.event > event
+
+
+def test_a_forgotten_story_does_not_come_back_with_the_next_poll(monitor, server):
+    monitor.feeds.add(server.serve("/feed", rss(item("Mill fire", "Two were hurt."))))
+    monitor.poll()
+    monitor.forget(source="WWW.News.example")
+    monitor.poll()
+    server.serve("/feed", rss(item("Mill fire", "Three were hurt.")))
+    monitor.poll()
+    assert monitor.status().stories == 0
+
+
+def test_forgetting_a_source_keeps_the_others(filled, sample):
+    theirs = [story for story in sample if story.source == "harbourwire.example"]
+    assert filled.forget(source="harbourwire.example") == len(theirs)
+    assert (filled.status().stories, filled.check()) == (len(sample) - len(theirs), [])
+    assert filled.event(1).title == sample[2].title
+
+
+def test_prune_drops_only_old_text(filled, sample):
+    events, old = list(filled.all_events()), sum(story.time.day < 12 for story in sample)
+    assert [filled.prune("2026-03-12"), filled.prune("2026-03-12")] == [old, 0]
+    assert [bool(story.text) for story in filled.all_stories()] == [story.time.day >= 12 for story in sample]
+    assert (list(filled.all_events()), filled.check()) == (events, [])
+    assert (filled.search(text="breakwater"), filled.search(text="shuts", place="Portugal")[-1].id) == ([], "s001")
+    assert filled.ingest(sample).repeated == len(sample)
+
+
+def test_a_backup_made_during_a_write_is_a_whole_store(filled, tmp_path, sample):
+    with closing(sqlite3.connect(filled.path)) as writer:
+        writer.execute("DELETE FROM stories")
+        filled.backup(tmp_path / "copy.db")
+    copy = Monitor(tmp_path / "copy.db")
+    assert (list(copy.all_stories()), copy.check()) == (list(filled.all_stories()), [])
+    assert not copy.post(replace(sample[-1], id="late", source="late.example", url=""))[0].new
+    with pytest.raises(OptionError, match="already exists"):
+        filled.backup(filled.path)
+
+
+@pytest.mark.parametrize(
+    ("damage", "finding"),
+    [
+        ("UPDATE stories SET event = 9999 WHERE number = 3", "does not exist"),
+        ("UPDATE events SET sources = 77 WHERE id = 1", "disagree"),
+        ("DELETE FROM stories WHERE number = 3", "have no story"),
+        ("INSERT INTO search (search) VALUES ('delete-all')", "missing from the search index"),
+        ("DELETE FROM keys WHERE story = 3", "known again"),
+        ("INSERT INTO outbox (alert, target) VALUES (5, '')", "lost their alert"),
+    ],
+)
+def test_check_finds_damage(filled, damage, finding):
+    with closing(sqlite3.connect(filled.path)) as connection, connection:
+        connection.execute(damage)
+    assert finding in " ".join(filled.check())

@@ -1,0 +1,73 @@
+"""A publisher and an alert service, on loopback."""
+
+import json
+import threading
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from xml.sax.saxutils import escape
+
+MORNING = datetime(2026, 3, 9, 8, tzinfo=UTC)
+
+
+def item(title, text="", *, link=None, guid=None, minute=0, date=None):
+    link = link or f"https://news.example/{'-'.join(title.lower().split())}"
+    date = date or format_datetime(MORNING + timedelta(minutes=minute))
+    fields = {"title": title, "description": text, "link": link, "guid": guid or link, "pubDate": date}
+    return "<item>" + "".join(f"<{name}>{escape(value)}</{name}>" for name, value in fields.items()) + "</item>"
+
+
+def rss(*items):
+    head = "<title>News</title><language>en</language>"
+    return f'<?xml version="1.0"?><rss version="2.0"><channel>{head}{"".join(items)}</channel></rss>'.encode()
+
+
+class Server:
+    """`pages` maps a path to a body, to (status, headers, body), or to a function that is given the handler."""
+
+    def __init__(self):
+        self.pages, self.requests, self.messages = {}, [], []
+        self.accepting, self.closing = True, threading.Event()
+        server = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                server.requests.append((self.path, self.headers))
+                page = server.pages.get(self.path.partition("?")[0], (404, {}, b""))
+                page = page(self) if callable(page) else page
+                if page is not None:
+                    self.answer(*((200, {}, page) if isinstance(page, bytes) else page))
+
+            def do_POST(self):
+                message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                if server.accepting:
+                    server.messages.append(message)
+                self.answer(200 if server.accepting else 500, {}, b"")
+
+            def answer(self, status, headers, body):
+                self.send_response(status)
+                for name, value in {"Content-Length": len(body), **headers}.items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(body)
+
+            def log_message(self, *_):
+                pass
+
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._http.handle_error = lambda *_: None  # a client that hangs up
+        self.host = f"127.0.0.1:{self._http.server_port}"
+        self.notify = f"json://{self.host}/alerts"
+        threading.Thread(target=self._http.serve_forever, args=[0.01], daemon=True).start()
+
+    def url(self, path):
+        return f"http://{self.host}{path}"
+
+    def serve(self, path, page):
+        self.pages[path] = page
+        return self.url(path)
+
+    def close(self):
+        self.closing.set()
+        self._http.shutdown()
+        self._http.server_close()
