@@ -37,9 +37,8 @@ def main(path):
         for batch in studied:
             detector.decide(batch)
         spent = time.process_time() - started
-        print(
-            f"{method}: {len(stories) / spent:,.0f} a CPU second, {len(stories) / (spent + analysis):,.0f} with analysis"
-        )
+        alone, in_all = len(stories) / spent, len(stories) / (spent + analysis)
+        print(f"{method}: {alone:,.0f} a CPU second, {in_all:,.0f} with analysis")
     started = time.perf_counter()
     firststory.detect(stories, "makkonen")
     print(f"makkonen, on two threads: {len(stories) / (time.perf_counter() - started):,.0f} a second by the clock")
