@@ -112,4 +112,4 @@ def _best_rivals(pairs: Pairs, values: Array, count: int) -> Array:
     np.maximum.at(best, sides, values)
     is_best = values == best[sides]
     np.maximum.at(second, sides, values * (~is_best | (np.bincount(sides, is_best, count)[sides] > 1)))
-    return np.where(is_best, second[sides], best[sides]).reshape(2, -1)
+    return np.reshape(np.where(is_best, second[sides], best[sides]), (2, -1))
