@@ -1,5 +1,8 @@
+import doctest
 import math
+import re
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +13,7 @@ from pytest import approx
 from firststory import NotFoundError, OptionError
 from firststory.analysis.places import Gazetteer
 from firststory.detection import makkonen as m
+from firststory.detection.makkonen.models import fitted_threshold
 
 FRANCE, GERMANY, CHINA = ("Europe", "France"), ("Europe", "Germany"), ("Asia", "China")
 PARIS = (*FRANCE, "Paris")
@@ -129,3 +133,11 @@ def test_similarities_become_a_distribution():
 def test_bad_arguments_are_named(function, arguments, message):
     with pytest.raises(OptionError, match=message):
         function(*arguments)
+
+
+def test_the_manual_is_true():
+    manual = Path(__file__).parents[3] / "docs" / "makkonen.md"
+    failed, tried = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
+    assert tried > failed == 0
+    for method in ("makkonen", "skew", "cosine", "cosine-classes"):
+        assert re.search(rf"^\| `{method}` .* \| {fitted_threshold(method):g} \|$", manual.read_text("utf-8"), re.M)
