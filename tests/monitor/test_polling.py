@@ -136,7 +136,7 @@ def test_bad_feeds_do_not_stop_a_good_one(monitor, server):
         return answer
 
     pages = {
-        "within 1.5 seconds": drip(b"HTTP/1.0 200 OK\r\n\r\n"),
+        "within 1.5 s": drip(b"HTTP/1.0 200 OK\r\n\r\n"),
         "no complete answer": drip(b"HTTP/1.0 200 OK\r\nX-Slow: "),
         "larger than": (200, {"Content-Encoding": "gzip"}, gzip.compress(bytes(20 << 20), 1)),
         "a web page": b"<html><body>Moved</body></html>",

@@ -89,8 +89,6 @@ def _odds(sample: str) -> dict[str, float]:
 
 def _familiarity(words: list[str], code: str) -> float:
     """How usual these words are in a language. The model reads letters, so names in a short headline mislead it."""
-    from firststory.keys import keys_of  # here, so that a story that names its language needs no numba
-
     if code not in _known():
         return len(words) * _WEIGHT * log(_OBSCURE)
     if not (language := _language(code)).background:

@@ -35,7 +35,7 @@ Sources = Annotated[int, Option(metavar="N", help="Only once this many independe
 Notify = Annotated[
     list[str] | None, Option(metavar="URL", help="Send alerts to an Apprise address, as in ntfy://TOPIC. Repeatable.")
 ]
-Stories = Annotated[list[str], Argument(metavar="STORY...", help="Numbers, as `show` gives them, or ids or links.")]
+Stories = Annotated[list[str], Argument(metavar="STORY", help="Numbers, as `show` gives them, or ids or links.")]
 
 
 def opened(db: Path | None, *, create: bool = False) -> "Monitor":

@@ -96,7 +96,7 @@ class Fetcher:
                         url = str(httpx.URL(addresses.without_login(url)).join(response.headers["location"]))
                 return Failed(f"more than {MOST_REDIRECTS} redirects")
         except TimeoutError:
-            return Failed(f"no complete answer within {self._deadline:g} seconds")
+            return Failed(f"no complete answer within {self._deadline:g} s")
         except _RefusedError as error:
             return Failed(str(error))
         except (httpx.InvalidURL, ValueError):

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 COUNTED_STORIES = 2000
 """A new tracker learns from this many of the latest stories which words are common."""
+THRESHOLD = 0.5
+"""The tracker's own leans to recall, and would raise alerts about unrelated stories every day."""
 IN_THE_EVENT = "part of the followed event"
 
 
@@ -28,7 +30,7 @@ def as_stories(db: Database, numbers: Sequence[int]) -> list[Story]:
 def new_tracker(db: Database) -> "Tracker":
     from firststory.detection.tracking import Tracker
 
-    tracker = Tracker()
+    tracker = Tracker(threshold=THRESHOLD)
     tracker.add_many(as_stories(db, stories.newest(db, Selection(), COUNTED_STORIES)[::-1]))
     return tracker
 

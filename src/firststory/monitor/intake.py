@@ -89,7 +89,7 @@ class Intake:
         """Write a snapshot of each detector that a restart would have to replay this much for."""
         with self._deciding:
             for _, lane in self._lanes.values():
-                if lane.unsaved >= unsaved and not lane.ahead:
+                if lane.unsaved >= unsaved and not lane.is_stale():
                     lane.catch_up()
                     lane.save()
 
@@ -116,7 +116,7 @@ class Intake:
 
     def _lane(self, number: int) -> Lane:
         student = self._current_student()
-        if number not in self._lanes or self._lanes[number][0] is not student or self._lanes[number][1].ahead:
+        if number not in self._lanes or self._lanes[number][0] is not student or self._lanes[number][1].is_stale():
             self._lanes.pop(number, None)
             self._lanes[number] = student, Lane(self._db, number, student)
         self._lanes[number][1].catch_up()

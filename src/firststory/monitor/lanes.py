@@ -21,6 +21,7 @@ REBUILT_STORIES = 250_000
 """Without a snapshot, a detector is rebuilt from this many of the latest stories, which is more than its window."""
 _TOKEN_LENGTH = 32
 _STORY_WORK = 200
+_FAR_BEHIND = 100_000
 
 
 def snapshot_path(db: Database, lane: int) -> Path:
@@ -35,8 +36,12 @@ class Lane:
         self.unsaved = 0
         """The work of replaying what the snapshot lacks, in characters."""
         self.ahead = False
-        """It has decided stories that are not committed. If they never are, it must be loaded again."""
+        """It has decided stories that are not committed."""
         self._detector, self._position = self._load() or self._start()
+
+    def is_stale(self) -> bool:
+        """Whether to load it again: a commit failed, or another process has left it far behind."""
+        return self.ahead or journal.end(self._db).story - self._position.story > _FAR_BEHIND
 
     def catch_up(self) -> None:
         """Take in what other processes and corrections have changed."""

@@ -106,7 +106,7 @@ def show(
 def search(
     context: typer.Context,
     words: Annotated[
-        list[str] | None, Argument(metavar="[QUERY]...", help='Words, "a phrase", this OR that, -without, prefix*.')
+        list[str] | None, Argument(metavar="QUERY", help='Words, "a phrase", this OR that, -without, prefix*.')
     ] = None,
     db: m.Db = None,
     since: m.Since = None,

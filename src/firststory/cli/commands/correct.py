@@ -16,7 +16,7 @@ app = typer.Typer()
 
 @app.command()
 def merge(
-    events: Annotated[list[int], Argument(metavar="EVENT...")],
+    events: Annotated[list[int], Argument(metavar="EVENT")],
     db: m.Db = None,
     into: Annotated[int | None, Option(metavar="EVENT", help="The one that remains. The first unless told.")] = None,
 ) -> None:
@@ -49,7 +49,7 @@ def rename(
 
 
 @app.command()
-def undo(correction: Annotated[int | None, Argument(metavar="[CORRECTION]")] = None, db: m.Db = None) -> None:
+def undo(correction: Annotated[int | None, Argument(metavar="CORRECTION")] = None, db: m.Db = None) -> None:
     """Take back a merge, split, move or rename: the latest unless told."""
     with m.opened(db) as monitor:
         undone = monitor.corrections.undo(correction)

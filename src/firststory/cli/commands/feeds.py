@@ -17,7 +17,7 @@ app.add_typer(feeds, name="feeds")
 
 @feeds.command()
 def add(
-    urls: Annotated[list[str], Argument(metavar="URL...", help="RSS, Atom or JSON feeds.")],
+    urls: Annotated[list[str], Argument(metavar="URL", help="RSS, Atom or JSON feeds.")],
     db: m.Db = None,
     title: Annotated[str, Option(metavar="TEXT", help="The feed's own unless told.")] = "",
     tag: Annotated[list[str] | None, Option(metavar="NAME", help="A tag to filter by. Repeatable.")] = None,
@@ -35,7 +35,7 @@ def add(
 
 
 @feeds.command()
-def remove(feed: Annotated[list[str], Argument(metavar="FEED...", help="Ids or addresses.")], db: m.Db = None) -> None:
+def remove(feed: Annotated[list[str], Argument(metavar="FEED", help="Ids or addresses.")], db: m.Db = None) -> None:
     """Stop polling feeds. Their stories stay."""
     with m.opened(db) as monitor:
         for found in {monitor.feeds.get(one) for one in feed}:

@@ -19,7 +19,7 @@ app = typer.Typer()
 
 @app.command()
 def poll(
-    feeds: Annotated[list[str] | None, Argument(metavar="[FEED]...", help="Ids or addresses. All unless told.")] = None,
+    feeds: Annotated[list[str] | None, Argument(metavar="FEED", help="Ids or addresses. All unless told.")] = None,
     db: m.Db = None,
     forever: Annotated[bool, Option("--forever/--once", help="Go on polling each feed when it is due.")] = False,
     due: Annotated[

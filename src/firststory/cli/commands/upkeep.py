@@ -60,7 +60,7 @@ def prune(
 
 @app.command()
 def forget(
-    stories: Annotated[list[str] | None, Argument(metavar="[STORY]...", help="Numbers, ids or links.")] = None,
+    stories: Annotated[list[str] | None, Argument(metavar="STORY", help="Numbers, ids or links.")] = None,
     db: m.Db = None,
     source: Annotated[str | None, Option(metavar="NAME", help="Every story of this publisher.")] = None,
 ) -> None:

@@ -20,7 +20,7 @@ WatchId = Annotated[int, Argument(metavar="ID")]
 
 @app.command()
 def watch(
-    subject: Annotated[str | None, Argument(metavar="[SUBJECT]", help='Such as "the metal industry".')] = None,
+    subject: Annotated[str | None, Argument(metavar="SUBJECT", help='Such as "the metal industry".')] = None,
     db: m.Db = None,
     place: m.Place = None,
     name: m.Name = None,
@@ -62,7 +62,7 @@ def watch(
 
 @app.command()
 def follow(
-    event: Annotated[int | None, Argument(metavar="[EVENT]", help="An event to follow.")] = None,
+    event: Annotated[int | None, Argument(metavar="EVENT", help="An event to follow.")] = None,
     db: m.Db = None,
     example: Annotated[list[str] | None, Option(metavar="STORY", help="A story on the topic. Repeatable.")] = None,
     text: Annotated[list[str] | None, Option("--text", metavar="TEXT", help="Pasted text on the topic.")] = None,
@@ -110,9 +110,7 @@ def list_watches(db: m.Db = None, output: options.Output = None) -> None:
 
 
 @watches.command()
-def notify(
-    watch: WatchId, urls: Annotated[list[str] | None, Argument(metavar="[URL]...")] = None, db: m.Db = None
-) -> None:
+def notify(watch: WatchId, urls: Annotated[list[str] | None, Argument(metavar="URL")] = None, db: m.Db = None) -> None:
     """Replace a watch's Apprise addresses. Undelivered alerts go to the new ones."""
     with m.opened(db) as monitor:
         changed = monitor.watches.set_notify(watch, urls or ())
