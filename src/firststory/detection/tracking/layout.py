@@ -37,6 +37,8 @@ STATE = np.dtype(
         ("quiet_stories", "f8"),
         ("days", "f8"),  # since its last example
         ("stories", "f8"),
+        ("scored", "f8"),
+        ("share", "f8"),  # of the stream that is on topic, as the mean score of late
         ("sizes", "f8", CHANNELS),  # of the examples together
         ("languages", _LANGUAGE, LANGUAGES),
     ]
@@ -65,6 +67,10 @@ class Profiles(NamedTuple):
     def part(self, start: int, stop: int) -> "Profiles":
         bounds = self.bounds[start : stop + 1]
         return self._replace(outlines=self.outlines[start:stop], bounds=bounds, vectors=self.vectors[start:stop])
+
+
+PRIOR = 0.02
+"""The share of a stream that is taken to be on topic until more is known: the TDT evaluations' prior."""
 
 
 class Network(NamedTuple):

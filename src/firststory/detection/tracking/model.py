@@ -12,8 +12,6 @@ from firststory.errors import InputError, OptionError
 from firststory.kernels import Array
 
 FORMAT = 1
-PRIOR = 0.02
-"""A score is the chance of being on topic in a stream of which this share is: the TDT evaluations' prior."""
 THRESHOLD = 0.09
 """Where a miss, at TDT's ten times the cost of a false alarm, is expected to cost as much as one."""
 

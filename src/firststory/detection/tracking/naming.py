@@ -56,7 +56,8 @@ class Run:
         if missing := [*self._awaited, *self._awaited_negatives]:
             raise NotFoundError(
                 f"no story has the id {', '.join(map(repr, missing[:5]))}{' and others' * (len(missing) > 5)}. "
-                "Take ids from the input's id column; where it has none, stories are numbered from 1."
+                "Take ids from the input's id column; where it has none, stories are numbered from 1. "
+                "Words of your own go in --text."
             )
 
     def _take_example(self, studied: Studied, at: int, name: Any, last: bool = True) -> None:

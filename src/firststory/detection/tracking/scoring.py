@@ -12,6 +12,7 @@ from firststory.detection.tracking.layout import (
     FIRST_NEGATIVE,
     LANGUAGES,
     LEARNED,
+    PRIOR,
     Network,
     Profiles,
 )
@@ -33,6 +34,7 @@ BUSY_PACE, BUSY_POWER = 300, 0.75
 """Past this many stories a day the prior falls, because one topic is then a smaller part of the stream."""
 RAREST = 60
 """Only a long stream can show a trait to be rarer than this, and there it meets more chance matches too."""
+MOST_RISE, _SHARE_STORIES = 4.0, 100
 USUAL_STORIES = 2000
 STORIES_A_DAY = 10
 _TYPICAL_SIZES = (30, 6, 20, 20, 2, 1, 1, 1, 40, 15)
@@ -57,8 +59,8 @@ class Sheet(NamedTuple):
 
 
 @kernel
-def score(topic: Known, network: Network, stories: Profiles, sheet: Sheet, done: int, sure: float) -> int:
-    """Score the stories from `done` on. Stops at the first that scores above `sure`, and returns its index."""
+def score(topic: Known, network: Network, stories: Profiles, sheet: Sheet, done: int, sure: float) -> tuple[int, float]:
+    """Score the stories from `done` on. Stops at the first whose chance is above `sure`: returns its index and that."""
     state, traits = topic.states[0], topic.traits
     _fill_slots(traits, sheet.slots)
     for story in range(done, len(stories.outlines)):
@@ -78,10 +80,19 @@ def score(topic: Known, network: Network, stories: Profiles, sheet: Sheet, done:
         chance = 1 / (1 + doubt * math.exp(-_log_odds(network, features, sheet.units)))
         chance /= 1 + (rival / (own + 0.01)) ** SHARPNESS
         chance *= stories.bounds[story] < stories.bounds[story + 1]
-        sheet.scores[story] = chance
+        sheet.scores[story] = _allow_for_share(state, chance)
         if chance > sure:
-            return story
-    return len(stories.outlines)
+            return story, chance
+    return len(stories.outlines), 0.0
+
+
+@step
+def _allow_for_share(state: Any, chance: float) -> float:
+    """Raise the prior of a topic that fills much of the stream. The result is never fed back, or it would snowball."""
+    rise = min(max(state["share"] / PRIOR, 1.0), MOST_RISE)
+    state["scored"] = min(state["scored"] + 1, USUAL_STORIES)
+    state["share"] += (chance - state["share"]) / (state["scored"] + _SHARE_STORIES)
+    return float(rise * chance / (rise * chance + 1 - chance))
 
 
 @step

@@ -14,8 +14,8 @@ from firststory.errors import OptionError
 from firststory.kernels import Array
 
 FORMAT = 1
-SURE = 0.65
-"""A topic learns only from stories that score above this."""
+SURE = 0.55
+"""A topic learns only from stories that score above this, before its own share of the stream is allowed for."""
 FADING = 0.98
 """What is left of the learned weights each time that a story is added to them."""
 MOST_TRAITS, MOST_NEGATIVE_TRAITS, MOST_NEGATIVES = 1000, 300, 64
@@ -111,11 +111,11 @@ class Topic:
             np.empty(network.hidden.shape[1], np.float32),
         )
         while True:
-            sure = scoring.score(self._known, network, stories, sheet, done, SURE if learning else 1.0)
+            sure, chance = scoring.score(self._known, network, stories, sheet, done, SURE if learning else 1.0)
             yield slice(done, min(sure + 1, count)), sheet
             if sure == count:
                 return
-            self._learn(stories.of(sure), sheet.scores[sure])
+            self._learn(stories.of(sure), chance)
             done = sure + 1
 
     def shares(self, traits: Array) -> Array:

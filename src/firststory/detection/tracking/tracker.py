@@ -33,7 +33,7 @@ class Match(NamedTuple):
 
     id: StoryId
     score: float
-    """From 0 to 1, and comparable between topics."""
+    """The chance that the story is on topic, comparable between topics."""
     on_topic: bool
     why: str = ""
     """What a story on topic shares with the topic."""

@@ -11,8 +11,7 @@ from firststory.analysis.evidence import Evidence, concatenate
 from firststory.batching import batched
 from firststory.detection.encoders import Encoder, EncoderChoice, make_encoder
 from firststory.detection.tracking import variants
-from firststory.detection.tracking.layout import Network, Profiles
-from firststory.detection.tracking.model import PRIOR
+from firststory.detection.tracking.layout import PRIOR, Network, Profiles
 from firststory.detection.tracking.network import Samples, descend, untrained
 from firststory.detection.tracking.profiles import Stream, draft, vectors_of
 from firststory.detection.tracking.topic import Topic
@@ -68,7 +67,7 @@ class Course(NamedTuple):
     examples: Profiles
     labels: Array
     weight: float
-    dormancy: float = 0.05
+    dormancy: float = 0.15
     """The share of its topics that are made to have slept since their examples."""
 
 
@@ -113,7 +112,7 @@ def courses_of(stories: list[Story], reader: Reader, chance: np.random.Generator
     for positions, subjects in variants.crowds(stories, text.evidence, chance):
         crowd = text.take(positions)
         for profiles, share in ((crowd.profiles(), CROWD_SHARE), (crowd.translated(5, chance), 4 * CROWD_SHARE)):
-            yield Course(profiles, profiles, subjects, crowd_weight * share, 0.5)
+            yield Course(profiles, profiles, subjects, crowd_weight * share, 0.8)
 
 
 def _labels(stories: Sequence[Story]) -> Array:
