@@ -9,7 +9,7 @@ from streams import made_up
 from firststory import InputError, NotFoundError, OptionError, Story
 from firststory.analysis.analyzer import Analyzer
 from firststory.batching import batched
-from firststory.detection.tracking import Topic, Tracker, profiles, track
+from firststory.detection.tracking import Topic, Tracker, track
 from firststory.detection.tracking.naming import Run
 
 EXAMPLES = ["s002", "s017", "s024"]
@@ -94,12 +94,12 @@ def test_state_stops_growing(monkeypatch):
     assert len(tracker.topics[None].to_bytes()) < 50_000
 
 
-def test_counts_outlast_a_long_stream():
+def test_a_common_word_stays_common_past_the_range_of_a_counter():
     tracker = Tracker()
-    tracker.add_many([Story(title="Markets close", lang="en")] * (4 * profiles.HALVING_STORIES))
+    tracker.add_many([Story(title="Markets close", lang="en")] * (2**16 + 1))
     tracker.follow("Markets fall as ferry sinks off Lombok")
     usual, rare = tracker.add_many(["Markets close", "Ferry sinks off Lombok"])
-    assert (usual.on_topic, rare.on_topic) == (False, True)
+    assert usual.score < 0.5 < rare.score
 
 
 def test_records_start_after_the_last_example(sample):

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from firststory.detection import snapshot
+from firststory.detection.tracking.features import FEATURES, OF_VECTORS
 from firststory.detection.tracking.layout import Network
-from firststory.detection.tracking.scoring import FEATURES, OF_VECTORS
 from firststory.errors import InputError, OptionError
 from firststory.kernels import Array
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firststory.detection.tracking.features import FEATURES, LIKENESSES, OF_VECTORS
 from firststory.detection.tracking.layout import Network
-from firststory.detection.tracking.scoring import FEATURES, LIKENESSES, OF_VECTORS
 from firststory.kernels import Array
 
 UNITS = 16

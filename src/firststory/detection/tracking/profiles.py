@@ -27,8 +27,10 @@ BACKGROUND_STORIES = 1000
 """Fewer than in detection: what a whole feed talks about must soon stop telling its topics apart."""
 UNDATED_DAYS = 0.01
 """The time that a story without a date is taken to add."""
-SOUNDED_SENTENCES = 8
+SOUNDED_SENTENCES, _SOUNDED_LETTERS = 8, 16
+"""A word that occurs once, later than this, is not worth the time that its sounds take."""
 SUBJECT_SCORE = 0.9
+"""The rank score of a word in the title or first sentence, or of one that recurs."""
 ODD = np.uint64(0x9E3779B97F4A7C15)
 _PACE_FADING = 1 - 1 / 5000
 _ALL_STORIES = 0  # the counter of stories; each language's is under its key
@@ -75,10 +77,9 @@ def _sounds(stories: Sequence[Story], entries: Array, owners: Array, wanted: Arr
     origins = np.flatnonzero(wanted & prominent & (entries["kind"] == e.TERM))
     terms = entries[origins]
     fields = [text for story in stories for text in (story.title, story.text)]
-    spans = 2 * owners[origins] + (terms["flags"] & e.IN_TITLE == 0), terms["start"], terms["end"]
-    words = [
-        fields[at][start : min(end, start + 16)] for at, start, end in zip(*(s.tolist() for s in spans), strict=True)
-    ]
+    ends = np.minimum(terms["end"], terms["start"] + _SOUNDED_LETTERS)
+    spans = np.column_stack([2 * owners[origins] + (terms["flags"] & e.IN_TITLE == 0), terms["start"], ends])
+    words = [fields[at][start:end] for at, start, end in spans.tolist()]
     sounds = [sound for word in words for sound in sounds_of(word)]
     heard = np.fromiter(map(bool, sounds), bool, len(sounds))
     scores = terms["rank_score"] * np.where(terms["flags"] & e.IN_NAME, np.float32(3), np.float32(1))
@@ -95,10 +96,8 @@ def _holders(entries: Array, owners: Array, wanted: Array, paths: Array) -> Iter
     places = np.flatnonzero(wanted & (entries["kind"] == e.PLACE))
     for channel, levels in ((k.COUNTRIES, [COUNTRY]), (k.REGIONS, [REGION, ADMIN])):
         rows = paths[entries["low"][places]][:, levels].ravel()
-        origins, keys = (
-            places.repeat(len(levels))[rows != NOWHERE],
-            (rows[rows != NOWHERE] + 1).astype(np.uint64) * ODD,
-        )
+        origins = places.repeat(len(levels))[rows != NOWHERE]
+        keys = (rows[rows != NOWHERE] + 1).astype(np.uint64) * ODD
         yield _merged(owners, origins, keys, entries["rank_score"][origins], channel)
 
 

@@ -5,28 +5,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from firststory.detection.tracking.features import (
+    CLUE,
+    COSINE,
+    COVER,
+    FEATURES,
+    USUAL_STORIES,
+    describe_circumstances,
+    describe_likeness,
+    describe_vectors,
+    language_row,
+    likeness,
+)
 from firststory.detection.tracking.layout import (
-    BLEND,
     CHANNELS,
-    EXAMPLES,
     FIRST_NEGATIVE,
-    LANGUAGES,
-    LEARNED,
     PRIOR,
     Network,
     Profiles,
 )
 from firststory.kernels import Array, int64, kernel, step, unsigned
-
-MEASURES = 3
-COSINE, COVER, CLUE = range(MEASURES)
-"""COVER is the share of the topic's squared weight that the story has, and CLUE the rarest heavy trait in common."""
-_UNUSUAL = 2 * MEASURES * CHANNELS
-OF_VECTORS = slice(_UNUSUAL + 2, _UNUSUAL + 6)
-_VECTORS, LIKENESSES = OF_VECTORS.start, OF_VECTORS.stop
-"""The first so many features measure likeness, and can only raise a score. The rest give the circumstances."""
-_CONTEXT = LIKENESSES + 2 * CHANNELS
-FEATURES = _CONTEXT + 9
 
 SHARPNESS = 8
 """How firmly a story goes to whichever it is more like: the topic or a negative example."""
@@ -35,9 +33,6 @@ BUSY_PACE, BUSY_POWER = 300, 0.75
 RAREST = 60
 """Only a long stream can show a trait to be rarer than this, and there it meets more chance matches too."""
 MOST_RISE, _SHARE_STORIES = 4.0, 100
-USUAL_STORIES = 2000
-STORIES_A_DAY = 10
-_TYPICAL_SIZES = (30, 6, 20, 20, 2, 1, 1, 1, 40, 15)
 
 
 class Known(NamedTuple):
@@ -67,15 +62,15 @@ def score(topic: Known, network: Network, stories: Profiles, sheet: Sheet, done:
         outline, features = stories.outlines[story], sheet.features[story]
         _compare(traits, stories.traits[stories.bounds[story] : stories.bounds[story + 1]], sheet)
         language = language_row(state, outline["language"])
-        _describe_likeness(language, sheet.sums, features)
-        _describe_vectors(language, topic.vectors, stories.vectors[story], features)
-        _describe_circumstances(state, language, outline, features)
+        describe_likeness(language, sheet.sums, features)
+        describe_vectors(language, topic.vectors, stories.vectors[story], features)
+        describe_circumstances(state, language, outline, features)
         own = rival = 0.0
         for owner in range(len(sheet.sums)):
             if owner < FIRST_NEGATIVE:
-                own = max(own, _likeness(sheet.sums, owner))
+                own = max(own, likeness(sheet.sums, owner))
             else:
-                rival = max(rival, _likeness(sheet.sums, owner))
+                rival = max(rival, likeness(sheet.sums, owner))
         doubt = max(outline["pace"] / BUSY_PACE, 1.0) ** BUSY_POWER
         chance = 1 / (1 + doubt * math.exp(-_log_odds(network, features, sheet.units)))
         chance /= 1 + (rival / (own + 0.01)) ** SHARPNESS
@@ -121,89 +116,9 @@ def _compare(traits: Array, story: Array, sheet: Sheet) -> None:
                 owner, channel, product = known["owner"], known["channel"], known["weight"] * trait["weight"]
                 sums[owner, COSINE, channel] += product
                 sums[owner, COVER, channel] += known["weight"] ** 2
-                sums[owner, CLUE, channel] = max(
-                    sums[owner, CLUE, channel], product * (min(trait["rarity"], RAREST) / RAREST) ** 4
-                )
+                clue = product * (min(trait["rarity"], RAREST) / RAREST) ** 4
+                sums[owner, CLUE, channel] = max(sums[owner, CLUE, channel], clue)
             at = (at + 1) & mask
-
-
-@step
-def _likeness(sums: Array, owner: int) -> float:
-    total = 0.0
-    for channel in range(CHANNELS):
-        total += BLEND[channel] * sums[owner, COSINE, channel]
-    return total
-
-
-@step
-def language_row(state: Any, key: np.uint64) -> Any:
-    """The topic's record of a language. Languages past the first few share the last one."""
-    languages, at = state["languages"], 0
-    while at < LANGUAGES - 1 and languages[at]["key"] != key and languages[at]["key"] != 0:
-        at += 1
-    languages[at]["key"] = key
-    return languages[at]
-
-
-@step
-def _describe_likeness(language: Any, sums: Array, features: Array) -> None:
-    at = 0
-    for owner in range(EXAMPLES, LEARNED + 1):
-        for measure in range(MEASURES):
-            for channel in range(CHANNELS):
-                features[at] = math.sqrt(sums[owner, measure, channel])
-                at += 1
-        features[_UNUSUAL + owner] = _unusual(language["traits"][owner], _likeness(sums, owner), 0.01)
-
-
-@step
-def _describe_vectors(language: Any, known: Array, vector: Array, features: Array) -> None:
-    """Only against the usual cosine, since each encoder has a scale of its own."""
-    for owner in range(EXAMPLES, LEARNED + 1):
-        cosine, usual = 0.0, language["vectors"][owner]
-        for at in range(len(vector)):
-            cosine += known[owner, at] * vector[at]
-        features[_VECTORS + owner] = (cosine - usual["mean"]) / max(1 - usual["mean"], 0.01) * (usual["seen"] > 0)
-        features[_VECTORS + 2 + owner] = _unusual(usual, cosine, 0.002)
-
-
-@step
-def _unusual(usual: Any, value: float, least_spread: float) -> float:
-    """How far a value stands out from those before it, between -1 and 1. It then counts as one of them."""
-    spread = math.sqrt(usual["variance"]) + least_spread + 0.3 / (usual["seen"] + 1)
-    excess = (value - usual["mean"]) / spread if usual["seen"] else 0.0
-    # Clipped, so that the topic's own stories do not come to pass for usual.
-    change = min(excess, 2.0) * spread if usual["seen"] else value
-    usual["seen"] = min(usual["seen"] + 1, USUAL_STORIES)
-    usual["mean"] += change / usual["seen"]
-    usual["variance"] += (change**2 * (usual["seen"] > 1) - usual["variance"]) / usual["seen"]
-    return excess / (4 + abs(excess))
-
-
-@step
-def _describe_circumstances(state: Any, language: Any, outline: Any, features: Array) -> None:
-    for channel in range(CHANNELS):
-        features[LIKENESSES + channel] = _saturated(outline["sizes"][channel], _TYPICAL_SIZES[channel])
-        features[LIKENESSES + CHANNELS + channel] = _saturated(state["sizes"][channel], _TYPICAL_SIZES[channel])
-    state["days"], state["quiet_days"] = state["days"] + outline["days"], state["quiet_days"] + outline["days"]
-    state["stories"], state["quiet_stories"] = state["stories"] + 1, state["quiet_stories"] + 1
-    # Time counts only as stories pass too: a thin archive can be silent for years about a live topic.
-    age = min(state["days"], state["stories"] / STORIES_A_DAY)
-    quiet = min(state["quiet_days"], state["quiet_stories"] / STORIES_A_DAY)
-    features[_CONTEXT] = 1 - 1 / state["examples"]
-    features[_CONTEXT + 1] = _saturated(state["learned"] - state["examples"], 3)
-    features[_CONTEXT + 2] = language["examples"] > 0
-    features[_CONTEXT + 3] = math.sqrt(language["learned"] / state["learned"])
-    features[_CONTEXT + 4] = _saturated(quiet, 3)
-    features[_CONTEXT + 5] = _saturated(quiet, 40)
-    features[_CONTEXT + 6] = _saturated(age, 3)
-    features[_CONTEXT + 7] = _saturated(age, 40)
-    features[_CONTEXT + 8] = _saturated(language["traits"][EXAMPLES]["seen"], 10)
-
-
-@step
-def _saturated(value: float, half: int) -> float:
-    return value / (value + half)
 
 
 @step

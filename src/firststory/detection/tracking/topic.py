@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from firststory.detection import snapshot
+from firststory.detection.tracking import features, scoring
 from firststory.detection.tracking import layout as k
-from firststory.detection.tracking import scoring
 from firststory.detection.tracking.layout import Network, Profile, Profiles
 from firststory.errors import OptionError
 from firststory.kernels import Array
@@ -48,7 +48,7 @@ class Topic:
         state["examples"] += 1
         state["days"] = state["stories"] = 0
         state["sizes"] += (outline["sizes"] - state["sizes"]) / state["examples"]
-        scoring.language_row(state, outline["language"])["examples"] += 1
+        features.language_row(state, outline["language"])["examples"] += 1
         self._parts[k.EXAMPLES] = _added(self._parts[k.EXAMPLES], 1.0, story.traits, 1.0)
         self._learn(story, 1.0)
 
@@ -66,13 +66,13 @@ class Topic:
         """Let time pass with nothing on topic."""
         for span in ("", "quiet_"):
             self._states[f"{span}days"] += days
-            self._states[f"{span}stories"] += days * scoring.STORIES_A_DAY
+            self._states[f"{span}stories"] += days * features.STORIES_A_DAY
 
     def _learn(self, story: Profile, weight: float) -> None:
         state = self._states[0]
         state["learned"] += weight
         state["quiet_days"] = state["quiet_stories"] = 0
-        scoring.language_row(state, story.outline["language"])["learned"] += weight
+        features.language_row(state, story.outline["language"])["learned"] += weight
         for kind in ("traits", "vectors"):  # what is usual changes with the topic
             seen = state["languages"][kind]["seen"][:, k.LEARNED]
             np.minimum(seen, _SETTLING_STORIES, out=seen)
@@ -105,8 +105,8 @@ class Topic:
         most_traits = k.FIRST_NEGATIVE * MOST_TRAITS + self.negatives * MOST_NEGATIVE_TRAITS
         sheet = scoring.Sheet(
             np.empty(count),
-            np.empty((count, scoring.FEATURES), np.float32),
-            np.empty((len(self._parts), scoring.MEASURES, k.CHANNELS)),
+            np.empty((count, features.FEATURES), np.float32),
+            np.empty((len(self._parts), features.MEASURES, k.CHANNELS)),
             np.empty(8 << most_traits.bit_length(), np.int16),
             np.empty(network.hidden.shape[1], np.float32),
         )
