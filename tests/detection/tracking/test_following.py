@@ -93,7 +93,7 @@ def test_an_encoder_adds_what_words_miss_at_any_scale(sample):
             texts, text=FERRY, encoder=lambda batch, offset=offset: [known[text] + offset for text in batch]
         )
         assert max(matches, key=lambda match: match.score) == matches[-1]
-        assert matches[-1].on_topic
+        assert matches[-1].why == "similar in meaning"
     assert not track(texts, text=FERRY)[-1].on_topic
 
 

@@ -49,11 +49,16 @@ def test_a_topic_scores_the_same_alone_and_among_others(sample):
     assert together == track(sample, "s017")
 
 
-def test_a_restart_changes_nothing(sample):
-    tracker = following(sample, threshold=0.5)
+def letters(texts):
+    return [[text.count(letter) for letter in "abcdefghiklmnoprstu"] for text in texts]
+
+
+@pytest.mark.parametrize("encoder", [None, letters])
+def test_a_restart_changes_nothing(sample, encoder):
+    tracker = following(sample, threshold=0.5, encoder=encoder)
     matches = tracker.add_many(sample[:30])
-    matches += Tracker.load(io.BytesIO(saved(tracker))).add_many(sample[30:])
-    assert matches == following(sample, threshold=0.5).add_many(sample)
+    matches += Tracker.load(io.BytesIO(saved(tracker)), encoder=encoder).add_many(sample[30:])
+    assert matches == following(sample, threshold=0.5, encoder=encoder).add_many(sample)
 
 
 def test_a_topic_is_restored_from_its_bytes(sample):

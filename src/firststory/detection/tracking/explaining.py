@@ -9,7 +9,8 @@ from firststory.detection.tracking.topic import Topic
 from firststory.story import Story
 
 MOST_REASONS = 6
-_BLEND = np.array(BLEND)
+BY_ENCODER = "similar in meaning"
+_BLEND = np.array(BLEND) + 0.005  # any channel may be all that is shared
 
 
 def why(story: Story, evidence: Evidence, profiles: Profiles, at: int, topic: Topic) -> str:
@@ -28,5 +29,7 @@ def why(story: Story, evidence: Evidence, profiles: Profiles, at: int, topic: To
         if flags[index] & IN_NAME:  # a word of a place or name is told as the whole of it
             index = next((whole for whole in wholes if spelled[index] in spelled[whole]), index)
         told.setdefault(spelled[index], index)
+    if not told and profiles.vectors.shape[1]:
+        return BY_ENCODER
     reasons = np.array([list(told.values())[:MOST_REASONS]], np.int64)
     return explain([story], evidence._replace(bounds=evidence.bounds[at : at + 2]), reasons)[0]
