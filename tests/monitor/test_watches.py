@@ -70,9 +70,13 @@ def test_what_was_under_way_before_the_watch_is_not_new(monitor, sample):
 def test_subjects_and_names_match_what_a_reader_would(monitor):
     metal, shell = monitor.watches.add(subject="the metal industry"), monitor.watches.add(name="shell")
     news = ["Steelmaker closes blast furnace", "Film industry cuts jobs", "Boy finds rare shell", "Shell sells a unit"]
-    monitor.ingest(map(story, news))
-    assert (titles(monitor.alerts(watch=metal.id)), titles(monitor.alerts(watch=shell.id))) == ([news[0]], [news[3]])
-    assert "(steelmaker, blast furnace)" in monitor.alerts(watch=metal.id)[0].reason
+    passing = [story("Shelling resumes", "Families shelter under zinc roofs."), story("Ore cargo lost", "It was zinc.")]
+    monitor.ingest([*map(story, news), *passing, story("Glencore cuts output", "It will make less copper and zinc.")])
+    assert (titles(monitor.alerts(watch=metal.id)), titles(monitor.alerts(watch=shell.id))) == (
+        ["Glencore cuts output", news[0]],
+        [news[3]],
+    )
+    assert "(steelmaker, blast furnace)" in monitor.alerts(watch=metal.id)[-1].reason
     assert subjects.expand("Origami contests, or kites") == [[["origami"], ["contests"]], [["kites"]]]
     assert all(search.phrase(word) for words in subjects._thesaurus()["subjects"].values() for word in words)
 

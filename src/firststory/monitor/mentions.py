@@ -1,6 +1,7 @@
 """The places, names and dates that the store keeps of a story, taken from its evidence."""
 
 from collections.abc import Sequence
+from functools import cache
 from math import isnan
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ class Noter:
     def __init__(self, gazetteer: Gazetteer) -> None:
         self._gazetteer = gazetteer
         self._places: dict[int, tuple[Location, list[str]]] = {}
+        self._facet = cache(lambda row: facet("place", gazetteer[row].id))
 
     def mentions(self, stories: Sequence[Story], evidence: e.Evidence) -> list[Mentions]:
         entries = evidence.entries
@@ -70,6 +72,6 @@ class Noter:
         position = (None, None) if isnan(place.lat) else (place.lat, place.lon)
         self._places[row] = (
             Location(place.id, place.label, place.kind, place.country, *position),
-            [facet("place", gazetteer[holder].id) for holder in sorted(holders) if holder >= 0],
+            [self._facet(holder) for holder in sorted(holders) if holder >= 0],
         )
         return self._places[row]

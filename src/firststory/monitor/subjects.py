@@ -15,7 +15,7 @@ from firststory.store.spelling import plain
 def _thesaurus() -> dict[str, Any]:
     data = tomllib.loads(Path(__file__).with_name("subjects.toml").read_text(encoding="utf-8"))
     subjects = {name: words.split(", ") for names, words in data["subjects"].items() for name in names.split(", ")}
-    return {"filler": set(data["filler"].split()), "subjects": subjects}
+    return {"filler": set(data["filler"].split()), "weak": set(data["weak"].split()), "subjects": subjects}
 
 
 def expand(subject: str) -> list[list[list[str]]]:
@@ -42,14 +42,28 @@ def explained(subject: str) -> str:
 
 
 def subject_query(subject: str) -> str:
-    return search.any_of(
-        search.all_of(search.any_of(map(search.phrase, words)) for words in concepts) for concepts in expand(subject)
+    return search.any_of(search.all_of(map(_concept_query, concepts)) for concepts in expand(subject))
+
+
+def _concept_query(words: list[str]) -> str:
+    """Of a thesaurus's words, one that often turns up in passing counts only in a title, or with a second one."""
+    weak = [word for word in words if word in _thesaurus()["weak"] and len(words) > 1]
+    pairs = (
+        search.all_of([search.phrase(word), search.any_of(map(search.phrase, weak[:at]))])
+        for at, word in enumerate(weak)
+        if at
     )
+    alone = (search.phrase(word, "title" if word in weak else "title text") for word in words)
+    return search.any_of([*alone, *pairs])
 
 
 def words_in(subject: str, text: str) -> list[str]:
     """The subject's words as a text has them, to tell a reader why it matched."""
     words = {plain(word).rstrip("*") for concepts in expand(subject) for words in concepts for word in words}
-    stems = sorted((re.escape(re.sub("(?<=....)(s|e|y|ing)$", "", word)) for word in words), key=len, reverse=True)
+    stems = sorted(
+        (re.escape(re.sub("(?<=....)(s|e|y|ing)$", "", word)).replace(r"\ ", r"\W+") for word in words),
+        key=len,
+        reverse=True,
+    )
     found = re.findall(rf"\b(?:{'|'.join(stems)})\w*", plain(text), re.IGNORECASE)
     return list(dict.fromkeys(map(str.lower, found)))[:5]

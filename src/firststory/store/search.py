@@ -50,11 +50,11 @@ def any_facet(facets: Iterable[str]) -> str:
     return f"facets : ({' OR '.join(facets)})"
 
 
-def phrase(words: str) -> str:
+def phrase(words: str, columns: str = "title text") -> str:
     """Whatever the words are, they are not read as operators. A final * matches any ending."""
     if not any(map(str.isalnum, words)):
         raise OptionError(f"{words!r} has no letter or digit to search for. Give a word.")
-    return '{title text} : "' + plain(words).replace('"', " ") + '"' + " *" * words.endswith("*")
+    return f'{{{columns}}} : "' + plain(words).replace('"', " ") + '"' + " *" * words.endswith("*")
 
 
 def all_of(parts: Iterable[str]) -> str:
@@ -118,8 +118,9 @@ def source_of(selection: Selection) -> tuple[str, list[Any], str]:
         where += " AND m.watch = ?"
         parameters.append(selection.watch)
     if selection.capitalised:
-        where += " AND (instr(s.title, ?) OR instr(s.text, ?) OR has_name(s.title || ' ' || s.text, ?))"
-        parameters += [selection.capitalised.title()] * 3  # as most write it, which spares a call into Python
+        where += " AND (s.title || ' ' || s.text GLOB ? OR has_name(s.title || ' ' || s.text, ?))"
+        # The pattern is the usual spelling, which spares most stories a call into Python.
+        parameters += [f"*{selection.capitalised.title()}[ ,.:'’]*", selection.capitalised]
     return f"FROM {tables} WHERE {where}", parameters, order
 
 
