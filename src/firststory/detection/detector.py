@@ -124,7 +124,7 @@ class Detector:
         done = 0
         while (done := loop.run(rules, keeper.memory, keeper.scratch, batch, done)) < len(stories):
             keeper.rebuild_index()
-        return self._decisions(first, verdicts, explain(stories, evidence, verdicts["reasons"]))
+        return self._decisions(first, verdicts, studied)
 
     def _enter(self, stories: list[Story], evidence: Evidence) -> int:
         keeper = self._keeper
@@ -138,8 +138,8 @@ class Detector:
         keeper.ids += [n if story.id is None else story.id for n, story in enumerate(stories, self.position + 1)]
         return rows.start
 
-    def _decisions(self, first: int, verdicts: Array, whys: list[str]) -> list[Decision]:
-        keeper = self._keeper
+    def _decisions(self, first: int, verdicts: Array, studied: Studied) -> list[Decision]:
+        keeper, whys = self._keeper, explain(studied.stories, studied.evidence, verdicts["reasons"])
         ids: list[Any] = keeper.ids
         groups, originals = keeper.memory.groups["id"], keeper.memory.stories["original"][first : keeper.rows]
         columns = (

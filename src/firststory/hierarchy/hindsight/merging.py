@@ -19,8 +19,8 @@ def agreed(reading: Reading) -> Array:
     originals = reading.notes["original"]
     while (originals[originals] != originals).any():
         originals = originals[originals]
-    events = reading.notes["event"][originals]
-    return renumbered(events[:, 0] * (events.max() + 1) + events[:, 1])
+    both = reading.notes["event"] * (reading.backward_events.max() + 1) + reading.backward_events
+    return renumbered(both[originals])
 
 
 def merged(reading: Reading, labels: Array, judge: Judge) -> Array:

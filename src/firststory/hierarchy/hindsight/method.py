@@ -15,13 +15,15 @@ from firststory.detection.detector import Detector, Studied
 from firststory.detection.encoders import EncoderChoice
 from firststory.hierarchy.forest import Forest, Growth
 from firststory.hierarchy.hindsight.merging import agreed, log_odds, merged
-from firststory.hierarchy.hindsight.passes import FORWARD, Reading, read_both_ways
+from firststory.hierarchy.hindsight.passes import Reading, read_both_ways
 from firststory.hierarchy.method import EVENT, STORYLINE, SUB_EVENT, Grouping, Retrospective, nested
 from firststory.hierarchy.sparse import renumbered
 from firststory.kernels import Array
 from firststory.story import Story
 
 WEIGHTS, FORMAT = Path(__file__).with_name("weights.npz"), 1
+LENIENCY = 0.25
+"""Added to the log-odds of a merge: in cross-validation, one a little under even odds still raises B-cubed F1."""
 SUB_EVENT_COSINE = 0.35
 """Within an event, stories this alike in their words report one turn of it."""
 
@@ -54,7 +56,8 @@ class Hindsight(Retrospective):
         """The same from `Detector.study`, oldest first. Of each story it reads only the time and the source."""
         reading = read_both_ways(batches, self._options)
         network = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"][0]
-        events = merged(reading, agreed(reading), lambda _, pairs: log_odds(network, pairs.inputs()) - self.granularity)
+        shift = LENIENCY - self.granularity
+        events = merged(reading, agreed(reading), lambda _, pairs: log_odds(network, pairs.inputs()) + shift)
         storylines = _storylines(reading, events)
         forest = Forest(reading.facets["words"], Growth(balanced=True))
         while forest.grow(SUB_EVENT_COSINE, groups=events):
@@ -64,6 +67,6 @@ class Hindsight(Retrospective):
 
 def _storylines(reading: Reading, events: Array) -> Array:
     """Each event goes to the storyline in which the linker put most of its stories."""
-    pairs, counts = np.unique([events, reading.notes["storyline"][:, FORWARD]], axis=1, return_counts=True)
+    pairs, counts = np.unique([events, reading.notes["storyline"]], axis=1, return_counts=True)
     pairs = pairs[:, np.lexsort((-counts, pairs[0]))]
     return renumbered(pairs[1, pairs[0].searchsorted(events)])

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firststory.detection.linker.rules import FALLS, FREE, RISES
+from firststory.detection.linker.rules import FREE, RISES
 from firststory.hierarchy.hindsight.passes import Reading
 from firststory.hierarchy.sparse import Groups, add_up, products
 from firststory.kernels import Array
@@ -38,12 +38,10 @@ def pairs_of(reading: Reading, labels: Array) -> Pairs:
     pairs = Pairs(small, large, {})
     _add_links(pairs, sizes, links, pair_of_link, upward)
     _add_facets(pairs, reading, groups)
-    _add_times(pairs, reading.notes, groups)
-    clues, words = pairs.clues, np.bincount(labels, np.log1p(reading.notes["words"])) / sizes
+    clues = pairs.clues
     for side, of in (("small", small), ("large", large)):
         clues[f"{side} size"] = FREE, np.log(sizes[of])
         clues[f"{side} is alone"] = FREE, 1 / sizes[of]
-        clues[f"{side} length"] = FREE, words[of]
     for name in ("words cosine", "fragments cosine", "best odds"):
         rivals = _best_rivals(pairs, clues[name][1], len(sizes))
         clues[f"{name} margin"] = RISES, clues[name][1] - rivals[0]
@@ -67,42 +65,12 @@ def _add_links(pairs: Pairs, sizes: Array, links: Array, pair_of_link: Array, up
 
 
 def _add_facets(pairs: Pairs, reading: Reading, groups: Groups) -> None:
-    sizes, each = np.diff(groups.bounds), np.arange(len(groups.bounds) - 1)
+    each = np.arange(len(groups.bounds) - 1)
     for name, vectors in reading.facets.items():
         sums = add_up(vectors, groups)
-        squares, shared = products(sums, each, each), products(sums, pairs.large, pairs.small)
-        lengths = np.sqrt(squares)
+        lengths, shared = np.sqrt(products(sums, each, each)), products(sums, pairs.large, pairs.small)
         both = lengths[pairs.small] * lengths[pairs.large]
         pairs.clues[f"{name} cosine"] = RISES, shared / np.maximum(both, 1e-6)
-        pairs.clues[f"{name} mean"] = RISES, np.sqrt(shared / (sizes[pairs.small] * sizes[pairs.large]))
-        pairs.clues[f"{name} comparable"] = FREE, both / (sizes[pairs.small] * sizes[pairs.large])
-        if name == "words":
-            cohesion = np.sqrt(np.maximum(squares - sizes, 0) / np.maximum(sizes * (sizes - 1), 1))
-            pairs.clues["small cohesion"] = FREE, cohesion[pairs.small]
-            pairs.clues["large cohesion"] = FREE, cohesion[pairs.large]
-
-
-def _add_times(pairs: Pairs, notes: Array, groups: Groups) -> None:
-    clues, small, large = pairs.clues, pairs.small, pairs.large
-    first, last = groups.members[groups.bounds[:-1]], groups.members[groups.bounds[1:] - 1]
-    middle, times = groups.members[(groups.bounds[:-1] + groups.bounds[1:] - 1) // 2], notes["time"]
-    spans = {
-        "gap": np.maximum(times[first[small]] - times[last[large]], times[first[large]] - times[last[small]]),
-        "starts apart": abs(times[first[small]] - times[first[large]]),
-        "middles apart": abs(times[middle[small]] - times[middle[large]]),
-    }
-    for name, days in spans.items():
-        for scale in (1, 5, 40):
-            clues[f"{name} {scale}"] = FALLS, _squashed(days, scale)
-    clues["small is earlier"] = FREE, _squashed(times[first[large]] - times[first[small]], 1)
-    clues["small lasts"] = FREE, _squashed((times[last] - times[first])[small], 3)
-    clues["large lasts"] = FREE, _squashed((times[last] - times[first])[large], 3)
-    clues["stories between"] = FALLS, np.log1p(abs(middle[small] - middle[large]) / 10)
-    clues["undated"] = FREE, ~(notes["dated"][middle[small]] & notes["dated"][middle[large]])
-
-
-def _squashed(days: Array, scale: float) -> Array:
-    return np.asarray(1 - scale / (np.maximum(days, 0) + scale))
 
 
 def _best_rivals(pairs: Pairs, values: Array, count: int) -> Array:

@@ -1,99 +1,125 @@
-"""Run the on-line linker over an archive, forwards and then backwards, and keep all that it weighed."""
+"""Run the on-line linker over an archive: once to learn its words, then forwards and backwards to weigh its links."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from firststory.analysis.evidence import Evidence
+from firststory.analysis.evidence import FRAGMENT, TERM, Evidence
 from firststory.detection.detector import Studied
 from firststory.detection.layout import EVENT, NONE
 from firststory.detection.linker.inspecting import OpenDetector
 from firststory.detection.linker.method import Linker
-from firststory.hierarchy.hindsight.facets import Facets
-from firststory.hierarchy.sparse import Vectors
+from firststory.hierarchy.sparse import Collector, Vectors, unit_vectors
 from firststory.kernels import Array
-from firststory.story import Story
+from firststory.story import Decision, Story
 
-FORWARD, BACKWARD = 0, 1
+FACETS = {"words": TERM, "fragments": FRAGMENT}
+"""The kinds of feature by which whole groups are compared. The linker's odds speak for all the others."""
 LINK = np.dtype([("story", "i4"), ("other", "i4"), ("log_odds", "f4"), ("chance", "f4")])
 """A story, the nearest member of one of its candidate events, and how likely the linker thought that event."""
-NOTE = np.dtype(
-    [
-        ("event", "i8", 2),  # this and the next: by direction
-        ("storyline", "i8", 2),
-        ("original", "i8"),  # the story that it repeats, or itself
-        ("time", "f8"),  # in days
-        ("dated", "?"),
-        ("words", "f4"),
-    ]
-)
+NOTE = np.dtype([("event", "i8"), ("storyline", "i8"), ("original", "i8")])
+"""What a pass decided for a story. `original` is the story that it repeats, or itself."""
 
 
 class Reading(NamedTuple):
     """What the two passes found. Stories are numbered oldest first."""
 
     notes: Array
+    """Of the forward pass."""
+    backward_events: Array
     links: Array
     facets: dict[str, Vectors]
 
 
-class _Reader(OpenDetector):
-    times: Array | None = None
-    """Overrules the clock for the next batch, which would not run backwards."""
+class _Pass(OpenDetector):
+    """Keeps arrays of what it decides, by its own positions, in place of making decisions."""
+
+    def __init__(self, options: Mapping[str, Any], times: Array | None = None, facets: Iterable[str] = ()) -> None:
+        """`times` overrule the clock, which would not run backwards."""
+        super().__init__(**options)
+        self._times, self.facets = times, {name: Collector() for name in facets}
+        self.notes: list[Array] = []
+        self.links: list[Array] = []
+        self.days: list[Array] = []
+
+    def inherit(self, scout: "_Pass", batches: Sequence[Studied]) -> None:
+        """Start from what another learned of the whole archive: word counts, boilerplate and how often news repeats."""
+        keeper, known = self._keeper, scout._keeper
+        rows = keeper.term_rows(known.keys)
+        keeper.memory.terms["count"][rows] = known.memory.terms["count"][: len(rows)]
+        keeper.memory.terms["expires"][rows] = scout.position
+        marks = keeper.term_rows(np.concatenate([batch.marks.ravel() for batch in batches]))
+        keeper.memory.terms[marks] = 0  # they would point at stories that this pass has yet to meet
+        keeper.state["counted"] = known.state["counted"]
+        self._method.restore({name: array.copy() for name, array in scout._method.saved()[1].items()})
 
     def _enter(self, stories: list[Story], evidence: Evidence) -> int:
-        self._first = super()._enter(stories, evidence)
-        if self.times is not None:
-            self._keeper.memory.stories["time"][self._first : self._first + len(stories)] = self.times
-        return self._first
+        first = super()._enter(stories, evidence)
+        if self._times is not None:
+            times = self._times[self.position : self.position + len(stories)]
+            self._keeper.memory.stories["time"][first : first + len(stories)] = times
+        return first
 
-    def read(self, batch: Studied, notes: Array, direction: int) -> Array:
-        """Decide a batch, note its events, and return its links by position in this pass."""
-        start, decisions = self.position, self.decide(batch)
-        notes["event"][:, direction] = [decision.event for decision in decisions]
-        notes["storyline"][:, direction] = [decision.storyline for decision in decisions]
+    def _decisions(self, first: int, verdicts: Array, studied: Studied) -> list[Decision]:
+        memory, notes = self._keeper.memory, np.empty(len(verdicts), NOTE)
+        stories, positions = memory.stories[first : first + len(notes)], np.arange(-len(notes), 0) + self.position
+        for level in ("event", "storyline"):
+            notes[level] = memory.groups["id"][verdicts[level]]
+        notes["original"] = np.where(stories["original"] == NONE, positions, stories["original"])
+        self.notes.append(notes)
+        self.links.append(self._links(positions))
+        self.days.append(stories["time"].copy())
+        self._collect(stories)
+        return []
+
+    def _links(self, positions: Array) -> Array:
         found = cast(Linker, self._method).last.candidates[:, EVENT]
         offered = (found["score"] > 0) & (found["odds"] > 0)
         links = np.empty(offered.sum(), LINK)
-        links["story"] = start + offered.nonzero()[0]
+        links["story"] = positions[offered.nonzero()[0]]
         links["other"] = found["row"][offered] + self._keeper.state["base"]
         links["log_odds"] = np.log(found["odds"][offered])
         links["chance"] = (found["odds"] / (1 + (found["odds"] * offered).sum(axis=1, keepdims=True)))[offered]
         return links
 
-    def keep(self, notes: Array, facets: Facets) -> None:
-        """Copy what the linker stored of the last batch, before its window drops that."""
-        keeper, rows = self._keeper, slice(self._first, self._keeper.rows)
-        stories, digests = keeper.memory.stories[rows], keeper.memory.digests[rows]
-        positions = np.arange(self.position - len(stories), self.position)
-        notes["original"] = np.where(stories["original"] == NONE, positions, stories["original"])
-        notes["time"], notes["dated"] = stories["time"], stories["day"] > 0
-        notes["words"] = digests["title_words"] + digests["text_words"]
-        features = keeper.memory.features[stories["first"][0] : stories["stop"][-1]]
-        facets.add(stories, features, keeper.keys[features["term"]])
+    def _collect(self, stories: Array) -> None:
+        """Copy the features that the linker stored, before its window drops them."""
+        features = self._keeper.memory.features[stories["first"][0] : stories["stop"][-1]]
+        for name, collector in self.facets.items():
+            at = np.flatnonzero(features["kind"] == FACETS[name])
+            lengths = np.diff(at.searchsorted(stories["stop"] - stories["first"][0]), prepend=0)
+            collector.add(self._keeper.keys[features["term"][at]], features["weight"][at], lengths)
 
 
 def read_both_ways(batches: Iterable[Studied], options: Mapping[str, Any]) -> Reading:
-    """There must be at least one story."""
-    reader, kept, links = _Reader(**options), [], []
-    facets = Facets(reader.analyzer.gazetteer)
-    for batch in batches:
-        notes = np.zeros(len(batch.stories), NOTE)
-        links.append(reader.read(batch, notes, FORWARD))
-        reader.keep(notes, facets)
-        kept.append((batch, notes))
-    reader, last, all_notes = _Reader(**options), reader.position - 1, []
-    while kept:
-        batch, notes = kept.pop()
-        reader.times = -notes["time"][::-1]
-        found = reader.read(_reversed(batch), notes[::-1], BACKWARD)
-        found["story"], found["other"] = last - found["story"], last - found["other"]
-        links.append(found)
-        all_notes.append(notes)
-    return Reading(np.concatenate(all_notes[::-1]), np.concatenate(links), facets.vectors())
+    """There must be at least one story. Each pass decides alone, so the two make different mistakes."""
+    scout, kept, scouting = _Pass(options), [], []
+    with ThreadPoolExecutor(1) as second_core:
+        for batch in batches:
+            kept.append(_in_order(batch, 1))  # a copy, since fresh evidence holds on to spare room
+            scouting.append(second_core.submit(scout.decide, kept[-1]))
+        for job in scouting:
+            job.result()
+        forward, backward = _Pass(options, facets=FACETS), _Pass(options, -np.concatenate(scout.days)[::-1])
+        forward.inherit(scout, kept)
+        backward.inherit(scout, kept)
+        del scout
+        for batch, mirror in zip(kept, reversed(kept), strict=True):
+            job = second_core.submit(backward.decide, _in_order(mirror, -1))
+            forward.decide(batch)
+            job.result()
+    returning, last = np.concatenate(backward.links), forward.position - 1
+    returning["story"], returning["other"] = last - returning["story"], last - returning["other"]
+    return Reading(
+        np.concatenate(forward.notes),
+        np.concatenate(backward.notes)[::-1]["event"],
+        np.concatenate([*forward.links, returning]),
+        {name: unit_vectors(collector.vectors()) for name, collector in forward.facets.items()},
+    )
 
 
-def _reversed(batch: Studied) -> Studied:
-    order = np.arange(len(batch.stories))[::-1]
-    return Studied(batch.stories[::-1], batch.evidence.take(order), batch.marks[order], batch.extra[order])
+def _in_order(batch: Studied, step: int) -> Studied:
+    order = np.arange(len(batch.stories))[::step]
+    return Studied(batch.stories[::step], batch.evidence.take(order), batch.marks[order], batch.extra[order])
