@@ -75,6 +75,8 @@ def _place(analyses: list[Analysis]) -> str:
 def _people(analyses: list[Analysis]) -> tuple[str, ...]:
     named = [dict.fromkeys(name.name for name in analysis.names if name.kind == "person") for analysis in analyses]
     votes = Counter(name for names in named for name in names)
-    fullest = {name.split()[-1]: name for name, _ in reversed(votes.most_common()) if " " in name}
+    # A lone surname counts for the commonest full name, unless that is too rare to be the one meant.
+    full_names = [(name.split()[-1], name, count) for name, count in reversed(votes.most_common()) if " " in name]
+    fullest = {last: name for last, name, count in full_names if count >= AGREEMENT * votes[last]}
     votes = Counter(full for names in named for full in dict.fromkeys(fullest.get(name, name) for name in names))
     return tuple(name for name, count in votes.most_common(MOST_PEOPLE) if count >= AGREEMENT * len(analyses))

@@ -40,11 +40,17 @@ def keywords(passages: Sequence[Passage], weights: dict[str, float], count: int)
     for stem, places in uses.items():
         if len(chosen) == count:
             break
-        if stem not in shown:
+        if not any(_akin(stem, other) for other in shown):
             places, length = _widen(places, shown)
             shown.update(places[0][0].stems[places[0][1] : places[0][1] + length])
             chosen.append(_spelling(places, length))
     return tuple(chosen)
+
+
+def _akin(stem: str, other: str) -> bool:
+    """Stemmers leave Iran and Iranian apart."""
+    short, long = sorted((stem, other), key=len)
+    return long.startswith(short) and (short == long or (len(short) >= 4 and len(long) - len(short) <= 3))
 
 
 def _widen(places: list[tuple[Passage, int]], shown: set[str]) -> tuple[list[tuple[Passage, int]], int]:
