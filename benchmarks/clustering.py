@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -32,8 +33,8 @@ def accuracy(shared: Path) -> None:
 
 
 def speed(shared: Path, times: int = 1) -> None:
-    """The whole command, on the articles told `times` over, each time twenty years on."""
-    count = 0
+    """The whole command, on the articles told `times` over, each time twenty years on and short of some words."""
+    count, chance = 0, random.Random(0)
     with tempfile.TemporaryDirectory() as folder:
         with (archive := Path(folder, "archive.jsonl")).open("w") as file:
             for turn in range(times):
@@ -41,6 +42,8 @@ def speed(shared: Path, times: int = 1) -> None:
                     count += 1
                     when = datetime.fromisoformat(row["time"]) + timedelta(days=7305 * turn)
                     retold = {"id": f"{turn}-{row['id']}", "time": when.isoformat(), "url": ""}
+                    if turn:  # or it would pass as a copy, which is quick to place
+                        retold["text"] = " ".join(word for word in row["text"].split(" ") if chance.random() > 0.1)
                     print(json.dumps(row | retold), file=file)
         for method in METHODS:
             command = [sys.executable, "-m", "firststory", "cluster", "--method", method]

@@ -24,6 +24,8 @@ class Growth:
     reduction: float = 0.5
     terms: int = 100
     balanced: bool = False
+    dearest: float = 1.0
+    """The highest cost at which two trees merge."""
     mapper: Mapper = map
 
 
@@ -61,11 +63,11 @@ class Forest:
         if not len(trees):
             return 0
         steps = self._steps(trees, bounds, threshold)
-        if len(steps) > len(self) - fewest:
-            # A step needs those before it in its bucket, so it counts as no cheaper than they were.
-            offsets = 2 * bounds.searchsorted(steps["kept"], "right")
-            costs = np.maximum.accumulate(steps["cost"] + offsets) - offsets
-            steps = steps[np.sort(costs.argsort(kind="stable")[: len(self) - fewest])]
+        # A step needs those before it in its bucket, so it counts as no cheaper than they were.
+        offsets = 2 * bounds.searchsorted(steps["kept"], "right")
+        costs = np.maximum.accumulate(steps["cost"] + offsets) - offsets
+        allowed = min(len(self) - fewest, int(np.count_nonzero(costs <= self._growth.dearest)))
+        steps = steps[np.sort(costs.argsort(kind="stable")[:allowed])]
         self._apply(trees[steps["kept"]].tolist(), trees[steps["absorbed"]].tolist(), steps["cost"].tolist())
         return len(steps)
 

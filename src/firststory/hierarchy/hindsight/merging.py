@@ -10,17 +10,23 @@ from firststory.hierarchy.sparse import renumbered
 from firststory.kernels import Array
 
 ROUNDS = 6
+SURE = 0.9
 Judge = Callable[[Array, Pairs], Array]
 """From each story's group and some pairs of groups to a number for each pair, positive if it should merge."""
 
 
 def agreed(reading: Reading) -> Array:
-    """Stories stay together if both passes joined them, which undoes a join that only one order led to."""
-    originals = reading.notes["original"]
-    while (originals[originals] != originals).any():
-        originals = originals[originals]
-    both = reading.notes["event"] * (reading.backward_events.max() + 1) + reading.backward_events
-    return renumbered(both[originals])
+    """A story keeps its link to an earlier one only if that was sure and both passes put the two together."""
+    links, leaders = reading.links, reading.forward["original"].copy()
+    links = links[(links["chance"] > SURE) & (links["other"] < links["story"])]
+    ours, theirs = links["story"], links["other"]
+    kept = leaders[ours] == ours  # a reprint follows its original, whatever else it resembles
+    for events in (reading.forward["event"], reading.backward_events):
+        kept &= events[ours] == events[theirs]
+    leaders[ours[kept]] = theirs[kept]
+    while (leaders[leaders] != leaders).any():
+        leaders = leaders[leaders]
+    return renumbered(leaders)
 
 
 def merged(reading: Reading, labels: Array, judge: Judge) -> Array:

@@ -15,6 +15,7 @@ from firststory.detection.detector import Detector, Studied
 from firststory.detection.encoders import EncoderChoice
 from firststory.hierarchy.forest import Forest, Growth
 from firststory.hierarchy.hindsight.merging import agreed, log_odds, merged
+from firststory.hierarchy.hindsight.pairs import Pairs
 from firststory.hierarchy.hindsight.passes import Reading, read_both_ways
 from firststory.hierarchy.method import EVENT, STORYLINE, SUB_EVENT, Grouping, Retrospective, nested
 from firststory.hierarchy.sparse import renumbered
@@ -22,10 +23,11 @@ from firststory.kernels import Array
 from firststory.story import Story
 
 WEIGHTS, FORMAT = Path(__file__).with_name("weights.npz"), 1
-LENIENCY = 0.25
+LENIENCY = 0.1
 """Added to the log-odds of a merge: in cross-validation, one a little under even odds still raises B-cubed F1."""
-SUB_EVENT_COSINE = 0.35
-"""Within an event, stories this alike in their words report one turn of it."""
+STORYLINE_COSINE = 0.4
+SUB_EVENTS = Growth(balanced=True, dearest=0.5)
+"""Two parts of an event stay apart if joining them would lose more than one story's worth of their vectors' length."""
 
 
 @dataclass(kw_only=True)
@@ -59,14 +61,19 @@ class Hindsight(Retrospective):
         shift = LENIENCY - self.granularity
         events = merged(reading, agreed(reading), lambda _, pairs: log_odds(network, pairs.inputs()) + shift)
         storylines = _storylines(reading, events)
-        forest = Forest(reading.facets["words"], Growth(balanced=True))
-        while forest.grow(SUB_EVENT_COSINE, groups=events):
-            pass
+        forest = Forest(reading.facets["words"], SUB_EVENTS)
+        forest.unite(events)
         return nested(reading.facets["words"], {SUB_EVENT: forest.labels, EVENT: events, STORYLINE: storylines})
 
 
 def _storylines(reading: Reading, events: Array) -> Array:
-    """Each event goes to the storyline in which the linker put most of its stories."""
-    pairs, counts = np.unique([events, reading.notes["storyline"]], axis=1, return_counts=True)
+    """Each event goes to the storyline in which the linker put most of its stories. Close storylines then join."""
+    pairs, counts = np.unique([events, reading.forward["storyline"]], axis=1, return_counts=True)
     pairs = pairs[:, np.lexsort((-counts, pairs[0]))]
-    return renumbered(pairs[1, pairs[0].searchsorted(events)])
+    return merged(reading, renumbered(pairs[1, pairs[0].searchsorted(events)]), _closeness)
+
+
+def _closeness(_: Array, pairs: Pairs) -> Array:
+    """Positive for storylines that are alike in their words, if the small one has no closer neighbour."""
+    cosines, margins = pairs.clues["words cosine"][1], pairs.clues["words cosine margin"][1]
+    return np.asarray(np.minimum(cosines - STORYLINE_COSINE, margins))

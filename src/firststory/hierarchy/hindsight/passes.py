@@ -26,8 +26,7 @@ NOTE = np.dtype([("event", "i8"), ("storyline", "i8"), ("original", "i8")])
 class Reading(NamedTuple):
     """What the two passes found. Stories are numbered oldest first."""
 
-    notes: Array
-    """Of the forward pass."""
+    forward: Array
     backward_events: Array
     links: Array
     facets: dict[str, Vectors]
@@ -114,7 +113,7 @@ def read_both_ways(batches: Iterable[Studied], options: Mapping[str, Any]) -> Re
     returning["story"], returning["other"] = last - returning["story"], last - returning["other"]
     return Reading(
         np.concatenate(forward.notes),
-        np.concatenate(backward.notes)[::-1]["event"],
+        np.concatenate(backward.notes)["event"][::-1],
         np.concatenate([*forward.links, returning]),
         {name: unit_vectors(collector.vectors()) for name, collector in forward.facets.items()},
     )

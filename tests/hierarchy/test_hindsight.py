@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from streams import made_up
+
+import firststory
+from firststory.batching import batched
+from firststory.detection import snapshot
+from firststory.detection.linker import network
+from firststory.hierarchy.hindsight import training
+from firststory.hierarchy.hindsight.merging import agreed, log_odds, merged
+from firststory.hierarchy.hindsight.method import FORMAT, WEIGHTS, Hindsight
+from firststory.hierarchy.hindsight.passes import read_both_ways
+
+STREAM = made_up(300)
+
+
+@pytest.fixture(scope="module")
+def reading():
+    return read_both_ways(map(firststory.Detector().study, batched(STREAM, 64)), {})
+
+
+def f1(stories, events):
+    run = [{"id": story.id, "event": int(event)} for story, event in zip(stories, events, strict=True)]
+    return firststory.evaluate(stories, run).b3_f1
+
+
+def test_the_sample_is_grouped_well_and_a_reprint_stays_with_its_original(sample):
+    events = {record.id: record.event for record in firststory.cluster(sample)}
+    assert f1(sample, events.values()) > 0.9
+    repeats = [one for one in firststory.detect(sample) if one.copy_of or one.revision_of]
+    assert repeats
+    assert all(events[one.id] == events[one.copy_of or one.revision_of] for one in repeats)
+
+
+def test_links_point_both_ways_and_the_likely_ones_to_the_right_event(reading):
+    likely = reading.links[reading.links["chance"] > 0.9]
+    events = np.array([story.event for story in STREAM])
+    for links in (likely[likely["other"] < likely["story"]], likely[likely["other"] > likely["story"]]):
+        assert len(links) > 50
+        assert np.mean(events[links["story"]] == events[links["other"]]) > 0.95
+
+
+def test_a_join_is_undone_unless_it_was_sure_and_both_passes_made_it(reading):
+    doubtful = reading.links.copy()
+    doubtful["chance"] = 0.8
+    assert len(set(agreed(reading))) < 250
+    assert len(set(agreed(reading._replace(links=doubtful)))) == len(STREAM)
+    assert len(set(agreed(reading._replace(backward_events=np.arange(len(STREAM)))))) == len(STREAM)
+
+
+def test_the_shipped_network_mends_splits(reading):
+    weights = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"][0]
+    alone = np.arange(len(STREAM))
+    assert f1(STREAM, alone) < 0.6
+    assert f1(STREAM, merged(reading, alone, lambda _, pairs: log_odds(weights, pairs.inputs()))) > 0.9
+
+
+def test_the_network_on_many_rows_is_the_linkers_on_one():
+    weights = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"][0]
+    rows = np.random.default_rng(0).random((3, len(weights["first"]) - 1), np.float32)
+    layers = np.zeros((3, network.FIRST), np.float32)
+    assert_allclose(log_odds(weights, rows), [network.log_odds(weights, row, layers) for row in rows], atol=1e-3)
+
+
+def test_a_fitted_network_learns_to_merge(reading, monkeypatch):
+    monkeypatch.setattr(training, "STEPS", 200)
+    split = reading._replace(backward_events=np.arange(len(STREAM)))
+    fitted = training.fit_network([[training.Example(split, [story.event for story in STREAM])]])
+    assert f1(STREAM, merged(split, agreed(split), lambda _, pairs: log_odds(fitted, pairs.inputs()))) > 0.9
+
+
+def test_neither_batches_nor_text_matter_once_the_stories_are_studied():
+    studied = map(firststory.Detector().study, batched(STREAM, 7))
+    bare = (
+        batch._replace(stories=[firststory.Story(time=one.time, source=one.source) for one in batch.stories])
+        for batch in studied
+    )
+    found, expected = Hindsight().group_studied(bare).levels, Hindsight().group(STREAM).levels
+    assert all(np.array_equal(found[level], expected[level]) for level in expected)
+
+
+def test_granularity_makes_events_finer_or_coarser(sample):
+    coarse, usual, fine = (len(firststory.cluster(sample, granularity=value).events) for value in (-4, 0, 4))
+    assert coarse < usual < fine
+
+
+def test_ones_own_model_is_used_and_its_encoder_reads_each_story_once():
+    read = []
+
+    def encode(texts):
+        read.extend(texts)
+        return np.random.default_rng(len(read)).normal(size=(len(texts), 8))
+
+    model = firststory.Model(firststory.Model.shipped(False).networks, True)
+    assert len(firststory.cluster(STREAM[:40], encoder=encode, model=model)) == len(read) == 40
