@@ -2,8 +2,10 @@
 
 import json
 import random
+import re
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -73,8 +75,8 @@ def test_zooming_in_reaches_every_story_and_zooming_out_undoes_it(result):
 
 
 def test_a_query_finds_its_cluster_whatever_its_case_accents_and_endings(result):
-    assert "s002" in result.find("MOMBASA docker strikes", "storyline")[0].ids
-    assert "s001" in result.find("leixoes ports", "storyline")[0].ids
+    assert {story.path[0] for story in result.find("MOMBASA docker strikes")[0].stories} == {"mombasa-docks"}
+    assert {story.path[0] for story in result.find("leixoes")[0].stories} == {"storm-odalys"}
     assert result.find("zeppelin") == result.find("the") == result.find("") == []
 
 
@@ -144,3 +146,9 @@ def test_gold_labels_are_not_read(method, sample):
 def test_an_unknown_level_names_the_known_ones(result):
     with pytest.raises(OptionError, match="storyline, event"):
         result.cut("topic")
+
+
+def test_the_manuals_examples_run():
+    names, page = {}, (Path(__file__).parents[2] / "docs" / "clustering.md").read_text(encoding="utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert names["strike"].summary.place == "Mombasa, Kenya"

@@ -67,17 +67,17 @@ def _parse_level(level: str) -> str | int:
 
 
 def _show(result: Clustering, level: str | int | None, query: str | None) -> None:
+    if query is not None:
+        clusters: list[Cluster] = result.find(query, level or EVENT, TABLE_ROWS)
+    else:
+        clusters = result.cut(level or top_level(result.root))[: level if isinstance(level, int) else TABLE_ROWS]
     console = Console(highlight=False)
     console.print(
         f"Stories: [bold]{len(result):,}[/]   Events: [bold]{len({one.event for one in result}):,}[/]   "
         f"Storylines: [bold]{len({one.storyline for one in result}):,}[/]\n"
     )
-    if query is not None:
-        clusters: list[Cluster] = result.find(query, level or EVENT, TABLE_ROWS)
-        if not clusters:
-            console.print(inert(f'Nothing matches "{query}".'))
-    else:
-        clusters = result.cut(level or top_level(result.root))[: level if isinstance(level, int) else TABLE_ROWS]
+    if not clusters and query is not None:
+        console.print(inert(f'Nothing matches "{query}".'))
     if not clusters:
         return
     axis = time_axis(result.root, _MOST_BARS) if console.width >= _NARROW else None

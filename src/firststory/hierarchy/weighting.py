@@ -6,27 +6,27 @@ import numpy as np
 
 from firststory.analysis.evidence import Evidence
 from firststory.detection.smart import frequency_weight, parse_weighting
-from firststory.detection.weights import background_size
 from firststory.hierarchy.sparse import Collector, Vectors, unit_vectors
 from firststory.kernels import Array, kernel
+
+BACKGROUND_STORIES = 100
+"""How many stories the shipped word frequencies count for: enough to steady a tiny archive, and no more."""
 
 
 def weigh(batches: Iterable[Evidence], weighting: str, terms: int, background: bool) -> Vectors:
     """A unit vector of each story's heaviest terms. Each batch may be dropped as soon as it has been read."""
     scaling, with_idf = parse_weighting(weighting)
-    collector, held, sizes = Collector(), [], []
+    collector, shares, extra = Collector(), [], BACKGROUND_STORIES * background
     for evidence in batches:
         entries, lengths = evidence.entries, np.diff(evidence.bounds)
         weights = np.empty(len(entries), np.float32)
         _scale(entries, evidence.bounds, scaling, weights)
         new = collector.add(entries["key"], weights, lengths)
-        of_story = np.array([background_size(digest) * background for digest in evidence.digests])
-        sizes.append(of_story[evidence.bounds.searchsorted(new, "right") - 1])
-        held.append(entries["background"][new] * sizes[-1])
+        shares.append(entries["background"][new])
     vectors = collector.vectors()
     if with_idf:
-        holding = np.bincount(vectors.cells["term"], minlength=vectors.width) + np.concatenate(held)
-        idf = np.log2(np.maximum((vectors.size + np.concatenate(sizes)) / holding, 1)).astype(np.float32)
+        holding = np.bincount(vectors.cells["term"], minlength=vectors.width) + extra * np.concatenate(shares)
+        idf = np.log2(np.maximum((vectors.size + extra) / holding, 1)).astype(np.float32)
         vectors.cells["weight"] *= idf[vectors.cells["term"]]
     return unit_vectors(vectors, terms)
 
