@@ -149,5 +149,5 @@ def readdress(db: Database, watch: int, targets: Sequence[str]) -> None:
     before = db.value("SELECT json_extract(rule, '$.notify') FROM watches WHERE id = ?", watch)
     stranded = db.column(f"SELECT DISTINCT alert {waiting} AND target NOT IN {EACH}", watch, as_json(targets))
     db.run(f"DELETE {waiting} AND target NOT IN {EACH}", watch, as_json(targets))
-    gained = [target for target in targets if target not in decode(before)]
+    gained = [target for target in targets if target not in decode(before or "[]")]
     db.insert("INSERT OR IGNORE INTO outbox (alert, target)", [(a, target) for a in stranded for target in gained])
