@@ -35,7 +35,7 @@ def language(code: str) -> Language:
 
 
 def passages(story: Story, code: str) -> list[Passage]:
-    texts = [(story.title[:LEAD_CHARACTERS], True), *((text, False) for text in _sentences(story.text, code))]
+    texts = [(story.title[:LEAD_CHARACTERS], True), *((text, False) for text in sentences(story.text, code))]
     return [passage(text, code, is_title) for text, is_title in texts if text.strip()]
 
 
@@ -54,8 +54,8 @@ def _word(piece: str, code: str) -> tuple[str, str]:
     return word, language(code).stem([folded], [unaccent(folded)])[0]
 
 
-def _sentences(text: str, code: str) -> Iterator[str]:
-    lead, start = text[:LEAD_CHARACTERS], 0
+def sentences(text: str, code: str, characters: int = LEAD_CHARACTERS) -> Iterator[str]:
+    lead, start = text[:characters], 0
     for ending in _ENDING.finditer(lead):
         if "\n" in ending[0] or not _goes_on(lead[start : ending.start()], lead[ending.end() :], ending[0], code):
             yield lead[start : ending.end()]

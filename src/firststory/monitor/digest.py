@@ -92,7 +92,7 @@ def compile_digest(db: Database, period: Period, limit: int, now: float) -> Dige
             if (ids := news.watched(db, period, watch, rule.sources, min(limit, 5)))
         ]
         count, until = news.story_count(db, period), min(period.until, now)
-        gaps = _gaps(db, period.since, until, now)
+        gaps = gaps_in(db, period.since, until, now)
         return Digest(
             since=moment(period.since),
             until=moment(until),
@@ -124,7 +124,7 @@ def _lead(count: int, new: int, grown: int, gaps: tuple[Gap, ...]) -> str:
     return "No stories were collected, and collection had gaps." if gaps else "No new stories."
 
 
-def _gaps(db: Database, since: float, until: float, now: float) -> tuple[Gap, ...]:
+def gaps_in(db: Database, since: float, until: float, now: float) -> tuple[Gap, ...]:
     rows = {row.id: row for row in feeds.subscribed(db)}
     spans = [span for span in feeds.gaps(db, since, until) if span[0] in rows]
     for row in rows.values():

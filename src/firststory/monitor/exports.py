@@ -6,14 +6,15 @@ from contextlib import nullcontext
 from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement
 
 import msgspec
 
 from firststory.errors import OptionError
-from firststory.monitor.digest import counted
+from firststory.monitor.browsing import Card
+from firststory.monitor.digest import Gap, counted
 from firststory.monitor.opml import as_xml
 from firststory.store.records import Event, Location, StoredStory
 from firststory.writing import atomic_write, open_records, table_writer
@@ -72,41 +73,49 @@ def to_geojson(records: Iterable[Exported]) -> Iterator[bytes]:
     yield b"\n]}\n"
 
 
-def to_atom(records: Iterable[Exported], title: str, uid: str, name: str = "") -> str:
+def to_atom(records: Iterable[Exported | Card | Gap], title: str, uid: str, name: str = "") -> str:
     """`uid` is the store's, which keeps its entries apart from another's. `name` tells its feeds apart."""
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     _add(feed, id=f"urn:firststory:{uid}:feed:{quote(name or title)}", title=title)
     updated, times = SubElement(feed, "updated"), []
     _add(SubElement(feed, "author"), name="firststory")
-    for record in records:
+    for told in map(_entry, records):
         entry = SubElement(feed, "entry")
-        if isinstance(record, Event):
-            key, headline, first, last = f"event:{record.id}", record.title, record.first, record.last
-            sizes = f"{counted(record.stories, 'story')} from {counted(record.sources, 'independent source')}"
-            text = f"{record.place.label}: {sizes}" if record.place else sizes
-        else:
-            key, headline, first, last, text = (
-                f"story:{record.number}",
-                record.headline,
-                record.time,
-                record.time,
-                record.text,
-            )
-        times.append(last)
-        _add(
-            entry,
-            id=f"urn:firststory:{uid}:{key}",
-            title=headline,
-            published=first.isoformat(),
-            updated=last.isoformat(),
-        )
-        SubElement(entry, "content", type="text").text = text
-        if record.url:
-            SubElement(entry, "link", href=record.url)
-        if record.source:
-            _add(SubElement(entry, "source"), title=record.source)
+        times.append(told.last)
+        _add(entry, id=f"urn:firststory:{uid}:{told.key}", title=told.title)
+        _add(entry, published=told.first.isoformat(), updated=told.last.isoformat())
+        SubElement(entry, "content", type="text").text = told.text
+        if told.url:
+            SubElement(entry, "link", href=told.url)
+        if told.source:
+            _add(SubElement(entry, "source"), title=told.source)
     updated.text = max(times, default=datetime.now(UTC)).isoformat()
     return as_xml(feed)
+
+
+class _Entry(NamedTuple):
+    key: str
+    title: str
+    first: datetime
+    last: datetime
+    text: str
+    url: str = ""
+    source: str = ""
+
+
+def _entry(record: Exported | Card | Gap) -> _Entry:
+    if isinstance(record, Card):
+        entry = _entry(record.event)
+        return entry._replace(text=" ".join([*(sentence.text for sentence in record.summary), f"({entry.text})"]))
+    if isinstance(record, Gap):
+        key = f"gap:{quote(record.cause)}:{record.since:%Y%m%d%H%M%S}"
+        return _Entry(key, f"News may be missing ({record.cause})", record.since, record.since, record.text)
+    if isinstance(record, Event):
+        sizes = f"{counted(record.stories, 'story')} from {counted(record.sources, 'independent source')}"
+        text = f"{record.place.label}: {sizes}" if record.place else sizes
+        return _Entry(f"event:{record.id}", record.title, record.first, record.last, text, record.url, record.source)
+    key = f"story:{record.number}"
+    return _Entry(key, record.headline, record.time, record.time, record.text, record.url, record.source)
 
 
 def _add(parent: Element, **texts: str) -> None:

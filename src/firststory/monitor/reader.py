@@ -2,22 +2,24 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
 from firststory.errors import NotFoundError, OptionError
-from firststory.monitor.filters import Filters, When, seconds, select
+from firststory.monitor.filters import Filters, When, select
 from firststory.monitor.references import StoryRef, story_number
 from firststory.records import Records
 from firststory.store import events, stories, upkeep, watches
 from firststory.store.database import WAIT_SECONDS, Database
-from firststory.store.news import Period
+from firststory.store.news import Period, period_after
 from firststory.store.records import Alert, Event, Page, PlaceCount, Revision, Status, StoredStory, Storyline
 from firststory.store.search import Selection
 
 if TYPE_CHECKING:
     from firststory.hierarchy.summaries import Summary
+    from firststory.monitor.browsing import Browsing
     from firststory.monitor.digest import Digest
     from firststory.monitor.views import EventView
 
@@ -61,6 +63,12 @@ class Reader:
     def uid(self) -> str:
         """Tells this store from all others."""
         return str(self._db.setting("uid"))
+
+    @cached_property
+    def browsing(self) -> "Browsing":
+        from firststory.monitor.browsing import Browsing
+
+        return Browsing(self._db, self._clock, self._select)
 
     def status(self) -> Status:
         with self._db.reading():
@@ -153,8 +161,7 @@ class Reader:
         if after is not None:
             if since or until:
                 raise OptionError("a digest is of a period or of what came after a cursor. Give only one.")
-            last_seen = stories.get(db, [after])
-            period = Period(seconds(last_seen[0].arrived or last_seen[0].time, now) if last_seen else now, now, after)
+            period = period_after(db, after, now)
         elif since or until:
             selection = self._select({"since": since, "until": until})
             period = Period(selection.since if since else selection.until - 86400, selection.until)

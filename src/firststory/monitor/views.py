@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
+from firststory.hierarchy.passages import LEAD_CHARACTERS
 from firststory.hierarchy.summaries import READ_STORIES, Summary, spread, summarize
 from firststory.store import events, stories
 from firststory.store.database import Database
 from firststory.store.records import Dates, Event, Page, PlaceCount, Plain, StoredStory, Storyline
+from firststory.story import Story
 
 MOST_LISTED = 15
 READ_FOR_MENTIONS = 300
@@ -48,7 +51,13 @@ class EventView(Plain):
 def summary_of(db: Database, numbers: Sequence[int], sentences: int) -> Summary:
     read = stories.get(db, spread(numbers, READ_STORIES))
     originals = [story for story in read if story.copy_of is None] or read
-    return summarize([story.as_story() for story in originals], sentences)
+    leads = (replace(story.as_story(), text=story.text[: LEAD_CHARACTERS + 1]) for story in originals)
+    return _summarized(tuple(leads), sentences)
+
+
+@lru_cache(512)  # by the words themselves, so no edit can leave it stale
+def _summarized(leads: tuple[Story, ...], sentences: int) -> Summary:
+    return summarize(leads, sentences)
 
 
 def view(db: Database, event: int, limit: int, offset: int) -> EventView:

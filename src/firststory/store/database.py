@@ -60,6 +60,13 @@ class Database:
         rows = self.rows(sql, *parameters)
         return rows[0][0] if rows else None
 
+    def row_once(self, sql: str, *parameters: Any) -> Any:
+        """The first row of a slow query. Within `reading` the store stands still, so a repeat is not run again."""
+        answered = getattr(self._local, "answered", {})
+        if (sql, parameters) not in answered:
+            answered[sql, parameters] = self.rows(sql, *parameters)[0]
+        return answered[sql, parameters]
+
     def column(self, sql: str, *parameters: Any) -> list[int]:
         """The numbers in a query's only column, fetched in one step."""
         gathered = self.value(f"WITH found (n) AS ({sql}) SELECT json_group_array(n) FROM found", *parameters)
@@ -118,9 +125,12 @@ class Database:
             try:
                 with self._turn() if writes else nullcontext():
                     connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                if not writes:
+                    self._local.answered = {}
                 yield
                 connection.commit()
             finally:
+                vars(self._local).pop("answered", None)
                 connection.rollback()
 
     @contextmanager

@@ -88,12 +88,12 @@ def find(
 def _source_of(db: Database, selection: Selection, order: str, most: int) -> tuple[str, list[Any], bool]:
     if selection.match or selection.watch is not None:
         source, parameters, newest = search.source_of(selection)
-        count, ids = db.rows(
+        count, ids = db.row_once(
             "SELECT count(*), json_group_array(DISTINCT event) "
             f"FROM (SELECT s.event {source} ORDER BY {newest} LIMIT ?)",
             *parameters,
             most,
-        )[0]
+        )
         return f"FROM events e NOT INDEXED WHERE e.id IN {EACH}", [ids], count == most
     period, parameters = "e.last_time >= ? AND e.first_time < ?", [selection.since, selection.until]
     index = "events_by_time" if order == "latest" or _are_few(db, period, *parameters) else _INDEXES[order]
@@ -102,7 +102,7 @@ def _source_of(db: Database, selection: Selection, order: str, most: int) -> tup
 
 def _are_few(db: Database, period: str, *parameters: Any) -> bool:
     sql = f"SELECT count(*) FROM (SELECT 1 FROM events e INDEXED BY events_by_time WHERE {period} LIMIT {FEW_EVENTS})"
-    return bool(db.value(sql, *parameters) < FEW_EVENTS)
+    return bool(db.row_once(sql, *parameters)[0] < FEW_EVENTS)
 
 
 def of_storyline(db: Database, storyline: int, limit: int, offset: int = 0) -> list[int]:

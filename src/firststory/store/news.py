@@ -21,6 +21,11 @@ class Period(NamedTuple):
         return "s.number > ? AND s.lane = 0", [self.cursor]
 
 
+def period_after(db: Database, cursor: int, now: float) -> Period:
+    last_seen = db.value("SELECT coalesce(arrived, time) FROM stories WHERE number = ?", cursor)
+    return Period(now if last_seen is None else last_seen, now, cursor)
+
+
 def story_count(db: Database, period: Period) -> int:
     where, parameters = period.stories()
     return int(db.value(f"SELECT count(*) FROM stories s WHERE {where}", *parameters))

@@ -56,6 +56,7 @@ CREATE TABLE stories (
 );
 CREATE INDEX stories_by_event ON stories (event, time, voice, lane, place);
 CREATE INDEX stories_by_time ON stories (time);
+CREATE INDEX stories_in_brief ON stories (number, event, time);
 
 CREATE TABLE revisions (
     id INTEGER PRIMARY KEY, story INTEGER NOT NULL, replaced REAL NOT NULL, title TEXT NOT NULL, text TEXT NOT NULL

@@ -108,7 +108,9 @@ def source_of(selection: Selection) -> tuple[str, list[Any], str]:
     parameters: list[Any] = [selection.since, selection.until]
     tables, where, order = "stories s", "s.time >= ? AND s.time < ?", "s.time DESC, s.number DESC"
     if selection.match:
-        tables, order = f"search CROSS JOIN stories s ON s.number = {NUMBER}", "search.rowid DESC"
+        # The index spares reading a page of text for each match.
+        tables = f"search CROSS JOIN stories s INDEXED BY stories_in_brief ON s.number = {NUMBER}"
+        order = "search.rowid DESC"
         where += " AND search MATCH ? AND search.rowid >= ? AND search.rowid < ?"
         parameters += [selection.match, row_id(0, selection.since), row_id(0, selection.until + 60)]
     elif selection.watch is not None:

@@ -1,0 +1,237 @@
+"""The store as a reader leafs through it: a front page, events in brief, and the shape of a period."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple, Unpack
+
+from firststory.hierarchy.passages import sentences
+from firststory.hierarchy.summaries import Quote, summarize
+from firststory.monitor import alerting
+from firststory.monitor.digest import Gap, gaps_in
+from firststory.monitor.filters import Filters
+from firststory.monitor.timing import DAY
+from firststory.monitor.views import EventView
+from firststory.store import events, news, overviews, search, stories
+from firststory.store.database import Database
+from firststory.store.news import Period
+from firststory.store.overviews import Opening
+from firststory.store.records import Event, PlaceCount, Plain, StoredStory, moment, seconds_of
+from firststory.store.search import Selection
+from firststory.story import Story
+
+CARD_STORIES, CARD_CHARACTERS, RETITLED_FROM, SPARKLINE_STEPS = 16, 400, 6, 16
+NEW_SHOWN, GROWN_SHOWN, FIRSTS_SHOWN = 13, 8, 14
+ENOUGH_STORIES = 50
+"""A first visit covers the store's last day, or up to a week where a day holds fewer than this."""
+MOST_BARS = 72
+_STEPS = (60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600, DAY, 2 * DAY, 7 * DAY, 14 * DAY, 28 * DAY)
+
+
+@dataclass(frozen=True, slots=True)
+class Link(Plain):
+    number: int
+    headline: str
+    source: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Card(Plain):
+    """An event in brief."""
+
+    event: Event
+    """If its first headline says little of what the others report, it bears the most typical one instead."""
+    summary: tuple[Quote, ...]
+    outlets: tuple[Link, ...]
+    """The first publishers to report it, one story from each."""
+    latest: Link | None
+    """Unless that is the first story."""
+    activity: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Edition(Plain):
+    since: datetime
+    until: datetime
+    days: int | None
+    """None if it holds what came after a cursor."""
+    cursor: int
+    stories: int
+    new_events: int
+    grown_events: int
+    gaps: tuple[Gap, ...]
+    new: tuple[Card, ...]
+    grown: tuple[tuple[Card, int], ...]
+    """With the number of stories that each gained."""
+    earlier: tuple[Card, ...]
+    """The last days' leading events, where little is new."""
+    followed: tuple[tuple[int, str, tuple[Event, ...]], ...]
+    """Each watch that matched: its id, its label and the leading events."""
+    first_stories: tuple[StoredStory, ...]
+    places: tuple[PlaceCount, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Histogram(Plain):
+    start: datetime
+    step: int
+    """In seconds."""
+    counts: tuple[int, ...]
+
+
+class Browsing:
+    """`monitor.browsing`. It only reads."""
+
+    def __init__(self, db: Database, clock: Callable[[], float], select: Callable[[Filters], Selection]) -> None:
+        self._db, self._clock, self._select = db, clock, select
+
+    def still(self) -> AbstractContextManager[None]:
+        """This thread's reads in the block see one state of the store, and share their searches. It may not write."""
+        return self._db.reading()
+
+    def cards(self, listed: Sequence[Event]) -> list[Card]:
+        ids = [event.id for event in listed]
+        openings = overviews.openings(self._db, ids, CARD_CHARACTERS, CARD_STORIES)
+        activity, cards = events.activity(self._db, ids, SPARKLINE_STEPS), []
+        for event, (first, last) in zip(listed, openings, strict=True):
+            latest = _link(last) if last and last.number != event.first_story else None
+            summary, outlets, retitling = _brief(first)
+            titled = replace(event, title=retitling[event.title]) if event.title in retitling else event
+            cards.append(Card(titled, summary, outlets, latest, tuple(activity[event.id])))
+        return cards
+
+    def titled(self, listed: Sequence[Event]) -> list[Event]:
+        """With the titles that their cards have."""
+        large = [event for event in listed if event.stories >= RETITLED_FROM]
+        retitled = {card.event.id: card.event for card in self.cards(large)} if large else {}
+        return [retitled.get(event.id, event) for event in listed]
+
+    def edition(self, *, after: int | None = None, days: int | None = None) -> Edition:
+        """A front page of what came after a cursor, or of the store's last days."""
+        db, now = self._db, self._clock()
+        with db.reading():
+            end = seconds_of(self.latest())
+            if after is None:
+                days = days or self._days_to_fill_a_page(end)
+                period = Period(end - days * DAY, now + DAY)
+            else:
+                period, days = news.period_after(db, after, now), None
+            new, new_count = news.ranked(db, period, True, NEW_SHOWN)
+            grown, grown_count = news.ranked(db, period, False, GROWN_SHOWN)
+            lately = Selection(since=min(period.since, end - self._days_to_fill_a_page(end) * DAY))
+            leading, _ = events.find(db, lately, "sources", 150)
+            earlier = [event for event in leading if event not in new + grown][: NEW_SHOWN - len(new)]
+            cards = {card.event.id: card for card in self.cards(events.get(db, new + grown + earlier))}
+            gains = news.growth(db, period, grown)
+            followed = [
+                (watch, rule.label, tuple(self.titled(events.get(db, ids))))
+                for watch, rule in alerting.rules(db).items()
+                if (ids := news.watched(db, period, watch, rule.sources, 3))
+            ]
+            return Edition(
+                *(moment(period.since), moment(end), days, stories.cursor(db)),
+                *(news.story_count(db, period), new_count, grown_count, gaps_in(db, period.since, now, now)),
+                new=tuple(cards[event] for event in new),
+                grown=tuple((cards[event], gains[event][0]) for event in grown),
+                earlier=tuple(cards[event] for event in earlier),
+                followed=tuple(followed),
+                first_stories=tuple(stories.get(db, overviews.first_stories(db, FIRSTS_SHOWN))),
+                places=tuple(events.places_of(db, leading, 60)),
+            )
+
+    def histogram(self, **filters: Unpack[Filters]) -> Histogram | None:
+        """The stories that pass the filters, over time. None if the period holds no story at all."""
+        selection = self._select(filters)
+        with self._db.reading():
+            if not (extent := overviews.extent(self._db, selection)):
+                return None
+            start, step, steps = _axis(*extent)
+            return Histogram(moment(start), step, tuple(overviews.histogram(self._db, selection, start, step, steps)))
+
+    def event_histogram(self, event: int) -> Histogram:
+        with self._db.reading():
+            times = overviews.times_of(self._db, events.resolve(self._db, event))
+        start, step, steps = _axis(times[0], max(times[-1], times[0] + 6 * 3600), MOST_BARS // 2)
+        counts = [0] * steps
+        for time in times:
+            counts[(time - start) // step] += 1
+        return Histogram(moment(start), step, tuple(counts))
+
+    def latest(self) -> datetime:
+        """The time of the last story, or now if there is none or that is still to come."""
+        return moment(min(stories.latest_time(self._db) or self._clock(), self._clock()))
+
+    def neighbours(self, event: Event, count: int) -> list[Event]:
+        """The events around this one in its storyline, and itself, oldest first."""
+        ids = events.of_storyline(self._db, event.storyline, -1)
+        at = ids.index(event.id) if event.id in ids else 0
+        start = max(min(at - count // 2, len(ids) - count), 0)
+        return self.titled(events.get(self._db, ids[start : start + count]))
+
+    def leading_events(self, storylines: Sequence[int], count: int) -> list[list[Event]]:
+        """Each storyline's most widely reported events, oldest first."""
+        ids = overviews.leading_events(self._db, storylines, count)
+        found = sorted(self.titled(events.get(self._db, ids)), key=lambda event: event.first)
+        return [[event for event in found if event.storyline == storyline] for storyline in storylines]
+
+    def lookalikes(self, view: EventView, text: str = "", limit: int = 8) -> list[Event]:
+        """Events to merge with this one: those that a search or an id finds, or else those that share its keywords."""
+        db, event = self._db, view.event
+        if text.strip():
+            ids = [int(text)] if text.strip().isdecimal() and len(text) < 16 else []
+            ids += events.find(db, self._select({"text": text}), "latest", limit)[0]
+        else:
+            since, until = seconds_of(event.first) - 7 * DAY, seconds_of(event.last) + 7 * DAY
+            shared: Counter[int] = Counter(dict.fromkeys(events.of_storyline(db, event.storyline, 200), 2))
+            for keyword in view.summary.keywords:
+                shared.update(events.find(db, Selection(search.phrase(keyword), since, until), "sources", 200)[0])
+            ids = [other for other, _ in shared.most_common(limit + 1)]
+        return self.titled(events.get(db, [other for other in dict.fromkeys(ids) if other != event.id])[:limit])
+
+    def _days_to_fill_a_page(self, end: float) -> int:
+        counts = ((days, news.story_count(self._db, Period(end - days * DAY, end + DAY))) for days in (1, 3))
+        return next((days for days, count in counts if count >= ENOUGH_STORIES), 7)
+
+
+def _axis(first: float, last: float, most: int = MOST_BARS) -> tuple[int, int, int]:
+    """A round start, a round step, and how many steps reach the last time."""
+    least = (last - first) / most
+    step = next((step for step in _STEPS if step >= least), int(least // DAY + 1) * DAY)
+    start = int(first // min(step, DAY)) * min(step, DAY)
+    return start, step, int((last - start) // step) + 1
+
+
+def _link(opening: Opening) -> Link:
+    headline = stories.headline(opening.title, opening.text)
+    return Link(opening.number, headline, opening.source, stories.web_link(opening.url))
+
+
+def _whole_sentences(opening: Opening) -> str:
+    return "".join(sentences(opening.text, opening.lang, CARD_CHARACTERS - 1))
+
+
+class _Brief(NamedTuple):
+    summary: tuple[Quote, ...]
+    outlets: tuple[Link, ...]
+    retitling: dict[str, str]
+    """From the first story's headline to a more typical one, if the first would mislead."""
+
+
+@lru_cache(4096)  # by the words themselves, so no edit can leave it stale
+def _brief(openings: tuple[Opening, ...]) -> _Brief:
+    read = [Story(id=o.number, title=o.title, text=_whole_sentences(o), source=o.source, lang=o.lang) for o in openings]
+    summary, titles = summarize(read, 2), [story.headline for story in read]
+    outlets: dict[str, Link] = {}
+    for opening in openings:
+        outlets.setdefault(opening.source, _link(opening))
+
+    def keywords_in(title: str) -> int:
+        return sum(word[:5] in title.casefold() for word in " ".join(summary.keywords).casefold().split())
+
+    misleads = len(read) >= RETITLED_FROM and 2 * keywords_in(titles[0]) <= keywords_in(summary.headline) > 1
+    quotes = tuple(quote for quote in summary.sentences if quote.text not in titles)
+    return _Brief(quotes, tuple(outlets.values()), {titles[0]: summary.headline} if misleads else {})
