@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from firststory.cli.output import is_terminal, printable
+from firststory.errors import OptionError
 from firststory.records import Record
 
 if TYPE_CHECKING:
     from firststory.monitor import Monitor
     from firststory.monitor.ingesting import Ingested
+    from firststory.monitor.service import PollReport
     from firststory.store.records import Page
 
 Db = Annotated[
@@ -35,6 +37,7 @@ Sources = Annotated[int, Option(metavar="N", help="Only once this many independe
 Notify = Annotated[
     list[str] | None, Option(metavar="URL", help="Send alerts to an Apprise address, as in ntfy://TOPIC. Repeatable.")
 ]
+Every = Annotated[str, Option(metavar="TIME", help="How long after a poll a feed is due again.")]
 Stories = Annotated[list[str], Argument(metavar="STORY", help="Numbers, as `show` gives them, or ids or links.")]
 
 
@@ -79,6 +82,25 @@ def report(ingested: "Ingested") -> None:
         ("alerts", len(ingested.alerts)),
     )
     say(f"Stories stored: {ingested.stored:,}" + "".join(f"; {label}: {n:,}" for label, n in counts if n) + ".")
+
+
+def report_poll(polled: "PollReport") -> None:
+    for result in polled.feeds:
+        if result.error:
+            waits = "is left alone, as it asked after " if result.outcome == "waiting" else ""
+            say(f"Feed {result.feed.id}, {result.feed.url}: {waits}{result.error}.")
+    if polled.error:
+        say(polled.error)
+    else:
+        report(polled.ingested)
+
+
+def interval(every: str) -> float:
+    from firststory.monitor.filters import duration
+
+    if not (found := duration(every)):
+        raise OptionError(f"--every {every}: write it like 90s, 15m or 2h.")
+    return found.total_seconds()
 
 
 def write_document(text: str, output: Path | None, monitor: "Monitor") -> None:

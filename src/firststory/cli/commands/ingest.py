@@ -25,16 +25,13 @@ def poll(
     due: Annotated[
         bool, Option("--due", help="Leave out feeds that are not due or are backing off. For cron.")
     ] = False,
-    every: Annotated[str, Option(metavar="TIME", help="How long after a poll a feed is due again.")] = "15m",
+    every: m.Every = "15m",
     deadline: Annotated[float, Option(metavar="SECONDS", help="How long one request may take in all.")] = 20,
 ) -> None:
     """Fetch the feeds, decide what is new, and send the alerts."""
     import threading
 
-    from firststory.monitor.filters import duration
-
-    if (interval := duration(every)) is None:
-        raise OptionError(f"--every {every}: write it like 90s, 15m or 2h.")
+    interval = m.interval(every)
     if forever and feeds:
         raise OptionError("--forever polls all the feeds. Leave out either it or the feeds.")
     with m.opened(db) as monitor:
@@ -42,23 +39,16 @@ def poll(
             m.say("No feeds yet. Try: firststory feeds add URL")
         if forever:
             m.say(f"Polling every {every}. Ctrl-C stops it.")
-            monitor.run(threading.Event(), every=interval.total_seconds(), deadline=deadline, report=_report)
+            monitor.run(threading.Event(), every=interval, deadline=deadline, report=_report)
         else:
-            _report(monitor.poll(feeds or None, due=due, every=interval.total_seconds(), deadline=deadline))
+            _report(monitor.poll(feeds or None, due=due, every=interval, deadline=deadline))
             if pending := monitor.status().pending_alerts:
                 m.say(f"Alerts not yet delivered: {pending}. A later poll tries again; `firststory alerts` says why.")
 
 
 def _report(polled: "PollReport") -> None:
     m.wrote_records(polled.feeds)
-    for result in polled.feeds:
-        if result.error:
-            waits = "is left alone, as it asked after " if result.outcome == "waiting" else ""
-            m.say(f"Feed {result.feed.id}, {result.feed.url}: {waits}{result.error}.")
-    if polled.error:
-        m.say(polled.error)
-    else:
-        m.report(polled.ingested)
+    m.report_poll(polled)
 
 
 @app.command()

@@ -1,0 +1,36 @@
+"""`firststory serve`."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from firststory.cli import monitoring as m
+from firststory.cli import serving
+
+ORDER = 90
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    db: m.Db = None,
+    port: serving.Port = serving.PORT,
+    host: Annotated[str, Option(metavar="ADDRESS", help="Any but a loopback address needs a token.")] = "127.0.0.1",
+    token: Annotated[
+        str, Option(metavar="SECRET", envvar="FIRSTSTORY_TOKEN", help="Ask every visitor for it.", show_default=False)
+    ] = "",
+    allow_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A name that it is reached by, as through a proxy. Repeatable.")
+    ] = None,
+    poll: Annotated[bool, Option(help="Poll the feeds and send the alerts.")] = True,
+    every: m.Every = "15m",
+    open_page: Annotated[bool, Option("--open", help="Open it in your browser.")] = False,
+) -> None:
+    """Run the web app, its API and the poller."""
+    from firststory.web.access import Access
+    from firststory.web.site import Site
+
+    access, interval = Access(host, token, tuple(allow_host or ())), m.interval(every)
+    with m.opened(db, create=True) as monitor:
+        serving.run(Site(monitor, access, polling=poll), port, every=interval, open_page=open_page)

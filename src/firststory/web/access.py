@@ -1,0 +1,92 @@
+"""Who may use the server, and under which names."""
+
+import hmac
+import re
+from base64 import b64decode
+from dataclasses import dataclass
+from ipaddress import ip_address
+
+from starlette.requests import Request
+
+from firststory.errors import OptionError
+
+SHORTEST_TOKEN = 16
+_HOST = re.compile(r"(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d{1,5})?", re.ASCII)
+_REMEDY = "Set FIRSTSTORY_TOKEN to a long secret, such as the output of: openssl rand -hex 16"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Access:
+    host: str = "127.0.0.1"
+    """The address to listen on."""
+    token: str = ""
+    names: tuple[str, ...] = ()
+    """Further names that the server is reached by, as through a proxy."""
+
+    def __post_init__(self) -> None:
+        if self.token and not re.fullmatch(rf"[!-~]{{{SHORTEST_TOKEN},}}", self.token):
+            raise OptionError(f"a token needs {SHORTEST_TOKEN} or more ASCII characters and no space. {_REMEDY}")
+        for name in self.names:
+            if not _name_in(name):
+                raise OptionError(f'"{name}" is not a host name. Write it like news.example.org.')
+        exposed = [name for name in (self.host, *map(_name_in, self.names)) if not _is_loopback(name)]
+        if exposed and not self.token:
+            raise OptionError(f"others could reach {exposed[0] or 'every address'}, so it needs a token. {_REMEDY}")
+
+    def knows(self, host_header: str) -> bool:
+        """Another site can point a name of its own at this machine, but cannot do that with a bare address."""
+        name = _name_in(host_header)
+        if _is_loopback(name):
+            return True
+        return bool(self.token and name) and (_is_address(name) or name in map(_name_in, (self.host, *self.names)))
+
+    def key(self, purpose: str) -> str:
+        """A secret for one use, such as one Atom feed, from which the token cannot be learnt."""
+        return hmac.new(self.token.encode(), purpose.encode(errors="replace"), "sha256").hexdigest()[:40]
+
+    @property
+    def cookie(self) -> str:
+        """Servers on one host share their cookies whatever their ports, so each token has a name of its own."""
+        return f"firststory-{self.key('cookie')[:8]}"
+
+    def is_token(self, given: str) -> bool:
+        return _same(given.strip(), self.token)
+
+    def admits(self, request: Request) -> bool:
+        path = request.scope["path"]
+        return (
+            not self.token
+            or self.is_token(_credentials(request.headers.get("authorization", "")))
+            or _same(request.cookies.get(self.cookie, ""), self.key("session"))
+            or (path.endswith(".atom") and _same(request.query_params.get("key", ""), self.key(path)))
+        )
+
+
+def _credentials(header: str) -> str:
+    """A bearer token, or the password of Basic authentication, which feed readers have."""
+    scheme, _, value = header.partition(" ")
+    try:
+        return b64decode(value).decode().partition(":")[2] if scheme.lower() == "basic" else value
+    except ValueError:
+        return ""
+
+
+def _same(given: str, secret: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), secret.encode())
+
+
+def _name_in(host: str) -> str:
+    found = _HOST.fullmatch(host.lower())
+    return (found[1] or found[2]) if found else ""
+
+
+def _is_address(name: str) -> bool:
+    try:
+        ip_address(name)
+    except ValueError:
+        return False
+    return True
+
+
+def _is_loopback(name: str) -> bool:
+    return name == "localhost" or (_is_address(name) and ip_address(name).is_loopback)

@@ -1,0 +1,75 @@
+"""Events, storylines, places and the digest."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from firststory.monitor.browsing import Histogram
+from firststory.monitor.digest import Digest
+from firststory.monitor.views import EventView
+from firststory.store.records import Event, PlaceCount, Storyline
+from firststory.web.api.shapes import Listing, answer, listing
+from firststory.web.site import Cursor, Filtered, Id, Limit, Offset, Order, Since, Sources, Store, Until
+
+router = APIRouter(tags=["Events"])
+
+
+@router.get("/events", response_model=Listing[Event])
+def list_events(
+    monitor: Store,
+    filters: Filtered,
+    order: Order = "sources",
+    sources: Sources = 1,
+    limit: Limit = 50,
+    offset: Offset = 0,
+) -> Response:
+    """Events with a story that passes the filters."""
+    return listing(monitor.events(order=order, sources=sources, limit=limit, offset=offset, **filters))
+
+
+@router.get("/events/{event}", response_model=EventView)
+def get_event(monitor: Store, event: Id, limit: Limit = 200, offset: Offset = 0) -> Response:
+    """An event in full, with a page of its timeline. A merged event's id gives the one that it was merged into."""
+    return answer(monitor.show(event, limit=limit, offset=offset))
+
+
+@router.get("/storylines", response_model=Listing[Storyline])
+def list_storylines(monitor: Store, filters: Filtered, limit: Limit = 50, offset: Offset = 0) -> Response:
+    """The most widely reported first."""
+    return listing(monitor.storylines(limit=limit, offset=offset, **filters))
+
+
+@router.get("/storylines/{storyline}/events", response_model=Listing[Event])
+def list_storyline_events(monitor: Store, storyline: Id, limit: Limit = 200, offset: Offset = 0) -> Response:
+    """Oldest first."""
+    return listing(monitor.storyline(storyline, limit=limit, offset=offset)[1])
+
+
+@router.get("/places", response_model=Listing[PlaceCount])
+def count_places(monitor: Store, filters: Filtered, limit: Limit = 500) -> Response:
+    """For a map: how many of the leading events have each place as their main one."""
+    return listing(monitor.places(limit=limit, **filters))
+
+
+@router.get("/histogram", response_model=Histogram | None)
+def count_stories(monitor: Store, filters: Filtered) -> Response:
+    """The stories that pass the filters, in equal steps of time. It is null if the period holds no story."""
+    return answer(monitor.browsing.histogram(**filters))
+
+
+@router.get("/digest", response_model=Digest)
+def get_digest(
+    monitor: Store,
+    since: Since = None,
+    until: Until = None,
+    after: Cursor = None,
+    limit: Annotated[int, Query(ge=1, le=100, description="How many events to give of each kind.")] = 10,
+) -> Response:
+    """What is new and what grew: in a period, after a cursor, or else since it was marked as read."""
+    return answer(monitor.digest(since, until, after=after, limit=limit))
+
+
+@router.post("/digest/read", status_code=204)
+def mark_digest_read(monitor: Store, cursor: Cursor = None) -> None:
+    """The next digest starts after this cursor, or from now."""
+    monitor.mark_read(cursor)

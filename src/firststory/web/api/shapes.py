@@ -1,0 +1,43 @@
+"""What the API's requests and answers have in common."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Generic, TypeVar
+
+import msgspec
+from fastapi import Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from firststory.store.records import Page
+from firststory.web.site import LARGEST_ID
+
+T = TypeVar("T")
+Number = Annotated[int, Field(ge=1, le=LARGEST_ID)]
+Numbers = Annotated[list[Number], Field(max_length=10_000)]
+Words = Annotated[str, Field(max_length=4000)]
+SomeWords = Annotated[list[Words], Field(max_length=20)]
+
+
+class Body(BaseModel):
+    """A misspelt field is refused, since ignoring it could widen a watch or a deletion."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class Listing(BaseModel, Generic[T]):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    items: list[T]
+    next_offset: int | None
+    """The `offset` of the next page, if there is one."""
+    partial: bool
+    """So many stories matched that only the latest were considered."""
+
+
+def answer(record: Any, status: int = 200) -> Response:
+    """The library's records are encoded as they are. A route's `response_model` only documents them."""
+    return Response(msgspec.json.encode(record), status, media_type="application/json")
+
+
+def listing(records: Sequence[Any]) -> Response:
+    next_offset, partial = (records.next_offset, records.partial) if isinstance(records, Page) else (None, False)
+    return answer({"items": list(records), "next_offset": next_offset, "partial": partial})

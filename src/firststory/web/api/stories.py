@@ -1,0 +1,120 @@
+"""Stories: posting, finding and exporting them."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any, Literal
+
+import msgspec
+from fastapi import APIRouter, Depends, Query, Request, Response, UploadFile
+from fastapi.responses import FileResponse
+from starlette.background import BackgroundTask
+
+from firststory.errors import InputError
+from firststory.monitor.ingesting import Receipt
+from firststory.store.records import Revision, StoredStory
+from firststory.web import uploads
+from firststory.web.api.shapes import Listing, answer, listing
+from firststory.web.site import Filtered, Id, Limit, Offset, Store, site_of
+
+MOST_POSTED = 10_000
+_MEDIA = {"jsonl": "application/jsonl", "csv": "text/csv", "geojson": "application/geo+json"}
+_MEDIA |= {"atom": "application/atom+xml"}
+_STORY = {
+    "type": "object",
+    "properties": {
+        "id": {"type": ["string", "integer"]},
+        **{field: {"type": "string"} for field in ("title", "text", "time", "source", "url", "lang")},
+        "tags": {"type": "array", "items": {"type": "string"}},
+    },
+}
+_POSTED = {
+    "schema": {"anyOf": [_STORY, {"type": "array", "items": _STORY, "maxItems": MOST_POSTED}]},
+    "example": {"id": "a1", "title": "Storm shuts Leixões port", "source": "harbourwire.example"},
+}
+
+router = APIRouter(tags=["Stories"])
+
+
+async def _body(request: Request) -> bytes:
+    return await request.body()
+
+
+@router.post(
+    "/stories",
+    response_model=Receipt | list[Receipt],
+    openapi_extra={"requestBody": {"required": True, "content": {"application/json": _POSTED}}},
+)
+def post_stories(
+    monitor: Store,
+    body: Annotated[bytes, Depends(_body)],
+    alerts: Annotated[bool | None, Query(description="Alert on live stories of any age, or on none.")] = None,
+) -> Response:
+    """Store a story, a list of stories or JSON Lines, and get the decisions once they are on the disk.
+
+    A story that is sent again gets its first decision, so a retry is safe. One broken story refuses them all.
+    """
+    posted = _decoded(body)
+    stories = posted if isinstance(posted, list) else [posted]
+    if len(stories) > MOST_POSTED:
+        raise InputError(f"the request has {len(stories):,} stories. Send at most {MOST_POSTED:,} at a time.")
+    if not all(isinstance(story, dict) for story in stories):
+        raise InputError('each story must be a JSON object, as in {"title": "Storm shuts port"}.')
+    receipts = list(monitor.post(stories, alerts=alerts))
+    return answer(receipts if isinstance(posted, list) else receipts[0])
+
+
+@router.post("/files", response_model=uploads.Uploaded)
+def upload_file(
+    request: Request,
+    file: UploadFile,
+    day_first: Annotated[bool | None, Query(description="Whether 04/03/2026 is 4 March.")] = None,
+    backfill: Annotated[bool, Query(description="Keep all of it apart from live events.")] = False,
+) -> Response:
+    """Add a file of stories in any format that `ingest` reads, or the feeds of an OPML file."""
+    return answer(uploads.take(site_of(request), file, day_first=day_first, backfill=backfill))
+
+
+@router.get("/stories", response_model=Listing[StoredStory])
+def search_stories(monitor: Store, filters: Filtered, limit: Limit = 50, offset: Offset = 0) -> Response:
+    """Stories that pass the filters, newest first."""
+    return listing(monitor.search(limit=limit, offset=offset, **filters))
+
+
+@router.get("/stories/{number}", response_model=StoredStory)
+def get_story(monitor: Store, number: Id) -> Response:
+    """A story with its decision, places, names and dates."""
+    return answer(monitor.story(number))
+
+
+@router.get("/stories/{number}/revisions", response_model=Listing[Revision])
+def list_revisions(monitor: Store, number: Id) -> Response:
+    """A story's earlier wordings, oldest first."""
+    return listing(monitor.revisions(number))
+
+
+@router.get("/export/{what}", response_class=FileResponse)
+def export(
+    monitor: Store,
+    what: Literal["stories", "events"],
+    filters: Filtered,
+    format: Literal["jsonl", "csv", "geojson", "atom"] = "jsonl",
+) -> Response:
+    """All the stories or events that pass the filters, as a file."""
+    folder = TemporaryDirectory(prefix="firststory-")
+    path = Path(folder.name, f"{what}.{format}")
+    try:
+        monitor.export(what, path, format, **filters)
+    except BaseException:
+        folder.cleanup()
+        raise
+    return FileResponse(path, media_type=_MEDIA[format], filename=path.name, background=BackgroundTask(folder.cleanup))
+
+
+def _decoded(body: bytes) -> Any:
+    body = body.removeprefix(b"\xef\xbb\xbf").strip()
+    first, _, rest = body.partition(b"\n")
+    is_lines = first.startswith(b"{") and first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{")
+    try:
+        return msgspec.json.Decoder().decode_lines(body) if is_lines else msgspec.json.decode(body)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"the body cannot be read as JSON ({error}). Send a story or a list of them.") from None

@@ -1,0 +1,104 @@
+"""Watches, follows and their alerts."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Response
+from pydantic import Field
+
+from firststory.monitor.watches import Hit, Watch
+from firststory.store.records import Alert
+from firststory.web.api.shapes import Body, Listing, Number, Numbers, SomeWords, Words, answer, listing
+from firststory.web.site import Cursor, Days, Id, Limit, Offset, OfWatch, Sources, Store, WatchFilters
+
+router = APIRouter(tags=["Watches"])
+
+
+class Addresses(Body):
+    notify: SomeWords = Field(default_factory=list)
+    """Apprise addresses, such as ntfy://TOPIC. They are never given back whole."""
+
+
+class _Alerting(Addresses):
+    label: Annotated[str, Field(max_length=300)] = ""
+    sources: Annotated[int, Field(ge=1, le=1000)] = 1
+    """Alert only once this many independent sources report the event."""
+
+
+class NewWatch(_Alerting):
+    text: Words = ""
+    place: Words = ""
+    name: Words = ""
+    subject: Words = ""
+    source: Words = ""
+    tag: Words = ""
+
+
+class Lesson(Body):
+    examples: Numbers = Field(default_factory=list)
+    """The numbers of stories on the topic."""
+    rejected: Numbers = Field(default_factory=list)
+    """The numbers of stories that are not."""
+
+
+class NewFollow(Lesson, _Alerting):
+    event: Number | None = None
+    texts: Annotated[list[Annotated[str, Field(max_length=40_000)]], Field(max_length=20)] = Field(default_factory=list)
+    """Pasted examples."""
+
+
+@router.get("/watches", response_model=Listing[Watch])
+def list_watches(monitor: Store) -> Response:
+    """Watches and follows. The `watch` filter of events and stories gives what one has matched."""
+    return listing(monitor.watches.all())
+
+
+@router.post("/watches", response_model=Watch, status_code=201)
+def add_watch(monitor: Store, watch: NewWatch) -> Response:
+    """Alert on each new event that passes all the filters."""
+    return answer(monitor.watches.add(**watch.model_dump()), 201)
+
+
+@router.get("/watches/preview", response_model=Listing[Hit])
+def preview_watch(
+    monitor: Store, filters: WatchFilters, sources: Sources = 1, days: Days = 7, limit: Limit = 200
+) -> Response:
+    """The alerts that a watch would have raised. Nothing changes."""
+    return listing(monitor.watches.preview(days=days, sources=sources, limit=limit, **filters))
+
+
+@router.post("/follows", response_model=Watch, status_code=201)
+def add_follow(monitor: Store, follow: NewFollow) -> Response:
+    """Track the topic of an event, of stored stories or of pasted texts."""
+    return answer(monitor.watches.follow(**follow.model_dump()), 201)
+
+
+@router.get("/watches/{watch}", response_model=Watch)
+def get_watch(monitor: Store, watch: Id) -> Response:
+    """A watch or a follow."""
+    return answer(monitor.watches.get(watch))
+
+
+@router.post("/watches/{watch}/examples", response_model=Watch)
+def teach_follow(monitor: Store, watch: Id, lesson: Lesson) -> Response:
+    """Tell a follow "more like this" and "not this"."""
+    return answer(monitor.watches.teach(watch, examples=lesson.examples, rejected=lesson.rejected))
+
+
+@router.put("/watches/{watch}/notify", response_model=Watch)
+def set_addresses(monitor: Store, watch: Id, addresses: Addresses) -> Response:
+    """Replace the addresses that its alerts go to."""
+    return answer(monitor.watches.set_notify(watch, addresses.notify))
+
+
+@router.delete("/watches/{watch}", response_model=Watch)
+def remove_watch(monitor: Store, watch: Id) -> Response:
+    """With its alerts."""
+    return answer(monitor.watches.remove(watch))
+
+
+@router.get("/alerts", response_model=Listing[Alert])
+def list_alerts(
+    monitor: Store, watch: OfWatch = None, after: Cursor = None, limit: Limit = 50, offset: Offset = 0
+) -> Response:
+    """The alert log, newest first."""
+    return listing(monitor.alerts(watch=watch, after=after or 0, limit=limit, offset=offset))

@@ -1,0 +1,97 @@
+"""What every request passes before it reaches a page or the API, and the headers that every answer gets."""
+
+from urllib.parse import urlencode
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from firststory.reading.limits import MEGABYTE
+from firststory.web.access import Access
+from firststory.web.problems import problem, wants_page
+
+BODY_BYTES = MEGABYTE
+LARGER_BODIES = {"/api/stories": 16 * MEGABYTE, "/api/files": 128 * MEGABYTE, "/files": 128 * MEGABYTE}
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = [
+    (b"content-security-policy", POLICY.encode()),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
+    (b"cross-origin-resource-policy", b"same-origin"),
+    (b"cross-origin-opener-policy", b"same-origin"),
+    (b"x-dns-prefetch-control", b"off"),
+    (b"cache-control", b"private, no-cache"),
+]
+_WITHOUT_TOKEN = ("/login", "/api/health")
+_FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *_HEADERS]
+            await send(message)
+
+        # A form sends the fields that were left blank, which mean the same as none.
+        pairs = scope["query_string"].split(b"&")
+        scope["query_string"] = b"&".join(pair for pair in pairs if pair.partition(b"=")[2])
+        limit = LARGER_BODIES.get(scope["path"], BODY_BYTES)
+        app = self._refusal(Request(scope), limit) or self._app
+        return await app(scope, _limited(receive, limit), send_with_headers)
+
+    def _refusal(self, request: Request, limit: int) -> Response | None:
+        headers, path, access = request.headers, request.scope["path"], self._access
+        if not access.knows(headers.get("host", "")):
+            return problem(400, "this server is not known by that host name. Start it with --allow-host NAME.")
+        if _is_from_another_site(request):
+            return problem(403, "another site may not use this server. A proxy must pass on the Host header.")
+        if not access.token and any(name in headers for name in _FROM_A_PROXY):
+            return problem(403, "a server behind a proxy needs a token. Start it with FIRSTSTORY_TOKEN set.")
+        if not (path in _WITHOUT_TOKEN or path.startswith("/static/") or access.admits(request)):
+            if wants_page(request):
+                wanted = f"{path}?{request.query_params}".rstrip("?") if request.method == "GET" else "/"
+                return RedirectResponse("/login?" + urlencode({"next": wanted}), 303)
+            challenge = {"WWW-Authenticate": 'Basic realm="firststory"' if path.endswith(".atom") else "Bearer"}
+            return problem(401, "the token is missing or wrong. Send it as Authorization: Bearer TOKEN.", challenge)
+        if int(headers.get("content-length", 0)) > limit:
+            return problem(413, _too_large(limit))
+        return None
+
+
+def _is_from_another_site(request: Request) -> bool:
+    """Another port is another site too. All that one may do is link to a page."""
+    headers = request.headers
+    if "origin" in headers and headers["origin"].partition("://")[2].lower() != headers["host"].lower():
+        return True
+    follows_a_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
+    return headers.get("sec-fetch-site") in ("cross-site", "same-site") and not follows_a_link
+
+
+def _limited(receive: Receive, limit: int) -> Receive:
+    """For a body that does not declare its length."""
+    size = 0
+
+    async def counted() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > limit:
+            raise HTTPException(413, _too_large(limit))
+        return message
+
+    return counted
+
+
+def _too_large(limit: int) -> str:
+    return f"the request is larger than {limit // MEGABYTE} MB. Send it in parts, or use `firststory ingest FILE`."

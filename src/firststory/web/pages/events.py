@@ -1,0 +1,77 @@
+"""The pages of a storyline, an event and a story."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse
+
+from firststory.store.records import PlaceCount, StoredStory
+from firststory.web.rendering import render
+from firststory.web.site import Id, Offset, Store
+
+TIMELINE_STORIES, STORYLINE_EVENTS, NEIGHBOURS = 60, 30, 7
+
+router = APIRouter()
+
+
+@router.get("/storylines/{storyline}")
+def storyline_page(request: Request, monitor: Store, storyline: Id, offset: Offset = 0) -> Response:
+    found, events = monitor.storyline(storyline, limit=STORYLINE_EVENTS, offset=offset)
+    cards, paging = monitor.browsing.cards(events), {"offset": offset, "page_size": STORYLINE_EVENTS}
+    places = [PlaceCount(*one) for one in Counter(event.place for event in events if event.place).most_common()]
+    title = monitor.browsing.leading_events([found.id], 1)[0][0].title
+    return render(
+        request, "storyline.html", storyline=found, title=title, page=events, cards=cards, places=places, **paging
+    )
+
+
+@router.get("/events/{event}")
+def event_page(
+    request: Request,
+    monitor: Store,
+    event: Id,
+    offset: Offset = 0,
+    correct: bool = False,
+    find: Annotated[str, Query(max_length=200)] = "",
+) -> Response:
+    view = monitor.show(event, limit=TIMELINE_STORIES, offset=offset)
+    if view.event.id != event:
+        return RedirectResponse(f"/events/{view.event.id}", 307)  # not for good: a merge can be undone
+    return render(
+        request,
+        "event.html",
+        view=view,
+        event=monitor.browsing.titled([view.event])[0],
+        first=monitor.story(view.event.first_story),
+        timeline=_folded(view.timeline),
+        offset=offset,
+        page_size=TIMELINE_STORIES,
+        histogram=monitor.browsing.event_histogram(event),
+        neighbours=monitor.browsing.neighbours(view.event, NEIGHBOURS),
+        follow=next((watch for watch in monitor.watches.all() if event in watch.events), None),
+        corrections=[one for one in monitor.corrections.all() if one.event == event and not one.undone][:3],
+        others=monitor.browsing.lookalikes(view, find) if correct else None,
+    )
+
+
+@router.get("/stories/{number}")
+def story_page(request: Request, monitor: Store, number: Id) -> Response:
+    story = monitor.story(number)
+    event, revisions = monitor.browsing.titled([monitor.event(story.event)])[0], monitor.revisions(number)
+    return render(request, "story.html", story=story, event=event, revisions=revisions)
+
+
+def _folded(timeline: Sequence[StoredStory]) -> list[tuple[StoredStory, list[StoredStory]]]:
+    """Each story with its copies and rewrites. One whose original is on another page stands by itself."""
+    listed = {story.number: story for story in timeline}
+    repeats: dict[int, list[StoredStory]] = {story.number: [] for story in timeline}
+    for story in timeline:
+        original = story
+        while earlier := listed.get(original.copy_of or original.revision_of or 0):
+            original = earlier
+        if original is not story:
+            repeats[original.number].append(story)
+            del repeats[story.number]
+    return [(listed[number], folded) for number, folded in repeats.items()]

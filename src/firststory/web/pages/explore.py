@@ -1,0 +1,71 @@
+"""Any period at any level of detail, with a histogram and a map that narrow it."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any, Literal
+
+from fastapi import APIRouter, Request, Response
+
+from firststory.errors import NotFoundError, OptionError
+from firststory.monitor import Monitor
+from firststory.monitor.filters import Filters, find_place
+from firststory.store.records import StoredStory
+from firststory.web import wording
+from firststory.web.problems import status_of
+from firststory.web.rendering import render
+from firststory.web.site import Filtered, Offset, Order, Store
+
+PAGE, MAP_PLACES, SENTENCES_A_STORY = 20, 120, 3
+Level = Literal["storylines", "events", "stories", "sentences"]
+
+router = APIRouter()
+
+
+@router.get("/explore")
+def explore_page(
+    request: Request,
+    monitor: Store,
+    filters: Filtered,
+    level: Level = "events",
+    order: Order = "sources",
+    offset: Offset = 0,
+) -> Response:
+    common: dict[str, Any] = {"level": level, "order": order, "offset": offset, "page_size": PAGE}
+    common |= {"filters": filters, "place": filters.get("place", ""), "periods": _periods(monitor)}
+    try:
+        if place := filters.get("place"):
+            common["place"] = find_place(place)[1]
+        with monitor.browsing.still():
+            found = _listed(monitor, filters, level, order, offset)
+            histogram, places = monitor.browsing.histogram(**filters), monitor.places(limit=MAP_PLACES, **filters)
+    except (OptionError, NotFoundError) as error:
+        return render(request, "explore.html", status_of(error), **common, fault=str(error))
+    return render(request, "explore.html", **common, **found, histogram=histogram, places=places, fault="")
+
+
+def _listed(monitor: Monitor, filters: Filters, level: Level, order: Order, offset: int) -> dict[str, Any]:
+    words = wording.sought_words(filters.get("text"), filters.get("name"))
+    if level == "storylines":
+        storylines = monitor.storylines(limit=PAGE, offset=offset, **filters)
+        leading = monitor.browsing.leading_events([storyline.id for storyline in storylines], 4)
+        return {"page": storylines, "rows": list(zip(storylines, leading, strict=True)), "words": words}
+    if level == "events":
+        events = monitor.events(order=order, limit=PAGE, offset=offset, **filters)
+        return {"page": events, "rows": monitor.browsing.cards(events), "words": words}
+    stories = monitor.search(limit=PAGE, offset=offset, **filters)
+    rows = [(story, _sentences(story, words)) for story in stories] if level == "sentences" else stories
+    return {"page": stories, "rows": rows, "words": words}
+
+
+def _sentences(story: StoredStory, words: Sequence[str]) -> list[tuple[int, str]]:
+    """Those with the words that were searched for, or else the first."""
+    numbered = [sentence for paragraph in wording.paragraphs(story) for sentence in paragraph]
+    matching = [(number, text) for number, text in numbered if len(wording.pieces(text, words)) > 1]
+    return matching[:SENTENCES_A_STORY] or numbered[:1] or [(0, story.headline)]
+
+
+def _periods(monitor: Monitor) -> list[tuple[str, str]]:
+    """Counted back from the store's last story, so that they serve an archive too."""
+    last = monitor.browsing.latest().date()
+    spans = ("Day", 1), ("Week", 7), ("Month", 30)
+    return [(label, str(last - timedelta(days=min(days, last.toordinal()) - 1))) for label, days in spans]

@@ -1,0 +1,67 @@
+"""The front page, and the digest as an Atom feed."""
+
+import re
+import time
+from typing import Annotated, NamedTuple
+
+from fastapi import APIRouter, Form, Query, Request, Response
+
+from firststory.monitor import Monitor
+from firststory.monitor.exports import to_atom
+from firststory.web.rendering import done, render
+from firststory.web.site import Cursor, Store
+
+VISIT_SECONDS = 30 * 60
+"""A visit ends after so long away from the front page. Until then, a reload hides nothing."""
+ATOM = "application/atom+xml; charset=utf-8"
+
+router = APIRouter()
+
+
+class Visit(NamedTuple):
+    """Kept in a cookie, so that each reader has their own and reading writes nothing."""
+
+    read: int
+    """The cursor at the end of the last visit, or 0 if there was none."""
+    seen: int
+    time: int
+
+
+@router.api_route("/", methods=["GET", "HEAD"])
+def front_page(
+    request: Request, monitor: Store, days: Annotated[int | None, Query(ge=1, le=31)] = None, after: Cursor = None
+) -> Response:
+    read = _read_up_to(request, monitor)
+    edition = monitor.browsing.edition(after=None if days else after or read or None, days=days)
+    if not (edition.new or edition.earlier or edition.grown):
+        return render(request, "welcome.html", cursor=edition.cursor, feeds=monitor.feeds.all())
+    response = render(request, "front.html", edition=edition, returning=bool(read))
+    return _remembering(response, monitor, Visit(read, edition.cursor, int(time.time())))
+
+
+@router.post("/read")
+def mark_read(request: Request, monitor: Store, cursor: Annotated[int, Form(ge=0, lt=10**15)]) -> Response:
+    return _remembering(done(request, "/"), monitor, Visit(cursor, cursor, int(time.time())))
+
+
+@router.get("/digest.atom")
+def digest_feed(monitor: Store) -> Response:
+    edition = monitor.browsing.edition()
+    cards = [*edition.new, *(card for card, _ in edition.grown)]
+    return Response(to_atom([*edition.gaps, *cards], "firststory digest", monitor.uid), media_type=ATOM)
+
+
+def _cookie(monitor: Monitor) -> str:
+    return f"firststory-visit-{monitor.uid[:8]}"
+
+
+def _read_up_to(request: Request, monitor: Monitor) -> int:
+    if not (found := re.fullmatch(r"(\d{1,15})-(\d{1,15})-(\d{1,15})", request.cookies.get(_cookie(monitor), ""))):
+        return 0
+    last = Visit(*map(int, found.groups()))
+    return last.seen if time.time() - last.time > VISIT_SECONDS else last.read
+
+
+def _remembering(response: Response, monitor: Monitor, visit: Visit) -> Response:
+    response.set_cookie(_cookie(monitor), "-".join(map(str, visit)), max_age=365 * 86400, httponly=True)
+    return response

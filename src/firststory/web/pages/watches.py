@@ -1,0 +1,100 @@
+"""Watches, follows and the alert log."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from firststory.errors import NotFoundError, OptionError
+from firststory.monitor.exports import to_atom
+from firststory.monitor.subjects import explained
+from firststory.web.pages.front import ATOM
+from firststory.web.problems import status_of
+from firststory.web.rendering import done, render
+from firststory.web.site import Days, Id, Offset, Sources, Store, WatchFilters
+
+PAGE = 30
+Field = Annotated[str, Form(max_length=1000)]
+Number = Annotated[int | None, Form()]
+
+router = APIRouter()
+
+
+@router.get("/watches")
+def watches_page(
+    request: Request, monitor: Store, filters: WatchFilters, sources: Sources = 1, days: Days = 7
+) -> Response:
+    """With filters, it previews a watch that has them."""
+    hits, words, fault, status = None, "", "", 200
+    try:
+        if filters or "days" in request.query_params:
+            hits = monitor.watches.preview(days=days, sources=sources, limit=200, **filters)
+            words = explained(filters["subject"]) if "subject" in filters else ""
+    except (OptionError, NotFoundError) as error:
+        fault, status = str(error), status_of(error)
+    preview = {"hits": hits, "subject_words": words, "fault": fault, "sources": sources, "days": days}
+    return render(request, "watches.html", status, watches=monitor.watches.all(), **preview)
+
+
+@router.post("/watches")
+def add_watch(
+    request: Request,
+    monitor: Store,
+    *,
+    place: Field = "",
+    name: Field = "",
+    subject: Field = "",
+    text: Field = "",
+    source: Field = "",
+    tag: Field = "",
+    label: Field = "",
+    sources: Annotated[int, Form()] = 1,
+) -> Response:
+    filters = {"place": place, "name": name, "subject": subject, "text": text, "source": source, "tag": tag}
+    watch = monitor.watches.add(label=label, sources=sources, notify=(), **filters)
+    return done(request, f"/watches/{watch.id}", "The watch is saved. Each new event that matches raises one alert.")
+
+
+@router.post("/follows")
+def add_follow(
+    request: Request, monitor: Store, event: Number = None, story: Number = None, text: Annotated[str, Form()] = ""
+) -> Response:
+    watch = monitor.watches.follow(event=event, examples=story or (), texts=text)
+    location = f"/events/{event}" if event else f"/watches/{watch.id}"
+    return done(request, location, "You are following this. Each new event on its topic raises one alert.")
+
+
+@router.get("/watches/{watch}.atom")
+def watch_feed(monitor: Store, watch: Id) -> Response:
+    found = monitor.watches.get(watch)
+    cards = monitor.browsing.cards(monitor.events(order="latest", sources=found.sources, watch=watch))
+    return Response(to_atom(cards, found.label, monitor.uid, f"watch-{watch}"), media_type=ATOM)
+
+
+@router.get("/watches/{watch}")
+def watch_page(request: Request, monitor: Store, watch: Id, offset: Offset = 0) -> Response:
+    found = monitor.watches.get(watch)
+    stories = monitor.search(limit=PAGE, offset=offset, watch=watch)
+    alerts = monitor.alerts(watch=watch, limit=5)
+    return render(request, "watch.html", watch=found, page=stories, alerts=alerts, offset=offset, page_size=PAGE)
+
+
+@router.post("/watches/{watch}/notify")
+def set_addresses(request: Request, monitor: Store, watch: Id, notify: Annotated[str, Form()] = "") -> Response:
+    addresses = monitor.watches.set_notify(watch, notify.splitlines()).notify
+    return done(request, f"/watches/{watch}", f"Alerts go to {', '.join(addresses) or 'the log only'}")
+
+
+@router.post("/watches/{watch}/teach")
+def teach(request: Request, monitor: Store, watch: Id, more: Number = None, fewer: Number = None) -> Response:
+    monitor.watches.teach(watch, examples=more or (), rejected=fewer or ())
+    return done(request, f"/watches/{watch}", "Noted. The follow has looked back again.")
+
+
+@router.post("/watches/{watch}/remove")
+def remove_watch(request: Request, monitor: Store, watch: Id) -> Response:
+    return done(request, "/watches", f"Removed “{monitor.watches.remove(watch).label}”.")
+
+
+@router.get("/alerts")
+def alerts_page(request: Request, monitor: Store, offset: Offset = 0) -> Response:
+    return render(request, "alerts.html", page=monitor.alerts(limit=PAGE, offset=offset), offset=offset, page_size=PAGE)

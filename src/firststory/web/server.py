@@ -1,0 +1,88 @@
+"""The poller and the HTTP server in one process, until a signal stops both."""
+
+import socket
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from types import FrameType
+
+import uvicorn
+
+from firststory.errors import FirstStoryError, OptionError
+from firststory.monitor.feeds import EVERY
+from firststory.monitor.service import PollReport
+from firststory.web.app import create_app
+from firststory.web.site import Site
+
+GRACE_SECONDS = 10
+"""How long a stopping server waits for clients that are still sending or reading."""
+RETRY_SECONDS = 60
+
+
+class Server(uvicorn.Server):
+    """It listens from the moment that it is made."""
+
+    def __init__(self, site: Site, port: int) -> None:
+        self.site, self._socket = site, _listen(site.access.host, port)
+        host, self.port = self._socket.getsockname()[:2]
+        host = "localhost" if host in ("0.0.0.0", "::") else host
+        self.url = f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+        config = uvicorn.Config(
+            create_app(site),
+            log_level="warning",
+            access_log=False,  # an address may hold the key of an Atom feed
+            server_header=False,
+            ws="none",
+            lifespan="off",
+            timeout_graceful_shutdown=GRACE_SECONDS,
+        )
+        super().__init__(config)
+
+    def handle_exit(self, sig: int = 0, frame: FrameType | None = None) -> None:
+        """Unlike uvicorn's, this ends the open streams, and leaves no signal to be raised again."""
+        self.site.stop.set()
+        self.force_exit, self.should_exit = self.should_exit, True
+
+    def serve_until_stopped(
+        self, *, every: float = EVERY, report: Callable[[PollReport], None] = lambda report: None
+    ) -> None:
+        """Feeds are polled and alerts sent if the site says so. What was begun is finished before it returns."""
+        worker = threading.Thread(target=_work, args=(self.site, every, report), name="poller")
+        worker.start()
+        try:
+            self.run([self._socket])
+        finally:
+            self.site.stop.set()
+            worker.join()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (while")[0]
+        raise OptionError(f"cannot listen on {host}, port {port}: {cause}. Choose another --port or --host.") from None
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or an answer's second packet waits 40 ms
+    return listening
+
+
+def _work(site: Site, every: float, report: Callable[[PollReport], None]) -> None:
+    def note(polled: PollReport) -> None:
+        site.trouble = polled.error
+        report(polled)
+
+    while not site.stop.is_set():
+        try:
+            site.monitor.warm_up()
+            if site.polling:
+                site.monitor.run(site.stop, every=every, report=note)
+            return
+        except FirstStoryError as error:
+            note(PollReport(error=str(error)))
+        except Exception as error:
+            # The pages stay up and say so. The message is left out, since it may quote an address with a password.
+            traceback.print_tb(error.__traceback__, file=sys.stderr)
+            note(PollReport(error=f"the poller met a bug ({type(error).__name__}), and will try again in a minute."))
+        site.stop.wait(RETRY_SECONDS)
+        site.trouble = ""

@@ -1,0 +1,74 @@
+"""What the routes share: the running site, and the parameters that many of them take."""
+
+import threading
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from fastapi import Depends, Path, Query, Request
+
+from firststory.monitor import Monitor
+from firststory.monitor.filters import Filters
+from firststory.web.access import Access
+
+LARGEST_ID = 2**53 - 1
+
+
+@dataclass(slots=True)
+class Site:
+    monitor: Monitor
+    access: Access = field(default_factory=Access)
+    notice: str = ""
+    """Shown on every page."""
+    stop: threading.Event = field(default_factory=threading.Event)
+    """Set when the server is stopping."""
+    polling: bool = False
+    trouble: str = ""
+    """Why the poller's last round failed."""
+
+
+def site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+# These are async only so that they need no thread.
+async def _monitor(request: Request) -> Monitor:
+    return site_of(request).monitor
+
+
+def _words(description: str) -> object:
+    return Query(max_length=1000, description=description)
+
+
+async def _story_filters(
+    text: Annotated[str | None, _words('Words, "a phrase", this OR that, -without, prefix*.')] = None,
+    place: Annotated[str | None, _words('A name such as "Lisbon, Ohio", or an id. It contains its parts.')] = None,
+    name: Annotated[str | None, _words("A person or an organisation.")] = None,
+    subject: Annotated[str | None, _words('Such as "the metal industry".')] = None,
+    source: Annotated[str | None, _words("A publisher.")] = None,
+    tag: Annotated[str | None, _words("Of the story or of its feed.")] = None,
+) -> dict[str, str]:
+    given = {"text": text, "place": place, "name": name, "subject": subject, "source": source, "tag": tag}
+    return {key: value.strip() for key, value in given.items() if value and value.strip()}
+
+
+Store = Annotated[Monitor, Depends(_monitor)]
+WatchFilters = Annotated[dict[str, str], Depends(_story_filters)]
+Since = Annotated[str | None, _words("A date (2026-03-09), a time, or so long ago (12h, 3d).")]
+Until = Annotated[str | None, _words("A time, or a day to its end.")]
+OfWatch = Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="Matched by this watch or follow.")]
+
+
+async def _filters(given: WatchFilters, since: Since = None, until: Until = None, watch: OfWatch = None) -> Filters:
+    more = {"since": since, "until": until, "watch": watch}
+    return given | {key: value for key, value in more.items() if value}  # type: ignore[return-value]
+
+
+Filtered = Annotated[Filters, Depends(_filters)]
+Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+Cursor = Annotated[int | None, Query(ge=0, le=LARGEST_ID, description="Only what came after this number.")]
+Limit = Annotated[int, Query(ge=1, le=1000, description="How many to give.")]
+Offset = Annotated[int, Query(ge=0, le=LARGEST_ID, description="How many to skip: the last page's `next_offset`.")]
+Sources = Annotated[int, Query(ge=1, le=1000, description="With at least this many independent sources.")]
+Days = Annotated[int, Query(ge=1, le=3650, description="How many of the store's last days to cover.")]
+Order = Literal["sources", "latest", "newest"]

@@ -1,0 +1,99 @@
+from html import unescape
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
+
+from firststory.web import wording
+from firststory.web.pages import front
+
+NEWS = {"title": "Choir from Tallinn wins a world prize", "source": "one.example"}
+
+
+def texts(response, selector):
+    return [node.text().strip() for node in LexborHTMLParser(response.raise_for_status().text).css(selector)]
+
+
+def test_every_link_leads_to_a_page(client):
+    """Two steps from the front page, and at most a few of each kind."""
+    pending, kinds = ["/"], {}
+    while pending:
+        response = client.get(pending.pop())
+        assert response.status_code == 200, response.url
+        for node in LexborHTMLParser(response.text).css("a[href^='/']"):
+            path, _, query = node.attributes["href"].partition("#")[0].partition("?")
+            kind = path.rstrip("0123456789"), *sorted({pair.partition("=")[0] for pair in query.split("&")})[:1]
+            if len(seen := kinds.setdefault(kind, set())) < 4 and (path, query) not in seen:
+                seen.add((path, query))
+                pending.append(f"{path}?{query}")
+    assert {"/events/", "/stories/", "/storylines/", "/explore", "/watches/", "/docs"} <= {kind[0] for kind in kinds}
+
+
+def test_a_reload_hides_nothing_and_the_next_visit_shows_what_came_since(client, monkeypatch):
+    first = texts(client.get("/"), "[aria-labelledby=new] h3")
+    assert texts(client.get("/"), "[aria-labelledby=new] h3") == first != []
+    client.post("/api/stories", json=NEWS | {"time": "2026-03-18T16:00Z"})
+    monkeypatch.setattr(front, "VISIT_SECONDS", -1)
+    later = client.get("/")
+    assert texts(later, "[aria-labelledby=new] h3") == [NEWS["title"]]
+    assert texts(later, "[aria-labelledby=earlier] h3")
+    assert "Nothing new since your last visit" in client.get("/").text
+
+
+def test_a_misleading_first_headline_gives_way_to_a_typical_one_but_not_a_chosen_one(start):
+    client, odd = start(empty=True).client, "A night that nobody will forget"
+    others = "shuts", "closes", "halts", "blocks", "stops", "silences"
+    titles = [odd, *(f"Volcano {verb} Catania airport" for verb in others)]
+    receipts = client.post("/api/stories", json=[{"title": t, "source": str(n)} for n, t in enumerate(titles)]).json()
+    client.post("/api/corrections/merge", json={"events": [one["event"] for one in receipts], "into": 1})
+    assert "Catania" in texts(client.get("/"), ".lead h3")[0] == texts(client.get("/events/1"), "h1")[0]
+    assert texts(client.get("/events/1"), ".first-story h3") == [odd]
+    client.post("/events/1/rename", data={"title": "Etna"})
+    assert texts(client.get("/"), ".lead h3") == ["Etna"]
+
+
+def test_a_bad_filter_is_explained_beside_what_was_typed(client):
+    response = client.get("/explore?text=storm&place=Zorvania&watch=")
+    assert response.status_code == 404
+    assert 'No place is called "Zorvania"' in unescape(response.text)
+    assert 'value="storm"' in response.text
+
+
+@pytest.mark.parametrize("time", ["1902-01-01T00:00Z", "0001-01-01T00:00Z", "9999-12-31T23:59Z"])
+def test_a_far_date_breaks_no_page(client, time):
+    story = client.post("/api/stories", json=NEWS | {"time": time, "text": "In 1066 and in 9999."}).json()
+    for path in ("/", "/explore", f"/events/{story['event']}", f"/stories/{story['number']}", "/digest.atom"):
+        assert client.get(path).status_code == 200
+
+
+def test_an_empty_store_has_every_page(start):
+    client = start(empty=True).client
+    for path in ("/", "/explore", "/explore?level=storylines", "/watches?text=x", "/alerts", "/feeds", "/digest.atom"):
+        assert client.get(path).status_code == 200
+
+
+VALUES = st.text(max_size=12) | st.sampled_from(["1", "2", "-1", "9" * 30, "merge", "split", "stories", "0001-01-01"])
+FIELDS = "text place name subject source since until watch level offset days after find correct story other how title"
+PATHS = "/ /explore /events/1 /watches /watches/1 /events/1/regroup /events/1/rename /follows /watches/1/teach /read"
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)
+@given(
+    st.sampled_from(["GET", "POST"]),
+    st.sampled_from(PATHS.split()),
+    st.dictionaries(st.sampled_from(FIELDS.split()), VALUES, max_size=3),
+)
+def test_no_field_of_a_page_causes_a_server_error(client, method, path, fields):
+    sent = {"params" if method == "GET" else "data": fields}
+    assert client.request(method, path, headers={"Accept": "text/html"}, **sent).status_code < 500
+
+
+@given(st.text(), st.lists(st.text(max_size=6), max_size=3), st.booleans())
+def test_marking_words_keeps_the_text(text, words, whole):
+    assert "".join(wording.pieces(text, words, whole)) == text
+
+
+def test_searched_words_are_marked_with_their_endings():
+    words = wording.sought_words('storms "port of" -ship OR gale')
+    assert wording.pieces("Storm shuts ports; ships often wait", words)[1::2] == ["Storm", "ports"]
