@@ -4,7 +4,9 @@ UV := .uv/bin/uv
 BIN := .venv/bin
 SOURCE := $(shell find src -name '*.py')
 
-.PHONY: demo test lint clean
+DATA ?= ../shared/data
+
+.PHONY: demo test lint models clean
 
 demo: .venv/.runnable .venv/.compiled
 	@$(BIN)/firststory demo
@@ -16,6 +18,22 @@ lint: .venv/.testable
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Rebuilds every shipped model from the *-train files alone, with unlabelled feed items as background.
+EVENTS = $(sort $(wildcard $(DATA)/events/*-train.*))
+CHRONICLE = $(DATA)/storylines/chronicle-train.jsonl.xz
+# A shooting's event runs from the crime to the verdict, so that stream also shows what is not one storyline.
+LINKER = $(EVENTS) --storylines $(CHRONICLE) --storylines $(DATA)/events/shootings-train.jsonl.xz \
+	--background $(DATA)/other/rss-en.jsonl.xz
+DETECTION = src/firststory/detection
+
+models: .venv/.testable .venv/.compiled
+	$(BIN)/firststory train $(LINKER) -o $(DETECTION)/linker/models/default.npz
+	$(BIN)/firststory train $(LINKER) --encoder minilm -o $(DETECTION)/linker/models/encoder.npz
+	$(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking -o $(DETECTION)/tracking/weights.npz
+	$(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --encoder minilm -o $(DETECTION)/tracking/weights-encoder.npz
+	$(BIN)/python tools/fit_hindsight.py $(DATA)
+	$(BIN)/python tools/fit_makkonen.py $(EVENTS)
 
 clean:
 	rm -rf .uv .venv

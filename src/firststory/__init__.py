@@ -8,7 +8,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from firststory.errors import FirstStoryError, InputError, MissingExtraError, NotFoundError, OptionError
+from firststory.errors import (
+    BusyError,
+    FirstStoryError,
+    InputError,
+    MissingExtraError,
+    NotFoundError,
+    OptionError,
+    StoreError,
+)
 from firststory.records import Records
 from firststory.story import Decision, Story
 
@@ -16,39 +24,53 @@ if TYPE_CHECKING:
     from firststory.analysis.annotations import analyze
     from firststory.detection.detector import Detector, detect
     from firststory.detection.linker.model import Model
+    from firststory.detection.tracking import Match, Topic, Tracker, track
     from firststory.detection.training.trainer import train
     from firststory.evaluation import evaluate
     from firststory.hierarchy.clustering import cluster
+    from firststory.monitor import Monitor
     from firststory.reading import read
 
 # These load on first use, because numba takes a second that `--help` and read-only commands should not pay.
 _HOMES = {
     "Detector": "detection.detector",
-    "cluster": "hierarchy.clustering",
     "detect": "detection.detector",
     "Model": "detection.linker.model",
     "analyze": "analysis.annotations",
     "evaluate": "evaluation",
+    "Monitor": "monitor",
+    "Match": "detection.tracking",
+    "Topic": "detection.tracking",
+    "Tracker": "detection.tracking",
+    "cluster": "hierarchy.clustering",
     "read": "reading",
+    "track": "detection.tracking",
     "train": "detection.training.trainer",
 }
 
 __all__ = [
+    "BusyError",
     "Decision",
     "Detector",
     "FirstStoryError",
     "InputError",
+    "Match",
     "MissingExtraError",
     "Model",
+    "Monitor",
     "NotFoundError",
     "OptionError",
     "Records",
+    "StoreError",
     "Story",
+    "Topic",
+    "Tracker",
     "analyze",
     "cluster",
     "detect",
     "evaluate",
     "read",
+    "track",
     "train",
 ]
 

@@ -11,7 +11,6 @@ from firststory.analysis.evidence import (
     IN_NAME,
     IN_TITLE,
     NUMBER,
-    PHRASE,
     SKETCH_SIZE,
     TERM,
     TIME,
@@ -32,7 +31,7 @@ WORD_PARTS = np.dtype([("term", "u8"), ("front", "u8"), ("back", "u8"), ("role",
 AMOUNT, SEPARATOR, ASIDE_CUE, COLON = 1, 2, 3, 4
 
 LEAD_TOKENS = 60
-"""Phrases and fragments are taken from the title and from this many tokens of the text."""
+"""Fragments are taken from the title and from this many tokens of the text."""
 _CUE_TOKENS = 4
 _BIT_OF_TERM = np.uint64(58)
 
@@ -91,12 +90,6 @@ def count(tokens: Tokens, words: Array, parts: Array, mentions: Array, rich: boo
                 entry["flags"] |= flags | IN_NAME * (at < named_until)
                 if not rich or at - tokens.bounds[field] >= LEAD_TOKENS:
                     continue
-                following = last + 1 + (words[records[last + 1]["word"]]["flags"] & t.DIVIDES != 0)
-                if not words[records[following]["word"]]["stop"] and records[following]["rank"] == token["rank"]:
-                    key = mix(key, parts[records[following]["word"]]["term"])
-                    kind = int64(PHRASE)
-                    entry = _note(tally, key, kind, token, records[following], sentence, score)
-                    entry["flags"] |= flags
                 for key in (part["front"], part["back"]):
                     if key:
                         entry = _note(tally, key, int64(FRAGMENT), token, token, sentence, score)

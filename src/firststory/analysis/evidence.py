@@ -8,8 +8,8 @@ import numpy as np
 from firststory.kernels import Array
 from firststory.keys import offsets
 
-TERM, NUMBER, NAME, PLACE, TIME, PHRASE, FRAGMENT = range(7)
-"""Kinds of entry. A PHRASE is two neighbouring terms, and a FRAGMENT the front or back of a long word."""
+TERM, NUMBER, NAME, PLACE, TIME, FRAGMENT = range(6)
+"""Kinds of entry. A FRAGMENT is the front or back of a long word."""
 IN_TITLE, IN_NAME, MAIN_PLACE, DEMONYM, OF_PERSON, SHORT_FORM = 1, 2, 4, 8, 16, 32
 """Flags. IN_NAME marks a term that is part of a name or place, and SHORT_FORM a name's head, such as a surname."""
 

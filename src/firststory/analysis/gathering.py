@@ -33,7 +33,7 @@ class Gatherer:
         mentions = _NO_MENTIONS if spans is None else _mentions(spans)
         stories = len(tokens.bounds) // 2
         lengths = tokens.bounds[1:] - tokens.bounds[:-1]
-        extra = len(mentions) + 3 * min(len(tokens.records), 2 * stories * c.LEAD_TOKENS)
+        extra = len(mentions) + 2 * min(len(tokens.records), 2 * stories * c.LEAD_TOKENS)
         out = e.Evidence(
             np.zeros(stories, e.DIGEST),
             np.zeros(len(tokens.records) + extra, e.ENTRY),

@@ -68,7 +68,7 @@ GROUP = np.dtype(
 """An event or a storyline. `first` and `newest` are positions, and `storyline` is an event's row of `groups`."""
 
 FRESH, COPY, REVISION = range(3)
-REASONS = 8
+REASONS = 12
 VERDICT = np.dtype(
     [
         ("novelty", "f8"),

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
-from firststory.analysis.evidence import SHORT_FORM, TIME
+from firststory.analysis.evidence import NAME, PLACE, SHORT_FORM, TIME
 from firststory.detection import index
 from firststory.detection.layout import (
     COPY,
@@ -121,7 +121,7 @@ def _explain(memory: Memory, scratch: Scratch, row: int, verdict: Any) -> None:
         if slot < 0 or feature["kind"] > TIME or feature["flags"] & SHORT_FORM:
             continue
         own = memory.features[ours["first"] + slot]
-        strength = np.float32(feature["weight"] * own["weight"])
+        strength = np.float32(feature["weight"] * own["weight"] * (1 if feature["kind"] in (NAME, PLACE) else 0.5))
         place = listed
         while place > 0 and strengths[place - 1] < strength:
             if place < REASONS:

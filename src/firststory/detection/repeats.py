@@ -20,6 +20,7 @@ SUBSTANTIAL_WORDS = 25
 BRIEF_DAYS = 2.0
 """Fewer words than that may recur by chance ("Man shot in Chicago"), so they repeat a story only for this long."""
 COPIED_SHARE = 0.75
+UNRELATED_TITLES = 0.2
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -69,7 +70,7 @@ def _relation(memory: Memory, row: int, earlier: int, mark: int) -> int:
         # Files that each count from 1 share ids, and some feeds give every item one link: the words must agree too.
         if (
             titles >= 0.5
-            or (texts >= 0.5 and (titles > 0.2 or ours["title_echo"] >= 0.5))
+            or (texts >= 0.5 and (titles > UNRELATED_TITLES or ours["title_echo"] >= 0.5))
             or (same_title and same_text)
         ):
             return REVISION if recent or mark == IDENTITY or same_text else FRESH
@@ -81,7 +82,9 @@ def _relation(memory: Memory, row: int, earlier: int, mark: int) -> int:
         return REVISION if same_source else COPY
     # A text that has nothing to do with its title is a cookie notice or a paywall, not a story to be copied.
     about_it = min(ours["title_echo"], theirs["title_echo"]) >= 0.5
-    return COPY if texts >= COPIED_SHARE and about_it else FRESH
+    # Nor does a source copy itself under an unrelated title: what such texts share is its footer.
+    footer = story["source"] == other["source"] and ours["title_words"] > 0 and titles <= UNRELATED_TITLES
+    return COPY if texts >= COPIED_SHARE and about_it and not footer else FRESH
 
 
 @step

@@ -24,6 +24,7 @@ def train(
     ] = None,
     background: Annotated[Path | None, Option(metavar="FILE", help="Unlabelled news to mix in as one-offs.")] = None,
     encoder: Annotated[str | None, Option(metavar="NAME", help="minilm, multilingual or vectors.")] = None,
+    tracking: Annotated[bool, Option("--tracking", help="Fit the model of `track`, not that of `detect`.")] = False,
     seed: Annotated[int, Option(metavar="N", min=0, help="The same seed and files give the same model.")] = 0,
     mapping: options.Map = None,
     day_first: options.DayFirst = None,
@@ -31,7 +32,10 @@ def train(
     encoding: options.Encoding = None,
 ) -> None:
     """Fit the default method to your own labelled streams."""
+    from firststory.detection.tracking import model as tracking_model
+    from firststory.detection.tracking.training import fit
     from firststory.detection.training.trainer import train
+    from firststory.errors import OptionError
     from firststory.reading import read
     from firststory.story import Story
     from firststory.writing import atomic_write
@@ -41,14 +45,16 @@ def train(
         columns = options.parse_map(mapping)
         return list(read(file, columns=columns, day_first=day_first, format=format, encoding=encoding))
 
+    if tracking and (storylines or background):
+        raise OptionError("--tracking takes neither --storylines nor --background. Give every stream as a FILE.")
     logging.getLogger("firststory").setLevel(logging.INFO)
     logging.getLogger("firststory").addHandler(logging.StreamHandler())
     with atomic_write(output) as saved:  # opened first, so that a wrong path costs no training
-        train(
-            list(map(stories_in, files)),
-            storylines=list(map(stories_in, storylines or [])),
-            background=stories_in(background) if background else (),
-            encoder=encoder,
-            seed=seed,
-        ).save(saved)
-    typer.echo(f"Wrote {output}. Use it with: firststory detect --model {output}", err=True)
+        streams = list(map(stories_in, files))
+        if tracking:
+            tracking_model.save(fit(streams, encoder, seed), saved)
+        else:
+            nested, others = list(map(stories_in, storylines or [])), stories_in(background) if background else ()
+            train(streams, storylines=nested, background=others, encoder=encoder, seed=seed).save(saved)
+    command = "track" if tracking else "detect"
+    typer.echo(f"Wrote {output}. Use it with: firststory {command} --model {output}", err=True)

@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 
 from firststory.detection.layout import Memory
-from firststory.detection.repeats import title_overlap
+from firststory.detection.repeats import UNRELATED_TITLES, title_overlap
 from firststory.kernels import Array, int64, step
 from firststory.keys import mix
-
-UNRELATED_TITLES = 0.2
 
 
 @step

@@ -38,12 +38,13 @@ def _choose(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: 
             verdict["storyline"] = storylines[best]["group"] if total > 1 else NONE
             break
         verdict["novelty"], verdict["new"] = 1 / (1 + total), total <= 1
-        if verdict["repeat"] == COPY and found and (clues[0]["place_conflicts"][2] == 0 or _is_verbatim(memory)):
+        if verdict["repeat"] == COPY and found and clues[0]["is_copy"] and _is_verbatim(memory):
             best, verdict["novelty"], verdict["new"] = 0, 0.0, False
         _note_stream(rules, clues, found)
         if not verdict["new"]:
             verdict["event"], verdict["nearest"] = events[best]["group"], events[best]["row"] + state["base"]
             story["facts"][r.FIT_FACT] = clues[best]["mean"][r.WORDS]
+            story["facts"][r.VECTOR_FIT_FACT] = max(clues[best]["vector"][1], 0)
         if verdict["new"] or not clues[best]["is_copy"]:
             _count_news(rules, memory, scratch, batch, at, int64(NONE) if verdict["new"] else best)
         else:
@@ -73,7 +74,7 @@ def _find_candidates(rules: r.Rules, memory: Memory, scratch: Scratch, at: int) 
     if len(rules.vectors):
         oldest, spare = vectors.measure(rules, memory, rules.arriving[at]), rules.candidates[at, 2]
         for other in range(oldest, row):
-            score = 1 + vectors.cosine_with(rules, memory, other)
+            score = 1 + vectors.cosine_with(rules.vectors, rules.cosines, state, other)
             if score > spare[-1]["score"] and score != 1 and memory.stories[other]["member"]:
                 _offer(spare, memory.stories[other]["group"][EVENT], other, score)
         for near in spare:
@@ -115,9 +116,9 @@ def _gather_clues(rules: r.Rules, memory: Memory, scratch: Scratch, level: int, 
         for rival in range(found):
             if rival != k:
                 centroid, member = max(centroid, clues[rival]["centroid"]), max(member, clues[rival]["best"][r.WORDS])
-                vector = max(vector, clues[rival]["vector"][1])
+                vector = max(vector, clues[rival]["vector"][2])
         clue["margin"][0], clue["margin"][1] = clue["centroid"] - centroid, clue["best"][r.WORDS] - member
-        clue["vector_margin"] = (clue["vector"][1] - vector) * clue["vector_context"][0]
+        clue["vector_margin"] = (clue["vector"][2] - vector) * clue["vector_context"][0]
         clue["crowd"] = clues[3]["best"][r.WORDS]
         clue["stream_seen"] = stream["seen"] * (1 - FADING)
         for tier in range(len(MATCHES)):
@@ -140,9 +141,7 @@ def _count_news(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, 
     """IDF counts events, not stories: a name does not turn common because one event repeats it all day."""
     for term in batch.terms[batch.evidence.bounds[at] : batch.evidence.bounds[at + 1]]:
         slot = scratch.slots[term]
-        memory.terms[term]["count"] += (
-            joined == NONE or slot == 0 or rules.support[joined, slot - 1] == 0 or rules.tuning[3] > 0
-        )
+        memory.terms[term]["count"] += joined == NONE or slot == 0 or rules.support[joined, slot - 1] == 0
 
 
 @step

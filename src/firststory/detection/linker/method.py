@@ -17,8 +17,6 @@ from firststory.errors import OptionError
 from firststory.kernels import Array
 from firststory.story import Story
 
-TUNING = np.array([0.2, 0.5, 1.0, 0, 0, 0, 0, 0])
-
 
 @dataclass(kw_only=True)
 class Linker(TaggedMethod):
@@ -63,15 +61,14 @@ class Linker(TaggedMethod):
             arriving=studied,
             cosines=np.empty(vectors.RING, np.float32),
             support=np.empty((r.CANDIDATES, weighing.MOST_FEATURES), np.int32),
-            rarities=np.empty(weighing.MOST_FEATURES, np.float32),
+            rarities=np.empty((weighing.MOST_FEATURES, 2), np.float32),
             candidates=np.zeros((stories, 3, r.CANDIDATES), r.CANDIDATE),
             clues=inputs.view(r.CLUE).reshape(stories, 2, r.CANDIDATES),
             inputs=inputs,
             layers=np.zeros((3, network.FIRST), np.float32),
-            sums=np.empty(r.CHANNELS, np.float32),
+            sums=np.empty((2, r.CHANNELS), np.float32),
             ignored=np.empty(len(batch.evidence.sentences), np.bool_),
             chosen=np.empty(len(batch.evidence.entries), np.int32),
-            tuning=TUNING,
         )
         return self.last
 

@@ -32,44 +32,51 @@ def measure(rules: r.Rules, memory: Memory, vector: Array) -> int:
         along[state["position"] % RING] = value
     for moment in range(3):
         pairs[moment] *= FADING
+    latest = rules.stream[0]["latest"]
+    latest[0] = latest[1] = 0
     for position in range(max(state["position"] - 200, 0), state["position"]):
         cosine = cosines[position % RING]
         if cosine != 0:  # an empty or forgotten story
             pairs[0], pairs[1], pairs[2] = pairs[0] + 1, pairs[1] + cosine, pairs[2] + cosine * cosine
+            latest[0], latest[1] = latest[0] + 1, latest[1] + cosine
     return max(index.oldest_row(memory), state["position"] - RING - state["base"])
 
 
 @step
-def cosine_with(rules: r.Rules, memory: Memory, row: int) -> float:
+def cosine_with(vectors: Array, cosines: Array, state: Any, row: int) -> float:
     """Or -1, where there is no vector."""
-    position = row + memory.state[0]["base"]
-    if len(rules.vectors) == 0 or memory.state[0]["position"] - position > RING:
+    position = row + state["base"]
+    if len(vectors) == 0 or state["position"] - position > RING:
         return -1.0
-    return float(rules.cosines[position % RING])
+    return float(cosines[position % RING])
 
 
 @step
 def rescale(rules: r.Rules, clues: Array, found: int, learn: bool) -> None:
-    """Turn each clue's best and mean cosine, both stored plus one, into numbers free of the encoder's scale."""
+    """A clue arrives with the best and mean cosine, each plus one, and how many there were. Free them of scale."""
     pairs, alike = rules.stream[0]["pairs"], rules.stream[0]["alike"]
     count = pairs[0] + _PRIOR_PAIRS
     usual = (pairs[1] + _PRIOR_PAIRS * _PRIOR_MEAN) / count
     squares = (pairs[2] + _PRIOR_PAIRS * (_PRIOR_SPREAD**2 + _PRIOR_MEAN**2)) / count
     spread, room = math.sqrt(max(squares - usual * usual, 1e-8)), max(1 - usual, 1e-4)
     lift = (alike[1] - alike[0] * usual + 3 * _PRIOR_LIFT * room) / (alike[0] + 3) / room
+    # A bland story is a little like every other, which says nothing of its event.
+    latest = rules.stream[0]["latest"]
+    own = (latest[1] + 10 * usual) / (latest[0] + 10)
     if learn and found and clues[0]["vector"][0] > 0 and _ALIKE[0] < clues[0]["best"][r.WORDS] < _ALIKE[1]:
         alike[0], alike[1] = alike[0] * FADING + 1, alike[1] * FADING + clues[0]["vector"][0] - 1
     for clue in clues[:found]:
-        _rescale_one(clue, usual, spread, room, lift)
+        _rescale_one(clue, usual, own, spread, lift)
 
 
 @step
-def _rescale_one(clue: Any, usual: float, spread: float, room: float, lift: float) -> None:
-    vector, context = clue["vector"], clue["vector_context"]
+def _rescale_one(clue: Any, usual: float, own: float, spread: float, lift: float) -> None:
+    vector, context, room = clue["vector"], clue["vector_context"], max(1 - usual, 1e-4)
     if vector[0] > 0:
         context[0], context[1], context[2] = 1, lift, min(spread / room, 0.3)
-        for which in range(2):
-            above = vector[which] - 1 - usual
-            vector[which] = max(above / room, -0.2)
-            vector[2 + which] = min(max(above / spread, -2.0), 10.0)
-            vector[4 + which] = min(max(above / room / max(lift, 0.2), -0.3), 2.0)
+        best, mean, alone = vector[0] - 1 - usual, vector[1] - 1 - usual, 1 / vector[2]
+        centroid = mean / math.sqrt(alone + (1 - alone) * clue["vector_cohesion"])
+        for which, above in enumerate((best, mean, centroid)):
+            vector[which] = min(max(above / room, -0.2), 1.0)
+            vector[3 + which] = min(max((above + usual - own) / spread, -2.0), 10.0)
+            vector[6 + which] = min(max(above / room / max(lift, 0.2), -0.3), 2.0)

@@ -10,13 +10,14 @@ from firststory.detection.linker import rules as r
 from firststory.detection.linker.boilerplate import is_boilerplate
 from firststory.kernels import Array, int64, step
 
-# By kind of entry: term, number, name, place, time, phrase, fragment.
-KEPT = (64, 8, 20, 8, 6, 20, 24)
+# By kind of entry: term, number, name, place, time, fragment.
+KEPT = (64, 8, 20, 8, 6, 24)
 MOST_FEATURES = sum(KEPT)
-SEARCH_SHARE = (1.0, 0.0, 0.5, 0.35, 0.0, 0.0, 0.5)
+SEARCH_SHARE = (1.0, 0.0, 0.5, 0.35, 0.0, 0.5)
 """What each kind counts for in the search for candidates."""
 LEAST_INDEXED = 0.1
 LEAD_CHARACTERS = 350
+TITLE_BONUS = 0.5
 BACKGROUND_TRUST = 0.2
 """The stream's own frequencies take over from the background's this much sooner than in Yang's method."""
 
@@ -36,7 +37,7 @@ def _weigh(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: i
         if not is_headline and sentence["terms"]:
             ignored[i] |= is_boilerplate(rules.sentences, memory, sentence, batch.verdicts[at]["repeat"] == FRESH)
 
-    background = weights.background_size(evidence.digests[at]) * rules.tuning[0]
+    background = weights.background_size(evidence.digests[at]) * BACKGROUND_TRUST
     strengths, facts = scratch.strengths[: len(entries)], story["facts"]
     for i in range(len(entries)):
         weights.count_term(memory, terms[i], int64(0), int64(weights.COUNT_LIFETIME))
@@ -48,19 +49,20 @@ def _weigh(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: i
             entry = entries[i]
             if entry["kind"] == kind and not (ignored[entry["first_sentence"]] and ignored[entry["last_sentence"]]):
                 idf = 1.0 if kind == e.TIME else weights.idf(memory, terms[i], entry["background"], background)
-                strengths[count], rules.chosen[count] = _prominence(rules, entry) * idf, i
+                strengths[count], rules.chosen[count] = _prominence(entry) * idf, i
                 count += 1
         weights.keep_strongest(strengths[:count], int64(KEPT[kind]))
         for k in range(count):
             if strengths[k] > 0:
                 i = int64(rules.chosen[k])
                 entry = entries[i]
-                rules.rarities[story["stop"] - story["first"]] = strengths[k] / _prominence(rules, entry)
+                rarity = rules.rarities[story["stop"] - story["first"]]
+                rarity[0], rarity[1] = strengths[k] / _prominence(entry), max(memory.terms[terms[i]]["count"], 1)
                 feature = weights.keep(memory, scratch, entries, terms, i, float(strengths[k]), strengths[k] < 0)
                 feature["flags"] |= IN_LEAD * (entry["flags"] & e.IN_TITLE != 0 or entry["start"] < LEAD_CHARACTERS)
                 add_to_channels(facts, kind, int64(feature["flags"]), strengths[k] * strengths[k])
                 if entry["flags"] & e.MAIN_PLACE:
-                    facts[r.MAIN_PLACE_FACT] = entry["low"]
+                    facts[r.MAIN_PLACE_FACT], facts[r.HEADLINED_FACT] = entry["low"], entry["flags"] & e.IN_TITLE != 0
                 if entry["flags"] & e.OF_PERSON:
                     facts[r.PERSON_FACT] = max(facts[r.PERSON_FACT], strengths[k])
                 if kind == e.TIME and story["day"] and entry["high"] - entry["low"] < 3 and strengths[k] > heaviest_day:
@@ -75,16 +77,22 @@ def _weigh(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: i
 
 
 @step
-def _prominence(rules: r.Rules, entry: Any) -> float:
-    score = entry["rank_score"] + rules.tuning[1] * (entry["flags"] & e.IN_TITLE != 0)
-    return math.log2(1 + rules.tuning[2] * score) * (0.5 if entry["flags"] & e.DEMONYM else 1.0)
+def _prominence(entry: Any) -> float:
+    score = entry["rank_score"] + TITLE_BONUS * (entry["flags"] & e.IN_TITLE != 0)
+    return math.log2(1 + score) * (0.5 if entry["flags"] & e.DEMONYM else 1.0)
+
+
+@step
+def channels_of(kind: int, flags: int) -> tuple[int, int, int, int]:
+    """Its kind's, and for a term those that its flags name. NONE fills the gaps."""
+    if kind != e.TERM:
+        return kind, int64(NONE), int64(NONE), int64(NONE)
+    lead, title = r.LEAD if flags & IN_LEAD else NONE, r.TITLE if flags & e.IN_TITLE else NONE
+    return kind, lead, title, r.PROPER if flags & e.IN_NAME else r.COMMON
 
 
 @step
 def add_to_channels(sums: Array, kind: int, flags: int, amount: float) -> None:
-    """A term also counts in the channels that its flags name."""
-    sums[kind] += amount
-    if kind == e.TERM:
-        sums[r.LEAD] += amount * (flags & IN_LEAD != 0)
-        sums[r.TITLE] += amount * (flags & e.IN_TITLE != 0)
-        sums[r.PROPER if flags & e.IN_NAME else r.COMMON] += amount
+    for channel in channels_of(kind, flags):
+        if channel != NONE:
+            sums[channel] += amount

@@ -35,7 +35,7 @@ ODD = np.uint64(0x9E3779B97F4A7C15)
 _PACE_FADING = 1 - 1 / 5000
 _ALL_STORIES = 0  # the counter of stories; each language's is under its key
 _CHANNEL_OF_KIND = np.full(e.FRAGMENT + 1, k.WORDS, np.uint8)
-_CHANNEL_OF_KIND[[e.NAME, e.PLACE, e.PHRASE, e.FRAGMENT]] = k.NAMES, k.PLACES, k.PHRASES, k.FRAGMENTS
+_CHANNEL_OF_KIND[[e.NAME, e.PLACE, e.FRAGMENT]] = k.NAMES, k.PLACES, k.FRAGMENTS
 
 
 class Draft(NamedTuple):

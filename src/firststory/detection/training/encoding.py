@@ -6,17 +6,15 @@ from firststory.detection.detector import Studied
 from firststory.detection.encoders import EncoderChoice, make_encoder, text_of
 from firststory.kernels import Array
 
-DISTORTED_SHARE = 0.3
-
 
 class VariedEncoder:
     def __init__(self, choice: EncoderChoice, seed: int) -> None:
         self._encoder, self._chance = make_encoder(choice), np.random.default_rng(seed)
         self.known: dict[str, Array] = {}
 
-    def add_vectors(self, batches: list[Studied]) -> list[Studied]:
+    def add_vectors(self, batches: list[Studied], distorted: bool) -> list[Studied]:
         vectors = [self._encode(batch) for batch in batches]
-        if self._chance.random() < DISTORTED_SHARE:
+        if distorted:
             vectors = self._distorted(vectors)
         return [batch._replace(extra=rows) for batch, rows in zip(batches, vectors, strict=True)]
 

@@ -7,7 +7,7 @@ from firststory.detection.linker.rules import DIRECTIONS
 from firststory.detection.training.lessons import Lessons
 from firststory.kernels import Array
 
-BATCH, RATE, DECAY, DROPOUT = 256, 0.01, 0.02, 0.05
+BATCH, RATE, DECAY, DROPOUT = 256, 0.01, 0.3, 0.03
 
 
 def fit(lessons: Lessons, steps: int, chance: np.random.Generator, directions: Array = DIRECTIONS) -> Array:

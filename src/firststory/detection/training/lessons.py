@@ -14,6 +14,9 @@ from firststory.detection.training.variants import BACKGROUND
 from firststory.kernels import Array
 from firststory.story import Story
 
+APART = 2
+"""Background stories more than this many days apart are taken to be of different events."""
+
 
 class Lessons(NamedTuple):
     inputs: Array  # (stories, candidates, clues)
@@ -27,6 +30,8 @@ def join(parts: Sequence[Lessons]) -> Lessons:
 
 
 def label_of(story: Story, level: int) -> Hashable:
+    if story.event == BACKGROUND:
+        return BACKGROUND, story.path[0] if level == EVENT else 0  # a storyline may span any days
     return story.event if level == EVENT or not story.path or story.event is None else story.path[0]
 
 
@@ -52,10 +57,13 @@ def lessons_from(detector: OpenDetector, batches: Sequence[Studied], level: int)
 
 def _judge(label: Hashable, candidates: list[Counter[Hashable]]) -> tuple[list[bool], list[float]]:
     """Which candidates the labels say anything about, and each one's share of being right."""
-    known = [bool(labels) and not (label == BACKGROUND and BACKGROUND in labels) for labels in candidates]
+    doubtful = (
+        [(BACKGROUND, label[1] + apart) for apart in range(-APART, APART + 1)] if isinstance(label, tuple) else []
+    )
+    known = [bool(labels) and labels.keys().isdisjoint(doubtful) for labels in candidates]
     mates = [labels[label] * is_known for labels, is_known in zip(candidates, known, strict=True)]
     purities = [count and count / labels.total() for count, labels in zip(mates, candidates, strict=True)]
     # Where its event has been split, the larger part is the better choice.
-    shares = [count * purity * (purity >= 0.3) for count, purity in zip(mates, purities, strict=True)]
-    right = min(1.0, 0.5 + max(purities)) if any(shares) else 0.0
+    shares = [count * purity for count, purity in zip(mates, purities, strict=True)]
+    right = max(purities)  # to join a mixed event is right only in part
     return known, [share and share / sum(shares) * right for share in shares] + [1 - right]

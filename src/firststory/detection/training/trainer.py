@@ -18,12 +18,13 @@ from firststory.detection.linker.network import NETWORK
 from firststory.detection.training import fitting
 from firststory.detection.training.encoding import VariedEncoder
 from firststory.detection.training.lessons import Lessons, join, lessons_from
+from firststory.detection.training.translating import translated
 from firststory.detection.training.variants import variants
 from firststory.errors import InputError
 from firststory.reading import as_stories
 from firststory.story import Story
 
-ROUNDS = (500, 2500)
+ROUNDS = (500, 2000)
 """Steps of fitting in each round. A round learns from the decisions of the model that the last one made."""
 EARLIER_ROUND_WEIGHT = 0.3
 LEAST_LINKS = 20
@@ -50,37 +51,45 @@ def train(
     if not levels[EVENT]:
         raise InputError('there is no stream to train on. Give stories with an "event" field.')
     others = list(as_stories(background))
-    networks = np.array([fitting.first_guess()] * 2, NETWORK)
+    model = untrained(reads_vectors=encoder is not None)
     varied = None if encoder is None else VariedEncoder(encoder, seed)
-    options = {} if encoder is None else {"encoder": "vectors"}
-    reader = Detector(model=Model(networks, False))
     for level, labelled in enumerate(levels):
         if not labelled:
-            networks[level] = Model.shipped(encoder is not None).networks[level]
+            model.networks[level] = Model.shipped(model.reads_vectors).networks[level]
             continue
         log.info("Reading %d streams of %s", len(labelled), ("events", "storylines")[level])
-        families = []
-        for stream in labelled:
-            family = [
-                list(map(reader.study, batched(one, 4096))) for one in variants(stream, others, random.Random(seed))
-            ]
-            families.append(family if varied is None else list(map(varied.add_vectors, family)))
-        learn(Model(networks, encoder is not None), level, families, options, seed)
-    return Model(networks, encoder is not None)
+        families = [family_of(stream, others, varied, seed) for stream in labelled]
+        learn(model, level, families, seed)
+    return model
 
 
-def learn(model: Model, level: int, families: Sequence[Family], options: Mapping[str, Any], seed: int) -> None:
+def untrained(reads_vectors: bool) -> Model:
+    return Model(np.array([fitting.first_guess()] * 2, NETWORK), reads_vectors)
+
+
+def family_of(stream: list[Story], background: list[Story], encoder: VariedEncoder | None, seed: int) -> Family:
+    """The stream itself comes first."""
+    reader, chance = Detector(model=untrained(reads_vectors=False)), np.random.default_rng(seed)
+    family = [list(map(reader.study, batched(one, 4096))) for one in variants(stream, background, random.Random(seed))]
+    family += [[translated(batch, chance) for batch in one] for one in family[1:2]]
+    if encoder is None:
+        return family
+    return [encoder.add_vectors(one, distorted=number % 4 == 3) for number, one in enumerate(family)]
+
+
+def learn(model: Model, level: int, families: Sequence[Family], seed: int) -> None:
     """Replace the model's network of this level."""
     chance, earlier = np.random.default_rng(seed), None
     for number, steps in enumerate(ROUNDS, 1):
         log.info("Round %d of %d", number, len(ROUNDS))
-        lessons = join([_lessons_of(family, model, level, options) for family in families])
+        lessons = join([_lessons_of(family, model, level) for family in families])
         model.networks[level] = fitting.fit(join([lessons, earlier]) if earlier else lessons, steps, chance)
         earlier = lessons._replace(weights=lessons.weights * EARLIER_ROUND_WEIGHT)
 
 
-def _lessons_of(family: Family, model: Model, level: int, options: Mapping[str, Any]) -> Lessons:
-    lessons = join([lessons_from(OpenDetector(model=model, **options), batches, level) for batches in family])
+def _lessons_of(family: Family, model: Model, level: int) -> Lessons:
+    encoder = "vectors" if model.reads_vectors else None
+    lessons = join([lessons_from(OpenDetector(model=model, encoder=encoder), batches, level) for batches in family])
     return lessons._replace(weights=lessons.weights / max(len(lessons.weights), 1))
 
 

@@ -9,14 +9,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from itertools import islice
 
+from firststory.detection.training.twins import with_twins
 from firststory.story import Story, StoryId
 
 Stream = list[Story]
 SUMMARY_CHARACTERS = 280
 LONG_CHARACTERS = 700
 BACKGROUND = "<background>"
-"""The label of a story that is in none of the stream's events, but may share one with another such story."""
+"""The label of a story that is in none of the stream's events, but may share one with another such story.
+
+Its `path` holds the day on which it really appeared: two from days far apart are surely of different events.
+"""
 
 
 def variants(stream: Stream, background: Sequence[Story], chance: random.Random) -> list[Stream]:
@@ -31,6 +36,7 @@ def variants(stream: Stream, background: Sequence[Story], chance: random.Random)
         found += [*shortened, _uneven(base(), chance), _retold(base(), chance)]
     elif _median_length(stream) > 0:
         found.append(_uneven(base(), chance))
+    found += [with_twins(_uneven(_thinned(base(), chance), chance), chance) for _ in range(2)]
     if background:
         found += [_among(_thinned(_crowded(one, chance), chance, 0.5), background, chance) for one in shortened]
     return [one for one in found if len(one) > 1]
@@ -135,11 +141,13 @@ def _retold(stream: Stream, chance: random.Random) -> Stream:
 
 def _among(stream: Stream, background: Sequence[Story], chance: random.Random) -> Stream:
     """With two unlabelled stories for each of its own, as in a real feed, where most stories stand alone."""
-    start = chance.randrange(max(len(background) - 2 * len(stream), 1))
-    others, mixed = iter(background[start : start + 2 * len(stream)]), []
+    others = iter(chance.sample(background, min(len(background), 2 * len(stream))))
+    mixed = []
     for story in stream:
         mixed.append(story)
-        for other in (next(others, None), next(others, None)):
-            if other:
-                mixed.append(replace(other, time=story.time, event=BACKGROUND, path=()))
+        mixed += [_as_background(other, story) for other in islice(others, 2)]
     return mixed
+
+
+def _as_background(other: Story, beside: Story) -> Story:
+    return replace(other, time=beside.time, event=BACKGROUND, path=(other.time.toordinal() if other.time else 0,))

@@ -1,0 +1,85 @@
+"""What each kind of evidence earns, by two-fold cross-validation on the training streams.
+
+python benchmarks/ablation.py ../shared
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import firststory
+from firststory.analysis import evidence as e
+from firststory.detection.layout import EVENT
+from firststory.detection.training import trainer
+from firststory.detection.training.variants import BACKGROUND
+
+FEW_EVENTS = 100
+
+
+def without_kind(kind, flags=0):
+    def ablate(studied):
+        kept = studied.evidence.entries["kind"] != kind
+        entries = studied.evidence.entries[kept]
+        entries["flags"] &= ~np.uint8(flags)
+        bounds = np.append(0, kept.cumsum())[studied.evidence.bounds]
+        return studied._replace(evidence=studied.evidence._replace(entries=entries, bounds=bounds))
+
+    return ablate
+
+
+def with_boilerplate(studied):
+    sentences = studied.evidence.sentences.copy()
+    sentences["terms"], sentences["aside"] = 0, False
+    return studied._replace(evidence=studied.evidence._replace(sentences=sentences))
+
+
+ABLATIONS = {
+    "nothing": lambda studied: studied,
+    "names": without_kind(e.NAME, e.IN_NAME),
+    "places": without_kind(e.PLACE),
+    "times in the text": without_kind(e.TIME),
+    "numbers": without_kind(e.NUMBER),
+    "word fragments": without_kind(e.FRAGMENT),
+    "boilerplate removal": with_boilerplate,
+    "publication times": lambda studied: studied._replace(stories=[replace(one, time=None) for one in studied.stories]),
+}
+
+
+def halves(stream):
+    """Early and late events; or, where all are of the same few days, alternate ones."""
+    events = list(dict.fromkeys(story.event for story in stream))
+    first = set(events[::2] if len(events) < FEW_EVENTS else events[: len(events) // 2])
+    return [[story for story in stream if (story.event in first) == side] for side in (True, False)]
+
+
+def figures(model, batches):
+    detector = firststory.Detector(model=model)
+    stories = [story for batch in batches for story in batch.stories]
+    decisions = [decision for batch in batches for decision in detector.decide(batch)]
+    gold = [{"id": n, "title": "-", "event": None if s.event == BACKGROUND else s.event} for n, s in enumerate(stories)]
+    result = firststory.evaluate(gold, [replace(decision, id=n) for n, decision in enumerate(decisions)])
+    return result.b3_f1, result.first_story_f1
+
+
+def main(shared):
+    background = list(firststory.read(shared / "data/other/rss-en.jsonl.xz"))
+    streams = [halves(list(firststory.read(path))) for path in sorted(shared.glob("data/events/*-train.jsonl.xz"))]
+    folds = [[trainer.family_of(half, background, None, 0) for half in fold] for fold in zip(*streams, strict=True)]
+    print("| left out | B-cubed F1 | first-story F1 | B-cubed F1, all variants |\n|---|---|---|---|")
+    for name, ablate in ABLATIONS.items():
+        ablated = [[[list(map(ablate, one)) for one in family] for family in fold] for fold in folds]
+        whole, varied = [], []
+        for taught, tested in (ablated, ablated[::-1]):
+            model = trainer.untrained(reads_vectors=False)
+            trainer.learn(model, EVENT, taught, seed=0)
+            for family in tested:
+                scores = [figures(model, one) for one in family if sum(len(batch.stories) for batch in one) > 100]
+                whole.append(scores[0])
+                varied.append(np.mean(scores, axis=0)[0])
+        print(f"| {name} |", *(f"{figure:.3f} |" for figure in (*np.mean(whole, axis=0), np.mean(varied))), flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,23 @@
+"""Evidence as it would be if a stream were written in several languages."""
+
+import numpy as np
+
+from firststory.analysis import evidence as e
+from firststory.detection.detector import Studied
+
+LANGUAGES = 3
+_SPELLED_ALIKE = np.array([0.03, 1.0, 0.7, 1.0, 1.0, 0.2])
+"""By kind of entry, the share that two languages have in common. Terms inside a name go as names do."""
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def translated(batch: Studied, chance: np.random.Generator) -> Studied:
+    evidence = batch.evidence
+    digests, entries = evidence.digests.copy(), evidence.entries.copy()
+    salts = chance.integers(LANGUAGES, size=len(digests)).astype(np.uint64) * _ODD
+    alike = _SPELLED_ALIKE[np.where(entries["flags"] & e.IN_NAME, e.NAME, entries["kind"])]
+    differs = entries["key"] % np.uint64(100) >= 100 * alike
+    entries["key"] ^= salts.repeat(np.diff(evidence.bounds)) * differs
+    digests["language"] ^= salts
+    marks = batch.marks ^ salts[:, None] * (batch.marks != 0)
+    return batch._replace(evidence=evidence._replace(digests=digests, entries=entries), marks=marks)

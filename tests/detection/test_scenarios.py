@@ -1,0 +1,157 @@
+"""Faults that users of other clustering tools report, and the right result for each."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from firststory import Detector, Story, detect
+
+MONDAY = datetime(2026, 3, 16, 9, tzinfo=UTC)
+COOKIES = (
+    "We use cookies to improve your experience and to show you personalised advertising. By continuing to browse "
+    "this website you accept our privacy policy. Subscribe today for unlimited access to award-winning journalism."
+)
+
+
+def story(title, text="", days=0.0, source=""):
+    return Story(id=title, title=title, text=text, time=MONDAY + timedelta(days), source=source, lang="en")
+
+
+def shooting(town, state, source):
+    text = (
+        f"{town.upper()}, {state} (AP) — A man was shot and killed outside a bar in {town} early Monday, police said. "
+        f"Officers found the victim with gunshot wounds and he died at a hospital. {town} police have made no arrests "
+        "and ask anyone with information to call Crime Stoppers."
+    )
+    return story(f"Man killed in shooting outside {town} bar", text, source=source)
+
+
+TRAM = story(
+    "Tram crash in Lisbon injures 14",
+    "A tram derailed and hit a wall in the Graça district of Lisbon on Monday, injuring 14 passengers, the operator "
+    "Carris said. Investigators suspect that the brakes failed.",
+)
+TRAM_AGAIN = story(
+    "Lisbon tram derails, 14 passengers hurt",
+    "Fourteen people were injured on Monday when a Carris tram left the rails in Graça, Lisbon. The brakes are thought "
+    "to have failed, investigators said.",
+    days=0.2,
+)
+STRIKE = story(
+    "Oslo dockers begin strike over pensions",
+    "About 400 dockers walked out at the port of Oslo on Monday after pension talks collapsed, union leader Ingrid "
+    "Solvang said. Container ships are waiting in the fjord.",
+)
+STRIKE_AGAIN = story(
+    "Container ships queue as Oslo port strike starts",
+    "A strike by 400 dockers over pensions halted the port of Oslo on Monday. Ingrid Solvang of the union said "
+    "that talks had collapsed.",
+    days=0.2,
+)
+
+
+@pytest.fixture(params=["first stories of a stream", "after a week of news"])
+def events(request, sample):
+    """The events of some stories, numbered from 0."""
+    before = [] if request.param.startswith("first") else sample
+
+    def events(*stories):
+        found = [decision.event for decision in detect([*before, *stories])[len(before) :]]
+        return [list(dict.fromkeys(found)).index(event) for event in found]
+
+    return events
+
+
+def test_one_story_is_one_new_event_at_once():
+    decision = Detector().add(TRAM)
+    assert (decision.event, decision.new, decision.novelty) == (1, True, 1)
+
+
+def test_a_place_spelled_with_and_without_accents_ties_two_wordings():
+    first, second = detect([story("Storm shuts Leixões port"), story("Shipping halted at Leixoes as gale hits")])
+    assert second.event == first.event
+
+
+@pytest.mark.parametrize("sources", [("a", "b"), ("a", "a")])
+@pytest.mark.parametrize("other", [("Fresno", "Calif."), ("Toledo", "Ohio")])
+def test_shootings_worded_alike_in_different_towns_are_two_events(events, sources, other):
+    assert events(shooting("Dayton", "Ohio", sources[0]), shooting(*other, sources[1])) == [0, 1]
+
+
+def test_a_shared_cookie_notice_joins_nothing(events):
+    titles = ["Council approves cycle lanes", "Striker signs for rival club", "Bakery wins national prize"]
+    assert events(*(story(title, COOKIES, source="herald.example") for title in titles)) == [0, 1, 2]
+
+
+def test_a_footer_stops_counting_once_it_has_been_seen_under_unrelated_titles():
+    subjects = ["cycle lanes approved", "striker transfer agreed", "bakery prize awarded", "library roof repaired"]
+    stories = [story(words, f"The {words} today. {COOKIES}", source="herald.example") for words in subjects]
+    assert [decision.new for decision in detect(stories)][2:] == [True, True]
+
+
+def test_a_pointer_to_another_story_is_not_evidence(events):
+    text = "Parliament passed the budget on Monday. Also read: Lisbon tram crash injures 14 in Graça, Carris says"
+    assert events(TRAM, story("Budget passes", text)) == [0, 1]
+
+
+def test_a_round_up_does_not_fuse_the_events_that_it_mentions(events):
+    round_up = story("Monday briefing: Lisbon tram crash, Oslo dock strike", f"{TRAM.text}\n{STRIKE.text}", days=0.1)
+    found = events(TRAM, STRIKE, round_up, TRAM_AGAIN, STRIKE_AGAIN)
+    assert found[:2] == found[3:] == [0, 1]
+
+
+def test_a_verdict_months_later_is_not_new(events):
+    crime = story(
+        "Jeweller shot dead in Dayton robbery",
+        "DAYTON, Ohio — Jeweller Horace Quillfeather, 61, was shot dead in his shop on Wayne Avenue on Monday. Police "
+        "arrested Dennis Varnadoe, 34, and charged him with murder and robbery.",
+    )
+    verdict = story(
+        "Varnadoe guilty of jeweller's murder",
+        "DAYTON, Ohio — A jury on Monday convicted Dennis Varnadoe of murdering Horace Quillfeather, 61, during a "
+        "robbery at his Wayne Avenue jewellery shop in March.",
+        days=154,
+    )
+    between = [replace(one, time=MONDAY + timedelta(30 * n)) for n, one in enumerate((TRAM, STRIKE, TRAM_AGAIN), 1)]
+    found = events(crime, *between, verdict)
+    assert found[-1] == found[0]
+
+
+def test_a_wire_copy_is_known_under_another_headline_and_with_a_line_added():
+    text = f"{TRAM.text} {TRAM_AGAIN.text}"
+    copy = story("Fourteen injured as tram derails in Lisbon", f"{text} (Reporting by staff)", source="b")
+    assert detect([replace(TRAM, text=text, source="a"), copy])[1].copy_of == TRAM.id
+
+
+def test_copies_do_not_change_later_decisions():
+    copies = [replace(TRAM, id=n, source=f"{n}.example") for n in range(30)]
+    assert detect([TRAM, *copies, TRAM_AGAIN])[-1].novelty == pytest.approx(
+        detect([TRAM, TRAM_AGAIN])[-1].novelty, abs=0.03
+    )
+
+
+def test_the_reason_names_each_shared_thing_once():
+    why = detect([STRIKE, STRIKE_AGAIN])[1].why
+    assert "places: Oslo" in why
+    assert "names: Ingrid Solvang" in why
+    assert why.count("Oslo") == why.count("Solvang") == 1
+
+
+def test_the_sample_is_grouped_nearly_as_labelled(sample):
+    from firststory import evaluate
+
+    assert evaluate(sample, detect(sample)).b3_f1 > 0.88
+
+
+def test_granularity_makes_events_finer_or_coarser(sample):
+    counts = [sum(decision.new for decision in detect(sample, granularity=level)) for level in (-3, 0, 3)]
+    assert counts[0] < counts[1] < counts[2]
+
+
+def test_new_events_are_tied_to_the_storylines_that_they_continue(sample):
+    openers = [(one, decision) for one, decision in zip(sample, detect(sample), strict=True) if decision.new]
+    founders = {decision.event: one for one, decision in openers}
+    tied = [one.path[0] == founders[made.storyline].path[0] for one, made in openers if made.storyline != made.event]
+    assert len(tied) >= 3
+    assert sum(tied) >= 0.75 * len(tied)
