@@ -24,7 +24,7 @@ EVENTS = $(sort $(wildcard $(DATA)/events/*-train.*))
 CHRONICLE = $(DATA)/storylines/chronicle-train.jsonl.xz
 # A shooting's event runs from the crime to the verdict, so that stream also shows what is not one storyline.
 LINKER = $(EVENTS) --storylines $(CHRONICLE) --storylines $(DATA)/events/shootings-train.jsonl.xz \
-	--background $(DATA)/other/rss-en.jsonl.xz
+	--from-scratch --background $(DATA)/other/rss-en.jsonl.xz
 DETECTION = src/firststory/detection
 
 models: .venv/.testable .venv/.compiled

@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -24,6 +24,9 @@ def train(
     ] = None,
     background: Annotated[Path | None, Option(metavar="FILE", help="Unlabelled news to mix in as one-offs.")] = None,
     encoder: Annotated[str | None, Option(metavar="NAME", help="minilm, multilingual or vectors.")] = None,
+    from_scratch: Annotated[
+        bool, Option("--from-scratch", help="Do not start from the shipped model. It takes thousands of labels.")
+    ] = False,
     tracking: Annotated[bool, Option("--tracking", help="Fit the model of `track`, not that of `detect`.")] = False,
     seed: Annotated[int, Option(metavar="N", min=0, help="The same seed and files give the same model.")] = 0,
     mapping: options.Map = None,
@@ -55,6 +58,7 @@ def train(
             tracking_model.save(fit(streams, encoder, seed), saved)
         else:
             nested, others = list(map(stories_in, storylines or [])), stories_in(background) if background else ()
-            train(streams, storylines=nested, background=others, encoder=encoder, seed=seed).save(saved)
+            settings: dict[str, Any] = {"encoder": encoder, "from_scratch": from_scratch, "seed": seed}
+            train(streams, storylines=nested, background=others, **settings).save(saved)
     command = "track" if tracking else "detect"
     typer.echo(f"Wrote {output}. Use it with: firststory {command} --model {output}", err=True)

@@ -1,6 +1,7 @@
 """Find a story's candidate events, ask the network, and join the best or open a new one."""
 
 import math
+from typing import Any
 
 from firststory.detection import index, loop
 from firststory.detection.layout import COPY, EVENT, NONE, STORYLINE, Batch, Memory, Scratch
@@ -14,6 +15,8 @@ SEARCH_DEPTH = 160
 """Postings read for each term. A rare name reaches back through the whole window, a common word only hours."""
 BY_VECTOR = 2
 """How many of the candidates the vectors choose, where there are any."""
+LEAN_TO_SIZE = (0.5, 1.0)
+"""By level, the power of its size by which a likely candidate is favoured."""
 MATCHES = (0.45, 0.3, 0.18)
 FADING = 0.995
 
@@ -27,20 +30,23 @@ def _choose(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: 
     for level in range(2):
         candidates, clues = rules.candidates[at, level], rules.clues[at, level]
         found = _gather_clues(rules, memory, scratch, level, candidates, clues)
-        best, total = int64(NONE), 0.0
+        if level == STORYLINE:
+            _count_votes(memory, events, rules.clues[at, EVENT], storylines[:found], clues)
+        total = 0.0
         for k in range(found):
             odds = log_odds(rules.networks[level], rules.inputs[at, level, k], rules.layers)
             candidates[k]["odds"] = math.exp(min(odds - rules.shift * (level == EVENT), 40.0))
             total += candidates[k]["odds"]
-            if best == NONE or candidates[k]["odds"] > candidates[best]["odds"]:
-                best = k
+        best = _best(memory, candidates[:found], LEAN_TO_SIZE[level])
         if level == STORYLINE:
             verdict["storyline"] = storylines[best]["group"] if total > 1 else NONE
             break
         verdict["novelty"], verdict["new"] = 1 / (1 + total), total <= 1
         if verdict["repeat"] == COPY and found and clues[0]["is_copy"] and _is_verbatim(memory):
             best, verdict["novelty"], verdict["new"] = 0, 0.0, False
-        _note_stream(rules, clues, found)
+        _note_stream(
+            rules.stream[0], clues[:found], 0 if verdict["new"] else memory.groups[events[best]["group"]]["size"]
+        )
         if not verdict["new"]:
             verdict["event"], verdict["nearest"] = events[best]["group"], events[best]["row"] + state["base"]
             story["facts"][r.FIT_FACT] = clues[best]["mean"][r.WORDS]
@@ -53,6 +59,18 @@ def _choose(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: 
             break
         for event in events[:found]:
             _offer(storylines, memory.groups[event["group"]]["storyline"], event["row"], event["score"])
+
+
+@step
+def _best(memory: Memory, candidates: Array, lean: float) -> int:
+    """Of the candidates that are each likely, favour the larger: then the two halves of a split do not both grow."""
+    best, highest = int64(0), 0.0
+    for k in range(len(candidates)):
+        odds = candidates[k]["odds"]
+        merit = odds * (memory.groups[candidates[k]["group"]]["size"] ** lean if odds > 1 else 1.0)
+        if merit > highest:
+            best, highest = k, merit
+    return best
 
 
 @step
@@ -123,13 +141,27 @@ def _gather_clues(rules: r.Rules, memory: Memory, scratch: Scratch, level: int, 
         clue["stream_seen"] = stream["seen"] * (1 - FADING)
         for tier in range(len(MATCHES)):
             clue["stream"][tier] = (stream["matches"][tier] + 0.6 * (tier + 1)) / (stream["seen"] + 5)
+            clue["stream_events"][tier] = (stream["outcomes"][tier] + 2.0 - 0.9 * tier) / (stream["seen"] + 5)
     return found
 
 
 @step
-def _note_stream(rules: r.Rules, clues: Array, found: int) -> None:
-    stream, closest = rules.stream[0], 0.0
-    for clue in clues[:found]:
+def _count_votes(memory: Memory, events: Array, event_clues: Array, storylines: Array, clues: Array) -> None:
+    for k in range(len(storylines)):
+        for rank in range(r.CANDIDATES):
+            event = events[rank]
+            if event["score"] > 0 and memory.groups[event["group"]]["storyline"] == storylines[k]["group"]:
+                clues[k]["votes"][0] += event_clues[rank]["best"][r.WORDS]
+                clues[k]["votes"][1] += math.sqrt(event["odds"])
+
+
+@step
+def _note_stream(stream: Any, clues: Array, joined_size: int) -> None:
+    """Where nearly every story follows up a few large events, a weaker match is a link."""
+    closest = 0.0
+    for tier, happened in enumerate((joined_size == 0, joined_size >= 3, joined_size >= 10)):
+        stream["outcomes"][tier] = stream["outcomes"][tier] * FADING + happened
+    for clue in clues:
         closest = max(closest, clue["best"][r.WORDS] * (1 - clue["quiet"][1]))
     stream["seen"] = stream["seen"] * FADING + 1
     for tier in range(len(MATCHES)):

@@ -57,8 +57,10 @@ CLUES = {
     "other_language": (1, FREE),
     "is_copy": (1, RISES),
     "margin": (2, RISES),  # over the best other candidate, by centroid and by best member
+    "votes": (2, RISES),  # for a storyline: the summed cosines and the summed chances of its candidate events
     "crowd": (1, FREE),  # the similarity of the last candidate: high where all stories sound alike
     "stream": (3, FREE),  # how often the latest stories had a close, a fair and a weak match
+    "stream_events": (3, FREE),  # how often they opened an event, joined one of three or more, and one of ten or more
     "stream_seen": (1, FREE),
     "vector": (9, RISES),  # cosine with the best member, the mean and the centroid, each on three scales
     "vector_margin": (1, RISES),
@@ -79,6 +81,7 @@ SENTENCE_SLOTS = 1 << 19
 STREAM = np.dtype(
     [
         ("matches", "f8", 3),
+        ("outcomes", "f8", 3),
         ("seen", "f8"),
         ("pairs", "f8", 3),  # of random pairs of vectors: how many, and the sums of their cosines and squared cosines
         ("latest", "f8", 2),  # the first two of those for the current story alone

@@ -8,10 +8,20 @@ from firststory.detection.training.lessons import Lessons
 from firststory.kernels import Array
 
 BATCH, RATE, DECAY, DROPOUT = 256, 0.01, 0.3, 0.03
+REFINING_RATE = 0.001
 
 
-def fit(lessons: Lessons, steps: int, chance: np.random.Generator, directions: Array = DIRECTIONS) -> Array:
-    """Adam on the cross-entropy of a softmax. Returns one network, with an input for each of the `directions`."""
+def fit(
+    lessons: Lessons,
+    steps: int,
+    chance: np.random.Generator,
+    directions: Array = DIRECTIONS,
+    start: Array | None = None,
+) -> Array:
+    """Adam on the cross-entropy of a softmax. Returns one network, with an input for each of the `directions`.
+
+    Given a network to `start` from, it takes small steps, and weights decay towards that one's in place of zero.
+    """
     drawn = chance.choice(len(lessons.weights), (steps, BATCH), p=lessons.weights / lessons.weights.sum(dtype=float))
     sample = lessons.inputs[drawn[:40].ravel()][lessons.offered[drawn[:40].ravel()]].astype(np.float32)
     centre, scale = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.1)
@@ -20,18 +30,24 @@ def fit(lessons: Lessons, steps: int, chance: np.random.Generator, directions: A
         for inputs, outputs in ((len(directions), FIRST), (FIRST, SECOND), (SECOND, 1))
     ]
     layers[0][:-1][sample.std(axis=0) == 0] = 0  # a clue that never varied here must not matter elsewhere
+    anchors = [np.zeros_like(layer) for layer in layers]
+    if start is not None:
+        anchors = [start[name].copy() for name in ("first", "second", "output")]
+        anchors[0][-1] += centre @ anchors[0][:-1]
+        anchors[0][:-1] *= scale[:, None]
+        layers = [anchor.copy() for anchor in anchors]
     _make_monotone(layers, directions)
     means, squares = [np.zeros_like(layer) for layer in layers], [np.zeros_like(layer) for layer in layers]
     for step, rows in enumerate(drawn, 1):
         offered = lessons.offered[rows]
         inputs = (lessons.inputs[rows][offered] - centre) / scale
         inputs *= chance.random(inputs.shape, np.float32) > DROPOUT
-        rate = RATE * min(step / 50, 1 - step / (steps + 1))
+        rate = (RATE if start is None else REFINING_RATE) * min(step / 50, 1 - step / (steps + 1))
         gradients = _gradients(layers, inputs, offered, lessons.targets[rows])
-        for layer, gradient, mean, square in zip(layers, gradients, means, squares, strict=True):
+        for layer, anchor, gradient, mean, square in zip(layers, anchors, gradients, means, squares, strict=True):
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient * gradient - square)
-            layer[:-1] *= 1 - rate * DECAY
+            layer[:-1] -= rate * DECAY * (layer - anchor)[:-1]
             layer -= rate * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-7)
         _make_monotone(layers, directions)
     layers[0][:-1] /= scale[:, None]

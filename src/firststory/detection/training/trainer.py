@@ -24,9 +24,10 @@ from firststory.errors import InputError
 from firststory.reading import as_stories
 from firststory.story import Story
 
-ROUNDS = (500, 2000)
+ROUNDS = (400, 700, 2500)
 """Steps of fitting in each round. A round learns from the decisions of the model that the last one made."""
 EARLIER_ROUND_WEIGHT = 0.3
+REFINING_LESSONS_A_STEP = 20
 LEAST_LINKS = 20
 
 Family = list[list[Studied]]
@@ -40,18 +41,20 @@ def train(
     storylines: Any = (),
     background: Any = (),
     encoder: EncoderChoice | None = None,
+    from_scratch: bool = False,
     seed: int = 0,
 ) -> Model:
     """Fit a model to one labelled stream or a list of them, each of which counts equally.
 
     A story's `event` field is its label. `storylines` are streams whose `path` starts with a storyline's label; without
     any, the shipped storyline network is kept. `background` is unlabelled news, mixed in as stories of no event.
+    It refines the shipped model, so that a few hundred labels are enough, unless told to begin `from_scratch`.
     """
     levels = [_read(streams, "streams"), _read(storylines, "storylines")]
     if not levels[EVENT]:
         raise InputError('there is no stream to train on. Give stories with an "event" field.')
     others = list(as_stories(background))
-    model = untrained(reads_vectors=encoder is not None)
+    model = (untrained if from_scratch else Model.shipped)(encoder is not None)
     varied = None if encoder is None else VariedEncoder(encoder, seed)
     for level, labelled in enumerate(levels):
         if not labelled:
@@ -59,7 +62,7 @@ def train(
             continue
         log.info("Reading %d streams of %s", len(labelled), ("events", "storylines")[level])
         families = [family_of(stream, others, varied, seed) for stream in labelled]
-        learn(model, level, families, seed)
+        learn(model, level, families, seed, refine=not from_scratch)
     return model
 
 
@@ -77,13 +80,15 @@ def family_of(stream: list[Story], background: list[Story], encoder: VariedEncod
     return [encoder.add_vectors(one, distorted=number % 4 == 3) for number, one in enumerate(family)]
 
 
-def learn(model: Model, level: int, families: Sequence[Family], seed: int) -> None:
+def learn(model: Model, level: int, families: Sequence[Family], seed: int, refine: bool = False) -> None:
     """Replace the model's network of this level."""
-    chance, earlier = np.random.default_rng(seed), None
+    chance, earlier, start = np.random.default_rng(seed), None, model.networks[level].copy() if refine else None
     for number, steps in enumerate(ROUNDS, 1):
         log.info("Round %d of %d", number, len(ROUNDS))
         lessons = join([_lessons_of(family, model, level) for family in families])
-        model.networks[level] = fitting.fit(join([lessons, earlier]) if earlier else lessons, steps, chance)
+        taught = join([lessons, earlier]) if earlier else lessons
+        most = 50 + len(lessons.weights) // REFINING_LESSONS_A_STEP if refine else steps
+        model.networks[level] = fitting.fit(taught, min(steps, most), chance, start=start)
         earlier = lessons._replace(weights=lessons.weights * EARLIER_ROUND_WEIGHT)
 
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
 
+from firststory.detection.training.majors import majors
 from firststory.detection.training.twins import with_twins
 from firststory.story import Story, StoryId
 
@@ -34,6 +35,7 @@ def variants(stream: Stream, background: Sequence[Story], chance: random.Random)
     if _median_length(stream) > LONG_CHARACTERS:
         shortened = [_cut(base(), SUMMARY_CHARACTERS), _cut(base(), 0)]
         found += [*shortened, _uneven(base(), chance), _retold(base(), chance)]
+        found += [_retold(major := majors(base()), chance), major]
     elif _median_length(stream) > 0:
         found.append(_uneven(base(), chance))
     found += [with_twins(_uneven(_thinned(base(), chance), chance), chance) for _ in range(2)]
