@@ -159,7 +159,7 @@ def _count_votes(memory: Memory, events: Array, event_clues: Array, storylines: 
 def _note_stream(stream: Any, clues: Array, joined_size: int) -> None:
     """Where nearly every story follows up a few large events, a weaker match is a link."""
     closest = 0.0
-    for tier, happened in enumerate((joined_size == 0, joined_size >= 3, joined_size >= 10)):
+    for tier, happened in enumerate((joined_size == 0, joined_size >= 5, joined_size >= 12)):
         stream["outcomes"][tier] = stream["outcomes"][tier] * FADING + happened
     for clue in clues:
         closest = max(closest, clue["best"][r.WORDS] * (1 - clue["quiet"][1]))

@@ -60,7 +60,7 @@ CLUES = {
     "votes": (2, RISES),  # for a storyline: the summed cosines and the summed chances of its candidate events
     "crowd": (1, FREE),  # the similarity of the last candidate: high where all stories sound alike
     "stream": (3, FREE),  # how often the latest stories had a close, a fair and a weak match
-    "stream_events": (3, FREE),  # how often they opened an event, joined one of three or more, and one of ten or more
+    "stream_events": (3, FREE),  # how often they opened an event, joined one of five or more, and one of twelve or more
     "stream_seen": (1, FREE),
     "vector": (9, RISES),  # cosine with the best member, the mean and the centroid, each on three scales
     "vector_margin": (1, RISES),

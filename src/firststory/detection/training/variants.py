@@ -29,13 +29,13 @@ def variants(stream: Stream, background: Sequence[Story], chance: random.Random)
     def base() -> Stream:
         return _jittered(stream, chance) if _is_cut_at_midnight(stream) else stream
 
-    found = [base(), _thinned(base(), chance), _undated(base()), _crowded(_thinned(base(), chance, 0.6), chance)]
+    found = [base(), _thinned(base(), chance), _undated(base()), _crowded(base(), chance)]
     found += _pieces(base(), chance)
     shortened = [base()]
     if _median_length(stream) > LONG_CHARACTERS:
         shortened = [_cut(base(), SUMMARY_CHARACTERS), _cut(base(), 0)]
         found += [*shortened, _uneven(base(), chance), _retold(base(), chance)]
-        found += [_retold(major := majors(base()), chance), major]
+        found += [_retold(_in_bursts(majors(base()), chance), chance) for _ in range(2)]
     elif _median_length(stream) > 0:
         found.append(_uneven(base(), chance))
     found += [with_twins(_uneven(_thinned(base(), chance), chance), chance) for _ in range(2)]
@@ -96,6 +96,17 @@ def _crowded(stream: Stream, chance: random.Random) -> Stream:
         moved += [replace(story, time=(story.time or start) - timedelta(weeks=week - week % weeks)) for story in event]
     chance.shuffle(moved)
     return _in_time_order(moved)
+
+
+def _in_bursts(stream: Stream, chance: random.Random) -> Stream:
+    """Each event told within a day or two of its start."""
+    moved = []
+    for event in _events(stream).values():
+        start = event[0].time
+        moved += [
+            replace(story, time=start and start + timedelta(chance.choice((0, 0, 0, 1, 1, 2)))) for story in event
+        ]
+    return moved
 
 
 def _pieces(stream: Stream, chance: random.Random) -> list[Stream]:

@@ -1,0 +1,110 @@
+import io
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from streams import made_up
+
+from firststory import Detector, InputError, MissingExtraError, OptionError, Story, detect, evaluate
+
+
+def by_event(stories, width=64, offset=0.0, scale=1.0):
+    """Vectors as a good encoder would give them: near one another within an event."""
+    chance, centres = np.random.default_rng(0), {}
+    for story in stories:
+        centre = centres.setdefault(story.event, chance.standard_normal(width))
+        yield replace(story, vector=(centre + 0.5 * chance.standard_normal(width) + offset) * scale)
+
+
+def reworded(stories):
+    """As if each came in one of four languages that share no word."""
+    return [
+        replace(
+            story,
+            title="",
+            text=" ".join(
+                word + "xyzq"[n % 4] * 2 if n % 4 == 0 else "xyzq"[n % 4] + word for word in story.text.lower().split()
+            ),
+            lang=("en", "de", "fr", "es")[n % 4],
+        )
+        for n, story in enumerate(stories)
+    ]
+
+
+@pytest.mark.parametrize(("offset", "scale"), [(0, 1), (2, 1), (0, 500)])
+def test_vectors_of_any_scale_link_stories_that_share_no_words(offset, scale):
+    stories = list(by_event(reworded(made_up(300)), offset=offset, scale=scale))
+    assert evaluate(stories, detect(stories, encoder="vectors")).b3_f1 > max(
+        0.85, evaluate(stories, detect(stories)).b3_f1 + 0.1
+    )
+
+
+def test_vectors_keep_the_promises_of_every_method():
+    stories = list(by_event(made_up(200)))
+    detector, decisions = Detector(encoder="vectors", window=50), []
+    for start in range(0, 200, 25):
+        detector.save(saved := io.BytesIO())
+        detector = Detector.load(io.BytesIO(saved.getvalue()))
+        decisions += map(detector.add, stories[start : start + 25])
+    assert decisions == detect(stories, encoder="vectors", window=50)
+
+
+def test_a_forgotten_story_leaves_no_vector():
+    story = Story(id="a", title="Mill fire", vector=[0.6, 0.8])
+    detector = Detector(encoder="vectors")
+    detector.add(story)
+    detector.save(before := io.BytesIO())
+    detector.forget("a")
+    detector.save(after := io.BytesIO())
+    assert np.float32(0.6).tobytes() in before.getvalue()
+    assert np.float32(0.6).tobytes() not in after.getvalue()
+
+
+def test_any_function_is_an_encoder_and_must_be_given_again_on_load():
+    def letters(texts):
+        return [[text.count(letter) for letter in "aeiou"] for text in texts]
+
+    detector = Detector(encoder=letters)
+    assert detector.add({"title": "Mill fire in Turku"}).new
+    detector.save(saved := io.BytesIO())
+    with pytest.raises(OptionError, match="encoder="):
+        Detector.load(io.BytesIO(saved.getvalue()))
+    assert not Detector.load(io.BytesIO(saved.getvalue()), encoder=letters).add({"title": "Turku mill on fire"}).new
+
+
+@pytest.mark.parametrize(
+    ("vector", "message"), [(None, 'no "vector" field'), ([1.0], "Use one encoder"), ([1.0, np.nan], "NaN")]
+)
+def test_a_bad_vector_is_refused_and_changes_nothing(vector, message):
+    detector = Detector(encoder="vectors")
+    detector.add(Story(title="Mill fire", vector=[1.0, 0.0]))
+    with pytest.raises(InputError, match=message):
+        detector.add(Story(title="Tram crash", vector=vector))
+    assert detector.position == 1
+
+
+@pytest.mark.parametrize(("encoder", "module"), [("minilm", "onnxruntime"), ("multilingual", "sentence_transformers")])
+def test_a_missing_extra_is_named(monkeypatch, encoder, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(MissingExtraError, match=rf"\[{encoder}\]"):
+        Detector(encoder=encoder)
+
+
+def test_a_model_that_cannot_be_had_is_a_clear_error(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    result = run("detect", "-", "--encoder", "minilm", input="")
+    assert result.returncode == 1
+    assert "could not be downloaded" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_minilm_ties_paraphrases_whatever_the_batch(sample):
+    from huggingface_hub import try_to_load_from_cache
+
+    if not try_to_load_from_cache("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"):
+        pytest.skip("needs the MiniLM model, which `firststory detect --encoder minilm` downloads")
+    decisions, detector = detect(sample, encoder="minilm"), Detector(encoder="minilm")
+    assert evaluate(sample, decisions).b3_f1 > 0.88
+    assert list(map(detector.add, sample)) == decisions

@@ -1,0 +1,61 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from streams import made_up
+
+from firststory import InputError, Model, OptionError, detect, evaluate, train
+from firststory.detection.linker import network, rules
+from firststory.detection.training import trainer
+from firststory.sample import PATH
+
+
+@pytest.fixture(autouse=True)
+def short_rounds(monkeypatch):
+    monkeypatch.setattr(trainer, "ROUNDS", (150, 300))
+
+
+def by_day(stories):
+    """Labels of a user for whom each day's coverage is an event of its own."""
+    return [replace(story, event=f"{story.event} {story.time:%d %H}"[:-1]) for story in stories]
+
+
+@pytest.mark.parametrize("from_scratch", [False, True])
+def test_a_model_learns_what_its_user_calls_an_event(from_scratch):
+    model, unseen = train(by_day(made_up(400)), from_scratch=from_scratch), by_day(made_up(400, seed=1))
+    assert evaluate(unseen, detect(unseen, model=model)).b3_f1 > evaluate(unseen, detect(unseen)).b3_f1
+
+
+def test_the_same_seed_gives_the_same_model(sample):
+    assert train([sample]).fingerprint == train(sample).fingerprint != train(sample, seed=1).fingerprint
+
+
+def test_the_command_writes_plain_data_that_detect_reads(run, tmp_path, sample):
+    path = tmp_path / "own.npz"
+    assert run("train", PATH, "--storylines", PATH, "-o", path).returncode == 0
+    assert set(np.load(path, allow_pickle=False)) == {"header", "networks"}
+    records = list(map(json.loads, run("detect", PATH, "--model", path).stdout.splitlines()))
+    assert records == detect(sample, model=Model.load(path)).to_dicts() != detect(sample).to_dicts()
+
+
+def test_too_few_labels_are_refused(sample):
+    with pytest.raises(InputError, match="0 labelled events"):
+        train([replace(story, event=None) for story in sample])
+
+
+def test_a_model_is_used_as_it_was_trained_with_or_without_vectors():
+    with pytest.raises(OptionError, match="trained without an encoder"):
+        detect([], model=Model.shipped(reads_vectors=False), encoder="vectors")
+    with pytest.raises(InputError, match="not a model"):
+        detect([], model=PATH)
+
+
+@pytest.mark.parametrize("reads_vectors", [False, True])
+def test_agreement_never_lowers_the_odds_and_conflict_never_raises_them(reads_vectors):
+    chance, layers = np.random.default_rng(0), np.zeros((3, network.FIRST), np.float32)
+    for weights in Model.shipped(reads_vectors).networks:
+        for _ in range(3):
+            clues = chance.random(rules.WIDTH, np.float32)
+            better = clues + rules.DIRECTIONS * chance.random(rules.WIDTH) * (chance.random(rules.WIDTH) < 0.1)
+            assert network.log_odds(weights, better, layers) >= network.log_odds(weights, clues, layers)
