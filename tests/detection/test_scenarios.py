@@ -86,7 +86,7 @@ def test_a_shared_cookie_notice_joins_nothing(events):
 
 def test_a_footer_stops_counting_once_it_has_been_seen_under_unrelated_titles():
     subjects = ["cycle lanes approved", "striker transfer agreed", "bakery prize awarded", "library roof repaired"]
-    stories = [story(words, f"The {words} today. {COOKIES}", source="herald.example") for words in subjects]
+    stories = [story(words, f"The {words}. {COOKIES}", source="herald.example") for words in subjects]
     assert [decision.new for decision in detect(stories)][2:] == [True, True]
 
 

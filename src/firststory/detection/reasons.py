@@ -24,7 +24,7 @@ def explain(stories: list[Story], evidence: Evidence, reasons: Array) -> list[st
 def _sentence(shared: list[tuple[int, str]]) -> str:
     parts, said = [], " "
     for kind, label in _LABELS.items():
-        listed = []
+        listed: list[str] = []
         for words in [words for of, words in shared if of == kind]:
             # "Oslo" is a place, a name and a word, and "Solvang" is part of "Ingrid Solvang": say each once.
             if len(listed) < _MOST_OF_A_KIND and f" {words.lower()} " not in said:
