@@ -41,7 +41,6 @@ def compare(
         days += settings.compare_days(story, member, clue)
         facts = member["facts"]
         clue["person_conflict"] = max(clue["person_conflict"], facts[r.PERSON_FACT])
-        clue["same_source"] += story["source"] != 0 and story["source"] == member["source"]
         clue["other_language"] += ours["language"] != memory.digests[other]["language"]
         clue["cohesion"], fits = clue["cohesion"] + facts[r.FIT_FACT], fits + (facts[r.FIT_FACT] > 0)
         cosine = cosine_with(rules.vectors, rules.cosines, state, other)
@@ -59,7 +58,7 @@ def compare(
         clue["reflected"][channel] /= sampled
         clue["comparable"][channel] = _damped(clue["comparable"][channel] / sampled)
     settings.average(clue, placed, days)
-    clue["same_source"], clue["other_language"] = clue["same_source"] / sampled, clue["other_language"] / sampled
+    clue["other_language"] /= sampled
     clue["vector"][1], clue["vector"][2] = clue["vector"][1] / max(vectors, 1), vectors
     clue["cohesion"], clue["vector_cohesion"] = (
         clue["cohesion"] / max(fits, 1),
@@ -73,8 +72,8 @@ def compare(
     if story["original"] != NONE:
         clue["is_copy"] = memory.stories[story["original"] - base]["group"][level] == candidate["group"]
     _measure_support(story, own, rules.rarities, support, sampled, clue)
-    clue["stories_between"] = math.log1p((row - newest) / 10)
     settings.measure_time(story, memory.stories[found], memory.stories[newest], group, clue)
+    clue["stories_between"] = math.log1p((row - newest) / 10) * clue["undated"]
 
 
 @step

@@ -47,13 +47,12 @@ CLUES = {
     "quiet": (4, FALLS),  # days since the last member, at four scales
     "age": (1, FALLS),  # days since the first
     "nearest_age": (1, FALLS),
-    "stories_between": (1, FALLS),
+    "stories_between": (1, FALLS),  # only where there are no dates: a busy feed's day is no longer than another's
     "undated": (1, FREE),
     "size": (2, RISES),
     "activity": (1, RISES),  # the event's share of the latest stories
     "cohesion": (1, FREE),
     "lengths": (2, FREE),
-    "same_source": (1, FREE),
     "other_language": (1, FREE),
     "is_copy": (1, RISES),
     "margin": (2, RISES),  # over the best other candidate, by centroid and by best member

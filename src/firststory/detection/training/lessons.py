@@ -9,13 +9,15 @@ import numpy as np
 from firststory.detection.detector import Studied
 from firststory.detection.layout import EVENT
 from firststory.detection.linker.inspecting import OpenDetector
-from firststory.detection.linker.rules import CANDIDATES
+from firststory.detection.linker.rules import CANDIDATES, CLUE, WORDS
 from firststory.detection.training.variants import BACKGROUND
 from firststory.kernels import Array
 from firststory.story import Story
 
-APART = 2
-"""Background stories more than this many days apart are taken to be of different events."""
+BACKGROUND_WEIGHT = 0.5
+"""Background stories only ever teach "no", so at full weight they make the linker too shy on real feeds."""
+APART, DOUBTFUL_COSINE = 2, 0.25
+"""Background stories more than this many days apart, and less alike than this, are taken to be of different events."""
 
 
 class Lessons(NamedTuple):
@@ -50,8 +52,11 @@ def lessons_from(detector: OpenDetector, batches: Sequence[Studied], level: int)
             if label is not None:
                 offered[at], targets[at] = _judge(label, [members[group] for group in candidates])
                 members[decision.event if level == EVENT else decision.storyline][label] += 1
+        background = np.array([story.event == BACKGROUND for story in studied.stories])
+        offered[background] &= clues[background].view(CLUE)["best"][..., 0, WORDS] < DOUBTFUL_COSINE
         taught = offered.any(axis=1) & targets.any(axis=1)
-        parts.append(Lessons(clues[taught].astype(np.float16), offered[taught], targets[taught], np.ones(taught.sum())))
+        weights = np.where(background, BACKGROUND_WEIGHT, 1.0)
+        parts.append(Lessons(clues[taught].astype(np.float16), offered[taught], targets[taught], weights[taught]))
     return join(parts)
 
 
