@@ -1,5 +1,6 @@
 import csv
 import json
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from itertools import islice
@@ -166,3 +167,10 @@ def test_failing_feeds_are_on_the_front_page_and_in_the_digest(client, publisher
     client.post("/api/poll")
     assert "1 of 1 feed failing" in client.get("/").text
     assert "1 of 1 feed failing" in client.get("/digest.atom").text
+
+
+def test_the_order_by_matches_counts_the_stories_that_pass(client):
+    passing = Counter(story["event"] for story in items(client, "/api/stories", text="Portugal OR port", limit=1000))
+    ranked = [passing[event["id"]] for event in items(client, "/api/events", text="Portugal OR port", order="matches")]
+    assert ranked == sorted(passing.values(), reverse=True)
+    assert ranked[0] > ranked[-1]

@@ -16,7 +16,7 @@ def texts(response, selector):
 
 
 def test_every_link_leads_to_a_page(client):
-    """Two steps from the front page, and at most a few of each kind."""
+    """From the front page on, a few of each kind."""
     pending, kinds = ["/"], {}
     while pending:
         response = client.get(pending.pop())

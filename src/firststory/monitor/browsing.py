@@ -24,6 +24,8 @@ from firststory.store.search import Selection
 from firststory.story import Story
 
 CARD_STORIES, CARD_CHARACTERS, RETITLED_FROM, SPARKLINE_STEPS = 16, 400, 6, 16
+LONG_SENTENCE = 200
+"""A longer one is often a standfirst that has run into the text, and is quoted last."""
 NEW_SHOWN, GROWN_SHOWN, FIRSTS_SHOWN = 13, 8, 14
 ENOUGH_STORIES = 50
 """A first visit covers the store's last day, or up to a week where a day holds fewer than this."""
@@ -189,7 +191,8 @@ class Browsing:
             shared: Counter[int] = Counter(dict.fromkeys(events.of_storyline(db, event.storyline, 200), 2))
             for keyword in view.summary.keywords:
                 shared.update(events.find(db, Selection(search.phrase(keyword), since, until), "sources", 200)[0])
-            ids = [other for other, _ in shared.most_common(limit + 1)]
+            del shared[event.id]
+            ids = [other for other, count in shared.most_common(limit) if 2 * count > max(shared.values())]
         return self.titled(events.get(db, [other for other in dict.fromkeys(ids) if other != event.id])[:limit])
 
     def _days_to_fill_a_page(self, end: float) -> int:
@@ -224,7 +227,7 @@ class _Brief(NamedTuple):
 @lru_cache(4096)  # by the words themselves, so no edit can leave it stale
 def _brief(openings: tuple[Opening, ...]) -> _Brief:
     read = [Story(id=o.number, title=o.title, text=_whole_sentences(o), source=o.source, lang=o.lang) for o in openings]
-    summary, titles = summarize(read, 2), [story.headline for story in read]
+    summary, titles = summarize(read, 3), [story.headline for story in read]
     outlets: dict[str, Link] = {}
     for opening in openings:
         outlets.setdefault(opening.source, _link(opening))
@@ -233,5 +236,6 @@ def _brief(openings: tuple[Opening, ...]) -> _Brief:
         return sum(word[:5] in title.casefold() for word in " ".join(summary.keywords).casefold().split())
 
     misleads = len(read) >= RETITLED_FROM and 2 * keywords_in(titles[0]) <= keywords_in(summary.headline) > 1
-    quotes = tuple(quote for quote in summary.sentences if quote.text not in titles)
-    return _Brief(quotes, tuple(outlets.values()), {titles[0]: summary.headline} if misleads else {})
+    quotes = [quote for quote in summary.sentences if quote.text not in titles]
+    quotes.sort(key=lambda quote: len(quote.text) > LONG_SENTENCE)
+    return _Brief(tuple(quotes[:2]), tuple(outlets.values()), {titles[0]: summary.headline} if misleads else {})

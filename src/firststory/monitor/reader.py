@@ -85,7 +85,10 @@ class Reader:
     def events(
         self, *, order: str = "sources", sources: int = 1, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]
     ) -> Page[Event]:
-        """Events with a story that passes the filters. `order` is sources, latest (activity) or newest."""
+        """Events with a story that passes the filters.
+
+        `order` is sources, latest (activity), newest, or matches: by how many of its stories pass.
+        """
         with self._db.reading():
             ids, partial = events.find(self._db, self._select(filters), order, _more(limit, offset), offset, sources)
             return Page(events.get(self._db, ids), limit, offset, partial=partial)
@@ -125,11 +128,14 @@ class Reader:
         """A story's earlier wordings, oldest first."""
         return Records(stories.revisions(self._db, story_number(self._db, story)))
 
-    def storylines(self, *, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]) -> Page[Storyline]:
-        """The most widely reported first."""
+    def storylines(
+        self, *, order: str = "sources", limit: int = 50, offset: int = 0, **filters: Unpack[Filters]
+    ) -> Page[Storyline]:
+        """The most widely reported first, or else in the `order` of their events."""
         with self._db.reading():
-            ids, partial = events.find(self._db, self._select(filters), "sources", LEADING_EVENTS)
-            found = events.storylines(self._db, events.storylines_of(self._db, ids, _more(limit, offset), offset))
+            ids, partial = events.find(self._db, self._select(filters), order, LEADING_EVENTS)
+            ranked = events.storylines_of(self._db, ids, _more(limit, offset), offset, order == "sources")
+            found = events.storylines(self._db, ranked)
             return Page(found, limit, offset, partial=partial or len(ids) == LEADING_EVENTS)
 
     def storyline(self, storyline: int, *, limit: int = 200, offset: int = 0) -> tuple[Storyline, Page[Event]]:
@@ -148,7 +154,7 @@ class Reader:
     def places(self, *, limit: int = 500, **filters: Unpack[Filters]) -> Records[PlaceCount]:
         """For a map: how many of the leading events have each place as their main one."""
         with self._db.reading():
-            ids, _ = events.find(self._db, self._select(filters), "sources", LEADING_EVENTS)
+            ids, _ = events.find(self._db, self._select(filters), "matches", LEADING_EVENTS)
             return Records(events.places_of(self._db, ids, _more(limit) - 1))
 
     def digest(

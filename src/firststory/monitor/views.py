@@ -76,7 +76,7 @@ def view(db: Database, event: int, limit: int, offset: int) -> EventView:
             tuple(timeline),
             timeline.next_offset,
             tuple(PlaceCount(*counted) for counted in places.most_common(MOST_LISTED)),
-            people,
+            tuple(one for one in people if not any(place.label.startswith(f"{one.name},") for place in places)),
             others,
             tuple(wordings[span] for span in sorted(span for span, _ in days.most_common(MOST_LISTED))),
             tuple(SourceCount(*row) for row in events.source_counts(db, found.id)),

@@ -16,6 +16,7 @@ MOST_MATCHES = 20_000
 FEW_EVENTS = 30_000
 """Up to so many, sorting a period's events is quicker than walking down all events by rank."""
 ORDERS = {
+    "matches": "",  # by how many of its stories pass the filters, which is how `_source_of` gives them
     "sources": "e.sources DESC, e.last_time DESC, e.first_time DESC, e.first_number DESC",
     "latest": "e.last_time DESC, e.first_time DESC, e.id DESC",
     "newest": "e.first_time DESC, e.last_time DESC, e.id DESC",
@@ -80,8 +81,10 @@ def find(
     """The ids, and whether too many stories matched for all to be considered. A `limit` of -1 lifts both limits."""
     if order not in ORDERS:
         raise OptionError(f"events cannot be ordered by {order!r}. Choose one of: {', '.join(ORDERS)}.")
+    if order == "matches" and not (selection.match or selection.watch is not None):
+        order = "sources"
     source, parameters, partial = _source_of(db, selection, order, -1 if limit < 0 else MOST_MATCHES)
-    sql = f"SELECT e.id {source} AND e.sources >= ? ORDER BY {ORDERS[order]} LIMIT ? OFFSET ?"
+    sql = f"SELECT e.id {source} AND e.sources >= ? {ORDERS[order] and 'ORDER BY'} {ORDERS[order]} LIMIT ? OFFSET ?"
     return db.column(sql, *parameters, max(sources, 1), limit, offset), partial
 
 
@@ -89,12 +92,12 @@ def _source_of(db: Database, selection: Selection, order: str, most: int) -> tup
     if selection.match or selection.watch is not None:
         source, parameters, newest = search.source_of(selection)
         count, ids = db.row_once(
-            "SELECT count(*), json_group_array(DISTINCT event) "
-            f"FROM (SELECT s.event {source} ORDER BY {newest} LIMIT ?)",
+            "SELECT total(n), json_group_array(event) FROM (SELECT event, count(*) n "
+            f"FROM (SELECT s.event {source} ORDER BY {newest} LIMIT ?) GROUP BY event ORDER BY n DESC, event DESC)",
             *parameters,
             most,
         )
-        return f"FROM events e NOT INDEXED WHERE e.id IN {EACH}", [ids], count == most
+        return "FROM json_each(?) found CROSS JOIN events e WHERE e.id = found.value", [ids], count == most
     period, parameters = "e.last_time >= ? AND e.first_time < ?", [selection.since, selection.until]
     index = "events_by_time" if order == "latest" or _are_few(db, period, *parameters) else _INDEXES[order]
     return f"FROM events e INDEXED BY {index} WHERE {period}", parameters, False
@@ -123,11 +126,11 @@ def storylines(db: Database, ids: Sequence[int]) -> list[Storyline]:
     return [found[storyline] for storyline in ids if storyline in found]
 
 
-def storylines_of(db: Database, events: Sequence[int], limit: int, offset: int) -> list[int]:
-    """Those with the most sources among these events first."""
+def storylines_of(db: Database, events: Sequence[int], limit: int, offset: int, by_sources: bool) -> list[int]:
+    """Those with the most sources among these events first, or else in the order of the events."""
     return db.column(
-        f"SELECT storyline FROM events WHERE id IN {EACH} GROUP BY storyline "
-        "ORDER BY sum(sources) DESC, storyline DESC LIMIT ? OFFSET ?",
+        "SELECT storyline FROM json_each(?) given CROSS JOIN events e WHERE e.id = given.value GROUP BY storyline "
+        f"ORDER BY {'sum(sources) DESC' if by_sources else 'min(given.key)'}, storyline DESC LIMIT ? OFFSET ?",
         *(as_json(events), limit, offset),
     )
 

@@ -1,5 +1,6 @@
 """Errors as answers: a status and a cause, as a page for a person and as JSON for a program."""
 
+import re
 from collections.abc import Mapping
 from http import HTTPStatus
 
@@ -46,6 +47,7 @@ async def explain(request: Request, error: Exception) -> Response:
         if cause == HTTPStatus(status).phrase:
             cause = f"nothing here answers {request.method} {request.scope['path'][:100]}. /docs lists the API."
     if wants_page(request):
+        cause = re.sub(r"(?<=\.) `.*", "", cause)  # a remedy that is a command
         return render(request, "problem.html", status, heading=HTTPStatus(status).phrase, cause=sentence(cause))
     return problem(status, cause, headers)
 

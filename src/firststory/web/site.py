@@ -1,5 +1,6 @@
 """What the routes share: the running site, and the parameters that many of them take."""
 
+import asyncio
 import threading
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
@@ -24,6 +25,8 @@ class Site:
     polling: bool = False
     trouble: str = ""
     """Why the poller's last round failed."""
+    posting: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
+    """Posted stories are decided one batch at a time. Those that wait must not use up the threads that pages need."""
 
 
 def site_of(request: Request) -> Site:
@@ -71,4 +74,4 @@ Limit = Annotated[int, Query(ge=1, le=1000, description="How many to give.")]
 Offset = Annotated[int, Query(ge=0, le=LARGEST_ID, description="How many to skip: the last page's `next_offset`.")]
 Sources = Annotated[int, Query(ge=1, le=1000, description="With at least this many independent sources.")]
 Days = Annotated[int, Query(ge=1, le=3650, description="How many of the store's last days to cover.")]
-Order = Literal["sources", "latest", "newest"]
+Order = Literal["sources", "matches", "latest", "newest"]

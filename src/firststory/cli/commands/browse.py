@@ -64,7 +64,7 @@ def events(
     watch: m.WatchFilter = None,
     storyline: Annotated[int | None, Option(metavar="ID", help="One storyline's events, oldest first.")] = None,
     sources: Annotated[int, Option(metavar="N", help="With at least this many independent sources.")] = 1,
-    order: Annotated[str, Option(metavar="NAME", help="sources, latest (activity) or newest.")] = "sources",
+    order: Annotated[str, Option(metavar="NAME", help="sources, latest, newest or matches.")] = "sources",
     limit: m.Limit = 25,
     offset: m.Offset = 0,
     output: options.Output = None,

@@ -23,7 +23,7 @@ def list_events(
     limit: Limit = 50,
     offset: Offset = 0,
 ) -> Response:
-    """Events with a story that passes the filters."""
+    """Events with a story that passes the filters. The order `matches` ranks them by how many do."""
     return listing(monitor.events(order=order, sources=sources, limit=limit, offset=offset, **filters))
 
 

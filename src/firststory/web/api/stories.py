@@ -5,11 +5,13 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 
 import msgspec
-from fastapi import APIRouter, Depends, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Query, Request, Response, UploadFile
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
 from firststory.errors import InputError
+from firststory.monitor import Monitor
 from firststory.monitor.ingesting import Receipt
 from firststory.store.records import Revision, StoredStory
 from firststory.web import uploads
@@ -35,24 +37,25 @@ _POSTED = {
 router = APIRouter(tags=["Stories"])
 
 
-async def _body(request: Request) -> bytes:
-    return await request.body()
-
-
 @router.post(
     "/stories",
     response_model=Receipt | list[Receipt],
     openapi_extra={"requestBody": {"required": True, "content": {"application/json": _POSTED}}},
 )
-def post_stories(
-    monitor: Store,
-    body: Annotated[bytes, Depends(_body)],
+async def post_stories(
+    request: Request,
     alerts: Annotated[bool | None, Query(description="Alert on live stories of any age, or on none.")] = None,
 ) -> Response:
     """Store a story, a list of stories or JSON Lines, and get the decisions once they are on the disk.
 
     A story that is sent again gets its first decision, so a retry is safe. One broken story refuses them all.
     """
+    site, body = site_of(request), await request.body()
+    async with site.posting:
+        return await run_in_threadpool(_post, site.monitor, body, alerts)
+
+
+def _post(monitor: Monitor, body: bytes, alerts: bool | None) -> Response:
     posted = _decoded(body)
     stories = posted if isinstance(posted, list) else [posted]
     if len(stories) > MOST_POSTED:

@@ -1,7 +1,9 @@
 """Any period at any level of detail, with a histogram and a map that narrow it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
@@ -27,14 +29,23 @@ def explore_page(
     monitor: Store,
     filters: Filtered,
     level: Level = "events",
-    order: Order = "sources",
+    order: Order | None = None,
     offset: Offset = 0,
 ) -> Response:
-    common: dict[str, Any] = {"level": level, "order": order, "offset": offset, "page_size": PAGE}
+    is_narrowed = bool(filters.keys() - {"since", "until"})
+    order = order or ("matches" if is_narrowed else "sources")
+    common: dict[str, Any] = {
+        "level": level,
+        "order": order,
+        "offset": offset,
+        "page_size": PAGE,
+        "is_narrowed": is_narrowed,
+    }
     common |= {"filters": filters, "place": filters.get("place", ""), "periods": _periods(monitor)}
     try:
         if place := filters.get("place"):
-            common["place"] = find_place(place)[1]
+            common["place"], typed = _named(place)
+            common["filters"] = filters | {"place": typed}
         with monitor.browsing.still():
             found = _listed(monitor, filters, level, order, offset)
             histogram, places = monitor.browsing.histogram(**filters), monitor.places(limit=MAP_PLACES, **filters)
@@ -46,7 +57,7 @@ def explore_page(
 def _listed(monitor: Monitor, filters: Filters, level: Level, order: Order, offset: int) -> dict[str, Any]:
     words = wording.sought_words(filters.get("text"), filters.get("name"))
     if level == "storylines":
-        storylines = monitor.storylines(limit=PAGE, offset=offset, **filters)
+        storylines = monitor.storylines(order=order, limit=PAGE, offset=offset, **filters)
         leading = monitor.browsing.leading_events([storyline.id for storyline in storylines], 4)
         return {"page": storylines, "rows": list(zip(storylines, leading, strict=True)), "words": words}
     if level == "events":
@@ -55,6 +66,16 @@ def _listed(monitor: Monitor, filters: Filters, level: Level, order: Order, offs
     stories = monitor.search(limit=PAGE, offset=offset, **filters)
     rows = [(story, _sentences(story, words)) for story in stories] if level == "sentences" else stories
     return {"page": stories, "rows": rows, "words": words}
+
+
+@lru_cache(1024)
+def _named(place: str) -> tuple[str, str]:
+    """Its label, and what to show in the field: that too, unless it would then mean another place."""
+    found, label = find_place(place)
+    with suppress(NotFoundError):
+        if find_place(label)[0] == found:
+            return label, label
+    return label, place
 
 
 def _sentences(story: StoredStory, words: Sequence[str]) -> list[tuple[int, str]]:
