@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from firststory.monitor.views import EventView
 
 MOST_A_PAGE = 10_000
-LEADING_EVENTS = 5000
-"""Storylines and places are ranked by this many of the period's most widely reported events."""
+LEADING_EVENTS = 2000
+"""Storylines and places are ranked by this many of the period's leading events."""
 _CHUNK = 500
 
 

@@ -17,7 +17,7 @@ from firststory.web.problems import status_of
 from firststory.web.rendering import render
 from firststory.web.site import Filtered, Offset, Order, Store
 
-PAGE, MAP_PLACES, SENTENCES_A_STORY = 20, 120, 3
+PAGE, MAP_PLACES, SENTENCES_A_STORY = 16, 90, 3
 Level = Literal["storylines", "events", "stories", "sentences"]
 
 router = APIRouter()
