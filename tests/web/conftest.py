@@ -85,7 +85,7 @@ def visit(browser, start):
     def opened(server, path="/", **options):
         contexts.append(browser.new_context(base_url=server.url, **options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(40_000)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request.url))

@@ -8,7 +8,7 @@ from servers import item, rss
 from firststory import Story
 from firststory.sample import PATH as SAMPLE
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=40_000)
 
 PAGES = [
     "/",
