@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from datetime import UTC
+from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
@@ -11,12 +10,13 @@ import numpy as np
 
 from firststory.detection.method import configured
 from firststory.errors import InputError, OptionError
+from firststory.hierarchy.archive import Archive
 from firststory.hierarchy.method import EVENT, METHODS, STORYLINE, Grouping, Retrospective
 from firststory.hierarchy.tree import Cluster, Tree
 from firststory.kernels import Array
 from firststory.reading import as_stories
 from firststory.records import Records
-from firststory.story import Story, StoryId
+from firststory.story import StoryId
 from firststory.writing import atomic_write
 
 
@@ -37,7 +37,7 @@ class Clustering(Records[Assignment]):
 
     def __init__(self, tree: Tree, method: str, options: Mapping[str, Any]) -> None:
         events, storylines = (tree.ids[level][tree.positions].tolist() for level in (EVENT, STORYLINE))
-        super().__init__(map(Assignment, (tree.stories[at].id for at in tree.positions), events, storylines))
+        super().__init__(map(Assignment, (tree.outlines[at].id for at in tree.positions), events, storylines))
         self.method, self._options, self._tree = method, options, tree
         self.root = tree.root
         """The cluster of all the stories."""
@@ -67,11 +67,11 @@ class Clustering(Records[Assignment]):
             raise OptionError("select clusters of this result, as `events`, `cut` and `find` give them.")
         chosen = sorted({at for one in clusters for at in one.members.tolist()})
         inherited = self._options if method in (None, self.method) else {}
-        return cluster([self._tree.stories[at] for at in chosen], method or self.method, **{**inherited, **options})
+        return cluster(self._tree.archive.take(chosen), method or self.method, **{**inherited, **options})
 
     def linkage(self) -> Array:
         """The binary tree in SciPy's form, over the stories in the order given. Each level adds 1 to the height."""
-        count, merges = len(self._tree.stories), self._tree.merges
+        count, merges = len(self._tree.archive), self._tree.merges
         if count < 2:
             raise InputError(f"a linkage needs two stories or more, and there are {count}.")
         nodes, sizes = np.concatenate([self._tree.positions.argsort(), np.arange(count, 2 * count)]), [1] * count
@@ -95,29 +95,18 @@ class Clustering(Records[Assignment]):
         return corpus_table(self)
 
 
-def cluster(stories: Any, method: str = "default", **options: Any) -> Clustering:
+def cluster(stories: Any, method: str = "default", *, archive: Archive | None = None, **options: Any) -> Clustering:
     """Group an archive into events and storylines, with hindsight.
 
     `stories` are dicts, `Story` objects, a pandas or Polars frame, or the path of a file. They may be in any order.
+    An `archive` that holds them elsewhere is read in their place.
     """
     options = {name: value for name, value in options.items() if value is not None}
     chosen: Retrospective = configured(METHODS, __package__, method, options)
-    given = [replace(one, id=n) if one.id is None else one for n, one in enumerate(as_stories(stories), 1)]
-    order = _time_order(given)
-    ordered = [given[at] for at in order]
+    archive = Archive(as_stories(stories)) if archive is None else archive
     nothing = np.zeros(0, np.int64)
-    grouping = chosen.group(ordered) if given else Grouping({EVENT: nothing, STORYLINE: nothing}, nothing.copy)
-    return Clustering(Tree(ordered, order.argsort(), grouping, chosen.tagged_analyzer), method, options)
-
-
-def _time_order(stories: list[Story]) -> Array:
-    """An undated story takes the time of the one before."""
-    times, time = [], -np.inf
-    for story in stories:
-        if story.time:
-            time = story.time.replace(tzinfo=story.time.tzinfo or UTC).timestamp()
-        times.append(time)
-    return np.argsort(times, kind="stable")
+    grouping = archive.group(chosen) if len(archive) else Grouping({EVENT: nothing, STORYLINE: nothing}, nothing.copy)
+    return Clustering(Tree(archive, grouping, chosen.tagged_analyzer), method, options)
 
 
 def _saved(text: str, path: str | PathLike[str] | None) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.annotations import Analysis, analyze_batches
-from firststory.hierarchy.summaries import READ_STORIES, Summary, spread, summarize
+from firststory.hierarchy.summaries import Summary, summarize
 from firststory.story import Story
 
 READ_CHARACTERS = 2000
@@ -49,13 +49,14 @@ class Description(Summary):
         }
 
 
-def describe(stories: Sequence[Story], analyzer: Analyzer) -> Description:
-    if not stories:
+def describe(read: Sequence[Story], outlines: Sequence[Story], analyzer: Analyzer) -> Description:
+    """From a few whole stories, and the times of all."""
+    if not read:
         return Description()
-    summary = summarize(stories)
-    leads = [replace(story, text=story.text[:READ_CHARACTERS]) for story in spread(stories, READ_STORIES)]
+    summary = summarize(read)
+    leads = [replace(story, text=story.text[:READ_CHARACTERS]) for story in read]
     analyses = next(analyze_batches([leads], analyzer))
-    days = Counter(story.time.date() for story in stories if story.time)
+    days = Counter(story.time.date() for story in outlines if story.time)
     where_who_when = _place(analyses), _people(analyses), tuple(sorted(days.items()))
     return Description(summary.headline, summary.keywords, summary.sentences, *where_who_when)
 

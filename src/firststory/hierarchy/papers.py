@@ -1,11 +1,10 @@
 """The retrospective methods of Yang, Pierce and Carbonell (1998): GAC (section 3.2) and INCR (section 3.3)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.evidence import Evidence
-from firststory.batching import batched
 from firststory.detection.method import check_number
 from firststory.detection.smart import parse_weighting
 from firststory.errors import OptionError
@@ -35,15 +34,12 @@ class _Paper(Retrospective):
         check_number("threshold", self.threshold, 0, 1)
         check_number("terms", self.terms, 1, ALL_TERMS, whole=True)
         parse_weighting(self.weighting)
+        self._analyzer = Analyzer(tagged=False, stop_words=self.stop_words, stemming=self.stemming)
 
-    def analyzer(self) -> Analyzer:
-        return Analyzer(tagged=False, stop_words=self.stop_words, stemming=self.stemming)
+    def study(self, stories: list[Story]) -> Evidence:
+        return self._analyzer.evidence(stories)
 
-    def group(self, stories: Sequence[Story]) -> Grouping:
-        return self.group_evidence(map(self.analyzer().evidence, batched(stories)))
-
-    def group_evidence(self, batches: Iterable[Evidence]) -> Grouping:
-        """The same from evidence alone, oldest first, wherever that was gathered."""
+    def group_studied(self, batches: Iterable[Evidence]) -> Grouping:
         return self._group(weigh(batches, self.weighting, self.terms, self.background))
 
     def _group(self, vectors: Vectors) -> Grouping:

@@ -9,13 +9,14 @@ from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.evidence import IN_TITLE
 from firststory.analysis.identification import language_of
 from firststory.batching import batched
+from firststory.hierarchy.archive import Archive
 from firststory.kernels import Array
 from firststory.keys import offsets
 from firststory.story import Story
 
 
 class WordIndex:
-    def __init__(self, stories: Sequence[Story]) -> None:
+    def __init__(self, stories: Archive) -> None:
         self._analyzer, self._size = Analyzer(tagged=False), len(stories)
         self._languages = sorted(set(map(language_of, stories)))
         self._batches = []

@@ -12,6 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from firststory.hierarchy.method import EVENT, STORYLINE
 from firststory.hierarchy.tree import STORY, Cluster
 from firststory.periods import period
+from firststory.story import Story
 
 if TYPE_CHECKING:
     from firststory.hierarchy.clustering import Clustering
@@ -45,7 +46,7 @@ def top_level(root: Cluster) -> str:
 
 def time_axis(root: Cluster, most_bars: int) -> tuple[date, date, int] | None:
     """The period that every histogram spans, and its number of bars. None if it is too short to draw."""
-    days = sorted(story.time.date() for story in root.stories if story.time)
+    days = sorted(story.time.date() for story in root.outlines if story.time)
     if not days:
         return None
     stray = int(len(days) * STRAY_SHARE)
@@ -68,10 +69,11 @@ def _branches(cluster: Cluster) -> list[Cluster]:
     return [part for part in cluster.zoom_in() if part.level != STORY and part.size > 1][:SHOWN_PARTS]
 
 
-def _loose(cluster: Cluster, branches: list[Cluster]) -> list[Any]:
-    """Its stories that are in none of these branches."""
+def _loose(cluster: Cluster, branches: list[Cluster]) -> tuple[list[Story], int]:
+    """The first of its stories that are in none of these branches, and how many more there are."""
     taken = {at for branch in branches for at in branch.members.tolist()}
-    return [cluster.tree.stories[at] for at in cluster.members.tolist() if at not in taken]
+    loose = [at for at in cluster.members.tolist() if at not in taken]
+    return cluster.tree.archive.take(loose[:SHOWN_STORIES]), len(loose[SHOWN_STORIES:])
 
 
 @cache
@@ -85,5 +87,5 @@ def _environment() -> Environment:
     )
     environment.filters |= {"link": _link, "grouped": "{:,}".format}
     environment.globals |= {"period": period, "branches": _branches, "loose": _loose}
-    environment.globals |= {"SHOWN_CLUSTERS": SHOWN_CLUSTERS, "SHOWN_STORIES": SHOWN_STORIES, "TABLE_ROWS": TABLE_ROWS}
+    environment.globals |= {"SHOWN_CLUSTERS": SHOWN_CLUSTERS, "TABLE_ROWS": TABLE_ROWS}
     return environment

@@ -10,10 +10,12 @@ import numpy as np
 from firststory.analysis.analyzer import Analyzer
 from firststory.detection.method import check_number
 from firststory.errors import OptionError
+from firststory.hierarchy.archive import Archive
 from firststory.hierarchy.descriptions import Description, describe
 from firststory.hierarchy.method import EVENT, STORYLINE, Grouping
 from firststory.hierarchy.queries import WordIndex
 from firststory.hierarchy.sparse import Groups, renumbered
+from firststory.hierarchy.summaries import READ_STORIES, spread
 from firststory.kernels import Array
 from firststory.records import Records
 from firststory.story import Story, StoryId
@@ -25,18 +27,15 @@ STORY, CLUSTER, ARCHIVE = "story", "cluster", "archive"
 class Tree:
     """What the clusters of one result share. Stories are numbered oldest first."""
 
-    def __init__(
-        self, stories: list[Story], positions: Array, grouping: Grouping, analyzer: Callable[[], Analyzer]
-    ) -> None:
-        self.stories, self._grouping, self._make_analyzer = stories, grouping, analyzer
-        self.positions = positions
-        """The number of each story, in the order that they were given."""
-        self.ids = {STORY: positions.argsort() + 1}
+    def __init__(self, archive: Archive, grouping: Grouping, analyzer: Callable[[], Analyzer]) -> None:
+        self.archive, self._grouping, self._make_analyzer = archive, grouping, analyzer
+        self.outlines, self.positions = archive.outlines, archive.positions
+        self.ids = {STORY: self.positions.argsort() + 1}
         """By level, finest first: the id of each story's cluster."""
         self.ids |= {level: renumbered(labels) + 1 for level, labels in grouping.levels.items()}
         firsts = np.unique(self.ids[STORYLINE], return_index=True)[1]
         self.ids[STORYLINE] = self.ids[EVENT][firsts][self.ids[STORYLINE] - 1]
-        self.root = Cluster(self, np.arange(len(stories)), ARCHIVE, 1)
+        self.root = Cluster(self, np.arange(len(archive)), ARCHIVE, 1)
 
     @cached_property
     def analyzer(self) -> Analyzer:
@@ -44,7 +43,7 @@ class Tree:
 
     @cached_property
     def words(self) -> WordIndex:
-        return WordIndex(self.stories)
+        return WordIndex(self.archive)
 
     @cached_property
     def merges(self) -> Array:
@@ -53,7 +52,7 @@ class Tree:
     @cached_property
     def layout(self) -> tuple[Array, Array]:
         """Each story's place when the tree is drawn, and for each place the merge that joins it to the one before."""
-        count, merges = len(self.stories), self.merges.tolist()
+        count, merges = len(self.archive), self.merges.tolist()
         sizes, starts, seams = [1] * count, [0] * (2 * count), np.zeros(count, np.int64)
         for left, right, _ in merges:
             sizes.append(sizes[left] + sizes[right])
@@ -80,15 +79,21 @@ class Cluster:
     @property
     def stories(self) -> list[Story]:
         """Oldest first."""
-        return [self.tree.stories[at] for at in self.members.tolist()]
+        return self.tree.archive.take(self.members.tolist())
+
+    @property
+    def outlines(self) -> list[Story]:
+        """Its stories' ids, times and sources, for which no text has to be fetched."""
+        return [self.tree.outlines[at] for at in self.members.tolist()]
 
     @property
     def ids(self) -> list[StoryId | None]:
-        return [story.id for story in self.stories]
+        return [story.id for story in self.outlines]
 
     @cached_property
     def summary(self) -> Description:
-        return describe(self.stories, self.tree.analyzer)
+        read = self.tree.archive.take(spread(self.members.tolist(), READ_STORIES))
+        return describe(read, self.outlines, self.tree.analyzer)
 
     def cut(self, level: str | int) -> "Records[Cluster]":
         """Its parts at a named level, or its stories split into so many branches. The largest come first."""

@@ -1,12 +1,18 @@
 """`firststory analyze`: the terms, names, places and times of each story."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from firststory.cli import options
 from firststory.cli.output import is_terminal, progress
+from firststory.cli.scheduling import Scheduler, remote_archive
+
+if TYPE_CHECKING:
+    from firststory.analysis.annotations import Analysis
+    from firststory.distributed.analyses import Shard
 
 ORDER = 40
 app = typer.Typer()
@@ -32,6 +38,7 @@ def analyze(
     output: options.Output = None,
     lang: Lang = None,
     places: Places = None,
+    scheduler: Scheduler = None,
     mapping: options.Map = None,
     day_first: options.DayFirst = None,
     format: options.Format = None,
@@ -46,13 +53,21 @@ def analyze(
     stories = options.story_batches(
         files, output=output, mapping=mapping, day_first=day_first, format=format, encoding=encoding
     )
-    batches = analyze_batches(stories, Analyzer(lang=lang, places=places))
+    batches: Iterable[list[Analysis] | Shard]
+    if scheduler is None:
+        batches = analyze_batches(stories, Analyzer(lang=lang, places=places))
+    else:
+        from firststory.distributed.analyses import analyze_shards
+
+        archive = remote_archive(scheduler, files, mapping, day_first, format, encoding)
+        batches = analyze_shards(archive, lang=lang, places=places)
     if output is None and is_terminal():
         from firststory.cli.highlighting import show
 
         show(analysis for batch in batches for analysis in batch)
         return
+    is_table = output is not None and bool({".csv", ".tsv"} & set(map(str.lower, output.suffixes)))
     with open_records(output, COLUMNS) as write, progress("Analysing", shown=output is not None) as advance:
         for batch in batches:
-            write(analysis.to_row() for analysis in batch)
+            write((one.to_row() for one in batch) if is_table or isinstance(batch, list) else batch.json_rows())
             advance(len(batch))

@@ -7,6 +7,7 @@ import typer
 from typer import Option
 
 from firststory.cli import options
+from firststory.cli.scheduling import Scheduler, remote_archive
 
 ORDER = 20
 app = typer.Typer()
@@ -49,6 +50,7 @@ def cluster(
     background: Annotated[
         bool | None, Option(help="gac, incr: add the shipped word counts to IDF. On unless told.")
     ] = None,
+    scheduler: Scheduler = None,
     mapping: options.Map = None,
     day_first: options.DayFirst = None,
     format: options.Format = None,
@@ -75,5 +77,8 @@ def cluster(
         "terms": terms,
         "weighting": weighting,
         "background": background,
+        "archive": None
+        if scheduler is None
+        else remote_archive(scheduler, files, mapping, day_first, format, encoding),
     }
     run_clustering(batches, method, chosen, output, tree, level, find)

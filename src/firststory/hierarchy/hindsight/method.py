@@ -1,6 +1,6 @@
 """The default retrospective method."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,6 @@ import numpy as np
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.own_tagger import Tagger
-from firststory.batching import batched
 from firststory.detection import snapshot
 from firststory.detection.detector import Detector, Studied
 from firststory.detection.encoders import EncoderChoice
@@ -51,11 +50,11 @@ class Hindsight(Retrospective):
     def tagged_analyzer(self) -> Analyzer:
         return self._student.analyzer
 
-    def group(self, stories: Sequence[Story]) -> Grouping:
-        return self.group_studied(map(self._student.study, batched(stories)))
+    def study(self, stories: list[Story]) -> Studied:
+        outlines = [Story(time=story.time, source=story.source) for story in stories]
+        return self._student.study(stories)._replace(stories=outlines)
 
     def group_studied(self, batches: Iterable[Studied]) -> Grouping:
-        """The same from `Detector.study`, oldest first. Of each story it reads only the time and the source."""
         reading = read_both_ways(batches, self._options)
         network = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"][0]
         shift = LENIENCY - self.granularity

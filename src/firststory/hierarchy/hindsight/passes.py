@@ -11,6 +11,7 @@ from firststory.detection.detector import Studied
 from firststory.detection.layout import EVENT, NONE
 from firststory.detection.linker.inspecting import OpenDetector
 from firststory.detection.linker.method import Linker
+from firststory.errors import InputError
 from firststory.hierarchy.sparse import Collector, Vectors, unit_vectors
 from firststory.kernels import Array
 from firststory.story import Decision, Story
@@ -94,9 +95,13 @@ class _Pass(OpenDetector):
 
 def read_both_ways(batches: Iterable[Studied], options: Mapping[str, Any]) -> Reading:
     """There must be at least one story. Each pass decides alone, so the two make different mistakes."""
-    scout, kept, scouting = _Pass(options), [], []
+    scout, scouting = _Pass(options), []
+    kept: list[Studied] = []
     with ThreadPoolExecutor(1) as second_core:
         for batch in batches:
+            # Batches may have been encoded on different machines, none of which saw both lengths.
+            if kept and (width := batch.extra.shape[1]) != (before := kept[0].extra.shape[1]):
+                raise InputError(f"vectors of {width} numbers follow ones of {before}. Use one encoder.")
             kept.append(_in_order(batch, 1))  # a copy, since fresh evidence holds on to spare room
             scouting.append(second_core.submit(scout.decide, kept[-1]))
         for job in scouting:

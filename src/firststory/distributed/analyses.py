@@ -1,0 +1,74 @@
+"""`analyze` on the workers. They also write the JSON, which costs more than the analysis."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+from itertools import count
+from types import SimpleNamespace
+from typing import Any, cast
+
+import msgspec
+
+from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.annotations import CLASSES, Analysis, analyze_batches
+from firststory.analysis.findings import NameMention, PlaceMention, Term, TimeMention
+from firststory.batching import batched
+from firststory.distributed.archive import RemoteArchive
+from firststory.distributed.tasks import Job
+from firststory.distributed.workers import with_absolute_paths
+from firststory.story import Story, StoryId
+
+
+class _Row(msgspec.Struct):
+    id: StoryId
+    lang: str
+    terms: tuple[Term, ...]
+    names: tuple[NameMention, ...]
+    places: tuple[PlaceMention, ...]
+    times: tuple[TimeMention, ...]
+
+
+class Shard:
+    """The analyses of consecutive stories."""
+
+    def __init__(self, lines: list[bytes], first: int, archive: RemoteArchive) -> None:
+        self._lines, self._archive, self._numbers = lines, archive, range(first, first + len(lines))
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __iter__(self) -> Iterator[Analysis]:
+        return map(partial(_Fetched, self), count(), map(msgspec.json.Decoder(_Row).decode, self._lines))
+
+    def json_rows(self) -> Iterator[Any]:
+        """For a writer of JSON, which copies them as they are."""
+        return map(msgspec.Raw, self._lines)
+
+    @cached_property
+    def stories(self) -> list[Story]:
+        return self._archive.take(self._numbers)
+
+
+class _Fetched(Analysis):
+    __slots__ = ("_place", "_shard")
+
+    def __init__(self, shard: Shard, place: int, row: _Row) -> None:
+        unpacked = SimpleNamespace(lang=row.lang, **{name: [getattr(row, name)] for name in CLASSES})
+        super().__init__(row.id, cast(Any, unpacked), 0)
+        self._shard, self._place = shard, place
+
+    @property
+    def story(self) -> Story:
+        return self._shard.stories[self._place]
+
+
+def analyze_shards(archive: RemoteArchive, **options: Any) -> Iterator[Shard]:
+    """The options are an `Analyzer`'s."""
+    Analyzer(**options)  # so that a wrong one is reported before any file is read
+    first = 0
+    for lines in archive.map_shards(Job(partial(Analyzer, **with_absolute_paths(options)), _json_lines)):
+        yield Shard(lines, first, archive)
+        first += len(lines)
+
+
+def _json_lines(analyzer: Analyzer, stories: list[Story]) -> list[bytes]:
+    return [msgspec.json.encode(one.to_row()) for batch in analyze_batches(batched(stories), analyzer) for one in batch]

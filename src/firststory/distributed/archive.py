@@ -1,0 +1,126 @@
+"""An archive whose text stays on the workers that read it. This process knows where each story is, and their order."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields, replace
+from functools import cached_property, partial
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from firststory.batching import batched
+from firststory.distributed import tasks
+from firststory.distributed.workers import Future, Workers, with_absolute_paths
+from firststory.errors import OptionError
+from firststory.hierarchy.archive import Archive, numbered, time_order
+from firststory.hierarchy.method import Grouping, Retrospective
+from firststory.hierarchy.papers import Gac
+from firststory.kernels import Array
+from firststory.keys import offsets
+from firststory.reading import StrPath
+from firststory.reading.sources import Settings, Source, sources_of
+from firststory.reading.streams import STDIN
+from firststory.story import Story
+
+T = TypeVar("T")
+
+SHARD_STORIES = 2048
+PART_BYTES = 16_000_000
+FEWEST_PARTS = 64
+"""Small files are read several to a task, but not so many that one worker would hold a whole small archive."""
+
+
+class _Layout(NamedTuple):
+    parts: list[Future]
+    checksums: list[int]
+    bounds: Array
+    """Where each part starts, with all the files laid end to end."""
+    order: Array
+    """Where each story is among those, oldest first."""
+
+
+class RemoteArchive(Archive):
+    """Its stories and their order are those of `read`. Nothing is read until they are needed."""
+
+    def __init__(self, paths: Iterable[StrPath], scheduler: Any, settings: Settings | None = None) -> None:
+        self._sources = [source for path in paths for source in _sources(Path(path), settings or Settings())]
+        self._workers = Workers(scheduler)
+
+    @cached_property
+    def _layout(self) -> _Layout:
+        submit = self._workers.submit
+        parts = [submit(partial(tasks.read, sources, tasks.installation())) for sources in _parts(self._sources)]
+        surveys = list(self._workers.results(submit(tasks.survey, part) for part in parts))
+        times = [np.zeros(0), *(times for times, _ in surveys)]
+        bounds = offsets(list(map(len, times)))[1:]
+        return _Layout(parts, [checksum for _, checksum in surveys], bounds, time_order(np.concatenate(times)))
+
+    @cached_property
+    def outlines(self) -> list[Story]:
+        parts, checksums, bounds, order = self._layout
+        futures = (
+            self._workers.submit(partial(tasks.outline, np.arange(size), checksum), part)
+            for part, checksum, size in zip(parts, checksums, np.diff(bounds), strict=True)
+        )
+        found = list(chain.from_iterable(self._workers.results(futures)))
+        return [numbered(found[at], number) for number, at in enumerate(order.tolist())]
+
+    @property
+    def positions(self) -> Array:
+        return np.arange(len(self))
+
+    def __len__(self) -> int:
+        return len(self._layout.order)
+
+    def take(self, numbers: Sequence[int]) -> list[Story]:
+        return list(self._workers.result(self._submit(list, np.array(numbers, np.int64)))) if numbers else []
+
+    def __iter__(self) -> Iterator[Story]:
+        return chain.from_iterable(self.map_shards(list))
+
+    def map_shards(self, work: Callable[[list[Story]], T]) -> Iterator[T]:
+        """Run `work` on the workers, over runs of consecutive stories, whichever files they are from."""
+        shards = (np.arange(at, min(at + SHARD_STORIES, len(self))) for at in range(0, len(self), SHARD_STORIES))
+        return self._workers.results(self._submit(work, numbers) for numbers in shards)
+
+    def _submit(self, work: Callable[[list[Story]], Any], numbers: Array) -> Future:
+        """Only the stories that are wanted leave the workers that hold them."""
+        parts, checksums, bounds, order = self._layout
+        wanted, places = np.unique(order[numbers], return_inverse=True)
+        homes, starts = np.unique(bounds.searchsorted(wanted, "right") - 1, return_index=True)
+        picked = [
+            self._workers.submit(partial(tasks.pick, rows - bounds[home], checksums[home]), parts[home])
+            for home, rows in zip(homes, np.split(wanted, starts[1:]), strict=True)
+        ]
+        return self._workers.submit(partial(tasks.assemble, work, numbers, places), *picked)
+
+    def group(self, method: Retrospective) -> Grouping:
+        options = with_absolute_paths({field.name: getattr(method, field.name) for field in fields(method)})
+        studied = self.map_shards(tasks.Job(partial(type(method), **options), _study))
+        if isinstance(method, Gac):
+            method = replace(method, mapper=self._workers.map)
+        return method.group_studied(chain.from_iterable(studied))
+
+
+def _study(method: Retrospective, stories: list[Story]) -> list[Any]:
+    return list(map(method.study, batched(stories)))
+
+
+def _sources(path: Path, settings: Settings) -> list[Source]:
+    """With absolute paths, since a worker has a working folder of its own."""
+    if path.is_dir():
+        return sources_of(path.absolute(), settings)
+    if path == STDIN or (source := Source(path.absolute(), settings, path.as_posix())).live:
+        raise OptionError(f"{path} is a pipe, which the workers cannot read. Save the stories to files.")
+    return [source]
+
+
+def _parts(sources: list[Source]) -> Iterator[list[Source]]:
+    enough = min(PART_BYTES, sum(source.size for source in sources) / FEWEST_PARTS)
+    start = size = 0
+    for stop, source in enumerate(sources, 1):
+        size += source.size
+        if size >= enough or stop == len(sources):
+            yield sources[start:stop]
+            start, size = stop, 0

@@ -1,0 +1,91 @@
+"""What runs on the workers."""
+
+import threading
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+from uuid import uuid4
+
+import msgspec
+
+from firststory.errors import InputError, OptionError
+from firststory.hierarchy.archive import numbered, timestamps
+from firststory.kernels import Array
+from firststory.reading.sources import Source
+from firststory.story import Story
+
+T = TypeVar("T")
+
+_decode = msgspec.json.Decoder(Story).decode
+_this_thread = threading.local()
+
+
+class Held(NamedTuple):
+    """Some files' stories as they stay on a worker: encoded, so that Dask can tell their size and spill them."""
+
+    lines: list[bytes]
+    times: Array
+    checksum: int
+
+
+@cache
+def installation() -> int:
+    """Differs between copies of firststory that could give different results."""
+    package = Path(__file__).parents[1]
+    files = (file for file in package.rglob("*") if file.suffix in (".py", ".toml", ".npz"))
+    return sum(zlib.crc32(file.read_bytes()) for file in files)
+
+
+@dataclass(frozen=True)
+class Job(Generic[T]):
+    """Work on shards. Its tool, such as an analyzer, is costly to make, so each thread keeps its latest."""
+
+    make_tool: Callable[[], Any]
+    use: Callable[[Any, list[Story]], T]
+    name: str = field(default_factory=lambda: uuid4().hex)
+    installation: int = field(default_factory=installation)
+
+    def __call__(self, stories: list[Story]) -> T:
+        _check(self.installation)
+        if getattr(_this_thread, "name", None) != self.name:
+            _this_thread.tool, _this_thread.name = self.make_tool(), self.name
+        return self.use(_this_thread.tool, stories)
+
+
+def _check(expected: int) -> None:
+    if installation() != expected:
+        raise OptionError("a worker has another version of firststory. Install this one there, and restart it.")
+
+
+def read(sources: Sequence[Source], expected: int) -> Held:
+    _check(expected)
+    stories = [story for source in sources for story in source.stories()]
+    lines, checksum = list(map(msgspec.json.encode, stories)), 0
+    for line in lines:
+        checksum = zlib.crc32(line, checksum)
+    return Held(lines, timestamps(stories), checksum)
+
+
+def survey(held: Held) -> tuple[Array, int]:
+    return held.times, held.checksum
+
+
+def pick(rows: Array, checksum: int, held: Held) -> list[bytes]:
+    # When a worker is lost, another reads its files again.
+    if held.checksum != checksum:
+        raise InputError("an input file has changed since the run began. Run it again on files that stay as they are.")
+    return [held.lines[row] for row in rows.tolist()]
+
+
+def outline(rows: Array, checksum: int, held: Held) -> list[Story]:
+    return [Story(id=one.id, time=one.time, source=one.source) for one in map(_decode, pick(rows, checksum, held))]
+
+
+def assemble(work: Callable[[list[Story]], T], numbers: Array, order: Array, *picked: list[bytes]) -> T:
+    """`order` gives the place among all the picked lines of each story in `numbers`."""
+    lines = list(chain.from_iterable(picked))
+    return work([numbered(_decode(lines[at]), n) for n, at in zip(numbers.tolist(), order.tolist(), strict=True)])

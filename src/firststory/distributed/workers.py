@@ -1,0 +1,90 @@
+"""A Dask cluster, as far as this package needs one. Every task is pure, so Dask can redo those of a lost worker."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from firststory.errors import FirstStoryError, OptionError, import_extra
+
+T = TypeVar("T")
+Future = Any
+
+CONNECT_SECONDS = 10
+TASKS_A_THREAD = 3
+"""How far the workers may run ahead of the results that have been used."""
+
+_clients: dict[str, Any] = {}
+"""By address. A result fetches text long after the call that made it, so connections stay open."""
+
+
+class Workers:
+    def __init__(self, scheduler: Any) -> None:
+        self._dask = import_extra("distributed", "dask")
+        self._client = scheduler if isinstance(scheduler, self._dask.Client) else self._connect(scheduler)
+        self._address = self._client.scheduler.address
+        with self._explained():
+            if not self._client.nthreads():
+                logging.getLogger(__name__).warning("%s has no workers. Waiting for one to join.", self._address)
+
+    def _connect(self, address: Any) -> Any:
+        if not isinstance(address, str) or not address.strip():  # given nothing, Dask would start a cluster here
+            raise OptionError(f"the scheduler is {address!r}. Give an address such as tcp://HOST:8786, or a client.")
+        if address not in _clients or _clients[address].status != "running":
+            try:
+                _clients[address] = self._dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            except (OSError, ValueError) as error:
+                raise OptionError(
+                    f"no Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`, "
+                    "and give the address that it prints."
+                ) from None
+        return _clients[address]
+
+    def submit(self, task: Callable[..., Any], *inputs: Future) -> Future:
+        """Bind all else to `task` with `partial`: Dask looks for tasks in the arguments that it is given."""
+        with self._explained():
+            return self._client.submit(task, *inputs, pure=False)
+
+    def results(self, futures: Iterable[Future]) -> Iterator[Any]:
+        """In order. A lazy iterable is drawn on only as results are used, which bounds what waits in memory."""
+        futures = iter(futures)
+        with self._explained():
+            ahead = TASKS_A_THREAD * max(sum(self._client.nthreads().values()), 2)
+        pending = deque(islice(futures, ahead))
+        while pending:
+            pending.extend(islice(futures, 1))
+            yield self.result(pending.popleft())
+
+    def result(self, future: Future) -> Any:
+        with self._explained():
+            return future.result()
+
+    def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+        return self.results(self.submit(partial(function, item)) for item in items)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except self._dask.KilledWorker as error:
+            raise FirstStoryError(
+                f"one task has killed {error.allowed_failures + 1} workers of {self._address}, which may lack memory. "
+                "Split the largest files, or raise the workers' --memory-limit."
+            ) from None
+        except Exception as error:
+            lost = isinstance(error, CancelledError | self._dask.comm.CommClosedError)
+            if not lost and self._client.status == "running":
+                raise
+            raise FirstStoryError(f"the scheduler {self._address} has gone. Start it, and run this again.") from None
+
+
+def with_absolute_paths(options: dict[str, Any]) -> dict[str, Any]:
+    """A worker has a working folder of its own."""
+    files = {name: options[name] for name in ("places", "model") if isinstance(options.get(name), str | PathLike)}
+    return options | {name: Path(file).absolute() for name, file in files.items()}

@@ -1,0 +1,144 @@
+import json
+import os
+import random
+import socket
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pytest
+from streams import made_up
+
+import firststory
+from firststory import distributed
+from firststory.distributed import archive, tasks, workers
+from firststory.errors import InputError, OptionError
+from firststory.hierarchy import forest
+
+
+def save(path, stories):
+    rows = (
+        {"id": one.id, "time": one.time, "title": one.title, "text": one.text, "source": one.source} for one in stories
+    )
+    path.write_bytes(msgspec.json.Encoder().encode_lines(rows))
+    return path
+
+
+@pytest.fixture(autouse=True)
+def small_shards(monkeypatch):
+    monkeypatch.setattr(archive, "SHARD_STORIES", 37)
+    monkeypatch.setattr(forest, "BATCH_CLUSTERS", 100)
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch, sample):
+    """Relative paths to files that overlap in time, with ties, missing dates and ids, and one that is empty."""
+    monkeypatch.chdir(tmp_path)
+    stories = [replace(one, time=one.time.replace(minute=0)) for one in made_up(480)] + sample[:80]
+    random.Random(0).shuffle(stories)
+    stories[::20] = [replace(one, time=None) for one in stories[::20]]
+    stories[::9] = [replace(one, id=None) for one in stories[::9]]
+    Path("note.txt").write_text("A ferry sank off Lombok on Monday.")
+    return [*(save(Path(f"{n}.jsonl"), stories[80 * n : 80 * n + 80]) for n in range(8)), Path("note.txt")]
+
+
+@pytest.mark.parametrize(("method", "options"), [("default", {}), ("gac", {"bucket_size": 50}), ("incr", {})])
+def test_clusters_equal_those_of_one_machine(dask, files, method, options):
+    expected = firststory.cluster(files, method, **options)
+    found = distributed.cluster(files, method, scheduler=dask.address, **options)
+    assert found == expected
+    assert np.array_equal(found.linkage(), expected.linkage())
+
+
+def test_the_text_stays_on_the_workers_until_a_summary_or_a_search_needs_it(dask, files):
+    expected, found = firststory.cluster(files[:2], "gac"), distributed.cluster(files[:2], "gac", scheduler=dask.client)
+    assert not any(story.title or story.text for story in found.root.outlines)
+    assert found.root.stories == expected.root.stories
+    assert found.to_html() == expected.to_html()
+    assert found.find("Lisbon").to_dicts() == expected.find("Lisbon").to_dicts() != []
+    assert found.recluster(found.events[:3]) == expected.recluster(expected.events[:3])
+
+
+def test_analyses_equal_those_of_one_machine(dask, files):
+    Path("places.csv").write_text("name,lat,lon\nLisbon,1,2\n")
+    expected = firststory.analyze(files, places="places.csv")
+    found = distributed.analyze(files, places="places.csv", scheduler=dask.address)
+    assert found == expected != firststory.analyze(files)
+    assert [one.story.text for one in found] == [one.story.text for one in expected]
+
+
+@pytest.mark.parametrize(
+    ("command", "name"), [("analyze", "out.jsonl"), ("analyze", "out.CSV"), ("cluster", "out.jsonl")]
+)
+def test_the_commands_write_the_same_bytes(dask, files, run, command, name):
+    for output, options in ((f"here-{name}", ()), (f"there-{name}", ("--scheduler", dask.address))):
+        done = run(command, *files, "--map", "source=", "-o", output, *options)
+        assert done.returncode == 0, done.stderr
+    assert Path(f"here-{name}").read_bytes() == Path(f"there-{name}").read_bytes()
+
+
+def test_an_empty_archive_gives_nothing(dask, files):
+    assert distributed.cluster(files[7], scheduler=dask.address) == []
+    assert distributed.analyze(files[7], scheduler=dask.address) == []
+
+
+def test_a_broken_file_is_reported_as_on_one_machine(dask, files):
+    files[3].write_text('{"title": "Whole"}\n{"title": \n')
+    with pytest.raises(InputError, match=r"3\.jsonl, line 2"):
+        distributed.cluster(files, scheduler=dask.address)
+
+
+def test_vectors_of_two_lengths_are_refused_though_no_worker_sees_both(dask, tmp_path):
+    rows = [{"title": f"Story {n}", "vector": [1.0] * (3 if n < archive.SHARD_STORIES else 4)} for n in range(50)]
+    (path := tmp_path / "vectors.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    with pytest.raises(InputError, match="vectors of 4 numbers follow ones of 3"):
+        distributed.cluster(path, scheduler=dask.address, encoder="vectors")
+
+
+def test_a_worker_with_another_version_is_refused(dask, files, monkeypatch):
+    monkeypatch.setattr(tasks, "installation", lambda: 1)
+    with pytest.raises(OptionError, match="another version"):
+        distributed.cluster(files, scheduler=dask.address)
+
+
+@pytest.mark.parametrize("stories", [[{"title": "In memory"}], "-", 7])
+def test_the_workers_need_files(dask, stories):
+    with pytest.raises(OptionError, match="to files"):
+        distributed.cluster(stories, scheduler=dask.address)
+
+
+def test_an_address_where_no_scheduler_answers_is_named(files, monkeypatch):
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(OptionError, match=r"no Dask scheduler answers at 127\.0\.0\.1"):
+            distributed.cluster(files, scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
+
+
+def kill_mid_run(monkeypatch, dask, then=lambda: None):
+    """Once the first shard has come back, kill the worker that has read the most files."""
+    map_shards = archive.RemoteArchive.map_shards
+
+    def interrupted(self, work):
+        shards = map_shards(self, work)
+        yield next(shards)
+        holders = [address for held in dask.client.who_has(self._layout.parts).values() for address in held]
+        then()
+        dask.kill(dask.client.run(os.getpid)[max(holders, key=holders.count)])
+        yield from shards
+
+    monkeypatch.setattr(archive.RemoteArchive, "map_shards", interrupted)
+
+
+@pytest.mark.parametrize("function", [distributed.cluster, distributed.analyze])
+def test_a_worker_killed_mid_run_changes_nothing(dask, files, monkeypatch, function):
+    kill_mid_run(monkeypatch, dask)
+    assert function(files, scheduler=dask.address) == function(files)
+    assert len(dask.client.nthreads()) == 1
+
+
+def test_files_that_changed_before_they_were_read_again_stop_the_run(dask, files, monkeypatch):
+    kill_mid_run(monkeypatch, dask, lambda: [save(file, made_up(80, seed=1)) for file in files[:-1]])
+    with pytest.raises(InputError, match="has changed"):
+        distributed.cluster(files, "incr", scheduler=dask.address)
