@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import njit
-from numba.core import event
-from numba.extending import register_jitable
+from numba.core import cgutils, event, types
+from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -29,14 +30,29 @@ def kernel(function: F) -> F:
 
 def step(function: F) -> F:
     """Mark a plain function that kernels may call. From Python it runs uncompiled."""
-    return cast(F, register_jitable(**OPTIONS)(function))
+    return cast(F, register_jitable(forceinline=True, **OPTIONS)(function))
 
 
-def grown(array: Array, size: int) -> Array:
+def _prefetch(_context: Any, array: Any, row: Any) -> tuple[Any, Callable[..., None]]:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        rows = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.gep(rows, [context.cast(builder, arguments[1], row, types.intp)])
+        values = [builder.bitcast(address, cgutils.voidptr_t), *map(cgutils.int32_t, (0, 3, 1))]  # read, keep, data
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), values)
+
+    return types.none(array, row), generate
+
+
+prefetch = cast(Callable[[Array, int], None], intrinsic(_prefetch))
+"""In a kernel, start loading a row that will soon be read. Any row is safe, and no result depends on it."""
+
+
+def grown(array: Array, size: int, factor: int = 2) -> Array:
     """The array itself if it has `size` rows, else a zero-padded copy with room to spare."""
     if len(array) >= size:
         return array
-    larger = np.zeros((max(size, 2 * len(array)), *array.shape[1:]), array.dtype)
+    larger = np.zeros((max(size, factor * len(array)), *array.shape[1:]), array.dtype)
     larger[: len(array)] = array
     return larger
 

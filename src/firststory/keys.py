@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from firststory.kernels import Array, grown, kernel, step
+from firststory.kernels import Array, grown, kernel, prefetch, step, unsigned
 
 SEED = np.uint64(0xCBF29CE484222325)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _SHIFT = np.uint64(29)
+_LOOK_AHEAD = 16
 _SLOT = np.dtype([("key", "u8"), ("row", "i8")], align=True)  # row + 1, so that zero means empty
 
 
@@ -76,13 +77,19 @@ class KeyTable:
         self.add(keys)
 
 
+@step
+def _home(key: np.uint64, mask: int) -> int:
+    return int(np.int64(key >> np.uint64(8)) & mask)
+
+
 @kernel
 def _add(slots: Array, known: Array, size: int, keys: Array, done: int, rows: Array, opened: Array) -> tuple[int, int]:
     """Stops early when the table is half full."""
     mask, before = len(slots) - 1, size
     for index in range(done, len(keys)):
-        key = keys[index]
-        at = np.int64(key >> np.uint64(8)) & mask
+        key = keys[unsigned(index)]
+        prefetch(slots, _home(keys[unsigned(min(index + _LOOK_AHEAD, len(keys) - 1))], mask))
+        at = _home(key, mask)
         while slots[at]["row"] and slots[at]["key"] != key:
             at = (at + 1) & mask
         if not slots[at]["row"]:

@@ -1,7 +1,7 @@
 """Stories in any mix of languages -> evidence, or the tokens and spans that it is summed from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -30,15 +30,6 @@ MOST_WORDS = 600_000
 """Past this many spellings the word tables are dropped and begun again, which bounds their memory."""
 
 
-class Group(NamedTuple):
-    """The stories of a batch that share a language."""
-
-    indexes: list[int]
-    words: Words
-    tokens: Tokens
-    spans: Spans | None
-
-
 class _Pipeline:
     def __init__(self, words: Words, tagging: "Tagging | None") -> None:
         self.words, self.tagging = words, tagging
@@ -48,8 +39,42 @@ class _Pipeline:
         return Gatherer(self.words)
 
 
+class Group(NamedTuple):
+    """The stories of a batch that share a language."""
+
+    indexes: list[int]
+    stories: list[Story]
+    pipeline: _Pipeline
+    tokens: Tokens
+    spans: Spans | None = None
+
+    @property
+    def words(self) -> Words:
+        return self.pipeline.words
+
+
+def tag(groups: list[Group]) -> list[Group]:
+    """Add the spans, unless the analyzer is not `tagged`."""
+    return [
+        group._replace(spans=tagging.spans(group.stories, group.tokens))
+        if (tagging := group.pipeline.tagging)
+        else group
+        for group in groups
+    ]
+
+
+def gather(groups: list[Group]) -> Evidence:
+    parts = [group.pipeline.gatherer.evidence(group.tokens, group.spans) for group in groups]
+    if len(parts) == 1:
+        return parts[0]
+    return concatenate(parts).take(np.argsort([index for group in groups for index in group.indexes]))
+
+
 class Analyzer:
-    """Not for use by two threads at once: it caches what it has learned of each word."""
+    """It caches what it has learned of each word, so it is not for two threads at once.
+
+    The exception is that `split`, `tag` and `gather` may each have one thread, and work on different batches.
+    """
 
     def __init__(
         self,
@@ -82,23 +107,22 @@ class Analyzer:
         return _gazetteer(None)
 
     def evidence(self, stories: Sequence[Story]) -> Evidence:
-        parts, order = [], []
-        for group in self.groups(stories):
-            parts.append(self._pipelines[group.words.language.code].gatherer.evidence(group.tokens, group.spans))
-            order += group.indexes
-        return parts[0] if len(parts) == 1 else concatenate(parts).take(np.argsort(order))
+        return gather(self.groups(stories))
 
-    def groups(self, stories: Sequence[Story]) -> Iterator[Group]:
+    def groups(self, stories: Sequence[Story]) -> list[Group]:
+        return tag(self.split(stories))
+
+    def split(self, stories: Sequence[Story]) -> list[Group]:
         if sum(len(pipeline.words) for pipeline in self._pipelines.values()) > MOST_WORDS:
             self._pipelines.clear()
         by_language = defaultdict(list)
         for index, story in enumerate(stories):
             by_language[self._lang or language_of(story)].append(index)
+        groups = []
         for code, indexes in by_language.items():
             pipeline, chosen = self._pipeline(code), [stories[index] for index in indexes]
-            tokens = pipeline.words.split(chosen)
-            spans = pipeline.tagging.spans(chosen, tokens) if pipeline.tagging else None
-            yield Group(indexes, pipeline.words, tokens, spans)
+            groups.append(Group(indexes, chosen, pipeline, pipeline.words.split(chosen)))
+        return groups
 
     def _pipeline(self, code: str) -> _Pipeline:
         if code not in self._pipelines:

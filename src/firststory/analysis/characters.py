@@ -36,7 +36,7 @@ _LOOKALIKE, _STROKE = (re.compile(f"[{''.join(letters)}]") for letters in (_LOOK
 
 def classify(characters: "Array") -> None:
     """Make sure that KINDS knows these code points."""
-    for point in set(characters[KINDS[characters] == UNSEEN].tolist()):
+    for point in np.unique(characters[KINDS.take(characters) == UNSEEN]).tolist():
         KINDS[point] = _kind(chr(point))
 
 

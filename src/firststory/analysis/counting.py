@@ -17,7 +17,7 @@ from firststory.analysis.evidence import (
     Evidence,
 )
 from firststory.analysis.tokens import GLUED, OPENS_SENTENCE, Tokens
-from firststory.kernels import Array, int64, kernel, step
+from firststory.kernels import Array, int64, kernel, prefetch, step, unsigned
 from firststory.keys import SEED, mix
 
 MENTION = np.dtype(
@@ -32,7 +32,7 @@ AMOUNT, SEPARATOR, ASIDE_CUE, COLON = 1, 2, 3, 4
 
 LEAD_TOKENS = 60
 """Fragments are taken from the title and from this many tokens of the text."""
-_CUE_TOKENS = 4
+_CUE_TOKENS, _LOOK_AHEAD = 4, 8
 _BIT_OF_TERM = np.uint64(58)
 
 
@@ -50,18 +50,30 @@ def rank_score(rank: int) -> float:
     return math.pow(2.0, -math.log(rank))
 
 
+@step
+def table_size(tokens: int) -> int:
+    """A power of two that exceeds the entries of a story with this many tokens."""
+    size = 1024
+    while size <= 4 * tokens + 8 * LEAD_TOKENS:
+        size *= 2
+    return size
+
+
 @kernel
 def count(tokens: Tokens, words: Array, parts: Array, mentions: Array, rich: bool, seen: Array, out: Evidence) -> None:
     records, out.bounds[0] = tokens.records, 0
     sentences = mention = tagged_until = named_until = int64(0)
     for story in range(len(out.digests)):
         out.bounds[story + 1], out.sentence_bounds[story] = out.bounds[story], sentences
-        tally, score, sentence = Tally(out.entries, seen, out.bounds[story : story + 2]), 1.0, int64(-1)
+        room = table_size(tokens.bounds[2 * story + 2] - tokens.bounds[2 * story])  # the least, to stay in the cache
+        tally, score, sentence = Tally(out.entries, seen[:room], out.bounds[story : story + 2]), 1.0, int64(-1)
         for field in range(2 * story, 2 * story + 2):
             flags, number_until = IN_TITLE * (1 - field % 2), 0
             for at in range(tokens.bounds[field], tokens.bounds[field + 1] - 1):
-                token = records[at]
-                word, part = words[token["word"]], parts[token["word"]]
+                token, coming = records[unsigned(at)], records[unsigned(min(at + _LOOK_AHEAD, len(records) - 1))]
+                prefetch(words, coming["word"])
+                prefetch(parts, coming["word"])
+                word, part = words[unsigned(token["word"])], parts[unsigned(token["word"])]
                 if token["flags"] & OPENS_SENTENCE:
                     score, sentence, sentences = rank_score(token["rank"]), sentence + 1, sentences + 1
                     opened = out.sentences[sentences - 1]
@@ -113,6 +125,8 @@ def _note(tally: Tally, key: np.uint64, kind: int, opening: Array, closing: Arra
         tally.seen[at] = tally.extent[1]
         entry["key"], entry["kind"], entry["first_sentence"] = key, kind, sentence
         entry["start"], entry["end"] = opening["start"], closing["end"]
+        entry["count"] = entry["flags"] = entry["low"] = entry["high"] = 0
+        entry["rank_score"] = entry["plain_score"] = entry["background"] = 0.0
     entry = tally.entries[tally.seen[at] - 1]
     entry["count"] += 1
     entry["rank_score"] += score
@@ -145,7 +159,7 @@ def digest(tokens: Tokens, words: Array, out: Evidence) -> None:
         for field in range(2 * story, 2 * story + 2):
             key, length, before, before_that = SEED, 0, SEED, SEED
             for at in range(tokens.bounds[field], tokens.bounds[field + 1] - 1):
-                word = words[tokens.records[at]["word"]]
+                word = words[unsigned(tokens.records[unsigned(at)]["word"])]
                 if word["shape"] == t.PUNCTUATION:
                     continue
                 key, length = mix(key, word["key"]), length + 1

@@ -32,16 +32,16 @@ class Gatherer:
         """Without spans there are only terms and numbers, which is all that Yang's methods read."""
         mentions = _NO_MENTIONS if spans is None else _mentions(spans)
         stories = len(tokens.bounds) // 2
-        lengths = tokens.bounds[1:] - tokens.bounds[:-1]
+        lengths = tokens.bounds[2::2] - tokens.bounds[:-2:2]
         extra = len(mentions) + 2 * min(len(tokens.records), 2 * stories * c.LEAD_TOKENS)
         out = e.Evidence(
             np.zeros(stories, e.DIGEST),
-            np.zeros(len(tokens.records) + extra, e.ENTRY),
+            np.empty(len(tokens.records) + extra, e.ENTRY),
             np.empty(stories + 1, np.int64),
             np.empty(np.count_nonzero(tokens.records["flags"] & OPENS_SENTENCE), e.SENTENCE),
             np.empty(stories + 1, np.int64),
         )
-        seen = np.zeros(1 << int(8 * lengths.max() + 8 * c.LEAD_TOKENS).bit_length(), np.int32)
+        seen = np.zeros(c.table_size(int(lengths.max())), np.int32)
         c.count(tokens, self._words.rows, self._parts.current(), mentions, spans is not None, seen, out)
         c.digest(tokens, self._words.rows, out)
         out.digests["language"], out.digests["has_background"] = self._language, bool(self._words.language.background)
@@ -74,4 +74,4 @@ def _mentions(spans: Spans) -> Array:
     places["flags"] = e.MAIN_PLACE * spans.places["main"] + e.DEMONYM * spans.places["demonym"]
     names["key"], names["flags"] = spans.names["key"], e.OF_PERSON * (spans.names["kind"] == PERSON)
     heads["key"], heads["flags"] = ~spans.names["head"], names["flags"] | e.SHORT_FORM
-    return mentions[mentions["first"].argsort(kind="stable")]
+    return mentions.take(mentions["first"].argsort(kind="stable"))

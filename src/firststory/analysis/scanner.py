@@ -20,12 +20,13 @@ from firststory.analysis.tokens import (
     WIDE_TERMINAL,
     Tokens,
 )
-from firststory.kernels import Array, int64, kernel, step
+from firststory.kernels import Array, int64, kernel, step, unsigned
 from firststory.keys import SEED, mix
 
 WORD_START = 1 << 31
 """Set on a code point at which a dictionary found a new word, in a script without spaces."""
 UNCLASSIFIED, UNSEGMENTED = -1, -2
+_BLANK = ord(" ")
 
 
 @kernel
@@ -37,7 +38,7 @@ def scan(characters: Array, fields: Array, kinds: Array, segmented: bool, tokens
         origin, end = fields[field], fields[field + 1]
         at, flags = origin, int64(OPENS_LINE)
         while at < end:
-            start, point = at, characters[at] & ~WORD_START
+            start, point = at, characters[unsigned(at)] & ~WORD_START
             kind, key = kinds[point], mix(SEED, np.uint64(point))
             at += 1
             if kind == SPACE:
@@ -49,14 +50,15 @@ def scan(characters: Array, fields: Array, kinds: Array, segmented: bool, tokens
             elif kind == UNSPACED and not segmented:
                 return UNSEGMENTED
             elif kind != JOINER:
-                while kind != MARK and at < end and characters[at] < WORD_START:
-                    following = kinds[characters[at]]
+                while kind != MARK and at < end and characters[unsigned(at)] < WORD_START:
+                    following = kinds[characters[unsigned(at)]]
                     if following < LETTER or (following != kind and following != JOINER):
                         break
-                    key = mix(key, np.uint64(characters[at]))
+                    key = mix(key, np.uint64(characters[unsigned(at)]))
                     at += 1
                 count = _emit(tokens.records, keys, count, key, start - origin, at - origin, flags)
-                flags = GLUED
+                spaced = at < end and characters[unsigned(min(at, end - 1))] == _BLANK  # spares a turn of the loop
+                at, flags = at + spaced, GLUED * (not spaced)
         count = _emit(tokens.records, keys, count, SEED, end - origin, end - origin, int64(0))
     tokens.bounds[len(fields) - 1] = count
     return count

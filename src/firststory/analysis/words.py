@@ -78,9 +78,9 @@ class Words:
         rows["stop"] = [
             shape == t.PUNCTUATION or not word or word in stop_words for shape, word in zip(shapes, folded, strict=True)
         ]
-        self.spelled += spelled
         self.folded += folded
         self.stems += stems
+        self.spelled += spelled  # last, because a tagger on another thread takes `len(self)` words to be complete
 
 
 class WordFacts:

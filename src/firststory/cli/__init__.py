@@ -1,6 +1,8 @@
 """The command line: parse, call the library, render. Commands import what is slow only when they run."""
 
+import atexit
 import errno
+import gc
 import io
 import pkgutil
 import signal
@@ -34,6 +36,10 @@ def build_app() -> typer.Typer:
 def main() -> None:
     # Unwind on a kill as on Ctrl-C, so that no half-written file is left behind.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Libraries and batches are many objects with few cycles, so the usual pace of collection is time lost.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    sys.setswitchinterval(0.0005)  # a thread that returns from a kernel would wait 5 ms for its turn
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a headline may have letters that the terminal lacks
     try:

@@ -1,13 +1,12 @@
 """The stateful detector, and `detect`, which runs one over a whole stream."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.analyzer import Analyzer, Group, gather, tag
 from firststory.analysis.evidence import Evidence
 from firststory.batching import batched
 from firststory.detection import editing, loop, snapshot
@@ -20,6 +19,7 @@ from firststory.detection.repeats import marks_of
 from firststory.errors import NotFoundError
 from firststory.kernels import Array
 from firststory.keys import keys_of
+from firststory.pipelining import pipelined
 from firststory.reading import as_stories, as_story
 from firststory.records import Records
 from firststory.story import Decision, Story, StoryId
@@ -38,6 +38,21 @@ class Studied(NamedTuple):
     evidence: Evidence
     marks: Array
     extra: Any
+
+
+class _Split(NamedTuple):
+    """A batch on its way to being `Studied`."""
+
+    stories: list[Story]
+    groups: list[Group]
+    extra: Any
+
+    def tagged(self) -> "_Split":
+        return self._replace(groups=tag(self.groups))
+
+    def gathered(self) -> Studied:
+        evidence = gather(self.groups)
+        return Studied(self.stories, evidence, marks_of(self.stories, evidence.digests), self.extra)
 
 
 class Detector:
@@ -84,17 +99,13 @@ class Detector:
         return decisions
 
     def add_batches(self, batches: Iterable[list[Story]]) -> Iterator[tuple[list[Story], list[Decision]]]:
-        """Decide each batch on a second core while the next is read and studied, so each answer comes a batch late."""
-        with ThreadPoolExecutor(1) as worker:
-            running: tuple[list[Story], Any] | None = None
-            for stories in batches:
-                studied = self.study(stories)
-                done = running and (running[0], running[1].result())
-                running = stories, worker.submit(self.decide, studied)
-                if done:
-                    yield done
-            if running:
-                yield running[0], running[1].result()
+        """Read, tag, count and decide different batches at once, so each answer comes a few batches late."""
+        return pipelined(
+            map(self._split, batches),
+            _Split.tagged,
+            _Split.gathered,
+            lambda studied: (studied.stories, self.decide(studied)),
+        )
 
     def replay(self, stories: Any, decisions: Iterable[Decision]) -> None:
         """Remember stories under the events and storylines that were decided for them before."""
@@ -104,8 +115,10 @@ class Detector:
 
     def study(self, stories: list[Story]) -> Studied:
         """The first half of adding a batch. It depends on nothing but the stories."""
-        evidence = self._analyzer.evidence(stories)
-        return Studied(stories, evidence, marks_of(stories, evidence.digests), self._method.study(stories))
+        return self._split(stories).tagged().gathered()
+
+    def _split(self, stories: list[Story]) -> _Split:
+        return _Split(stories, self._analyzer.split(stories), self._method.study(stories))
 
     def decide(self, studied: Studied, given: Sequence[Decision] | None = None) -> list[Decision]:
         """The second half."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from firststory.detection.layout import INDEXED, Memory, Scratch
-from firststory.kernels import Array, kernel, step, unsigned
+from firststory.kernels import Array, kernel, prefetch, step, unsigned
 
 _LEAST_ROOM = 2
 
@@ -31,6 +31,10 @@ def search(memory: Memory, query: Array, depth: int, scratch: Scratch) -> int:
     """
     scores, touched, postings = scratch.scores, scratch.touched, memory.postings
     oldest, found = oldest_row(memory), 0
+    for feature in query:
+        term = memory.terms[feature["term"]]
+        prefetch(postings, term["begin"])
+        prefetch(postings, max(term["begin"], term["end"] - depth))
     for feature in query:
         if feature["flags"] & INDEXED:
             term, weight = memory.terms[feature["term"]], feature["weight"]

@@ -16,6 +16,8 @@ from firststory.keys import KeyTable
 from firststory.story import StoryId
 
 _LEAST_TERMS, _LEAST_SURPLUS, _LEAST_POSTINGS = 1 << 18, 2048, 1 << 16
+_GROWTH = 8
+"""Of the arrays that fill from the front. Their spare pages cost nothing until written, whereas copying does."""
 
 
 class Keeper:
@@ -53,9 +55,9 @@ class Keeper:
         """Call it after `term_rows`, with the size of the batch and the most entries that one story has."""
         memory, scratch, rows = self.memory, self.scratch, self.rows + stories
         self.memory = memory._replace(
-            features=grown(memory.features, self.state["features"] + entries),
-            stories=grown(memory.stories, rows),
-            digests=grown(memory.digests, rows),
+            features=grown(memory.features, self.state["features"] + entries, _GROWTH),
+            stories=grown(memory.stories, rows, _GROWTH),
+            digests=grown(memory.digests, rows, _GROWTH),
             groups=grown(memory.groups, self.state["groups"] + 2 * stories),
         )
         sizes = (rows, rows + 1, len(memory.terms), longest, longest + at.REASONS)

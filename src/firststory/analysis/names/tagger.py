@@ -61,4 +61,4 @@ class NameTagger:
 def _gathered(found: Array, place_mentions: Array) -> tuple[Array, Array]:
     names, kept = np.zeros(len(found), NAME_SPAN), np.ones(len(place_mentions), bool)
     count = ties.gather(found, np.empty(len(found), np.int64), names, place_mentions, kept)
-    return names[:count], place_mentions[kept]
+    return names[:count], place_mentions.compress(kept)

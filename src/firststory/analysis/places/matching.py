@@ -16,6 +16,7 @@ from firststory.analysis.places.lexicon import (
 )
 from firststory.analysis.places.spelling import BASE, DROPPED_BITS, hash_of
 from firststory.analysis.places.tables import ACRONYM, BUCKET_SHIFT, NOWHERE, OPENS, OWN
+from firststory.analysis.spans import PLACE_SPAN
 from firststory.analysis.tokens import (
     CAPITAL,
     CASELESS,
@@ -28,7 +29,7 @@ from firststory.analysis.tokens import (
     PUNCTUATION,
     UPPER,
 )
-from firststory.kernels import Array, int64, kernel, step
+from firststory.kernels import Array, int64, kernel, step, unsigned
 
 FORMS = 7
 FACT = np.dtype(
@@ -46,7 +47,16 @@ FACT = np.dtype(
     ],
     align=True,
 )
-MATCH = np.dtype([(field, "i4") for field in ("first", "stop", "entry", "count", "flags")], align=True)
+MATCH = np.dtype(
+    [
+        *((field, PLACE_SPAN[field]) for field in PLACE_SPAN.names or ()),
+        ("entry", "i4"),
+        ("count", "i4"),
+        ("flags", "i4"),
+    ],
+    align=True,
+)
+"""A PLACE_SPAN, with the entries of the NAME table that it may mean."""
 
 _BASE, _SPACE, _DROPPED = np.uint64(BASE), np.uint64(hash_of(" ")), np.uint64(DROPPED_BITS)
 _LONGEST_ENDING, _LONGEST_UNSPACED = 14, 5
@@ -102,7 +112,7 @@ def match(lexicon: Lexicon, words: WordColumns, tokens: Array, ranges: Array, an
     for part in range(len(ranges)):
         stop, limit = 0, int64(ranges[part, 1])
         for at in range(ranges[part, 0], limit):
-            if (starts[tokens[at]["word"]] or any_case) and at >= stop:
+            if (starts[unsigned(tokens[unsigned(at)]["word"])] or any_case) and at >= stop:
                 fact, longest = facts[tokens[at]["word"]], matches[found]
                 longest["first"], longest["stop"] = at, at + 1
                 longest["entry"], longest["count"], longest["flags"] = fact["entry"], fact["count"], fact["flags"]
@@ -207,11 +217,9 @@ def _look_up(lexicon: Lexicon, key: np.uint64) -> tuple[int, int, int]:
 
 @step
 def _lower_bound(table: Array, key: np.uint64) -> int:
-    low, high = 0, len(table)
-    while low < high:
-        middle = (low + high) >> 1
-        if table[middle]["key"] < key:
-            low = middle + 1
-        else:
-            high = middle
+    low, size = 0, len(table)
+    while size:  # arithmetic, since a branch here would be mispredicted half the time
+        half = size >> 1
+        low += (size - half) * (table[unsigned(low + half)]["key"] < key)
+        size = half
     return low

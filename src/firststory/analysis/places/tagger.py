@@ -39,25 +39,23 @@ class PlaceTagger:
         )
 
     def find(self, tokens: Tokens) -> Array:
-        """A PLACE_SPAN for each mention that looks like a place, with the best-known place of that name.
+        """A MATCH for each mention that looks like a place, with the best-known place of that name.
 
         Here `main` marks the names that the whole world knows as places, such as Texas.
         """
         matches = self._match(tokens, np.array([[0, len(tokens.records)]], np.int32))
-        spans = np.zeros(len(matches), PLACE_SPAN)
-        spans["first"], spans["stop"] = matches["first"], matches["stop"]
         best = self._world.names.take(matches["entry"])
-        spans["place"], spans["demonym"] = best["place"], matches["flags"] & DEMONYM
-        spans["main"] = best["fame"] >= _WORLD_FAME
-        return spans
+        matches["place"], matches["demonym"] = best["place"], matches["flags"] & DEMONYM
+        matches["main"] = best["fame"] >= _WORLD_FAME
+        return matches
 
     def resolve(self, tokens: Tokens, mentions: Array) -> Array:
         """Settle any subset of what `find` gave by each story's other places, and drop those that stay doubtful."""
-        return self._settle(tokens, self._match(tokens, _ranges(mentions["first"], mentions["stop"])), False)
+        return self._settle(tokens, mentions, False)
 
     def look_up(self, tokens: Tokens, first: Array, stop: Array) -> Array:
         """Resolve ranges of tokens, in order, that another tagger called places. Unknown names are left out."""
-        ranges = _ranges(first, stop)
+        ranges = np.column_stack((first, stop)).astype(np.int32)
         matches = self._match(tokens, ranges, any_case=True)
         whole = ranges[ranges[:, 0].searchsorted(matches["first"], side="right") - 1]
         # Of "Central Zorvania" only a part is known, and that has to earn its place. An article may go first.
@@ -103,9 +101,3 @@ class PlaceTagger:
 
     def _hash(self, words: list[str], facts: Array) -> None:
         matching.hash_words(code_points("".join(words)), offsets(list(map(len, words))), self._grammar.rules, facts)
-
-
-def _ranges(first: Array, stop: Array) -> Array:
-    ranges = np.empty((len(first), 2), np.int32)
-    ranges[:, 0], ranges[:, 1] = first, stop
-    return ranges

@@ -7,9 +7,9 @@ from firststory.detection import index, loop
 from firststory.detection.layout import COPY, EVENT, NONE, STORYLINE, Batch, Memory, Scratch
 from firststory.detection.linker import rules as r
 from firststory.detection.linker import vectors
-from firststory.detection.linker.comparing import compare
+from firststory.detection.linker.comparing import compare, prefetch_member
 from firststory.detection.linker.network import log_odds
-from firststory.kernels import Array, int64, step
+from firststory.kernels import Array, int64, prefetch, step, unsigned
 
 SEARCH_DEPTH = 160
 """Postings read for each term. A rare name reaches back through the whole window, a common word only hours."""
@@ -19,6 +19,7 @@ LEAN_TO_SIZE = (0.5, 1.0)
 """By level, the power of its size by which a likely candidate is favoured."""
 MATCHES = (0.45, 0.3, 0.18)
 FADING = 0.995
+_LOOK_AHEAD = 24
 
 
 @loop.register(loop.choose, r.Rules)
@@ -85,8 +86,10 @@ def _find_candidates(rules: r.Rules, memory: Memory, scratch: Scratch, at: int) 
             member = original if memory.stories[original]["member"] else memory.groups[event]["newest"] - state["base"]
             _offer(by_words, event, member, 100.0)
     found = index.search(memory, memory.features[story["first"] : story["stop"]], int64(SEARCH_DEPTH), scratch)
-    for other in scratch.touched[:found]:
-        score, scratch.scores[other] = scratch.scores[other], 0
+    for k in range(found):
+        other, coming = scratch.touched[k], scratch.touched[unsigned(min(k + _LOOK_AHEAD, found - 1))]
+        prefetch(memory.stories, coming * (scratch.scores[unsigned(coming)] > by_words[-1]["score"]))
+        score, scratch.scores[unsigned(other)] = scratch.scores[unsigned(other)], 0
         if score > by_words[-1]["score"]:
             _offer(by_words, memory.stories[other]["group"][EVENT], other, score * _freshness(memory, row, other))
     if len(rules.vectors):
@@ -124,6 +127,9 @@ def _offer(candidates: Array, group: int, row: int, score: float) -> None:
 def _gather_clues(rules: r.Rules, memory: Memory, scratch: Scratch, level: int, candidates: Array, clues: Array) -> int:
     """Returns the number of candidates."""
     found, stream = int64(0), rules.stream[0]
+    for candidate in candidates:
+        prefetch(memory.groups, candidate["group"])
+        prefetch_member(memory, int64(candidate["row"]))
     while found < r.CANDIDATES and candidates[found]["score"] > 0:
         compare(rules, memory, scratch, level, candidates[found], clues[found], rules.support[found])
         found += 1

@@ -13,9 +13,18 @@ from firststory.detection.linker import rules as r
 from firststory.detection.linker import settings
 from firststory.detection.linker.vectors import cosine_with
 from firststory.detection.linker.weighing import add_to_channels, channels_of
-from firststory.kernels import Array, int64, step
+from firststory.kernels import Array, int64, prefetch, step, unsigned
 
 MOST_MEMBERS, MOST_FEATURES_READ = 24, 1000
+
+
+@step
+def prefetch_member(memory: Memory, row: int) -> None:
+    """Members lie all over the window, so most of a comparison would go to waiting for memory."""
+    prefetch(memory.digests, row)
+    prefetch(memory.stories, row + 1)  # a record ends in the cache line where the next starts
+    for at in range(memory.stories[row]["first"], memory.stories[row]["stop"], 4):
+        prefetch(memory.features, at)
 
 
 @step
@@ -34,7 +43,12 @@ def compare(
     while other >= oldest and sampled < MOST_MEMBERS and read < MOST_FEATURES_READ:
         member = memory.stories[other]
         theirs = memory.features[member["first"] : member["stop"]]
-        cosine, shared_places = _compare_features(story, own, member, theirs, scratch.slots, support, rules.sums, clue)
+        coming = memory.stories[found]["previous"][level] - base if following == found else following
+        if coming >= oldest:
+            following = memory.stories[coming]["previous"][level] - base
+            prefetch(memory.stories, following)
+            prefetch_member(memory, coming)
+        cosine, shared_places = _compare_features(rules, story, own, member, theirs, scratch.slots, support, clue)
         if other == newest:
             clue["recent"] = cosine
         placed += settings.compare_places(rules.paths, rules.coordinates, story, member, shared_places, clue)
@@ -49,9 +63,7 @@ def compare(
             clue["vector_cohesion"] += facts[r.VECTOR_FIT_FACT]
             vectors, vector_fits = vectors + 1, vector_fits + (facts[r.VECTOR_FIT_FACT] > 0)
         sampled, read, earliest = sampled + 1, read + len(theirs), min(earliest, other)
-        other = memory.stories[found]["previous"][level] - base if following == found else following
-        if other >= oldest:
-            following = memory.stories[other]["previous"][level] - base
+        other = coming
 
     for channel in range(r.CHANNELS):
         clue["mean"][channel] /= sampled
@@ -78,23 +90,27 @@ def compare(
 
 @step
 def _compare_features(
-    story: Any, own: Array, member: Any, theirs: Array, slots: Array, support: Array, sums: Array, clue: Any
+    rules: r.Rules, story: Any, own: Array, member: Any, theirs: Array, slots: Array, support: Array, clue: Any
 ) -> tuple[float, int]:
     """Returns the cosine of their terms, and the flags of the places that they share."""
-    dots, shares, shared_places = sums[0], sums[1], int64(0)
+    dots, shares, shared_places = rules.sums[0], rules.sums[1], int64(0)
     for channel in range(r.CHANNELS):
         dots[channel] = shares[channel] = 0
-    for feature in theirs:
-        slot = slots[feature["term"]]
-        if slot:
-            ours, kind, flags = own[slot - 1], int64(feature["kind"]), int64(feature["flags"])
-            support[slot - 1] += 1
-            weight = feature["weight"] * member["facts"][kind]
-            both = (ours["flags"] & flags) | ((ours["flags"] | flags) & e.IN_NAME)
-            add_to_channels(dots, kind, both, ours["weight"] * story["facts"][kind] * weight)
-            add_to_channels(shares, kind, flags, weight * weight)
-            if kind == e.PLACE:
-                shared_places |= ours["flags"] | flags
+    shared = 0
+    for at in range(len(theirs)):  # without a branch, so that the look-ups overlap
+        rules.shared[unsigned(shared)] = at
+        shared += slots[unsigned(theirs[at]["term"])] != 0
+    for k in range(shared):
+        feature = theirs[rules.shared[k]]
+        slot = slots[feature["term"]] - 1
+        ours, kind, flags = own[slot], int64(feature["kind"]), int64(feature["flags"])
+        support[slot] += 1
+        weight = feature["weight"] * member["facts"][kind]
+        both = (ours["flags"] & flags) | ((ours["flags"] | flags) & e.IN_NAME)
+        add_to_channels(dots, kind, both, ours["weight"] * story["facts"][kind] * weight)
+        add_to_channels(shares, kind, flags, weight * weight)
+        if kind == e.PLACE:
+            shared_places |= ours["flags"] | flags
     for channel in range(r.CHANNELS):
         length, their_length = story["facts"][channel], member["facts"][channel]
         clue["comparable"][channel] += min(length, their_length)

@@ -107,6 +107,7 @@ class Rules(NamedTuple):
     inputs: Array  # the same memory, as plain numbers
     layers: Array
     sums: Array
+    shared: Array  # which features of a member the current story has
     ignored: Array
     chosen: Array
     copies_count: bool = False
