@@ -16,7 +16,7 @@ from firststory.story import Story
 
 BACKGROUND_WEIGHT = 0.5
 """Background stories only ever teach "no", so at full weight they make the linker too shy on real feeds."""
-APART, DOUBTFUL_COSINE = 2, 0.25
+APART, DOUBTFUL_COSINE, DOUBTFUL_VECTOR = 2, 0.25, 0.5
 """Background stories more than this many days apart, and less alike than this, are taken to be of different events."""
 
 
@@ -53,7 +53,10 @@ def lessons_from(detector: OpenDetector, batches: Sequence[Studied], level: int)
                 offered[at], targets[at] = _judge(label, [members[group] for group in candidates])
                 members[decision.event if level == EVENT else decision.storyline][label] += 1
         background = np.array([story.event == BACKGROUND for story in studied.stories])
-        offered[background] &= clues[background].view(CLUE)["best"][..., 0, WORDS] < DOUBTFUL_COSINE
+        alike = clues[background].view(CLUE)[..., 0]
+        offered[background] &= (alike["best"][..., WORDS] < DOUBTFUL_COSINE) & (
+            alike["vector"][..., 0] <= DOUBTFUL_VECTOR
+        )
         taught = offered.any(axis=1) & targets.any(axis=1)
         weights = np.where(background, BACKGROUND_WEIGHT, 1.0)
         parts.append(Lessons(clues[taught].astype(np.float16), offered[taught], targets[taught], weights[taught]))
