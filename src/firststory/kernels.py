@@ -57,6 +57,9 @@ def grown(array: Array, size: int, factor: int = 2) -> Array:
     return larger
 
 
+on_first_compile: list[Callable[[], None]] = []
+
+
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     said = False
 
@@ -64,6 +67,8 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         if not self.said and compilation.data["dispatcher"].py_func.__module__.startswith("firststory"):
             self.said = True
             logging.getLogger("firststory").warning("Compiling for this machine. It happens once, on first use.")
+            for callback in on_first_compile:
+                callback()
 
     def on_end(self, compilation: Any) -> None:
         pass

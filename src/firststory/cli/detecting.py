@@ -16,6 +16,7 @@ COLUMNS = ("id", "event", "storyline", "new", "novelty", "why", "copy_of", "revi
 
 def run_detector(detector: "Detector", batches: Iterable[list[Story]], output: Path | None, live: bool = False) -> None:
     """With `live`, each batch is answered before the next is awaited."""
+    from firststory.detection.precompiling import compiling_aside
     from firststory.writing import open_records
 
     overview = None
@@ -24,11 +25,12 @@ def run_detector(detector: "Detector", batches: Iterable[list[Story]], output: P
 
         overview = Overview()
     echo = live and overview is not None and output is None
-    results = ((batch, detector.add_many(batch)) for batch in batches) if live else detector.add_batches(batches)
+    one_by_one = ((batch, detector.decide(detector.study(batch))) for batch in batches)
     with ExitStack() as stack:
+        stack.enter_context(compiling_aside(detector.method))
         write = stack.enter_context(open_records(output, COLUMNS)) if output or overview is None else None
         advance = stack.enter_context(progress("Stories", shown=not live))
-        for stories, decisions in results:
+        for stories, decisions in one_by_one if live else detector.add_batches(batches):
             if write:
                 write([decision.to_dict() for decision in decisions])
             if overview:

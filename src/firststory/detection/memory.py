@@ -16,6 +16,7 @@ from firststory.keys import KeyTable
 from firststory.story import StoryId
 
 _LEAST_TERMS, _LEAST_SURPLUS, _LEAST_POSTINGS = 1 << 18, 2048, 1 << 16
+_FEATURES_AT_ONCE = 1 << 20
 _GROWTH = 8
 """Of the arrays that fill from the front. Their spare pages cost nothing until written, whereas copying does."""
 
@@ -102,7 +103,9 @@ class Keeper:
         live = terms["expires"][: self._table.size] > self.state["position"]
         self._terms_after_sweep = int(live.sum())
         if not live.all():
-            features["term"] = np.maximum(live.cumsum(dtype=np.int32) - 1, 0)[features["term"]]
+            renumbered = np.maximum(live.cumsum(dtype=np.int32) - 1, 0)
+            for part in np.array_split(features["term"], 1 + len(features) // _FEATURES_AT_ONCE):
+                part[:] = renumbered[part]
             self.memory = self.memory._replace(terms=grown(terms[: len(live)][live], 1))
             self._table, self.state["index_is_stale"] = KeyTable(self._table.keys[live]), True
 
