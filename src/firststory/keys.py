@@ -10,7 +10,7 @@ SEED = np.uint64(0xCBF29CE484222325)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _SHIFT = np.uint64(29)
 _LOOK_AHEAD = 16
-_SLOT = np.dtype([("key", "u8"), ("row", "i8")], align=True)  # row + 1, so that zero means empty
+_SLOT = np.dtype([("key", "u8"), ("row", "i4")])  # row + 1, so that zero means empty
 
 
 @step
@@ -28,7 +28,7 @@ def offsets(lengths: Sequence[int] | Array) -> Array:
     """Where each of several parts starts when they are laid end to end, and where the last one ends."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
     bounds[1:] = lengths
-    return bounds.cumsum()
+    return np.add.accumulate(bounds)
 
 
 def keys_of(strings: Sequence[str]) -> Array:
@@ -66,15 +66,20 @@ class KeyTable:
         rows, opened = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
         before, done = self.size, 0
         while True:
-            self._keys = grown(self._keys, len(self._slots) // 2)
+            self._keys = grown(self._keys, _capacity(len(self._slots)))
             done, self.size = _add(self._slots, self._keys, self.size, keys, done, rows, opened[self.size - before :])
             if done == len(keys):
                 return rows, opened[: self.size - before]
             self._refill(self.keys.copy())
 
     def _refill(self, keys: Array) -> None:
-        self._slots, self.size = np.zeros(max(1 << 12, 1 << (3 * len(keys)).bit_length()), _SLOT), 0
+        self._slots, self.size = np.zeros(max(1 << 12, 1 << (3 * len(keys) // 2).bit_length()), _SLOT), 0
         self.add(keys)
+
+
+@step
+def _capacity(slots: int) -> int:
+    return slots * 3 // 4
 
 
 @step
@@ -84,7 +89,7 @@ def _home(key: np.uint64, mask: int) -> int:
 
 @kernel
 def _add(slots: Array, known: Array, size: int, keys: Array, done: int, rows: Array, opened: Array) -> tuple[int, int]:
-    """Stops early when the table is half full."""
+    """Stops early when the table is full."""
     mask, before = len(slots) - 1, size
     for index in range(done, len(keys)):
         key = keys[unsigned(index)]
@@ -93,7 +98,7 @@ def _add(slots: Array, known: Array, size: int, keys: Array, done: int, rows: Ar
         while slots[at]["row"] and slots[at]["key"] != key:
             at = (at + 1) & mask
         if not slots[at]["row"]:
-            if 2 * size >= len(slots):
+            if size >= _capacity(len(slots)):
                 return index, size
             known[size], opened[size - before] = key, index
             size += 1

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 OwnPlaces: TypeAlias = "Gazetteer | Iterable[Mapping[str, Any]] | str | PathLike[str]"
 """The user's places, as dicts or a file, or a gazetteer that already has them."""
 
-MOST_WORDS = 600_000
+MOST_WORDS = 300_000
 """Past this many spellings the word tables are dropped and begun again, which bounds their memory."""
 
 

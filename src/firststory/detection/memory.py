@@ -68,13 +68,15 @@ class Keeper:
         indexed = np.count_nonzero(self.memory.features["flags"][: self.state["features"]] & at.INDEXED)
         if len(self.memory.postings) < (room := 3 * indexed + _LEAST_POSTINGS):
             self.memory = self.memory._replace(postings=np.empty(room, at.POSTING))
-        index.rebuild(self.memory)
+        index.rebuild(self.memory._replace(terms=self.memory.terms[: self._table.size]))
 
     def tidy_if_due(self) -> None:
-        surplus = self.oldest_row > max(self.state["window"] // 4, _LEAST_SURPLUS)
-        if surplus or self._table.size > 2 * max(self._terms_after_sweep, _LEAST_TERMS):
+        surplus = self.oldest_row > max(self.state["window"] // 8, _LEAST_SURPLUS)
+        # Either kind of tidying costs a rebuild of the index, so a sweep that can share one comes sooner.
+        sweep = self._table.size > (1.15 if surplus else 2) * max(self._terms_after_sweep, _LEAST_TERMS)
+        if surplus or sweep:
             self._drop_old_stories()
-        if self._table.size > 2 * max(self._terms_after_sweep, _LEAST_TERMS):
+        if sweep:
             self._drop_void_terms()
 
     def _drop_old_stories(self) -> None:
@@ -106,7 +108,8 @@ class Keeper:
             renumbered = np.maximum(live.cumsum(dtype=np.int32) - 1, 0)
             for part in np.array_split(features["term"], 1 + len(features) // _FEATURES_AT_ONCE):
                 part[:] = renumbered[part]
-            self.memory = self.memory._replace(terms=grown(terms[: len(live)][live], 1))
+            terms[: self._terms_after_sweep] = terms.compress(live)
+            terms[self._terms_after_sweep : len(live)] = 0
             self._table, self.state["index_is_stale"] = KeyTable(self._table.keys[live]), True
 
     def arrays(self) -> dict[str, Array]:
