@@ -1,17 +1,21 @@
 """A cluster's summary, with where, who and when added from the evidence."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import chain
 from typing import Any
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.annotations import Analysis, analyze_batches
-from firststory.hierarchy.summaries import Summary, summarize
-from firststory.story import Story
+from firststory.batching import batched
+from firststory.hierarchy.archive import Archive
+from firststory.hierarchy.summaries import READ_STORIES, Summary, spread, summarize
+from firststory.kernels import Array
 
 READ_CHARACTERS = 2000
+CLUSTERS_AT_ONCE = 256
 MOST_PEOPLE = 3
 AGREEMENT = 0.3
 """A place or person is named only if this share of the stories do so."""
@@ -49,16 +53,20 @@ class Description(Summary):
         }
 
 
-def describe(read: Sequence[Story], outlines: Sequence[Story], analyzer: Analyzer) -> Description:
-    """From a few whole stories, and the times of all."""
-    if not read:
-        return Description()
-    summary = summarize(read)
-    leads = [replace(story, text=story.text[:READ_CHARACTERS]) for story in read]
-    analyses = next(analyze_batches([leads], analyzer))
-    days = Counter(story.time.date() for story in outlines if story.time)
-    where_who_when = _place(analyses), _people(analyses), tuple(sorted(days.items()))
-    return Description(summary.headline, summary.keywords, summary.sentences, *where_who_when)
+def describe(clusters: Sequence[Array], archive: Archive, analyzer: Analyzer) -> Iterator[Description]:
+    """Each from a few of its stories. Those of many clusters are fetched and analysed together, and only once."""
+    for start in range(0, len(clusters), CLUSTERS_AT_ONCE):
+        some = [members.tolist() for members in clusters[start : start + CLUSTERS_AT_ONCE]]
+        samples = [spread(members, READ_STORIES) for members in some]
+        wanted = sorted(set().union(*samples))
+        stories = dict(zip(wanted, archive.take(wanted), strict=True))
+        leads = (replace(story, text=story.text[:READ_CHARACTERS]) for story in stories.values())
+        analyses = dict(zip(wanted, chain.from_iterable(analyze_batches(batched(leads), analyzer)), strict=True))
+        for members, read in zip(some, samples, strict=True):
+            summary, analysed = summarize([stories[at] for at in read]), [analyses[at] for at in read]
+            days = Counter(time.date() for at in members if (time := archive.outlines[at].time))
+            where_who_when = _place(analysed), _people(analysed), tuple(sorted(days.items()))
+            yield Description(summary.headline, summary.keywords, summary.sentences, *where_who_when)
 
 
 def _place(analyses: list[Analysis]) -> str:

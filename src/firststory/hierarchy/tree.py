@@ -15,7 +15,6 @@ from firststory.hierarchy.descriptions import Description, describe
 from firststory.hierarchy.method import EVENT, STORYLINE, Grouping
 from firststory.hierarchy.queries import WordIndex
 from firststory.hierarchy.sparse import Groups, renumbered
-from firststory.hierarchy.summaries import READ_STORIES, spread
 from firststory.kernels import Array
 from firststory.records import Records
 from firststory.story import Story, StoryId
@@ -92,8 +91,7 @@ class Cluster:
 
     @cached_property
     def summary(self) -> Description:
-        read = self.tree.archive.take(spread(self.members.tolist(), READ_STORIES))
-        return describe(read, self.outlines, self.tree.analyzer)
+        return next(describe([self.members], self.tree.archive, self.tree.analyzer))
 
     def cut(self, level: str | int) -> "Records[Cluster]":
         """Its parts at a named level, or its stories split into so many branches. The largest come first."""
@@ -112,6 +110,8 @@ class Cluster:
         return self._parts(renumbered(undone.searchsorted(places, "right")) + 1, CLUSTER)
 
     def _parts(self, ids: Array, level: str) -> "Records[Cluster]":
+        if len(ids) == 1:  # as most clusters are
+            return Records([Cluster(self.tree, self.members, level, int(ids[0]))])
         distinct, labels = np.unique(ids, return_inverse=True)
         inside, bounds = Groups.of(labels)
         members = self.members[inside]
@@ -158,15 +158,22 @@ class Cluster:
 
     def to_tree(self) -> dict[str, Any]:
         """As JSON values, with every level below it. The finest level lists the ids of its stories."""
+        nodes: dict[Cluster, list[dict[str, Any]]] = {}
+        top = self._node(nodes)
+        summaries = describe([one.members for one in nodes], self.tree.archive, self.tree.analyzer)
+        for alike, summary in zip(nodes.values(), summaries, strict=True):
+            for node in alike:
+                node |= summary.to_dict() | dict([node.popitem()])  # the long list stays last
+        return top
+
+    def _node(self, nodes: "dict[Cluster, list[dict[str, Any]]]") -> dict[str, Any]:
+        """Without summaries. `nodes` gathers those of the same stories, which share one."""
         named = list(self.tree.ids)[1:]
         below = named[: named.index(self.level)] if self.level in named else [] if self.level == STORY else named
-        node = {"level": self.level, "id": self.id, "size": self.size, **self.summary.to_dict()}
-        if not below:
-            return node | {"stories": self.ids}
-        parts = self.cut(below[-1])
-        if len(parts) == 1:
-            vars(parts[0])["summary"] = self.summary  # the same stories
-        return node | {"children": [part.to_tree() for part in parts]}
+        node: dict[str, Any] = {"level": self.level, "id": self.id, "size": self.size}
+        nodes.setdefault(self, []).append(node)
+        node |= {"children": [part._node(nodes) for part in self.cut(below[-1])]} if below else {"stories": self.ids}
+        return node
 
     def __eq__(self, other: object) -> bool:
         """Whether they hold the same stories of one result."""
