@@ -18,6 +18,8 @@ BACKGROUND_WEIGHT = 0.5
 """Background stories only ever teach "no", so at full weight they make the linker too shy on real feeds."""
 APART, DOUBTFUL_COSINE, DOUBTFUL_VECTOR = 2, 0.25, 0.5
 """Background stories more than this many days apart, and less alike than this, are taken to be of different events."""
+UNRELATED_COSINE = 0.06
+"""One whose mean cosine with a storyline is below this is taken to be no part of it, so that none snowballs."""
 
 
 class Lessons(NamedTuple):
@@ -54,9 +56,12 @@ def lessons_from(detector: OpenDetector, batches: Sequence[Studied], level: int)
                 members[decision.event if level == EVENT else decision.storyline][label] += 1
         background = np.array([story.event == BACKGROUND for story in studied.stories])
         alike = clues[background].view(CLUE)[..., 0]
-        offered[background] &= (alike["best"][..., WORDS] < DOUBTFUL_COSINE) & (
-            alike["vector"][..., 0] <= DOUBTFUL_VECTOR
-        )
+        if level == EVENT:
+            offered[background] &= (alike["best"][..., WORDS] < DOUBTFUL_COSINE) & (
+                alike["vector"][..., 0] <= DOUBTFUL_VECTOR
+            )
+        else:
+            offered[background] = (groups[background] > 0) & (alike["mean"][..., WORDS] < UNRELATED_COSINE)
         taught = offered.any(axis=1) & targets.any(axis=1)
         weights = np.where(background, BACKGROUND_WEIGHT, 1.0)
         parts.append(Lessons(clues[taught].astype(np.float16), offered[taught], targets[taught], weights[taught]))
