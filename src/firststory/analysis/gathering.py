@@ -7,7 +7,7 @@ from firststory.analysis import evidence as e
 from firststory.analysis.characters import fold
 from firststory.analysis.spans import PERSON, Spans
 from firststory.analysis.tokens import NUMBER, OPENS_SENTENCE, Tokens
-from firststory.analysis.words import WordFacts, Words
+from firststory.analysis.words import WordFacts, Words, weakly
 from firststory.kernels import Array
 from firststory.keys import keys_of
 
@@ -26,7 +26,7 @@ class Gatherer:
             | dict.fromkeys(self._digits, c.AMOUNT)
             | {",": c.SEPARATOR, ".": c.SEPARATOR, ":": c.COLON}
         )
-        self._parts = WordFacts(words, c.WORD_PARTS, self._describe)
+        self._parts = WordFacts(words, c.WORD_PARTS, weakly(self._describe))
 
     def evidence(self, tokens: Tokens, spans: Spans | None) -> e.Evidence:
         """Without spans there are only terms and numbers, which is all that Yang's methods read."""

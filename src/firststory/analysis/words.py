@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from itertools import repeat
+from typing import Any
+from weakref import WeakMethod
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -98,6 +100,12 @@ class WordFacts:
             self._describe(new, self._facts[new])
             self._known = new.stop
         return self._facts
+
+
+def weakly(describe: Callable[[slice, Array], None]) -> Callable[[slice, Array], None]:
+    """For a method of the facts' own holder. A cycle would keep dropped word tables until a full collection."""
+    method: Any = WeakMethod(describe)
+    return lambda new, out: method()(new, out)
 
 
 def _shape(word: str) -> int:

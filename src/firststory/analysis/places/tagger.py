@@ -12,7 +12,7 @@ from firststory.analysis.places.tables import DEMONYM, NOWHERE
 from firststory.analysis.places.weights import WEIGHTS
 from firststory.analysis.spans import PLACE_SPAN
 from firststory.analysis.tokens import LOWER, Tokens
-from firststory.analysis.words import WordFacts, Words
+from firststory.analysis.words import WordFacts, Words, weakly
 from firststory.kernels import Array, grown
 from firststory.keys import code_points, offsets
 
@@ -26,8 +26,8 @@ class PlaceTagger:
 
     def __init__(self, words: Words, gazetteer: Gazetteer) -> None:
         self._words, self._grammar = words, Grammar(words.language, gazetteer)
-        self._facts = WordFacts(words, matching.FACT, self._describe)
-        self._starts = WordFacts(words, bool, self._mark_starts)
+        self._facts = WordFacts(words, matching.FACT, weakly(self._describe))
+        self._starts = WordFacts(words, bool, weakly(self._mark_starts))
         self._lexicon = lexicon = self._grammar.lexicon
         self._world = context.World(gazetteer.names, gazetteer.kinds, gazetteer.parents, gazetteer.paths, WEIGHTS)
         self._atlas = resolving.Atlas(gazetteer.coordinates, self._grammar.homes(), lexicon.costs)
