@@ -22,6 +22,11 @@ import firststory
 SAME_WORK = ["--chars", "0", "--threshold", "0.25", "--window-days", "14"]
 STREAMS = {"feed": ("rss-en", 200_000), "articles": ("articles", 150_000)}
 PARTS = ("start", "yang", *STREAMS)
+OTHERS = {
+    "river's TextClust, the same text": ("textclust", "--chars", "0"),
+    "river's TextClust, 1,000 characters": ("textclust",),
+    "BERTopic, 128 tokens": ("bertopic",),
+}
 A_DAY, FEW_ARTICLES = 2000, 5000
 
 
@@ -67,11 +72,12 @@ class Bench:
         started = time.process_time()
         firststory.detect(stream)
         ours = FEW_ARTICLES / (time.process_time() - started)
-        for name in ("textclust", "bertopic"):
-            done = subprocess.run(self.peer(stream, name=name, python=python), stdout=subprocess.PIPE, check=True)
+        for label, (name, *options) in OTHERS.items():
+            command = self.peer(stream, *options, name=name, python=python)
+            done = subprocess.run(command, stdout=subprocess.PIPE, check=True)
             figures = json.loads(done.stdout.splitlines()[-1])
             theirs = figures["stories"] / figures["cpu_s"]
-            row(name, f"{theirs:,.0f}", f"{ours:,.0f} ({ours / theirs:.0f}×)")
+            row(label, f"{theirs:,.0f}", f"{ours:,.0f} ({ours / theirs:.0f}×)")
 
 
 def one_story(path, warm=5000, timed_stories=1000):
