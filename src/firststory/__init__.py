@@ -21,13 +21,12 @@ from firststory.records import Records
 from firststory.story import Decision, Story
 
 if TYPE_CHECKING:
-    from firststory.analysis.annotations import analyze
     from firststory.detection.detector import Detector, detect
     from firststory.detection.linker.model import Model
     from firststory.detection.tracking import Match, Topic, Tracker, track
     from firststory.detection.training.trainer import train
+    from firststory.distributed import analyze, cluster
     from firststory.evaluation import evaluate
-    from firststory.hierarchy.clustering import cluster
     from firststory.monitor import Monitor
     from firststory.reading import read
 
@@ -36,13 +35,13 @@ _HOMES = {
     "Detector": "detection.detector",
     "detect": "detection.detector",
     "Model": "detection.linker.model",
-    "analyze": "analysis.annotations",
+    "analyze": "distributed",
     "evaluate": "evaluation",
     "Monitor": "monitor",
     "Match": "detection.tracking",
     "Topic": "detection.tracking",
     "Tracker": "detection.tracking",
-    "cluster": "hierarchy.clustering",
+    "cluster": "distributed",
     "read": "reading",
     "track": "detection.tracking",
     "train": "detection.training.trainer",
