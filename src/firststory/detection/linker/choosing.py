@@ -17,6 +17,7 @@ BY_VECTOR = 2
 """How many of the candidates the vectors choose, where there are any."""
 LEAN_TO_SIZE = (0.5, 1.0)
 """By level, the power of its size by which a likely candidate is favoured."""
+COUNTED_IN_FULL = 4
 MATCHES = (0.45, 0.3, 0.18)
 FADING = 0.995
 _LOOK_AHEAD = 24
@@ -176,10 +177,14 @@ def _note_stream(stream: Any, clues: Array, joined_size: int) -> None:
 
 @step
 def _count_news(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: int, joined: int) -> None:
-    """IDF counts events, not stories: a name does not turn common because one event repeats it all day."""
+    """IDF counts what is news to the event, so that a name does not turn common because one event repeats it all day.
+
+    Now and then a story counts in full. Or else the words that glued a wrong event together would stay rare for ever.
+    """
+    in_full = joined == NONE or memory.state[0]["position"] % COUNTED_IN_FULL == 0
     for term in batch.terms[batch.evidence.bounds[at] : batch.evidence.bounds[at + 1]]:
         slot = scratch.slots[term]
-        memory.terms[term]["count"] += joined == NONE or slot == 0 or rules.support[joined, slot - 1] == 0
+        memory.terms[term]["count"] += in_full or slot == 0 or rules.support[joined, slot - 1] == 0
 
 
 @step

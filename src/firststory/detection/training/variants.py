@@ -18,6 +18,8 @@ from firststory.story import Story, StoryId
 Stream = list[Story]
 SUMMARY_CHARACTERS = 280
 LONG_CHARACTERS = 700
+EVENTS_AT_ONCE = 400
+UNKNOWN_LANGUAGE = "zu"  # one with no stop words, stemmer or word frequencies
 BACKGROUND = "<background>"
 """The label of a story that is in none of the stream's events, but may share one with another such story.
 
@@ -31,6 +33,7 @@ def variants(stream: Stream, background: Sequence[Story], chance: random.Random)
 
     found = [base(), _thinned(base(), chance), _undated(base()), _crowded(base(), chance)]
     found += _pieces(base(), chance)
+    found += [_all_at_once(base(), chance, language) for language in ("", UNKNOWN_LANGUAGE)]
     shortened = [base()]
     if _median_length(stream) > LONG_CHARACTERS:
         shortened = [_cut(base(), SUMMARY_CHARACTERS), _cut(base(), 0)]
@@ -96,6 +99,14 @@ def _crowded(stream: Stream, chance: random.Random) -> Stream:
         moved += [replace(story, time=(story.time or start) - timedelta(weeks=week - week % weeks)) for story in event]
     chance.shuffle(moved)
     return _in_time_order(moved)
+
+
+def _all_at_once(stream: Stream, chance: random.Random, language: str) -> Stream:
+    """Hundreds of events on one day, where time parts nothing and a careless linker makes them all one."""
+    events = list(_events(stream).values())
+    stories = [story for event in chance.sample(events, min(len(events), EVENTS_AT_ONCE)) for story in event]
+    chance.shuffle(stories)
+    return [replace(story, time=stream[0].time, lang=language or story.lang) for story in stories]
 
 
 def _in_bursts(stream: Stream, chance: random.Random) -> Stream:
