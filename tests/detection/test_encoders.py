@@ -1,10 +1,11 @@
 import io
+import random
 import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from streams import made_up
+from streams import invented_word, made_up
 
 from firststory import Detector, InputError, MissingExtraError, OptionError, Story, detect, evaluate
 
@@ -18,18 +19,11 @@ def by_event(stories, width=64, offset=0.0, scale=1.0):
 
 
 def reworded(stories):
-    """As if each came in one of four languages that share no word."""
-    return [
-        replace(
-            story,
-            title="",
-            text=" ".join(
-                word + "xyzq"[n % 4] * 2 if n % 4 == 0 else "xyzq"[n % 4] + word for word in story.text.lower().split()
-            ),
-            lang=("en", "de", "fr", "es")[n % 4],
-        )
-        for n, story in enumerate(stories)
-    ]
+    """As if they came in four languages, with no word in common."""
+    chance = random.Random(0)
+    for n, story in enumerate(stories):
+        words = [f"{invented_word(chance)}{invented_word(chance)}" for _ in range(25)]
+        yield replace(story, title=" ".join(words[:5]), text=" ".join(words[5:]), lang=("en", "de", "fr", "es")[n % 4])
 
 
 @pytest.mark.parametrize(("offset", "scale"), [(0, 1), (2, 1), (0, 500)])

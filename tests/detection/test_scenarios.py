@@ -4,8 +4,9 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from streams import made_up
 
-from firststory import Detector, Story, detect
+from firststory import Detector, Story, detect, evaluate
 
 MONDAY = datetime(2026, 3, 16, 9, tzinfo=UTC)
 COOKIES = (
@@ -139,9 +140,17 @@ def test_the_reason_names_each_shared_thing_once():
 
 
 def test_the_sample_is_grouped_nearly_as_labelled(sample):
-    from firststory import evaluate
-
     assert evaluate(sample, detect(sample)).b3_f1 > 0.88
+
+
+def test_no_event_snowballs_where_all_stories_sound_alike():
+    stories = made_up(1000, seed=3)
+    assert evaluate(stories, detect(stories)).b3_f1 > 0.9
+
+
+def test_hundreds_of_shootings_on_one_day_stay_apart(shared_rows):
+    stories = [row | {"time": MONDAY} for row in shared_rows("events/shootings-train")[1500:2500]]
+    assert evaluate(stories, detect(stories)).b3_f1 > 0.8
 
 
 def test_granularity_makes_events_finer_or_coarser(sample):

@@ -18,6 +18,7 @@ BY_VECTOR = 2
 LEAN_TO_SIZE = (0.5, 1.0)
 """By level, the power of its size by which a likely candidate is favoured."""
 COUNTED_IN_FULL = 4
+LARGE_EVENT, LOOSE_COSINE, LOOSE_VECTOR, SNOWBALL_ODDS = 8, 0.125, 0.5, 0.1
 MATCHES = (0.45, 0.3, 0.18)
 FADING = 0.995
 _LOOK_AHEAD = 24
@@ -38,6 +39,8 @@ def _choose(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: 
         for k in range(found):
             odds = log_odds(rules.networks[level], rules.inputs[at, level, k], rules.layers)
             candidates[k]["odds"] = math.exp(min(odds - rules.shift * (level == EVENT), 40.0))
+            if level == EVENT and _would_snowball(clues[k], memory.groups[candidates[k]["group"]]["size"]):
+                candidates[k]["odds"] = min(candidates[k]["odds"], SNOWBALL_ODDS)
             total += candidates[k]["odds"]
         best = _best(memory, candidates[:found], LEAN_TO_SIZE[level])
         if level == STORYLINE:
@@ -61,6 +64,14 @@ def _choose(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: 
             break
         for event in events[:found]:
             _offer(storylines, memory.groups[event["group"]]["storyline"], event["row"], event["score"])
+
+
+@step
+def _would_snowball(clue: Any, size: int) -> bool:
+    """Whether a loose story would join a large event whose members already have little in common."""
+    loose = max(clue["cohesion"], clue["mean"][r.WORDS]) < LOOSE_COSINE
+    held_otherwise = clue["other_language"] > 0 or clue["vector_cohesion"] > LOOSE_VECTOR
+    return bool(size >= LARGE_EVENT and loose and not held_otherwise)
 
 
 @step
