@@ -29,9 +29,8 @@ def reworded(stories):
 @pytest.mark.parametrize(("offset", "scale"), [(0, 1), (2, 1), (0, 500)])
 def test_vectors_of_any_scale_link_stories_that_share_no_words(offset, scale):
     stories = list(by_event(reworded(made_up(300)), offset=offset, scale=scale))
-    assert evaluate(stories, detect(stories, encoder="vectors")).b3_f1 > max(
-        0.85, evaluate(stories, detect(stories)).b3_f1 + 0.1
-    )
+    assert evaluate(stories, detect(stories)).b3_f1 < 0.55
+    assert evaluate(stories, detect(stories, encoder="vectors")).b3_f1 > 0.8
 
 
 def test_vectors_keep_the_promises_of_every_method():

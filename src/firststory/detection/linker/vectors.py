@@ -16,6 +16,7 @@ RING = 8192
 """How many of the latest stories keep their vectors."""
 FADING = 0.999
 _PRIOR_PAIRS, _PRIOR_MEAN, _PRIOR_SPREAD, _PRIOR_LIFT = 2.0, 0.1, 0.11, 0.65
+_ENOUGH_PAIRS = 40
 _ALIKE = (0.25, 0.6)
 
 
@@ -55,9 +56,10 @@ def cosine_with(vectors: Array, cosines: Array, state: Any, row: int) -> float:
 def rescale(rules: r.Rules, clues: Array, found: int, learn: bool) -> None:
     """A clue arrives with the best and mean cosine, each plus one, and how many there were. Free them of scale."""
     pairs, alike = rules.stream[0]["pairs"], rules.stream[0]["alike"]
-    count = pairs[0] + _PRIOR_PAIRS
-    usual = (pairs[1] + _PRIOR_PAIRS * _PRIOR_MEAN) / count
-    squares = (pairs[2] + _PRIOR_PAIRS * (_PRIOR_SPREAD**2 + _PRIOR_MEAN**2)) / count
+    prior = _PRIOR_PAIRS * max(1 - pairs[0] / _ENOUGH_PAIRS, 0.0)  # a lasting one would swamp a narrow encoder's spread
+    count = pairs[0] + prior
+    usual = (pairs[1] + prior * _PRIOR_MEAN) / count
+    squares = (pairs[2] + prior * (_PRIOR_SPREAD**2 + _PRIOR_MEAN**2)) / count
     spread, room = math.sqrt(max(squares - usual * usual, 1e-8)), max(1 - usual, 1e-4)
     lift = (alike[1] - alike[0] * usual + 3 * _PRIOR_LIFT * room) / (alike[0] + 3) / room
     # A bland story is a little like every other, which says nothing of its event.

@@ -77,7 +77,9 @@ def family_of(stream: list[Story], background: list[Story], encoder: VariedEncod
     family += [[translated(batch, chance) for batch in one] for one in family[1:2]]
     if encoder is None:
         return family
-    return [encoder.add_vectors(one, distorted=number % 4 == 3) for number, one in enumerate(family)]
+    wordless = [[translated(batch, chance, wholly=True) for batch in one] for one in family[:2]]
+    varied = [encoder.add_vectors(one, distorted=number % 4 == 3) for number, one in enumerate(family)]
+    return varied + [encoder.add_vectors(one, distorted=bool(number)) for number, one in enumerate(wordless)]
 
 
 def learn(model: Model, level: int, families: Sequence[Family], seed: int, refine: bool = False) -> None:
