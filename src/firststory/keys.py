@@ -7,7 +7,7 @@ import numpy as np
 from firststory.kernels import Array, grown, kernel, prefetch, step, unsigned
 
 SEED = np.uint64(0xCBF29CE484222325)
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+ODD = np.uint64(0x9E3779B97F4A7C15)
 _SHIFT = np.uint64(29)
 _LOOK_AHEAD = 16
 _SLOT = np.dtype([("key", "u8"), ("row", "i4")])  # row + 1, so that zero means empty
@@ -16,7 +16,7 @@ _SLOT = np.dtype([("key", "u8"), ("row", "i4")])  # row + 1, so that zero means 
 @step
 def mix(key: np.uint64, value: np.uint64) -> np.uint64:
     """The key of a sequence, extended by one character or by another key. Start from SEED."""
-    key = (key ^ value) * _ODD
+    key = (key ^ value) * ODD
     return key ^ (key >> _SHIFT)
 
 

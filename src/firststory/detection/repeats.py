@@ -8,7 +8,7 @@ import numpy as np
 from firststory.analysis.evidence import SKETCH_SIZE
 from firststory.detection.layout import COPY, FRESH, NONE, REVISION, Memory
 from firststory.kernels import Array, step
-from firststory.keys import keys_of
+from firststory.keys import ODD, keys_of
 from firststory.story import Story
 from firststory.urls import canonical_url
 
@@ -21,7 +21,6 @@ BRIEF_DAYS = 2.0
 """Fewer words than that may recur by chance ("Man shot in Chicago"), so they repeat a story only for this long."""
 COPIED_SHARE = 0.75
 UNRELATED_TITLES = 0.2
-_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def marks_of(stories: Sequence[Story], digests: Array) -> Array:
@@ -32,10 +31,10 @@ def marks_of(stories: Sequence[Story], digests: Array) -> Array:
         names.append(story.url and f"\0{canonical_url(story.url)}")
     marks = np.empty((len(stories), MARKS), np.uint64)
     marks[:, :WORDING] = (keys_of(names) * np.array(list(map(bool, names)))).reshape(-1, 2)
-    marks[:, WORDING] = (digests["title_key"] * _ODD + digests["text_key"]) * (digests["title_words"] > 0)
+    marks[:, WORDING] = (digests["title_key"] * ODD + digests["text_key"]) * (digests["title_words"] > 0)
     marks[:, TEXT] = ~digests["text_key"] * (digests["text_words"] > 0)
     bands = np.ascontiguousarray(digests["sketch"][:, : 2 * (MARKS - FIRST_BAND)]).view(np.uint64)
-    marks[:, FIRST_BAND:] = bands * _ODD * (digests["text_words"] >= SUBSTANTIAL_WORDS)[:, None]
+    marks[:, FIRST_BAND:] = bands * ODD * (digests["text_words"] >= SUBSTANTIAL_WORDS)[:, None]
     return marks
 
 

@@ -17,7 +17,7 @@ from firststory.detection.tracking.layout import CHANNELS, NAMES, Profiles
 from firststory.detection.tracking.sounds import sounds_of
 from firststory.detection.weights import UNLISTED_STORIES
 from firststory.kernels import Array, int64, kernel
-from firststory.keys import keys_of
+from firststory.keys import ODD, keys_of
 from firststory.story import Story
 
 COUNTERS = 1 << 20
@@ -31,7 +31,6 @@ SOUNDED_SENTENCES, _SOUNDED_LETTERS = 8, 16
 """A word that occurs once, later than this, is not worth the time that its sounds take."""
 SUBJECT_SCORE = 0.9
 """The rank score of a word in the title or first sentence, or of one that recurs."""
-ODD = np.uint64(0x9E3779B97F4A7C15)
 _PACE_FADING = 1 - 1 / 5000
 _ALL_STORIES = 0  # the counter of stories; each language's is under its key
 _CHANNEL_OF_KIND = np.full(e.FRAGMENT + 1, k.WORDS, np.uint8)

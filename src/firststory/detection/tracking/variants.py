@@ -9,8 +9,9 @@ import numpy as np
 
 from firststory.analysis import evidence as e
 from firststory.detection.tracking import layout as k
-from firststory.detection.tracking.profiles import ODD, Draft
+from firststory.detection.tracking.profiles import Draft
 from firststory.kernels import Array
+from firststory.keys import ODD
 from firststory.story import Story
 
 CROWD_TOPICS, MOST_CROWDS = 6, 4

@@ -4,18 +4,18 @@ import numpy as np
 
 from firststory.analysis import evidence as e
 from firststory.detection.detector import Studied
+from firststory.keys import ODD
 
 LANGUAGES = 3
 _SPELLED_ALIKE = np.array([0.03, 1.0, 0.7, 1.0, 1.0, 0.2])
 """By kind of entry, the share that two languages have in common. Terms inside a name go as names do."""
-_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def translated(batch: Studied, chance: np.random.Generator, *, wholly: bool = False) -> Studied:
     """With `wholly`, no two stories have anything in common, and only their vectors can link them."""
     evidence = batch.evidence
     digests, entries = evidence.digests.copy(), evidence.entries.copy()
-    salts = chance.integers(2**62 if wholly else LANGUAGES, size=len(digests)).astype(np.uint64) * _ODD
+    salts = chance.integers(2**62 if wholly else LANGUAGES, size=len(digests)).astype(np.uint64) * ODD
     alike = _SPELLED_ALIKE[np.where(entries["flags"] & e.IN_NAME, e.NAME, entries["kind"])]
     differs = entries["key"] % np.uint64(100) >= 100 * alike * (not wholly)
     entries["key"] ^= salts.repeat(np.diff(evidence.bounds)) * differs
