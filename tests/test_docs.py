@@ -1,24 +1,58 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, and its links lead somewhere.
 
+A page's `python` and `sh` blocks run in order, in a folder that holds the sample as news.jsonl and news.csv. A block
+that needs the network, never ends or is a benchmark is fenced `py` or `console`.
+"""
+
+import os
 import re
+import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from firststory.sample import PATH as SAMPLE
+
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-SELF_CONTAINED = ["README.md", "docs/detection.md", "docs/linker.md"]
+PAGES = {page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+COMMAND = f'firststory() {{ {shlex.quote(sys.executable)} -m firststory "$@"; }}\n'
 
 
-@pytest.mark.parametrize("page", SELF_CONTAINED)
-def test_the_python_examples_run(page, tmp_path, monkeypatch):
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    shutil.copy(SAMPLE, tmp_path / "news.jsonl")
+    pd.read_json(SAMPLE, lines=True).drop(columns=["path", "tags"]).to_csv(tmp_path / "news.csv", index=False)
     monkeypatch.chdir(tmp_path)
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
-    assert examples
-    exec("\n".join(examples), {})
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    for name in [name for name in os.environ if name.startswith(("XDG_", "FIRSTSTORY_"))]:
+        monkeypatch.delenv(name)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+@pytest.mark.parametrize("page", [page for page in PAGES if EXAMPLE.search(PAGES[page])], ids=lambda page: page.stem)
+def test_the_examples_run(page, desk):
+    names = {}
+    for language, code in EXAMPLE.findall(PAGES[page]):
+        if language == "python":
+            exec(code, names)
+        else:
+            done = subprocess.run(["bash", "-exc", COMMAND + code], input="", capture_output=True, encoding="utf-8")
+            assert done.returncode == 0, done.stderr
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.+)", PAGES[page], re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_to_files_and_headings(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        target = (page.parent / path).resolve() if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
