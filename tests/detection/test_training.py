@@ -59,3 +59,10 @@ def test_agreement_never_lowers_the_odds_and_conflict_never_raises_them(reads_ve
             clues = chance.random(rules.WIDTH, np.float32)
             better = clues + rules.DIRECTIONS * chance.random(rules.WIDTH) * (chance.random(rules.WIDTH) < 0.1)
             assert network.log_odds(weights, better, layers) >= network.log_odds(weights, clues, layers)
+
+
+def test_a_batch_gets_the_odds_that_the_kernels_give_each_row():
+    weights, layers = Model.shipped(reads_vectors=False).networks[0], np.zeros((3, network.FIRST), np.float32)
+    rows = np.random.default_rng(0).random((3, rules.WIDTH), np.float32)
+    expected = [network.log_odds(weights, row, layers) for row in rows]
+    assert network.batch_log_odds(weights, rows) == pytest.approx(expected, abs=1e-3)

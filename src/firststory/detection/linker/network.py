@@ -1,4 +1,6 @@
-"""The network that turns a candidate's clues into the log-odds of a link: two hidden layers, run on one row."""
+"""The network that turns clues into log-odds: two hidden layers. Linking, tracking and merging each fit their own."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,6 +18,23 @@ def network_type(width: int) -> np.dtype[np.void]:
 
 NETWORK = network_type(WIDTH)
 """Even units pass what is above zero and odd ones what is below, so that it can bend both ways while monotone."""
+
+
+def layers_of(network: Array) -> list[Array]:
+    return [network[name] for name in ("first", "second", "output")]
+
+
+def activations(layers: Sequence[Array], rows: Array) -> list[Array]:
+    """For many rows at once: the rows themselves, and then what each layer makes of them."""
+    found = [rows]
+    for layer in layers[:-1]:
+        units = found[-1] @ layer[:-1] + layer[-1]
+        found.append(units * ((units < 0) != (np.arange(layer.shape[1]) % 2 == 0)))
+    return [*found, found[-1] @ layers[-1][:-1] + layers[-1][-1]]
+
+
+def batch_log_odds(network: Array, rows: Array) -> Array:
+    return activations(layers_of(network), rows)[-1].ravel()
 
 
 @step

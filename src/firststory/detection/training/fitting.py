@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firststory.detection.linker.network import FIRST, NETWORK, SECOND, network_type
+from firststory.detection.linker.network import FIRST, NETWORK, SECOND, activations, layers_of, network_type
 from firststory.detection.linker.rules import DIRECTIONS
 from firststory.detection.training.lessons import Lessons
 from firststory.kernels import Array
@@ -32,7 +32,7 @@ def fit(
     layers[0][:-1][sample.std(axis=0) == 0] = 0  # a clue that never varied here must not matter elsewhere
     anchors = [np.zeros_like(layer) for layer in layers]
     if start is not None:
-        anchors = [start[name].copy() for name in ("first", "second", "output")]
+        anchors = [layer.copy() for layer in layers_of(start)]
         anchors[0][-1] += centre @ anchors[0][:-1]
         anchors[0][:-1] *= scale[:, None]
         layers = [anchor.copy() for anchor in anchors]
@@ -63,21 +63,17 @@ def _make_monotone(layers: list[Array], directions: Array) -> None:
 
 
 def _gradients(layers: list[Array], inputs: Array, offered: Array, targets: Array) -> list[Array]:
-    activations, gates = [inputs], []
-    for layer in layers[:-1]:
-        units = activations[-1] @ layer[:-1] + layer[-1]
-        gates.append((units < 0) != (np.arange(layer.shape[1]) % 2 == 0))
-        activations.append(units * gates[-1])
+    *units, outputs = activations(layers, inputs)
     logits = np.full(targets.shape, -np.inf, np.float32)
     logits[:, -1] = 0
-    logits[:, :-1][offered] = (activations[-1] @ layers[-1][:-1] + layers[-1][-1]).ravel()
+    logits[:, :-1][offered] = outputs.ravel()
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     error = (odds / odds.sum(axis=1, keepdims=True) - targets)[:, :-1][offered][:, None] / len(targets)
     gradients = []
     for depth in reversed(range(len(layers))):
-        gradients.append(np.vstack([activations[depth].T @ error, error.sum(axis=0)]))
+        gradients.append(np.vstack([units[depth].T @ error, error.sum(axis=0)]))
         if depth:
-            error = (error @ layers[depth][:-1].T) * gates[depth - 1]
+            error = (error @ layers[depth][:-1].T) * (units[depth] != 0)
     return gradients[::-1]
 
 
