@@ -8,6 +8,7 @@ LAYERS = [
     "sample",
     "reading",
     "analysis",
+    "results",
     "detection",
     "hierarchy",
     "evaluation",

@@ -39,6 +39,11 @@ class Story:
         lead = " ".join(self.text[:400].split())
         return lead if len(lead) <= 140 else lead[:140].rsplit(" ", 1)[0] + "…"
 
+    def to_dict(self) -> dict[str, Any]:
+        """The fields that have a value, but for the vector."""
+        values = {name: getattr(self, name) for name in self.__slots__ if name != "vector"}
+        return {name: value for name, value in values.items() if value not in (None, "", ())}
+
 
 @dataclass(frozen=True, slots=True)
 class Decision:

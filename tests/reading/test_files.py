@@ -128,7 +128,7 @@ def test_ids_come_back_as_given(saved):
     ids = [7, "7", "007", 0, 10**30 + 1, 1.5, None]
     stories = read(saved("a.jsonl", "\n".join(json.dumps({"id": id, "text": "x"}) for id in ids)))
     assert [repr(story.id) for story in stories] == list(map(repr, ids))
-    assert repr(next(read(saved("a.xlsx", workbook(A=[["id", "text"], [7, "x"]])))).id) == "7"
+    assert repr(next(iter(read(saved("a.xlsx", workbook(A=[["id", "text"], [7, "x"]]))))).id) == "7"
 
 
 def test_what_scrapers_write(saved):

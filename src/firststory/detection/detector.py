@@ -20,8 +20,9 @@ from firststory.errors import NotFoundError
 from firststory.kernels import Array
 from firststory.keys import keys_of
 from firststory.pipelining import pipelined
-from firststory.reading import as_stories, as_story
+from firststory.reading import as_stories, as_story, read
 from firststory.records import Records
+from firststory.results import Events
 from firststory.story import Decision, Story, StoryId
 
 FORMAT = 1
@@ -234,9 +235,12 @@ class Detector:
         return detector
 
 
-def detect(stories: Any, method: str = "default", **options: Any) -> Records[Decision]:
+def detect(stories: Any, method: str = "default", **options: Any) -> Events[Decision]:
     """Give every story an event, a new or old flag and a novelty, from the stories before it alone.
 
     `stories` are dicts, `Story` objects, a pandas or Polars frame, or the path of a file.
+    A frame is decided in order of time, and answered in the order of its rows.
     """
-    return Detector(method, **options).add_many(stories)
+    given = read(stories)
+    decisions = Detector(method, **options).add_many(given.as_stream())
+    return Events(given.as_given(decisions), given, options.get("places"))

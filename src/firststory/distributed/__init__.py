@@ -5,7 +5,8 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from firststory.errors import OptionError
-from firststory.records import Records
+from firststory.reading import StrPath, read
+from firststory.results import Results
 
 if TYPE_CHECKING:
     from firststory.analysis.analyzer import OwnPlaces
@@ -24,7 +25,7 @@ def analyze(
     places: "OwnPlaces | None" = None,
     tagger: "Tagger | None" = None,
     scheduler: Any = None,
-) -> "Records[Analysis]":
+) -> "Results[Analysis]":
     """Find the terms, names, places and times of dicts, `Story` objects, strings, a data frame or a file.
 
     `lang` is the language of all the stories; without it, each has its own `lang` or else is detected.
@@ -34,11 +35,13 @@ def analyze(
     if scheduler is None:
         from firststory.analysis import annotations
 
-        return annotations.analyze(stories, lang=lang, places=places, tagger=tagger)
+        given = read(stories)
+        return Results(annotations.analyze(given, lang=lang, places=places, tagger=tagger), given)
     from firststory.distributed.analyses import analyze_shards
 
-    shards = analyze_shards(_archive(stories, scheduler), lang=lang, places=places, tagger=tagger)
-    return Records(analysis for shard in shards for analysis in shard)
+    paths = _paths(stories)
+    shards = analyze_shards(_archive(paths, scheduler), lang=lang, places=places, tagger=tagger)
+    return Results((analysis for shard in shards for analysis in shard), read(*paths))
 
 
 def cluster(stories: Any, method: str = "default", *, scheduler: Any = None, **options: Any) -> "Clustering":
@@ -49,15 +52,21 @@ def cluster(stories: Any, method: str = "default", *, scheduler: Any = None, **o
     """
     from firststory.hierarchy import clustering
 
-    archive = None if scheduler is None else _archive(stories, scheduler)
-    return clustering.cluster(stories, method, archive=archive, **options)
+    if scheduler is None:
+        return clustering.cluster(stories, method, **options)
+    paths = _paths(stories)
+    return clustering.cluster(read(*paths), method, archive=_archive(paths, scheduler), **options)
 
 
-def _archive(files: Any, scheduler: Any) -> "RemoteArchive":
+def _archive(paths: list[StrPath], scheduler: Any) -> "RemoteArchive":
     from firststory.distributed.archive import RemoteArchive
 
+    return RemoteArchive(paths, scheduler)
+
+
+def _paths(files: Any) -> list[StrPath]:
     is_several = isinstance(files, Iterable) and not isinstance(files, str) and not hasattr(files, "columns")
     paths = list(files) if is_several else [files]
     if not all(isinstance(path, str | PathLike) for path in paths):
         raise OptionError("with a scheduler the workers read the stories. Save them to files, and give the paths.")
-    return RemoteArchive(paths, scheduler)
+    return paths

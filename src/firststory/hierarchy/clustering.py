@@ -14,8 +14,9 @@ from firststory.hierarchy.archive import Archive
 from firststory.hierarchy.method import EVENT, METHODS, STORYLINE, Grouping, Retrospective
 from firststory.hierarchy.tree import Cluster, Tree
 from firststory.kernels import Array
-from firststory.reading import as_stories
+from firststory.reading import Stories, read
 from firststory.records import Records
+from firststory.results import Events
 from firststory.story import StoryId
 from firststory.writing import atomic_write
 
@@ -32,12 +33,13 @@ class Assignment:
         return {"id": self.id, "event": self.event, "storyline": self.storyline}
 
 
-class Clustering(Records[Assignment]):
+class Clustering(Events[Assignment]):
     """The records, in the order that the stories were given. Lists of clusters come largest first."""
 
-    def __init__(self, tree: Tree, method: str, options: Mapping[str, Any]) -> None:
+    def __init__(self, tree: Tree, method: str, options: Mapping[str, Any], given: Stories) -> None:
         events, storylines = (tree.ids[level][tree.positions].tolist() for level in (EVENT, STORYLINE))
-        super().__init__(map(Assignment, (tree.outlines[at].id for at in tree.positions), events, storylines))
+        ids = (tree.outlines[at].id for at in tree.positions)
+        super().__init__(map(Assignment, ids, events, storylines), given, options.get("places"))
         self.method, self._options, self._tree = method, options, tree
         self.root = tree.root
         """The cluster of all the stories."""
@@ -103,10 +105,12 @@ def cluster(stories: Any, method: str = "default", *, archive: Archive | None = 
     """
     options = {name: value for name, value in options.items() if value is not None}
     chosen: Retrospective = configured(METHODS, __package__, method, options)
-    archive = Archive(as_stories(stories)) if archive is None else archive
+    given = read(stories)
+    given = given if given.repeatable else read(list(given))
+    archive = Archive(given) if archive is None else archive
     nothing = np.zeros(0, np.int64)
     grouping = archive.group(chosen) if len(archive) else Grouping({EVENT: nothing, STORYLINE: nothing}, nothing.copy)
-    return Clustering(Tree(archive, grouping, chosen.tagged_analyzer), method, options)
+    return Clustering(Tree(archive, grouping, chosen.tagged_analyzer), method, options, given)
 
 
 def _saved(text: str, path: str | PathLike[str] | None) -> str:

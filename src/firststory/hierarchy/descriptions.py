@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from itertools import chain
 from typing import Any
@@ -13,12 +13,10 @@ from firststory.batching import batched
 from firststory.hierarchy.archive import Archive
 from firststory.hierarchy.summaries import READ_STORIES, Summary, spread, summarize
 from firststory.kernels import Array
+from firststory.results.places import AGREEMENT, agreed_place, lead_of
 
-READ_CHARACTERS = 2000
 CLUSTERS_AT_ONCE = 256
 MOST_PEOPLE = 3
-AGREEMENT = 0.3
-"""A place or person is named only if this share of the stories do so."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,25 +58,14 @@ def describe(clusters: Sequence[Array], archive: Archive, analyzer: Analyzer) ->
         samples = [spread(members, READ_STORIES) for members in some]
         wanted = sorted(set().union(*samples))
         stories = dict(zip(wanted, archive.take(wanted), strict=True))
-        leads = (replace(story, text=story.text[:READ_CHARACTERS]) for story in stories.values())
+        leads = map(lead_of, stories.values())
         analyses = dict(zip(wanted, chain.from_iterable(analyze_batches(batched(leads), analyzer)), strict=True))
         for members, read in zip(some, samples, strict=True):
             summary, analysed = summarize([stories[at] for at in read]), [analyses[at] for at in read]
             days = Counter(time.date() for at in members if (time := archive.outlines[at].time))
-            where_who_when = _place(analysed), _people(analysed), tuple(sorted(days.items()))
+            place = agreed_place(analysed)
+            where_who_when = place.label if place else "", _people(analysed), tuple(sorted(days.items()))
             yield Description(summary.headline, summary.keywords, summary.sentences, *where_who_when)
-
-
-def _place(analyses: list[Analysis]) -> str:
-    """The smallest place that holds the main place of enough of the stories, and of half of those that have one."""
-    places = [place for analysis in analyses if (place := analysis.main_place)]
-    labels = {(*place.path, place.name): place.label for place in places}
-    votes = Counter((*place.path, place.name)[: depth + 1] for place in places for depth in range(len(place.path) + 1))
-    needed = max(AGREEMENT * len(analyses), len(places) / 2)
-    # A continent or a part of one says too little, unless a story names it.
-    agreed = [path for path, count in votes.most_common() if count >= needed and (len(path) > 2 or path in labels)]
-    path = max(agreed, key=len, default=None)
-    return labels.get(path, path[-1]) if path else ""
 
 
 def _people(analyses: list[Analysis]) -> tuple[str, ...]:

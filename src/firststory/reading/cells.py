@@ -22,7 +22,7 @@ _INNER_KEYS = ("$oid", "$date", "$numberLong", "text", "main", "value", "#text",
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 60
-_SHORT.maxlevel = 2
+_SHORT.maxlevel, _SHORT.maxdict, _SHORT.maxlist = 2, 2, 3
 
 
 class CellError(ValueError):

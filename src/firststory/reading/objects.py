@@ -8,9 +8,9 @@ from typing import Any
 from firststory.errors import InputError
 from firststory.reading.cells import plain, quoted, well_formed
 from firststory.reading.columns import NAMES, Mapped
+from firststory.reading.frames import frame_rows, is_frame
 from firststory.reading.limits import STORY_CHARACTERS
-from firststory.reading.rows import Place, Row, RowReader, Rows
-from firststory.reading.tables import unique_names
+from firststory.reading.rows import Place, RowReader, Rows
 from firststory.story import Story
 
 
@@ -20,19 +20,18 @@ def as_story(item: Story | Mapping[str, Any] | str) -> Story:
 
 
 def stories_in(data: Any, mapped: Mapped, day_first: bool | None) -> Iterator[Story]:
-    if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # Polars' lazy frame
-        data = data.collect()
-    is_frame = hasattr(data, "itertuples") or hasattr(data, "iter_rows")
-    if isinstance(data, Mapping | Story | bytes) or not (is_frame or isinstance(data, Iterable)):
+    if hasattr(data, "to_pylist"):  # Arrow
+        data = data.to_pylist()
+    if isinstance(data, Mapping | Story | bytes) or not isinstance(data, Iterable):
         raise InputError(f"{quoted(data)} is not a list of stories. Pass a list of dicts, a data frame or a path.")
 
     def items() -> Iterator[tuple[int, Any]]:
-        return enumerate(_frame_rows(data) if is_frame else data, 1)
+        return enumerate(frame_rows(data) if is_frame(data) else data, 1)
 
     def again() -> Rows:
         return ((number, item) for number, item in items() if isinstance(item, Mapping))
 
-    reader = RowReader("", mapped, day_first, again if is_frame or isinstance(data, Sequence) else None)
+    reader = RowReader("", mapped, day_first, again if is_frame(data) or isinstance(data, Sequence) else None)
     return (_story(reader, number, item) for number, item in items())
 
 
@@ -63,19 +62,3 @@ def _is_clean(story: Story) -> bool:
         and sum(map(len, texts)) <= STORY_CHARACTERS
         and (story.lang == "" or (type(story.lang) is str and len(story.lang) == 2 and story.lang.islower()))
     )
-
-
-def _frame_rows(frame: Any) -> Iterator[Row]:
-    if hasattr(frame, "iter_rows"):
-        yield from frame.iter_rows(named=True)
-        return
-    index = frame.index
-    if index.dtype.name.startswith("period"):
-        frame = frame.set_axis(index := index.to_timestamp())
-    # An index counts as a column when it has a name or holds dates.
-    levels = [name or ("date" if index.dtype.kind == "M" else None) for name in index.names]
-    kept = [level for level, name in enumerate(levels) if name is not None and name not in frame.columns]
-    names = unique_names([*frame.columns, *(levels[level] for level in kept)])
-    columns = [frame.iloc[:, at] for at in range(frame.shape[1])] + [index.get_level_values(level) for level in kept]
-    for cells in zip(*columns, strict=True):
-        yield dict(zip(names, cells, strict=True))

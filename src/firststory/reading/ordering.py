@@ -4,7 +4,6 @@ import heapq
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from itertools import count
 from operator import itemgetter
 from typing import IO
 
@@ -36,14 +35,20 @@ def merged(sources: Sequence[Source]) -> Iterator[Story]:
                 streamed.append((source, rank, latest))
                 latest = end[0]
             else:
-                for keyed in _keyed(source, rank, latest):
+                for keyed in _keyed(source.stories(), rank, latest):
                     pile.add(keyed)
                     latest = keyed[0]
         runs = pile.runs()
         if len(streamed) == 1 and not runs:
             yield from streamed[0][0].stories()
         else:
-            yield from map(itemgetter(3), heapq.merge(*runs, *(_keyed(*stream) for stream in streamed)))
+            streams = (_keyed(source.stories(), rank, start) for source, rank, start in streamed)
+            yield from map(itemgetter(3), heapq.merge(*runs, *streams))
+
+
+def time_order(stories: Iterable[Story]) -> list[int]:
+    """The places of some stories, oldest first."""
+    return [row for _, _, row, _ in sorted(_keyed(stories, 0, BEFORE_ALL))]
 
 
 class Pile:
@@ -86,9 +91,9 @@ def _read_run(file: IO[bytes], offset: int, length: int) -> Iterator[Keyed]:
         yield decode(line)
 
 
-def _keyed(source: Source, rank: int, time: float) -> Iterator[Keyed]:
+def _keyed(stories: Iterable[Story], rank: int, time: float) -> Iterator[Keyed]:
     """An undated story sorts with the one before it, which for the first of a file is the last of the file before."""
-    for row, story in zip(count(), source.stories()):
+    for row, story in enumerate(stories):
         if story.time is not None:
             time = story.time.timestamp()
         yield time, rank, row, story

@@ -5,7 +5,7 @@ import io
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -169,6 +169,12 @@ class Source:
         except InputError as error:
             raise InputError(f"{self._name}: {error}") from None
         return {**fields, "id": self._id, "time": first_time(fields["time"])}
+
+
+def sources_in(paths: Sequence[Path], settings: Settings) -> list[Source]:
+    if paths.count(streams.STDIN) > 1:
+        raise OptionError("stdin can be read only once. Give - once.")
+    return [source for path in paths for source in sources_of(path, settings)]
 
 
 def sources_of(path: Path, settings: Settings) -> list[Source]:

@@ -43,7 +43,7 @@ def take(site: Site, file: UploadFile, *, day_first: bool | None = None, backfil
             # A file that is one story has its path as its id.
             batches = (
                 [replace(story, id=name) if story.id == path.as_posix() else story for story in batch]
-                for batch in read_batches(path, 128, day_first=day_first)
+                for batch in read_batches([path], 128, day_first=day_first)
             )
             return Uploaded(ingested=site.monitor.ingest_batches(batches, backfill=backfill, progress=stop_if_asked))
         except InputError as error:

@@ -8,8 +8,8 @@ from firststory.detection.tracking.layout import Profile
 from firststory.detection.tracking.topic import Topic
 from firststory.detection.tracking.tracker import Match, Studied, Tracker, check_example
 from firststory.errors import NotFoundError, OptionError
-from firststory.reading import as_stories, as_story
-from firststory.records import Records
+from firststory.reading import as_story, read
+from firststory.results import Results
 from firststory.story import Story
 
 
@@ -85,11 +85,12 @@ def _sorted_out(values: Any) -> tuple[dict[str, None], list[Story]]:
 
 def track(
     stories: Any, examples: Any = (), *, negatives: Any = (), text: Any = (), each: bool = False, **options: Any
-) -> Records[Match]:
+) -> Results[Match]:
     """Score the stories after the last example, each from the stories before it alone.
 
     `examples` and `negatives` are ids in the stream, or whole stories from elsewhere. `text` is one pasted example
     or several. With `each`, every example is a topic of its own. `options` are those of `Tracker`.
     """
     run = Run(Tracker(**options), examples, negatives, text, each)
-    return Records(match for _, matches in run.batches(batched(as_stories(stories))) for match in matches)
+    given = read(stories)
+    return Results((match for _, matches in run.batches(batched(given.as_stream())) for match in matches), given)

@@ -1,0 +1,80 @@
+"""The results of `detect` and `cluster`, which can be drawn."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import islice
+from numbers import Integral
+from typing import Any, Protocol, TypeVar
+
+from firststory.errors import InputError, NotFoundError, OptionError
+from firststory.figures import Target, check_target
+from firststory.reading import Stories
+from firststory.reading.ordering import time_order
+from firststory.results.drawing import Event
+from firststory.results.joining import AboutAStory, Results
+
+MOST_ROWS = 100
+
+
+class InAnEvent(AboutAStory, Protocol):
+    @property
+    def event(self) -> int: ...
+
+    @property
+    def storyline(self) -> int: ...
+
+
+R = TypeVar("R", bound=InAnEvent)
+
+
+class Events(Results[R]):
+    def __init__(self, records: Iterable[R], given: Stories, places: Any = None) -> None:
+        """`places` are the user's own, which the map should know too."""
+        super().__init__(records, given)
+        self._places = places
+
+    def plot(self, path: Target = None, *, events: int | Iterable[int] = 15) -> Any:
+        """A timeline with a row for each event, as a matplotlib Figure. With a `path` it is also saved.
+
+        `events` is how many of the largest to show, or their ids.
+        """
+        from firststory.results.timeline import draw_timeline
+
+        check_target(path)
+        chosen = self._chosen(events)
+        if len(chosen) > MOST_ROWS:
+            raise OptionError(f"cannot draw {len(chosen):,} events in one timeline. Choose {MOST_ROWS} at most.")
+        return draw_timeline(chosen, path)
+
+    def map(self, path: Target = None, *, events: int | Iterable[int] = 500) -> Any:
+        """A map of where the events happened, as a matplotlib Figure. With a `path` it is also saved.
+
+        `events` is how many of the largest to show, or their ids.
+        """
+        from firststory.results.worldmap import draw_map
+
+        check_target(path)
+        return draw_map(self._chosen(events), self._places, path)
+
+    def _chosen(self, events: int | Iterable[int]) -> list[Event]:
+        """Largest first."""
+        members = defaultdict(list)
+        for at, record in enumerate(self._records):
+            members[record.event].append(at)
+        if not members:
+            raise InputError("there are no stories to draw.")
+        ids = list(dict.fromkeys(events if isinstance(events, Iterable) else members))
+        if unknown := [id for id in ids if id not in members]:
+            raise NotFoundError(f"there is no event {unknown[0]!r}. Take ids from the results' event column.")
+        ids.sort(key=lambda id: (-len(members[id]), id))
+        if not isinstance(events, Iterable):
+            ids = ids[: max(events, 0)] if isinstance(events, Integral) else []
+        if not ids:
+            raise OptionError(f"events={events!r} leaves nothing to draw. Give a number from 1, or a list of ids.")
+        stories = iter(self._stories_of([at for id in ids for at in members[id]]))
+        chosen = []
+        for id in ids:
+            own = list(islice(stories, len(members[id])))
+            storyline = self._records[members[id][0]].storyline
+            chosen.append(Event(id, storyline, [own[at] for at in time_order(own)], members[id]))
+        return chosen

@@ -1,0 +1,94 @@
+"""Events on a map: a disc for each place, and a key to the largest."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+from math import ceil, dist, sqrt
+from typing import Any
+
+from firststory import atlas
+from firststory.analysis.annotations import analyze
+from firststory.errors import import_extra
+from firststory.figures import Target, new_figure, saved
+from firststory.results.drawing import BLUE, GREY, INK, Event, counted, shortened
+from firststory.results.places import Spot, agreed_place, lead_of
+
+READ_STORIES = 24
+KEYED_PLACES = 10
+INCHES, ASPECT, LINE_INCHES = 11, 2.2, 0.21
+SMALLEST_AREA, LARGEST_AREA = 14, 700
+NUMBER_POINTS = 13
+"""The room that a number takes."""
+SHOWN_SHARE = 0.98
+"""The map is cropped to this share of the stories, so that one stray place does not shrink a country to a speck."""
+LEADER = {"arrowstyle": "-", "color": INK, "linewidth": 0.6, "shrinkA": 0, "shrinkB": 0}
+SEA, LAND = "#f4f8fb", "#dcdfe3"
+
+Placed = list[tuple[Spot, list[Event]]]
+
+
+def draw_map(events: Sequence[Event], own_places: Any, path: Target) -> Any:
+    placed = _placed(events, own_places)
+    keyed = placed[:KEYED_PLACES]
+    heights = INCHES / ASPECT, LINE_INCHES * max(len(keyed), 1)
+    figure = new_figure(path, INCHES, sum(heights) + 0.45)
+    axes, key = figure.subplots(2, height_ratios=heights)
+    land = import_extra("matplotlib.collections", "plots").PolyCollection
+    axes.add_collection(land(list(atlas.outlines()), facecolors=LAND, edgecolors="white", linewidths=0.5))
+
+    points = [atlas.project(spot.lon, spot.lat) for spot, _ in placed]
+    sizes = [_stories_in(there) for _, there in placed]
+    areas = [max(LARGEST_AREA * size / max(*sizes, 12), SMALLEST_AREA) for size in sizes]
+    axes.scatter([x for x, _ in points], [y for _, y in points], areas, BLUE, alpha=0.5, edgecolors="white")
+    box = atlas.box_around(atlas.central(points, sizes, SHOWN_SHARE), ASPECT)
+    axes.set(xlim=(box.left, box.left + box.width), ylim=(box.top + box.height, box.top), aspect="equal")
+    axes.set(xticks=[], yticks=[], facecolor=SEA)
+    axes.spines[:].set_visible(False)
+    _number(axes, points[: len(keyed)], areas, box.width / (72 * INCHES))
+    _list(key, keyed)
+    shown = f"{sum(len(there) for _, there in placed):,} of {counted(len(events), 'event', 'events')}"
+    outside = sum(len(there) for point, (_, there) in zip(points, placed, strict=True) if not box.holds(point))
+    shown += f" ({outside:,} beyond the edges)" * bool(outside)
+    axes.set_title(f"Places of {shown}. A disc's area is its number of stories.", loc="left", size=9, color=GREY)
+    return saved(figure, path)
+
+
+def _placed(events: Sequence[Event], own_places: Any) -> Placed:
+    """The place with most stories comes first. An event whose stories agree on no place is left out."""
+    samples = [event.stories[:: ceil(len(event.stories) / READ_STORIES)] for event in events]
+    analyses = iter(analyze([lead_of(story) for sample in samples for story in sample], places=own_places))
+    by_spot = defaultdict(list)
+    for event, sample in zip(events, samples, strict=True):
+        if spot := agreed_place(list(islice(analyses, len(sample)))):
+            by_spot[spot].append(event)
+    return sorted(by_spot.items(), key=lambda item: -_stories_in(item[1]))
+
+
+def _stories_in(events: Sequence[Event]) -> int:
+    return sum(len(event.stories) for event in events)
+
+
+def _number(axes: Any, points: Sequence[atlas.Point], areas: Sequence[float], scale: float) -> None:
+    """Each number goes in its disc, or beside it if there is no room. `scale` is map units to a printer's point."""
+    taken: list[atlas.Point] = []
+    room = NUMBER_POINTS * scale
+    for number, ((x, y), area) in enumerate(zip(points, areas, strict=False), 1):
+        reach = sqrt(area) / 2 * scale + room
+        choices = [(x, y)] * (sqrt(area) >= NUMBER_POINTS)
+        choices += [(x + across * reach, y + down * reach) for down in (-0.7, 0.7, 0) for across in (0.7, -0.7)]
+        free = next((one for one in choices if all(dist(one, other) >= room for other in taken)), choices[-1])
+        taken.append(free)
+        line = None if free == (x, y) else LEADER
+        axes.annotate(str(number), (x, y), free, ha="center", va="center", size=9, weight="bold", arrowprops=line)
+
+
+def _list(key: Any, keyed: Placed) -> None:
+    key.set(ylim=(max(len(keyed), 1) - 0.5, -0.5))
+    key.axis("off")
+    style = {"size": 9, "va": "center", "parse_math": False, "color": INK, "clip_on": True}
+    for row, (spot, there) in enumerate(keyed):
+        others = f"  (and {counted(len(there) - 1, 'more event', 'more events')})" * (len(there) > 1)
+        key.text(0.02, row, str(row + 1), ha="right", weight="bold", **style)
+        key.text(0.03, row, shortened(spot.label, 40), **style)
+        key.text(0.36, row, counted(_stories_in(there), "story", "stories"), ha="right", **style | {"color": GREY})
+        key.text(0.375, row, f"{there[0].headline(72)}  #{there[0].id}{others}", **style)
