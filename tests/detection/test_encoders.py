@@ -1,13 +1,18 @@
 import io
+import os
 import random
+import subprocess
 import sys
+import threading
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
 from streams import invented_word, made_up
 
 from firststory import Detector, InputError, MissingExtraError, OptionError, Story, detect, evaluate
+from firststory.detection.encoders import MINILM
 
 
 def by_event(stories, width=64, offset=0.0, scale=1.0):
@@ -54,10 +59,21 @@ def test_a_forgotten_story_leaves_no_vector():
     assert np.float32(0.6).tobytes() not in after.getvalue()
 
 
-def test_any_function_is_an_encoder_and_must_be_given_again_on_load():
-    def letters(texts):
-        return [[text.count(letter) for letter in "aeiou"] for text in texts]
+def count_vowels(texts):
+    return ([text.count(letter) for letter in "aeiou"] for text in texts)
 
+
+class Model:
+    encode = staticmethod(count_vowels)
+
+
+class Transformer(Model):
+    def __call__(self, tokens):
+        raise AssertionError("this takes no texts")
+
+
+@pytest.mark.parametrize("letters", [count_vowels, Model(), Transformer()])
+def test_any_function_or_model_is_an_encoder_and_must_be_given_again_on_load(letters):
     detector = Detector(encoder=letters)
     assert detector.add({"title": "Mill fire in Turku"}).new
     detector.save(saved := io.BytesIO())
@@ -67,7 +83,7 @@ def test_any_function_is_an_encoder_and_must_be_given_again_on_load():
 
 
 @pytest.mark.parametrize(
-    ("vector", "message"), [(None, 'no "vector" field'), ([1.0], "Use one encoder"), ([1.0, np.nan], "NaN")]
+    ("vector", "message"), [(None, "has no vector"), ([1.0], "Use one encoder"), ([1.0, np.nan], "NaN")]
 )
 def test_a_bad_vector_is_refused_and_changes_nothing(vector, message):
     detector = Detector(encoder="vectors")
@@ -75,6 +91,49 @@ def test_a_bad_vector_is_refused_and_changes_nothing(vector, message):
     with pytest.raises(InputError, match=message):
         detector.add(Story(title="Tram crash", vector=vector))
     assert detector.position == 1
+
+
+def test_a_matrix_in_place_of_an_encoder_is_told_where_to_go():
+    with pytest.raises(OptionError, match='column named "vector"'):
+        Detector(encoder=np.ones((3, 2)))
+
+
+def test_a_model_comes_from_one_commit_without_the_users_token_and_then_from_the_cache(tmp_path):
+    requests = []
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            requests.append((self.path, self.headers["Authorization"]))
+            self.send_response(200)
+            for header in ("X-Repo-Commit", MINILM.commit), ("ETag", str(len(self.path))), ("Content-Length", "2"):
+                self.send_header(*header)
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(b"{}")
+
+    def fetch():
+        code = "from firststory.detection.encoders import MINILM, _files_of; _files_of(MINILM, 'minilm')"
+        plain = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+        hub = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HOME": str(tmp_path),
+            "HF_TOKEN": "hf_made_up",
+        }
+        subprocess.run([sys.executable, "-c", code], env=plain | hub | {"no_proxy": "127.0.0.1"}, check=True)
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        fetch()
+        first = requests.copy()
+        for telemetry in tmp_path.glob("*.json"):  # as if a day had passed
+            telemetry.unlink()
+        fetch()
+        server.shutdown()
+    assert (f"/{MINILM.name}/resolve/{MINILM.commit}/tokenizer.json", None) in first
+    assert not any(token for _, token in first)
+    assert requests == first
 
 
 @pytest.mark.parametrize(("encoder", "module"), [("minilm", "onnxruntime"), ("multilingual", "sentence_transformers")])
@@ -96,7 +155,7 @@ def test_a_model_that_cannot_be_had_is_a_clear_error(run, tmp_path, monkeypatch)
 def test_minilm_ties_paraphrases_whatever_the_batch(sample):
     from huggingface_hub import try_to_load_from_cache
 
-    if not try_to_load_from_cache("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"):
+    if not try_to_load_from_cache(MINILM.name, "onnx/model_quantized.onnx", revision=MINILM.commit):
         pytest.skip("needs the MiniLM model, which `firststory detect --encoder minilm` downloads")
     decisions, detector = detect(sample, encoder="minilm"), Detector(encoder="minilm")
     assert evaluate(sample, decisions).b3_f1 > 0.88

@@ -39,7 +39,7 @@ def test_frames_and_their_rows_give_plain_values(data):
 
 def test_numpy_values():
     story = as_story({"text": np.str_("x"), "time": np.datetime64(NOON, "ns"), "vector": np.ones(2), "event": np.nan})
-    assert (story, story.vector) == (Story(text="x", time=NOON.replace(tzinfo=UTC)), [1, 1])
+    assert (story, list(story.vector)) == (Story(text="x", time=NOON.replace(tzinfo=UTC)), [1, 1])
 
 
 def test_an_iterable_is_read_lazily_and_in_its_own_order():

@@ -1,8 +1,9 @@
 """Sentence encoders: optional evidence of what a story means, whatever its words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -10,11 +11,34 @@ from firststory.errors import InputError, MissingExtraError, OptionError, import
 from firststory.kernels import Array
 from firststory.story import Story
 
-EncoderChoice: TypeAlias = str | Callable[[list[str]], Any]
-"""A name from ENCODERS, or a function from texts to one vector each."""
+
+class TextModel(Protocol):
+    """Such as a SentenceTransformer."""
+
+    def encode(self, texts: list[str], /) -> Any: ...
+
+
+EncoderChoice: TypeAlias = str | Callable[[list[str]], Any] | TextModel
+"""A name from ENCODERS, or a function or a model that gives one vector for each of some texts."""
+
+
+class HubModel(NamedTuple):
+    name: str
+    commit: str
+    """Pinned, so that a change on the hub changes no result and spoils no saved detector."""
+    files: str
+
 
 ENCODERS = ("minilm", "multilingual", "vectors")
-MINILM, MULTILINGUAL = "Xenova/all-MiniLM-L6-v2", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MINILM = HubModel(
+    "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", "tokenizer.json onnx/model_quantized.onnx"
+)
+MULTILINGUAL = HubModel(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "config.json config_sentence_transformers.json sentence_bert_config.json modules.json 1_Pooling/config.json "
+    "tokenizer.json tokenizer_config.json special_tokens_map.json model.safetensors",
+)
 READ_CHARACTERS, READ_TOKENS = 1000, 128
 
 
@@ -26,27 +50,33 @@ class Encoder:
 
     def encode(self, stories: Sequence[Story]) -> Array:
         """One row of unit length for each story."""
-        given = self.vectors_of(stories)
-        try:
-            vectors = np.array(given, np.float64)
-        except (TypeError, ValueError) as error:
-            raise InputError("the vectors must be lists of numbers, all of one length.") from error
+        vectors = _matrix(self.vectors_of(stories))
         if vectors.ndim != 2 or len(vectors) != len(stories) or not vectors.size:
             raise InputError(f"the encoder gave shape {vectors.shape} for {len(stories)} stories. Give one row each.")
         if vectors.shape[1] != (self.width or vectors.shape[1]):
             raise InputError(f"vectors of {vectors.shape[1]} numbers follow ones of {self.width}. Use one encoder.")
         if not (finite := np.isfinite(vectors).all(axis=1)).all():
-            raise InputError(f"story {stories[int(finite.argmin())].id!r}: its vector holds NaN or infinity.")
+            raise InputError(f"{_named(stories[int(finite.argmin())])} has a vector with NaN or infinity. Mend it.")
         self.width = vectors.shape[1]
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         return (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32)
 
 
 def make_encoder(choice: EncoderChoice) -> Encoder:
-    if callable(choice):
-        return Encoder(lambda stories: choice(list(map(text_of, stories))))
+    if not isinstance(choice, str):
+        # A SentenceTransformer can be called too, but that runs its network on what should be tokens.
+        function = getattr(choice, "encode", choice)
+        if not callable(function):
+            raise OptionError(
+                f"a {type(choice).__name__} is no encoder. Pass a function from a list of texts to vectors, or put "
+                'ready-made vectors in a column named "vector" and pass encoder="vectors".'
+            )
+        return Encoder(lambda stories: function(list(map(text_of, stories))))
     if choice not in ENCODERS:
-        raise OptionError(f"there is no encoder {choice!r}. Choose one of {', '.join(ENCODERS)}, or pass a function.")
+        raise OptionError(
+            f"there is no encoder {choice!r}. Choose one of {', '.join(ENCODERS)}. "
+            "In Python, any other model can be passed as an object or a function."
+        )
     if choice == "vectors":
         return Encoder(_ready_made)
     encode = _minilm() if choice == "minilm" else _multilingual()
@@ -60,27 +90,41 @@ def text_of(story: Story) -> str:
     return text.strip().encode(errors="replace").decode()
 
 
+def _matrix(vectors: Any) -> Array:
+    if isinstance(vectors, Iterator):
+        vectors = list(vectors)
+    if hasattr(vectors, "toarray"):  # SciPy's sparse matrices
+        vectors = vectors.toarray()
+    try:
+        return np.asarray(vectors, np.float64)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"the vectors must be lists of numbers, all of one length ({error}).") from error
+
+
+def _named(story: Story) -> str:
+    return f"the story {story.headline if story.id is None else story.id!r}"
+
+
 def _ready_made(stories: Sequence[Story]) -> list[Any]:
     for story in stories:
         if story.vector is None:
-            raise InputError(f'story {story.id!r} has no "vector" field, which the encoder "vectors" reads.')
+            raise InputError(
+                f'{_named(story)} has no vector, which the encoder "vectors" needs of every story. Put them in a '
+                'column named "vector" or "embedding", and drop the rows that have none.'
+            )
     return [story.vector for story in stories]
 
 
 def _minilm() -> Callable[[str], Any]:
-    runtime, tokenizers, hub = (
-        import_extra(name, "minilm") for name in ("onnxruntime", "tokenizers", "huggingface_hub")
-    )
-
-    def fetch(name: str) -> str:
-        return str(_load(MINILM, lambda local: hub.hf_hub_download(MINILM, name, local_files_only=local)))
-
-    tokenizer = tokenizers.Tokenizer.from_file(fetch("tokenizer.json"))
+    runtime, tokenizers = import_extra("onnxruntime", "minilm"), import_extra("tokenizers", "minilm")
+    runtime.disable_telemetry_events()
+    vocabulary, network = _files_of(MINILM, "minilm")
+    tokenizer = tokenizers.Tokenizer.from_file(vocabulary)
     tokenizer.no_padding()
     tokenizer.enable_truncation(READ_TOKENS)
     settings = runtime.SessionOptions()
     settings.intra_op_num_threads = settings.inter_op_num_threads = 1  # one short text gains nothing from more
-    model = runtime.InferenceSession(fetch("onnx/model_quantized.onnx"), settings, ["CPUExecutionProvider"])
+    model = runtime.InferenceSession(network, settings, ["CPUExecutionProvider"])
 
     def encode(text: str) -> Any:
         ids = np.array([tokenizer.encode(text).ids], np.int64)
@@ -92,19 +136,27 @@ def _minilm() -> Callable[[str], Any]:
 
 def _multilingual() -> Callable[[str], Any]:
     transformer = import_extra("sentence_transformers", "multilingual").SentenceTransformer
-    model = _load(MULTILINGUAL, lambda local: transformer(MULTILINGUAL, device="cpu", local_files_only=local))
+    folder = Path(_files_of(MULTILINGUAL, "multilingual")[0]).parent
+    model = transformer(str(folder), device="cpu", local_files_only=True)
     return lambda text: model.encode(text, show_progress_bar=False)
 
 
-def _load(name: str, load: Callable[[bool], Any]) -> Any:
-    """Ask the hub only for what is not in its cache, so that every run after the first is offline."""
+def _files_of(model: HubModel, extra: str) -> list[str]:
+    hub = import_extra("huggingface_hub", extra)
+
+    def fetch(file: str) -> str:
+        # Even for a file that it has, `hf_hub_download` may call the hub, to look up what its telemetry needs.
+        cached = hub.try_to_load_from_cache(model.name, file, revision=model.commit)
+        if isinstance(cached, str):
+            return cached
+        # The models are public, so the user's token has no business in the request, and a stale one would fail it.
+        return str(hub.hf_hub_download(model.name, file, revision=model.commit, token=False))
+
     try:
-        return load(True)
-    except OSError:
-        try:
-            return load(False)
-        except Exception as error:  # the hub passes on its HTTP client's errors, which share no base class
-            raise MissingExtraError(
-                f"the model {name} is not on this machine and could not be downloaded from huggingface.co ({error}). "
-                "Run once with a connection, or copy it into the folder that HF_HOME names."
-            ) from error
+        return list(map(fetch, model.files.split()))
+    except Exception as error:  # the hub passes on its HTTP client's errors, which share no base class
+        raise MissingExtraError(
+            f"the model {model.name} is not on this machine and could not be downloaded from huggingface.co "
+            f"({error.__cause__ or error}). Run once with a connection, or copy its folder from another machine into "
+            f"{hub.constants.HF_HUB_CACHE}."
+        ) from error

@@ -61,7 +61,7 @@ class Method:
     def saved(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """The options, as JSON values, that make this method again, and the arrays that `restore` then takes."""
         options = {field.name: getattr(self, field.name) for field in dataclasses.fields(self) if field.init}
-        return {name: NOT_SAVED if callable(value) else value for name, value in options.items()}, {}
+        return {name: NOT_SAVED if is_code(value) else value for name, value in options.items()}, {}
 
     def restore(self, arrays: Mapping[str, Array]) -> None:
         pass
@@ -88,6 +88,11 @@ class TaggedMethod(Method):
     def saved(self) -> tuple[dict[str, Any], dict[str, Array]]:
         options, arrays = super().saved()
         return options | ({"places": NOT_SAVED} if isinstance(self.places, Gazetteer) else {}), arrays
+
+
+def is_code(option: Any) -> bool:
+    """Whether it is a function or a model of the user's, which cannot be saved."""
+    return callable(option) or (hasattr(option, "encode") and not isinstance(option, str))
 
 
 def make_method(name: str, options: Mapping[str, Any]) -> Method:

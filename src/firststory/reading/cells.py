@@ -124,7 +124,9 @@ def read_tags(value: Any) -> tuple[str, ...] | None:
     return tuple(dict.fromkeys(filter(None, map(read_name, items)))) or None
 
 
-def read_vector(value: Any) -> list[float] | None:
+def read_vector(value: Any) -> Any:
+    if getattr(value, "ndim", 0) == 1 and type(value).__name__ == "ndarray" and value.dtype.kind == "f":
+        return value  # as a list it would take eight times the memory
     value = plain(value)
     if isinstance(value, str) and value.startswith("["):
         value = value.strip("[] ").replace(",", " ").split()

@@ -175,7 +175,7 @@ class Tracker:
 
     def save(self, file: snapshot.File) -> None:
         """Write the whole state to a path or a binary stream. `Topic.to_bytes` saves one topic alone."""
-        stream, encoder = asdict(self._stream), None if callable(self._encoder_choice) else self._encoder_choice
+        stream, encoder = asdict(self._stream), self._encoder_choice if isinstance(self._encoder_choice, str) else None
         header = {"threshold": self.threshold, "encoder": encoder, "stream": stream, "names": list(self.topics)}
         topics = {
             f"topic{at}": np.frombuffer(topic.to_bytes(), np.uint8) for at, topic in enumerate(self.topics.values())
