@@ -26,8 +26,8 @@ class Server:
     """`pages` maps a path to a body, to (status, headers, body), or to a function that is given the handler."""
 
     def __init__(self):
-        self.pages, self.requests, self.messages = {}, [], []
-        self.accepting, self.closing = True, threading.Event()
+        self.pages, self.requests, self.posted, self.messages = {}, [], [], []
+        self.accepting, self.redirect, self.closing = True, "", threading.Event()
         server = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -40,9 +40,14 @@ class Server:
 
             def do_POST(self):
                 message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                if server.accepting:
+                server.posted.append(self.path)
+                if server.redirect:
+                    self.answer(301, {"Location": server.redirect}, b"")
+                elif server.accepting:
                     server.messages.append(message)
-                self.answer(200 if server.accepting else 500, {}, b"")
+                    self.answer(200, {}, b"")
+                else:
+                    self.answer(500, {}, b"")
 
             def answer(self, status, headers, body):
                 self.send_response(status)

@@ -113,8 +113,54 @@ def test_retry_after_holds_even_when_polled_by_hand(monitor, server, clock):
     assert len(server.requests) == 1
     clock.now += 7200
     assert monitor.poll(due=True).ingested.stored == 1
-    assert fetching.retry_after("Thu, 01 Jan 1970 00:10:00 GMT", 60) == 540
-    assert fetching.retry_after("soon", 0) == 0
+    assert fetching.retry_after({"retry-after": "Thu, 01 Jan 1970 00:10:00 GMT"}, 60) == 540
+    assert fetching.retry_after({"retry-after": "soon"}, 0) == 0
+    dates = {"retry-after": "Thu, 01 Jan 2026 00:10:00 GMT", "date": "Thu, 01 Jan 2026 00:00:00 GMT"}
+    assert fetching.retry_after(dates, 0) == 600
+
+
+@pytest.mark.parametrize(("status", "asked"), [(301, ["/new"]), (308, ["/new"]), (302, ["/feed", "/new"])])
+def test_only_a_permanent_redirect_is_remembered(monitor, server, status, asked):
+    server.serve("/new", rss(COMET))
+    polled(monitor, server, (status, {"Location": "/new"}, b""))
+    server.requests.clear()
+    monitor.poll()
+    assert [path for path, _ in server.requests] == asked
+    assert (monitor.feeds.add(server.url("/new")).id == 1) == (len(asked) == 1)
+
+
+def test_a_feed_that_moves_back_is_found_again(monitor, server):
+    server.serve("/new", rss())
+    polled(monitor, server, (301, {"Location": "/new"}, b""))
+    server.pages = {"/feed": rss(COMET)}
+    assert [monitor.poll().feeds[0].outcome for _ in range(3)] == ["failed", "fetched", "fetched"]
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "wait"),
+    [
+        (200, {"Cache-Control": "public, max-age=3600", "Age": "600"}, 3000),
+        (200, {"Cache-Control": "max-age=31536000"}, 7200),
+        (200, {"Cache-Control": "no-cache, max-age=3600"}, 900),
+        (410, {}, 7 * 86400),
+    ],
+)
+def test_the_server_has_a_say_in_when_a_feed_is_due(monitor, server, clock, status, headers, wait):
+    [result] = polled(monitor, server, (status, headers, rss())).feeds
+    assert result.feed.due.timestamp() == clock.now + wait
+
+
+def test_a_web_page_names_its_feed(monitor, server):
+    page = b'<html><head><link rel="alternate" type="application/rss+xml" href="/rss.xml"></head></html>'
+    [result] = polled(monitor, server, (200, {"Content-Type": "text/html"}, page)).feeds
+    assert result.error == f"it is a web page, whose feed is {server.url('/rss.xml')}"
+
+
+@pytest.mark.parametrize("days_later", [0, 2000])
+def test_an_undated_item_is_no_newer_than_a_feed_that_stopped(monitor, server, clock, days_later):
+    clock.now += days_later * 86400
+    polled(monitor, server, rss(COMET, item("Mill fire", BODY, date="never")))
+    assert {story.time.date() for story in monitor.all_stories()} == {date(2026, 3, 9)}
 
 
 def test_a_failing_feed_is_tried_ever_more_seldom(monitor, server, clock):
@@ -219,6 +265,7 @@ def test_passwords_are_sent_but_never_shown(monitor, server):
     assert server.requests[0][1]["Authorization"] == "Basic YW5uOmh1bnRlcjI="
     assert "hunter2" not in str(shown)
     assert "hunter2" in monitor.feeds.export_opml(secrets=True)
+    assert {entry.outcome for entry in monitor.feeds.import_opml(shown[1].encode())} == {"refused"}
     with pytest.raises(OptionError) as refusal:
         monitor.feeds.add("https://ann:hun/ter2@a.example/feed")
     assert "ter2" not in str(refusal.value)
@@ -251,16 +298,17 @@ def test_a_running_monitor_notices_what_another_changes(tmp_path, server):
 def test_opml_with_a_dead_feed_a_deep_one_and_one_without_text(monitor, server):
     document = f"""<?xml version="1.0" encoding="ISO-8859-1"?><opml version="1.0"><body>
         <outline text="Dead" xmlUrl="{server.url("/dead")}"/>
-        <outline text="World"><outline text="Europe"><outline title="Setúbal">
+        <outline text="World"><outline text="Europe"><outline title="Setúbal &amp;amp; around">
             <outline text="Deep" xmlUrl="{server.serve("/deep", rss(COMET))}?a=1&region=2"/>
         </outline></outline></outline>
+        <outline isComment="true" text="Off"><outline xmlUrl="{server.url("/off")}"/></outline>
         <outline xmlurl="{server.serve("/bare", rss())}"/>
         <outline text="Again" xmlUrl="{server.url("/dead")}"/><outline text="File" xmlUrl="file:///feed.xml"/>
     </body></opml>"""
     report = monitor.feeds.import_opml(document.encode("latin-1"))
     assert [entry.outcome for entry in report] == ["added", "added", "added", "known", "refused"]
     assert [result.outcome for result in monitor.poll().feeds] == ["failed", "fetched", "fetched"]
-    assert monitor.feeds.get(2).tags == ("World", "Europe", "Setúbal")
+    assert monitor.feeds.get(2).tags == ("World", "Europe", "Setúbal & around")
     assert len(monitor.events(tag="europe")) == 1
     copy = Monitor(monitor.path.with_name("copy.db"))
     copy.feeds.import_opml(monitor.feeds.export_opml().encode())

@@ -33,6 +33,23 @@ def test_search_as_people_type_it(filled):
     assert ids(filled.search(text="parakeet OR crocodile -Perth")) == ["s005"]
 
 
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("immigra*", [1]),
+        ("gas*", [2, 4]),
+        ("pay*", [3]),
+        ('"rising gaso"*', [2]),
+        ("gas* NOT leak", [2]),
+        ("(gas leak) OR (game payments)", [3, 4]),
+        ("gas* -(leak OR immigration) (", [2]),
+    ],
+)
+def test_prefixes_and_brackets_mean_what_they_say(monitor, query, found):
+    monitor.ingest(["Immigration falls", "Rising gasoline prices", "Game payments frozen", "Gas leak ends in pain"])
+    assert ids(monitor.search(text=query)) == found
+
+
 def test_search_folds_spellings_and_reads_unspaced_scripts(monitor):
     monitor.ingest(["Lawine in Tromsø: Straßen\xadsperre", "東京で地震が発生", "Пожар в Москве"])
     found = [ids(monitor.search(text=text)) for text in ("tromso strassensperre", "地震", "震地", "пожар")]
@@ -93,7 +110,7 @@ def test_an_event_in_full(filled):
     assert date(2026, 3, 9) in [dates.first for dates in view.dates]
     assert all(story.why or story.copy_of for story in view.timeline[1:])
     assert sum(source.stories for source in view.sources) == view.event.stories
-    assert sum(filled.activity([view.event.id])[view.event.id]) == view.event.stories
+    assert sum(filled.browsing.cards([view.event])[0].activity) == view.event.stories
     assert view.event in filled.storyline(view.storyline.id)[1]
     assert view.storyline in filled.storylines(place="Kenya")
     assert view.event.place in [counted.place for counted in filled.places()]
@@ -119,8 +136,42 @@ def test_a_digest_covers_what_is_unread(monitor, sample):
         (sample[4].title, 1),
         (sample[0].title, 2),
     ]
-    assert monitor.digest(after=cursor).new == monitor.digest("2026-03-09T08:00Z").new == digest.new
+    assert monitor.digest(after=cursor).new == monitor.digest(since="2026-03-09T08:00Z").new == digest.new
     assert [story.id for story in monitor.arrivals(cursor, 2)] == ["s003", "s004"]
+
+
+def test_a_digest_tells_an_older_event_by_its_news(monitor, sample):
+    monitor.ingest(sample[:1])
+    monitor.watches.add(place="Portugal")
+    monitor.mark_read()
+    monitor.ingest([sample[2]])
+    [grown] = (digest := monitor.digest()).grown
+    assert (grown.headline, grown.url, grown.event.title) == (sample[2].title, sample[2].url, sample[0].title)
+    assert digest.followed[0].items == (grown,)
+    assert markup.to_html(digest).count("<cite>") == len(grown.summary.sentences) > 0
+
+
+def test_a_filtered_digest_is_a_report_of_the_matching_stories(filled):
+    report, found = filled.digest(place="Kenya", since="2026-03-10"), filled.search(place="Kenya", since="2026-03-10")
+    assert (report.title, report.stories) == ("News in Kenya", len(found))
+    assert {one.event.id for one in report.new + report.grown} == {story.event for story in found}
+    assert filled.story("s002").event in [one.event.id for one in report.grown]
+    assert filled.digest(text="zeppelin").lead == "No stories match."
+
+
+def test_gaps_of_one_kind_are_told_once(monitor, server, clock):
+    monitor.feeds.add(server.serve("/feed", rss()))
+    for _ in range(4):
+        monitor.poll()
+        clock.now += 3 * 3600
+    [gap] = monitor.digest().gaps
+    assert gap.text == "1 of 1 feed not polled on 4 occasions from 9 Mar 2026 12:00 to 10 Mar 2026 00:00: News."
+
+
+def test_one_ancient_story_does_not_squeeze_the_histogram(filled):
+    filled.ingest(["Comet seen", {"title": "Old tomb found", "time": "2001-01-01"}])
+    histogram = filled.browsing.histogram(until="2026-04-01")
+    assert (histogram.start.year, sum(histogram.counts)) == (2026, len(filled.search(until="2026-04-01", limit=200)))
 
 
 def test_a_digest_tells_failing_feeds_from_no_news(monitor, server, clock):

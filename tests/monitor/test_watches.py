@@ -1,10 +1,12 @@
+from urllib.parse import unquote
+
 import pytest
 from servers import item, rss
 from streams import made_up
 
 from firststory.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor, outbox, subjects
-from firststory.store import search
+from firststory.store import queries
 
 PORTUGUESE = [
     ("Refinery blast rocks Setúbal", "An explosion at a fuel depot in Setúbal injured nine workers."),
@@ -30,7 +32,7 @@ def test_three_matching_events_in_one_poll_are_all_reported(monitor, server):
     assert titles(monitor.poll().ingested.alerts) == sorted(title for title, _ in PORTUGUESE)
     messages = {message["title"]: message["message"] for message in server.messages}
     assert len(messages) == 3
-    assert "in Portugal (Setúbal); first report" in messages[PORTUGUESE[0][0]]
+    assert "in Setúbal, Portugal; first report" in messages[PORTUGUESE[0][0]]
 
 
 def test_a_backlog_is_silent_and_a_restart_sends_nothing_again(monitor, server):
@@ -76,9 +78,9 @@ def test_subjects_and_names_match_what_a_reader_would(monitor):
         ["Glencore cuts output", news[0]],
         [news[3]],
     )
-    assert "(steelmaker, blast furnace)" in monitor.alerts(watch=metal.id)[-1].reason
+    assert "mentions steelmaker, blast furnace" in monitor.alerts(watch=metal.id)[-1].reason
     assert subjects.expand("Origami contests, or kites") == [[["origami"], ["contests"]], [["kites"]]]
-    assert all(search.phrase(word) for words in subjects._thesaurus()["subjects"].values() for word in words)
+    assert all(queries.phrase(word) for words in subjects._thesaurus()["subjects"].values() for word in words)
 
 
 @pytest.mark.parametrize("sources", [1, 3])
@@ -117,7 +119,7 @@ def test_a_sender_that_dies_leaves_the_alert_to_the_next(monitor, server, clock,
     monitor.watches.add(place="Portugal", notify=server.notify)
     monitor.post(story(*PORTUGUESE[0]))
     with monkeypatch.context() as patched, pytest.raises(TypeError):
-        patched.setattr(outbox, "_send", None)
+        patched.setattr(outbox, "message", None)
         monitor.deliver()
     assert monitor.deliver() == 0
     clock.now += outbox.LEASE
@@ -129,7 +131,7 @@ def test_undelivered_alerts_go_to_a_corrected_address(monitor, server, other_ser
     watch = monitor.watches.add(place="Portugal", notify=f"json://ann:hunter2@{server.host}/hunter2")
     monitor.ingest([story("Mayor of Lisbon calls @everyone <!channel>\r\nBcc: x \x1b[2J")])
     assert "hunter2" not in str([watch, monitor.alerts()])
-    monitor.watches.set_notify(watch.id, other_server.notify)
+    monitor.watches.change(watch.id, notify=other_server.notify)
     assert monitor.deliver() == 1
     assert not any(mark in other_server.messages[0]["title"] for mark in ("@everyone", "<!", "\n", "\x1b"))
 
@@ -162,10 +164,11 @@ def test_not_this_drops_a_story_from_a_follow_of_pasted_text(filled):
         texts="Dock workers in Mombasa, Kenya are on strike over driverless cranes at the port."
     )
     before = {found.id for found in filled.search(watch=follow.id)}
-    filled.watches.teach(follow.id, rejected="s006")
+    filled.watches.teach(follow.id, examples="s002", rejected="s006")
     after = {found.id for found in filled.search(watch=follow.id)}
     assert {"s002", "s006"} <= before
-    assert "s002" in after <= before - {"s006"}
+    assert "s002" in after
+    assert "s006" not in after
 
 
 def test_a_follow_outlives_its_forgotten_example(monitor, sample):
@@ -176,3 +179,53 @@ def test_a_follow_outlives_its_forgotten_example(monitor, sample):
     assert monitor.search(watch=follow.id) == []
     monitor.watches.remove(follow.id)
     assert monitor.check() == []
+
+
+def test_a_subject_may_be_typed_in_the_singular():
+    assert subjects.expand("the airline industry") == subjects.expand("airlines") == subjects.expand("aviation")
+
+
+def test_an_alert_says_what_happened_and_why_it_was_sent(monitor, server):
+    monitor.watches.add(subject="oil", notify=server.notify)
+    monitor.ingest([story(*PORTUGUESE[0]) | {"url": "https://a.example/blast"}])
+    assert server.messages[0]["message"].splitlines() == [
+        "News about oil: mentions refinery; first report",
+        "https://a.example/blast",
+        PORTUGUESE[0][1],
+        "a.example · event 1 · watch 1",
+    ]
+
+
+def test_a_web_address_is_a_webhook_and_can_be_tried(monitor, server):
+    watch = monitor.watches.add(place="Portugal", notify=server.url("/hook?token=a,b&format=x")).id
+    assert monitor.watches.test(watch) == []
+    assert [unquote(path) for path in server.posted] == ["/hook?token=a,b&format=x"]
+    server.accepting = False
+    assert monitor.watches.test(watch) == [f"json://{server.host}/… answered HTTP 500"]
+
+
+def test_an_alert_that_was_only_redirected_is_not_delivered(monitor, server):
+    server.redirect = server.serve("/elsewhere", b"Welcome")
+    monitor.watches.add(place="Portugal", notify=server.notify)
+    monitor.post(story(*PORTUGUESE[0]))
+    assert monitor.poll().undelivered == (f"json://{server.host}/… answered HTTP 301",)
+    assert monitor.status().pending_alerts == 1
+
+
+def test_asking_for_fewer_sources_brings_up_no_old_events(monitor, sample):
+    watch = monitor.watches.add(name="Veldra Foods", sources=5).id
+    monitor.ingest([sample[16]], alerts=True)
+    changed = monitor.watches.change(watch, sources=1, label="Veldra")
+    assert (changed.label, changed.sources, changed.filters) == ("Veldra", 1, {"name": "Veldra Foods"})
+    assert monitor.ingest([sample[31]], alerts=True).alerts == ()
+
+
+def test_a_watched_feed_alerts_on_a_story_that_another_had_first(monitor, server):
+    monitor.watches.add(tag="top")
+    monitor.feeds.add(server.serve("/all", rss()))
+    monitor.feeds.add(server.serve("/top", rss()), tags="top")
+    raised = [len(monitor.poll().ingested.alerts)]
+    for path in ("/all", "/top"):
+        server.serve(path, rss(item(*PORTUGUESE[0])))
+        raised.append(len(monitor.poll().ingested.alerts))
+    assert raised == [0, 0, 1]

@@ -1,8 +1,9 @@
 """What the monitor's commands share: their options, and opening the store."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -22,23 +23,42 @@ Db = Annotated[
     Path | None,
     Option("--db", metavar="PATH", envvar="FIRSTSTORY_DB", help="The store. In your data folder unless told."),
 ]
-Since = Annotated[str | None, Option(metavar="WHEN", help="From a date (2026-03-09), or so long ago (12h, 3d, 2w).")]
-Until = Annotated[str | None, Option(metavar="WHEN", help="Up to a time, or to the end of a day.")]
-Place = Annotated[str | None, Option(metavar="NAME", help='In a place or any part of it: Portugal, "Lisbon, Ohio".')]
-Name = Annotated[str | None, Option("--name", metavar="NAME", help="Naming a person or an organisation.")]
-Subject = Annotated[str | None, Option(metavar="WORDS", help='About a subject, such as "the metal industry".')]
-Text = Annotated[str | None, Option(metavar="QUERY", help='With words, "a phrase", this OR that, -without, prefix*.')]
-Source = Annotated[str | None, Option(metavar="NAME", help="From one publisher, such as bbc.co.uk.")]
-Tag = Annotated[str | None, Option(metavar="NAME", help="With a tag of the story or of its feed.")]
-WatchFilter = Annotated[int | None, Option("--watch", metavar="ID", help="Matched by a watch or a follow.")]
 Limit = Annotated[int, Option("--limit", "-n", metavar="N", help="How many to show.")]
 Offset = Annotated[int, Option(metavar="N", help="How many to skip.")]
 Sources = Annotated[int, Option(metavar="N", help="Only once this many independent sources report it.")]
 Notify = Annotated[
-    list[str] | None, Option(metavar="URL", help="Send alerts to an Apprise address, as in ntfy://TOPIC. Repeatable.")
+    list[str] | None, Option(metavar="URL", help="Send alerts to a webhook or an Apprise address. Repeatable.")
 ]
 Every = Annotated[str, Option(metavar="TIME", help="How long after a poll a feed is due again.")]
 Stories = Annotated[list[str], Argument(metavar="STORY", help="Numbers, as `show` gives them, or ids or links.")]
+QUERY = 'Words, "a phrase", this OR that, -without, prefix* and (groups), all within one pair of quotes.'
+_FILTERS = {
+    "text": ("QUERY", QUERY),
+    "since": ("WHEN", "From a date (2026-03-09), or so long ago (12h, 3d, 2w)."),
+    "until": ("WHEN", "Up to a time, or to the end of a day."),
+    "place": ("NAME", 'In a place or any part of it: Portugal, "Lisbon, Ohio".'),
+    "name": ("NAME", "Naming a person or an organisation."),
+    "subject": ("WORDS", 'About a subject, such as "the metal industry".'),
+    "source": ("NAME", "From one publisher, such as bbc.co.uk."),
+    "tag": ("NAME", "With a tag of the story or of its feed."),
+    "watch": ("ID", "Matched by a watch or a follow."),
+}
+
+
+def filtered(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the filters as options. They reach it as its `**filters`."""
+
+    def add_options(command: Callable[..., None]) -> Callable[..., None]:
+        own = [one for one in signature(command).parameters.values() if one.kind != one.VAR_KEYWORD]
+        for name, (metavar, explanation) in _FILTERS.items():
+            if name not in left_out:
+                kind = int | None if name == "watch" else str | None
+                option = Annotated[kind, Option(f"--{name}", metavar=metavar, help=explanation)]  # type: ignore[valid-type]
+                own.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=option))
+        command.__signature__ = Signature(own)  # type: ignore[attr-defined]
+        return command
+
+    return add_options
 
 
 def opened(db: Path | None, *, create: bool = False) -> "Monitor":
@@ -71,6 +91,18 @@ def say_what_is_left(page: "Page[Any]") -> None:
         say(f"There are more: --offset {page.next_offset}, or a higher --limit.")
 
 
+def say_why_nothing_matched(monitor: "Monitor", filters: dict[str, Any]) -> None:
+    from firststory.periods import period
+
+    if source := filters.get("source"):
+        if not monitor.search(source=source, limit=1):
+            say(f'No story has the source "{source}". Write it in full, as `firststory search` shows it.')
+    elif filters.get("since") or filters.get("until"):
+        held = monitor.status()
+        if held.first and held.last:
+            say(f"The store's stories are dated {period(held.first.date(), held.last.date())}.")
+
+
 def report(ingested: "Ingested") -> None:
     for alert in ingested.alerts:
         say(f"ALERT  {alert.title} [event {alert.event}; watch {alert.watch}: {alert.reason}]")
@@ -91,8 +123,10 @@ def report_poll(polled: "PollReport") -> None:
             say(f"Feed {result.feed.id}, {result.feed.url}: {waits}{result.error}.")
     if polled.error:
         say(polled.error)
-    else:
+    elif polled.feeds or not polled.undelivered:
         report(polled.ingested)
+    for error in polled.undelivered:
+        say(f"An alert was not delivered: {error}. It will be tried again.")
 
 
 def interval(every: str) -> float:

@@ -10,12 +10,15 @@ from rich.table import Table
 from rich.text import Text
 
 from firststory.cli.output import inert
-from firststory.store.records import Event, Feed, StoredStory
+from firststory.monitor.wording import counted, joined
+from firststory.periods import period
+from firststory.store.records import Alert, Event, Feed, StoredStory
 
 if TYPE_CHECKING:
     from firststory.hierarchy.summaries import Summary
     from firststory.monitor.digest import Digest
     from firststory.monitor.views import EventView
+    from firststory.monitor.watches import Hit
 
 _HEALTH = {"ok": "green", "failing": "red", "quiet": "yellow", "new": "cyan"}
 
@@ -29,7 +32,8 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], empty: str =
     grid = Table(box=None, pad_edge=False, header_style="bold")
     for name in columns:
         wraps, numeric = name.endswith("*"), name.endswith(">")
-        grid.add_column(name.rstrip("*>"), justify="right" if numeric else "left", no_wrap=not wraps, overflow="fold")
+        heading = inert(name.rstrip("*>"))
+        grid.add_column(heading, justify="right" if numeric else "left", no_wrap=not wraps, overflow="fold")
     for row in rows:
         grid.add_row(*(cell if isinstance(cell, Text) else inert(cell) for cell in row))
     _print(grid if grid.row_count else inert(empty))
@@ -61,8 +65,8 @@ def stories(found: Iterable[StoredStory]) -> None:
 
 def feeds(listed: Iterable[Feed]) -> None:
     def described(feed: Feed) -> Text:
-        details = [feed.url * bool(feed.title), ", ".join(feed.tags)]
-        lines = noted(feed.title or feed.url, " · ".join(filter(None, details)))
+        details = joined(feed.title and feed.url, feed.moved and f"now at {feed.moved}", ", ".join(feed.tags))
+        lines = noted(feed.title or feed.url, details)
         return Text("\n").join([lines, inert(f"{feed.error} ({feed.failures}×)", "red")]) if feed.error else lines
 
     rows = (
@@ -72,34 +76,44 @@ def feeds(listed: Iterable[Feed]) -> None:
     table(["Id>", "Health", "Stories>", "Fetched (UTC)", "Feed*"], rows, "No feeds yet. Try: firststory feeds add URL")
 
 
-def event(view: "EventView") -> None:
-    from firststory.monitor.digest import counted
+def alerts(raised: Iterable[Alert]) -> None:
+    def described(alert: Alert) -> Text:
+        lines = noted(alert.title, alert.reason)
+        waiting = inert(f"Not delivered: {alert.error or 'not yet tried'}", "red")
+        return Text("\n").join([lines, waiting]) if alert.pending else lines
 
-    shown = view.event
-    sizes = f"{counted(shown.stories, 'story')} · {counted(shown.sources, 'independent source')}"
-    _print(noted(shown.title, f"Event {shown.id} · {sizes} · {when(shown.first)} to {when(shown.last)} UTC", "bold"))
+    rows = ((when(alert.time), alert.watch, alert.event, described(alert)) for alert in raised)
+    table(["Time (UTC)", "Watch>", "Event>", "Title and reason*"], rows, "No alerts yet.")
+
+
+def hits(found: Iterable["Hit"]) -> None:
+    rows = ((hit.event.id, when(hit.event.first), noted(hit.headline, hit.reason)) for hit in found)
+    table(["Event>", "First (UTC)", "Title and reason*"], rows, "Nothing matches.")
+
+
+def event(view: "EventView") -> None:
+    shown, storyline = view.event, view.storyline
+    sizes = counted(shown.stories, "story"), counted(shown.sources, "independent source")
+    span = f"{when(shown.first)} to {when(shown.last)} UTC"
+    _print(noted(shown.title, joined(f"Event {shown.id}", *sizes, span), "bold"))
     _quotes(view.summary)
-    storyline = view.storyline
     facts = {
         "Places": "; ".join(one.place.label for one in view.places),
         "People": ", ".join(one.name for one in view.people),
         "Names": ", ".join(one.name for one in view.organisations),
-        "Dates": ", ".join(
-            f"{one.text} ({one.first}{f' to {one.last}' * (one.last > one.first)})" for one in view.dates
-        ),
+        "Dates": ", ".join(f"{one.text} ({period(one.first, one.last)})" for one in view.dates),
         "Keywords": ", ".join(view.summary.keywords),
-        "Sources": ", ".join(
-            one.source + f" ({one.stories})" * (one.stories > 1) for one in view.sources if one.source
-        ),
-        "Storyline": f"{storyline.id}, with {storyline.events} events: {storyline.title}" * (storyline.events > 1),
+        "Sources": ", ".join(f"{one.source} ({one.stories})" for one in view.sources if one.source),
     }
+    if storyline.events > 1:
+        facts["Storyline"] = f"{storyline.id}, with {storyline.events} events: {storyline.title}"
     grid = Table.grid(padding=(0, 2))
     for label, value in facts.items():
         if value:
             grid.add_row(inert(label, "cyan"), inert(value))
     _print(Padding(grid, (1, 0), expand=False))
     rows = (
-        (story.number, when(story.time), noted(story.headline, " · ".join(filter(None, [story.source, _why(story)]))))
+        (story.number, when(story.time), noted(story.headline, joined(story.source, _why(story))))
         for story in view.timeline
     )
     table(["Story>", "Time (UTC)", "Headline, source and why it is here*"], rows)
@@ -108,13 +122,13 @@ def event(view: "EventView") -> None:
 def digest(shown: "Digest") -> None:
     from firststory.monitor import markup
 
-    _print(noted(shown.lead, markup.period(shown), "bold"))
+    _print(noted(shown.title, markup.period(shown), "bold") + Text("\n") + inert(shown.lead))
     for gap in shown.gaps:
         _print(inert(f"Gap: {gap.text}", "yellow"))
     for title, items in markup.sections(shown):
         _print(Text("\n") + inert(title, "bold cyan"))
         for item in items:
-            _print(Text("\n") + noted(item.event.title, markup.facts(item), "bold"))
+            _print(Text("\n") + noted(item.headline, markup.facts(item), "bold"))
             _quotes(item.summary)
 
 
@@ -123,7 +137,7 @@ def _why(story: StoredStory) -> str:
         return "moved here by a correction"
     if story.copy_of or story.revision_of:
         return f"copy of story {story.copy_of}" if story.copy_of else f"revision of story {story.revision_of}"
-    return ("first story" if story.new else story.why) + " · revised" * bool(story.revisions)
+    return joined("first story" if story.new else story.why, "revised" if story.revisions else "")
 
 
 def _quotes(summary: "Summary") -> None:

@@ -20,8 +20,9 @@ def feed_url(typed: str) -> str:
         url = f"https://{url}"
     if not is_web(url):
         raise OptionError(f"{shown(url)[:200]} is not an http or https address. To read a file, use `ingest`.")
-    parts = urlsplit(url)
-    return urlunsplit(parts._replace(fragment=""))
+    if "***@" in url or "=***" in url:
+        raise OptionError(f"{shown(url)[:200]} has *** in place of its password or key. Give the whole address.")
+    return urlunsplit(urlsplit(url)._replace(fragment=""))
 
 
 def is_web(url: str) -> bool:

@@ -1,7 +1,7 @@
 """From matching stories to alerts: one for each event and watch, when it first has enough sources."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from firststory.monitor import subjects
 from firststory.monitor.filters import Filters, select
 from firststory.store import stories, watches
 from firststory.store.database import Database
-from firststory.store.records import StoredStory
+from firststory.store.records import StoredStory, seconds_of
 from firststory.store.search import Selection
 
 
@@ -38,6 +38,10 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     def follows(self) -> bool:
         return bool(self.examples or self.texts)
 
+    @property
+    def kind(self) -> str:
+        return "follow" if self.follows else "watch"
+
     def selection(self, db: Database, since: float, until: float) -> Selection:
         filters = Filters(
             place=self.place, name=self.name, subject=self.subject, text=self.text, source=self.source, tag=self.tag
@@ -49,6 +53,12 @@ def rules(db: Database) -> dict[int, Rule]:
     return {watch: msgspec.json.decode(rule, type=Rule) for watch, _, rule in watches.rules(db)}
 
 
+def rule_of(db: Database, watch: int) -> Rule:
+    if (rule := rules(db).get(watch)) is None:
+        raise NotFoundError(f"there is no watch {watch}. `firststory watches list` shows them.")
+    return rule
+
+
 def match_queries(db: Database, rules: Mapping[int, Rule], since: float, until: float, after: int = 0) -> list[int]:
     matched = []
     for watch, rule in rules.items():
@@ -56,6 +66,19 @@ def match_queries(db: Database, rules: Mapping[int, Rule], since: float, until: 
             matched += (found := stories.selected(db, rule.selection(db, since, until), after))
             watches.add_matches(db, watch, dict.fromkeys(found, ""))
     return matched
+
+
+def watch_tags(db: Database, rules: Mapping[int, Rule], picked_up: Mapping[int, bool], now: float) -> list[int]:
+    """Stored stories gain the tags of a further feed that carries them. `picked_up` says whether each may alert."""
+    tagged = {watch: rule for watch, rule in rules.items() if rule.tag}
+    if not (tagged and picked_up):
+        return []
+    found = stories.get(db, list(picked_up))
+    for story in found:
+        time = seconds_of(story.time)
+        match_queries(db, tagged, time - 1, time + 1, after=story.number - 1)
+    audible = {story.event for story in found if picked_up[story.number] and not story.backfill}
+    return settle(db, tagged, {story.event for story in found}, audible, now)
 
 
 def settle(
@@ -76,22 +99,31 @@ def settle(
     return [alert for alert in alerts if alert is not None]
 
 
+def settle_quietly(db: Database, watch: int, rule: Rule, numbers: Sequence[int]) -> None:
+    """The events of these stories are under way already, and raise no alert if they now qualify."""
+    settle(db, {watch: rule}, set(stories.events_of(db, numbers).values()), (), 0.0)
+
+
 def reason(rule: Rule, story: StoredStory, sources: int, shared: str = "") -> str:
     parts = [f"on the topic ({shared})" if shared else "on the topic"] if rule.follows else []
     if rule.place:
-        parts.append(f"in {rule.place_label}{_part_of(rule.place, story)}")
+        parts.append(f"in {_part_of(rule.place, story) or rule.place_label}")
     if rule.name:
         parts.append(f"names {rule.name}")
     if rule.subject:
         words = ", ".join(subjects.words_in(rule.subject, f"{story.title}\n{story.text}"))
-        parts.append(f"about {rule.subject}" + f" ({words})" * bool(words))
+        parts.append(f"mentions {words}" if words else f"about {rule.subject}")
     labelled = (("matches", rule.text), ("from", rule.source), ("tagged", rule.tag))
     parts += [f"{label} {value}" for label, value in labelled if value]
-    parts.append(f"{sources} independent sources" if sources > 1 else "first report")
+    if sources > 1:
+        parts.append(f"{sources} independent sources")
+    else:
+        parts.append("first report" if story.new else "one source")
     return "; ".join(parts)
 
 
 def _part_of(watched: str, story: StoredStory) -> str:
+    """The story's place that lies within the watched one."""
     from firststory.analysis.places import Gazetteer
 
     gazetteer = Gazetteer.load()
@@ -99,5 +131,5 @@ def _part_of(watched: str, story: StoredStory) -> str:
         for place in story.places:
             row = gazetteer.row_of(place.id)
             if place.id != watched and gazetteer.contains(gazetteer.row_of(watched), row):
-                return f" ({gazetteer.name(row)})"
+                return place.label
     return ""

@@ -11,11 +11,11 @@ from typing import NamedTuple, Unpack
 from firststory.hierarchy.passages import sentences
 from firststory.hierarchy.summaries import Quote, summarize
 from firststory.monitor import alerting
-from firststory.monitor.digest import Gap, gaps_in
 from firststory.monitor.filters import Filters
+from firststory.monitor.gaps import Gap, gaps_in
 from firststory.monitor.timing import DAY
 from firststory.monitor.views import EventView
-from firststory.store import events, news, overviews, search, stories
+from firststory.store import events, news, overviews, queries, stories
 from firststory.store.database import Database
 from firststory.store.news import Period
 from firststory.store.overviews import Opening
@@ -130,13 +130,19 @@ class Browsing:
             cards = {card.event.id: card for card in self.cards(events.get(db, new + grown + earlier))}
             gains = news.growth(db, period, grown)
             followed = [
-                (watch, rule.label, tuple(self.titled(events.get(db, ids))))
+                (watch, rule.label, tuple(self.titled(events.get(db, [one.event for one in found[:3]]))))
                 for watch, rule in alerting.rules(db).items()
-                if (ids := news.watched(db, period, watch, rule.sources, 3))
+                if (found := news.matching(db, period, Selection(watch=watch), rule.sources))
             ]
             return Edition(
-                *(moment(period.since), moment(end), days, stories.cursor(db)),
-                *(news.story_count(db, period), new_count, grown_count, gaps_in(db, period.since, now, now)),
+                since=moment(period.since),
+                until=moment(end),
+                days=days,
+                cursor=stories.cursor(db),
+                stories=news.story_count(db, period),
+                new_events=new_count,
+                grown_events=grown_count,
+                gaps=gaps_in(db, period.since, now, now),
                 new=tuple(cards[event] for event in new),
                 grown=tuple((cards[event], gains[event][0]) for event in grown),
                 earlier=tuple(cards[event] for event in earlier),
@@ -146,13 +152,21 @@ class Browsing:
             )
 
     def histogram(self, **filters: Unpack[Filters]) -> Histogram | None:
-        """The stories that pass the filters, over time. None if the period holds no story at all."""
-        selection = self._select(filters)
-        with self._db.reading():
-            if not (extent := overviews.extent(self._db, selection)):
+        """The stories that pass the filters, over time. None if the period holds no story at all.
+
+        Feeds carry the odd ancient item. Unless `since` is given, the first bar takes those in.
+        """
+        db, selection = self._db, self._select(filters)
+        with db.reading():
+            if not (extent := overviews.extent(db, selection)):
                 return None
-            start, step, steps = _axis(*extent)
-            return Histogram(moment(start), step, tuple(overviews.histogram(self._db, selection, start, step, steps)))
+            first, last = extent
+            bulk = first if filters.get("since") else overviews.time_after_stragglers(db)
+            start, step, steps = _axis(bulk if 0 < last - bulk < bulk - first else first, last)
+            counts = overviews.histogram(db, replace(selection, since=max(selection.since, start)), start, step, steps)
+            if first < start:
+                counts[0] += len(stories.selected(db, replace(selection, until=start)))
+            return Histogram(moment(start), step, tuple(counts))
 
     def event_histogram(self, event: int) -> Histogram:
         with self._db.reading():
@@ -190,7 +204,7 @@ class Browsing:
             since, until = seconds_of(event.first) - 7 * DAY, seconds_of(event.last) + 7 * DAY
             shared: Counter[int] = Counter(dict.fromkeys(events.of_storyline(db, event.storyline, 200), 2))
             for keyword in view.summary.keywords:
-                shared.update(events.find(db, Selection(search.phrase(keyword), since, until), "sources", 200)[0])
+                shared.update(events.find(db, Selection(queries.phrase(keyword), since, until), "sources", 200)[0])
             del shared[event.id]
             ids = [other for other, count in shared.most_common(limit) if 2 * count > max(shared.values())]
         return self.titled(events.get(db, [other for other in dict.fromkeys(ids) if other != event.id])[:limit])

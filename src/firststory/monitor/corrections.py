@@ -8,6 +8,7 @@ from typing import Any
 from firststory.errors import NotFoundError, OptionError
 from firststory.monitor import alerting
 from firststory.monitor.references import StoryRef, each, story_number
+from firststory.monitor.wording import counted, plural
 from firststory.records import Records
 from firststory.store import corrections, events, stories
 from firststory.store.database import Database
@@ -32,7 +33,7 @@ class Corrections:
             target = events.resolve(self._db, into)
             others = sorted({events.resolve(self._db, event) for event in each(merged)} - {target})
             if not others:
-                raise OptionError(f"those are already one event, {target}. Give two different events.")
+                raise OptionError(f"there is nothing to merge with event {target}. Give two different events.")
             numbers = [number for event in others for number in stories.of_event(self._db, event)]
             return self._move("merge", numbers, target, f"Merged {_listed('event', others)} into event {target}")
 
@@ -117,7 +118,6 @@ class Corrections:
 
 
 def _listed(noun: str, numbers: list[int]) -> str:
-    plural = noun.replace("story", "storie") + "s"
     if len(numbers) > 5:
-        return f"{len(numbers):,} {plural}"
-    return f"{noun if len(numbers) == 1 else plural} {', '.join(map(str, numbers))}"
+        return counted(len(numbers), noun)
+    return f"{noun if len(numbers) == 1 else plural(noun)} {', '.join(map(str, numbers))}"

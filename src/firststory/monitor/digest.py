@@ -1,56 +1,51 @@
 """What happened while the reader was away, and what the monitor may have missed."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from firststory.hierarchy.summaries import Summary
 from firststory.monitor import alerting
-from firststory.monitor.feeds import OUTAGE, POLLING_STOPPED, TURNED_OVER, feed_record, late_after
+from firststory.monitor.gaps import FAILING, Gap, gaps_in
 from firststory.monitor.timing import DAY
-from firststory.monitor.views import summary_of
-from firststory.store import events, feeds, news, stories
+from firststory.monitor.views import read_for_summary, summary_of
+from firststory.monitor.wording import counted
+from firststory.store import events, news, stories
 from firststory.store.database import Database
-from firststory.store.news import Period
+from firststory.store.news import Matching, Period
 from firststory.store.records import Event, Plain, moment
+from firststory.store.search import Selection
 
-FAILING = "failing"
-_NAMED_FEEDS = 3
-_CAUSES = {
-    FAILING: "failing since {since}",
-    OUTAGE: "failed from {since} to {until}",
-    POLLING_STOPPED: "not polled from {since} to {until}",
-    TURNED_OVER: "replaced all items between polls, from {since} to {until}",
-}
+MOST_A_WATCH = 5
 
 
 @dataclass(frozen=True, slots=True)
 class Item(Plain):
+    """An event, told by those of its stories that are in the period and pass any filters."""
+
     event: Event
+    headline: str
+    """The event's title if its first story is among them, or else their most typical headline."""
+    url: str
     added: int
-    """Its stories in the period. The summary is of those."""
+    """How many they are."""
     summary: Summary
 
 
 @dataclass(frozen=True, slots=True)
 class Followed(Plain):
     watch: int
+    kind: str
+    """watch or follow."""
     label: str
+    events: int
+    """How many it matched. `items` has the leading ones."""
     items: tuple[Item, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Gap(Plain):
-    cause: str
-    """failing, outage, not polled or turned over."""
-    since: datetime
-    until: datetime
-    feeds: tuple[int, ...]
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
 class Digest(Plain):
+    title: str
     since: datetime
     until: datetime
     cursor: int
@@ -71,82 +66,73 @@ def unread(db: Database, now: float) -> Period:
     """Before anything has been read, that is the last day in the store."""
     if mark := db.setting("read"):
         return Period(mark["time"], now, mark["cursor"])
-    return Period(min(stories.latest_time(db) or now, now) - DAY, now + DAY)
+    return last_days(db, 1, now)
 
 
-def compile_digest(db: Database, period: Period, limit: int, now: float) -> Digest:
+def last_days(db: Database, days: float, now: float) -> Period:
+    return Period(min(stories.latest_time(db) or now, now) - days * DAY, now + DAY)
+
+
+def compile_digest(db: Database, title: str, period: Period, selection: Selection, limit: int, now: float) -> Digest:
     with db.reading():
-        new, new_count = news.ranked(db, period, True, limit)
-        grown, grown_count = news.ranked(db, period, False, limit)
-        items: dict[int, Item] = {}
-
-        def listed(ids: list[int]) -> tuple[Item, ...]:
-            for event in events.get(db, [one for one in ids if one not in items]):
-                numbers = news.stories_of(db, period, event.id)
-                items[event.id] = Item(event, len(numbers), summary_of(db, numbers, 2))
-            return tuple(items[one] for one in ids)
-
-        followed = [
-            Followed(watch, rule.label, listed(ids))
-            for watch, rule in alerting.rules(db).items()
-            if (ids := news.watched(db, period, watch, rule.sources, min(limit, 5)))
-        ]
-        count, until = news.story_count(db, period), min(period.until, now)
+        if selection.is_filtered:
+            found = news.matching(db, period, selection)
+            new, grown = [one for one in found if one.new], [one for one in found if not one.new]
+            count, new_count, grown_count = sum(len(one.stories) for one in found), len(new), len(grown)
+            followed: tuple[Followed, ...] = ()
+        else:
+            new, new_count = _leading(db, period, True, limit)
+            grown, grown_count = _leading(db, period, False, limit)
+            count, followed = news.story_count(db, period), _followed(db, period, min(limit, MOST_A_WATCH))
+        until = min(period.until, now)
         gaps = gaps_in(db, period.since, until, now)
         return Digest(
+            title=title,
             since=moment(period.since),
             until=moment(until),
             cursor=stories.cursor(db),
-            lead=_lead(count, new_count, grown_count, gaps),
+            lead=_lead(count, new_count, grown_count, gaps, selection.is_filtered),
             stories=count,
             new_events=new_count,
             grown_events=grown_count,
             gaps=gaps,
-            followed=tuple(followed),
-            new=listed(new),
-            grown=listed(grown),
+            followed=followed,
+            new=_items(db, new[:limit]),
+            grown=_items(db, grown[:limit]),
         )
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun if count == 1 else noun.replace('story', 'storie') + 's'}"
+def _leading(db: Database, period: Period, new: bool, limit: int) -> tuple[list[Matching], int]:
+    ids, count = news.ranked(db, period, new, limit)
+    return [Matching(event, new, news.stories_of(db, period, event)) for event in ids], count
 
 
-def clock_time(time: datetime) -> str:
-    return f"{time.day} {time:%b %Y %H:%M}"
+def _followed(db: Database, period: Period, limit: int) -> tuple[Followed, ...]:
+    """Follows come first, because their reader picked the very story."""
+    return tuple(
+        Followed(watch, rule.kind, rule.label, len(found), _items(db, found[:limit]))
+        for watch, rule in sorted(alerting.rules(db).items(), key=lambda pair: not pair[1].follows)
+        if (found := news.matching(db, period, Selection(watch=watch), rule.sources))
+    )
 
 
-def _lead(count: int, new: int, grown: int, gaps: tuple[Gap, ...]) -> str:
+def _items(db: Database, found: Sequence[Matching]) -> tuple[Item, ...]:
+    items = []
+    for event, (_, _, numbers) in zip(events.get(db, [one.event for one in found]), found, strict=True):
+        read = read_for_summary(db, numbers)
+        summary = summary_of(read, 2)
+        typical = next((story for story in read if story.headline == summary.headline), None)
+        if typical is None or event.first_story in numbers:
+            items.append(Item(event, event.title, event.url, len(numbers), summary))
+        else:
+            items.append(Item(event, typical.headline, typical.url, len(numbers), summary))
+    return tuple(items)
+
+
+def _lead(count: int, new: int, grown: int, gaps: tuple[Gap, ...], filtered: bool) -> str:
     if count:
         return f"{counted(count, 'story')}: {counted(new, 'new event')}, and {grown:,} that grew."
+    nothing = "No stories match" if filtered else "No stories were collected" if gaps else "No new stories"
     if any(gap.cause == FAILING for gap in gaps):
-        return "No stories were collected, and feeds are failing."
-    return "No stories were collected, and collection had gaps." if gaps else "No new stories."
-
-
-def gaps_in(db: Database, since: float, until: float, now: float) -> tuple[Gap, ...]:
-    rows = {row.id: row for row in feeds.subscribed(db)}
-    spans = [span for span in feeds.gaps(db, since, until) if span[0] in rows]
-    for row in rows.values():
-        if row.failures:
-            spans.append((row.id, row.succeeded or row.added, now, FAILING))
-        elif now > late_after(row) or row.tried is None:
-            spans.append((row.id, row.tried or row.added, now, POLLING_STOPPED))
-    # One gap for all the feeds that a cause hit at the same time. Feeds turn over often, so that is told once.
-    merged: dict[str, list[tuple[float, float, set[int]]]] = defaultdict(list)
-    for feed, start, end, cause in sorted((span for span in spans if span[1] <= until), key=lambda span: span[1]):
-        same = merged[cause]
-        if same and (start < same[-1][1] or cause in (FAILING, TURNED_OVER)):
-            same[-1] = same[-1][0], max(same[-1][1], end), same[-1][2] | {feed}
-        else:
-            same.append((start, end, {feed}))
-    gaps = []
-    for cause, wording in _CAUSES.items():
-        for start, end, hit in merged[cause]:
-            records = [feed_record(rows[feed], now) for feed in sorted(hit)[:_NAMED_FEEDS]]
-            names = [f"{one.title or one.url}{f' ({one.error})' if cause == FAILING else ''}" for one in records]
-            more = f" and {len(hit) - len(names):,} more" if len(hit) > len(names) else ""
-            what = wording.format(since=clock_time(moment(start)), until=clock_time(moment(end)))
-            text = f"{len(hit):,} of {counted(len(rows), 'feed')} {what}: {', '.join(names)}{more}."
-            gaps.append(Gap(cause, moment(start), moment(end), tuple(sorted(hit)), text))
-    return tuple(gaps)
+        return f"{nothing}, and feeds are failing."
+    return f"{nothing}, and collection had gaps." if gaps else f"{nothing}."

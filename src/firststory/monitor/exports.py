@@ -14,8 +14,9 @@ import msgspec
 
 from firststory.errors import OptionError
 from firststory.monitor.browsing import Card
-from firststory.monitor.digest import Gap, counted
+from firststory.monitor.gaps import Gap
 from firststory.monitor.opml import as_xml
+from firststory.monitor.wording import counted
 from firststory.store.records import Event, Location, StoredStory
 from firststory.writing import atomic_write, open_records, table_writer
 
@@ -41,6 +42,8 @@ def write(
     what: str, records: Iterable[Exported], path: str | PathLike[str] | None, format: str | None, uid: str
 ) -> None:
     """To stdout if there is no `path`. Without a `format`, the path's ending names it."""
+    if (format or Path(path or "").suffix[1:]).lower() in ("md", "markdown", "html"):
+        raise OptionError("an export is data for other programs. For a report to read, use `firststory digest -o`.")
     if format not in (None, *FORMATS):
         raise OptionError(f'there is no format "{format}". Choose one of: {", ".join(FORMATS)}.')
     path = None if str(path) == "-" else path
@@ -69,7 +72,7 @@ def to_geojson(records: Iterable[Exported]) -> Iterator[bytes]:
         row = row_of(record)
         lon, lat = row.pop("lon"), row.pop("lat")
         point = None if lat is None else {"type": "Point", "coordinates": [lon, lat]}
-        yield b",\n"[not at :] + msgspec.json.encode({"type": "Feature", "geometry": point, "properties": row})
+        yield (b",\n" if at else b"\n") + msgspec.json.encode({"type": "Feature", "geometry": point, "properties": row})
     yield b"\n]}\n"
 
 

@@ -17,7 +17,6 @@ from firststory.store.records import Feed, Plain, moment, moment_or_none
 EVERY, DEADLINE = 900.0, 20.0
 """The seconds between two polls of a feed, and those that one request may take in all."""
 QUIET = 30 * 86400
-OUTAGE, POLLING_STOPPED, TURNED_OVER = "outage", "not polled", "turned over"
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,26 +94,38 @@ class Feeds:
         )
 
     def _subscribe(self, entry: opml.Entry, full_text: bool) -> tuple[Feed, bool]:
-        title, tags = " ".join(entry.title.split()), [" ".join(tag.split()) for tag in entry.tags if tag.strip()]
         known = feeds.with_url(self._db, entry.url)
-        if known is None:
-            feed = feeds.add(self._db, entry.url, title, list(dict.fromkeys(tags)), full_text, self._clock())
-        else:
-            feed, tags = known.id, list(dict.fromkeys(known.tags + tags))
-            feeds.update(self._db, feed, title=title or known.title, tags=tags, full_text=full_text or known.full_text)
-        return feed_record(feeds.subscribed(self._db, feed)[0], self._clock()), known is None
+        row = known or feeds.add(self._db, entry.url, self._clock())
+        tags = [*row.tags, *(" ".join(tag.split()) for tag in entry.tags if tag.strip())]
+        title = " ".join(entry.title.split()) or row.title
+        row = row._replace(title=title, tags=list(dict.fromkeys(tags)), full_text=full_text or row.full_text)
+        feeds.update(self._db, row.id, title=row.title, tags=row.tags, full_text=row.full_text)
+        return feed_record(row, self._clock()), known is None
 
 
 def feed_record(row: FeedRow, now: float) -> Feed:
-    quiet = row.newest is not None and row.newest < now - QUIET
-    health = "failing" if row.failures else "new" if row.tried is None else "quiet" if quiet else "ok"
     return Feed(
-        *(row.id, addresses.shown(row.url), row.title, tuple(row.tags), health, row.error, row.failures, row.stories),
-        *(moment(row.added), moment_or_none(row.tried), moment_or_none(row.succeeded), moment_or_none(row.due or None)),
-        *(row.link, bool(row.full_text)),
+        id=row.id,
+        url=addresses.shown(row.url),
+        title=row.title,
+        tags=tuple(row.tags),
+        health=_health(row, now),
+        error=row.error,
+        failures=row.failures,
+        stories=row.stories,
+        added=moment(row.added),
+        tried=moment_or_none(row.tried),
+        succeeded=moment_or_none(row.succeeded),
+        due=moment_or_none(row.due or None),
+        link=row.link,
+        moved=addresses.shown(row.moved),
+        full_text=bool(row.full_text),
     )
 
 
-def late_after(row: FeedRow, every: float = EVERY) -> float:
-    """When a feed that has still not been tried again shows that nothing was polling."""
-    return max(row.due, row.added) + max(2 * every, 3600.0)
+def _health(row: FeedRow, now: float) -> str:
+    if row.failures:
+        return "failing"
+    if row.tried is None:
+        return "new"
+    return "quiet" if row.newest is not None and row.newest < now - QUIET else "ok"

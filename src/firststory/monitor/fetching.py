@@ -1,6 +1,7 @@
 """Polite and bounded HTTP: so many requests at a time, a deadline for each in all, and a cap on its size."""
 
 import asyncio
+import re
 import socket
 import threading
 import time
@@ -21,13 +22,14 @@ from firststory.store.records import seconds_of
 
 AT_ONCE, AT_ONCE_A_HOST = 24, 4
 MOST_BYTES = 16 << 20
-MOST_REDIRECTS = 5
+MOST_REDIRECTS = 10
 LONGEST_RETRY_AFTER = 86400.0
 HEADERS = {
     "User-Agent": "firststory/0.1 (feed reader)",
     "Accept": "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.5",
     "Accept-Encoding": "gzip",
 }
+_PERMANENT = (httpx.codes.MOVED_PERMANENTLY, httpx.codes.PERMANENT_REDIRECT)
 
 
 class Fetched(NamedTuple):
@@ -35,12 +37,25 @@ class Fetched(NamedTuple):
     """None if it has not changed."""
     url: str
     """Where the redirects ended, without any password."""
+    moved: str
+    """Where to ask next time: as far as the redirects were permanent."""
     headers: Mapping[str, str]
+
+    @property
+    def fresh_for(self) -> float:
+        """The seconds for which caches may give this same answer."""
+        control, age = self.headers.get("cache-control", "").lower(), self.headers.get("age", "")
+        lifetime = re.search(r'(?<![\w-])max-age="?(\d{1,12})', control)
+        if not lifetime or "no-cache" in control or "no-store" in control:
+            return 0.0
+        return max(float(lifetime[1]) - (float(age) if age.isdecimal() else 0.0), 0.0)
 
 
 class Failed(NamedTuple):
     error: str
     retry_after: float = 0.0
+    gone: bool = False
+    """The server says that it will not be back."""
 
 
 _trust = cache(httpx.create_ssl_context)
@@ -88,12 +103,15 @@ class Fetcher:
     async def _fetch(self, url: str, typed: str, headers: Mapping[str, str]) -> Fetched | Failed:
         try:
             async with self._hosts[httpx.URL(url).netloc.decode()], self._everyone, asyncio.timeout(self._deadline):
+                url = moved = addresses.without_login(url)
                 for _ in range(MOST_REDIRECTS + 1):
                     request, auth = await self._request(url, typed, headers)
                     async with aclosing(await self._client.send(request, auth=auth, stream=True)) as response:
                         if not response.has_redirect_location:
-                            return await _answer(response, addresses.without_login(url))
-                        url = str(httpx.URL(addresses.without_login(url)).join(response.headers["location"]))
+                            return await _answer(response, url, moved)
+                        is_permanent = url == moved and response.status_code in _PERMANENT
+                        url = addresses.without_login(str(httpx.URL(url).join(response.headers["location"])))
+                        moved = url if is_permanent else moved
                 return Failed(f"more than {MOST_REDIRECTS} redirects")
         except TimeoutError:
             return Failed(f"no complete answer within {self._deadline:g} s")
@@ -101,6 +119,8 @@ class Fetcher:
             return Failed(str(error))
         except (httpx.InvalidURL, ValueError):
             return Failed("its address, or one that it redirects to, is malformed")
+        except (httpx.ConnectError, socket.gaierror) as error:
+            return Failed(f"its server cannot be reached ({str(error)[:200] or 'no answer'})")
         except (httpx.HTTPError, OSError, zlib.error) as error:
             return Failed(f"the request failed: {str(error)[:200] or type(error).__name__}")
 
@@ -109,7 +129,7 @@ class Fetcher:
     ) -> tuple[httpx.Request, httpx.BasicAuth | None]:
         if not addresses.is_web(url):
             raise _RefusedError("it leads to an address that is not http or https, which was not followed")
-        target, login = httpx.URL(addresses.without_login(url)), httpx.URL(typed)
+        target, login = httpx.URL(url), httpx.URL(typed)
         headers = {**HEADERS, **headers, "Host": target.netloc.decode()}
         if addresses.same_server(typed, url):
             auth = httpx.BasicAuth(login.username, login.password) if login.userinfo else None
@@ -123,25 +143,34 @@ class Fetcher:
         return httpx.Request("GET", target, headers=headers, extensions={"sni_hostname": host}), None
 
 
-async def _answer(response: httpx.Response, url: str) -> Fetched | Failed:
-    if response.status_code == httpx.codes.NOT_MODIFIED:
-        return Fetched(None, url, response.headers)
+async def _answer(response: httpx.Response, url: str, moved: str) -> Fetched | Failed:
+    code, headers = response.status_code, response.headers
+    if code == httpx.codes.NOT_MODIFIED:
+        return Fetched(None, url, moved, headers)
     if not response.is_success:
-        status = f"HTTP {response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}"
-        return Failed(status.strip(), retry_after(response.headers.get("retry-after", ""), time.time()))
+        status = f"HTTP {code} {httpx.codes.get_reason_phrase(code)}".strip()
+        return Failed(status, retry_after(headers, time.time()), gone=code == httpx.codes.GONE)
+    encoding = headers.get("content-encoding", "").strip().lower()
+    if encoding in ("br", "zstd", "compress"):
+        return Failed(f"it was sent packed as {encoding}, which was not asked for")
     # httpx would unpack a whole chunk at once, however large it grew.
-    packed = response.headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
+    packed = encoding in ("gzip", "x-gzip", "deflate")
     body, unpacker = bytearray(), zlib.decompressobj(zlib.MAX_WBITS | 32)
     async for chunk in response.aiter_raw():
         body += unpacker.decompress(chunk, MOST_BYTES + 1) if packed else chunk
         if max(len(body), response.num_bytes_downloaded) > MOST_BYTES:
             return Failed(f"it is larger than the limit of {MOST_BYTES >> 20} MB")
-    return Fetched(bytes(body), url, response.headers)
+    return Fetched(bytes(body), url, moved, headers)
 
 
-def retry_after(header: str, now: float) -> float:
-    """In seconds."""
+def retry_after(headers: Mapping[str, str], now: float) -> float:
+    """In seconds. A date is measured against the server's own clock."""
+    asked = headers.get("retry-after", "").strip()
+    wait = float(asked) if asked.isdecimal() else (_date(asked) or 0) - (_date(headers.get("date", "")) or now)
+    return min(max(wait, 0.0), LONGEST_RETRY_AFTER)
+
+
+def _date(header: str) -> float | None:
     with suppress(ValueError, OverflowError):
-        wait = int(header) if header.strip().isdecimal() else seconds_of(parsedate_to_datetime(header)) - now
-        return min(max(wait, 0.0), LONGEST_RETRY_AFTER)
-    return 0.0
+        return seconds_of(parsedate_to_datetime(header))
+    return None

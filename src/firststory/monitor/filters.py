@@ -1,18 +1,25 @@
 """Filters as a person gives them, turned into the store's selections."""
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, date, datetime, time, timedelta
-from typing import TypeAlias, TypedDict
+from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
 from firststory.errors import InputError, NotFoundError, OptionError
 from firststory.monitor.subjects import subject_query
-from firststory.store import feeds, search
+from firststory.store import feeds, queries, search
 from firststory.store.database import Database
 from firststory.store.records import moment, seconds_of
 from firststory.store.search import Selection
 
+if TYPE_CHECKING:
+    from firststory.analysis.places import Place
+
 When: TypeAlias = datetime | date | timedelta | str
 """A time, a day, or how long ago. As text: "2026-03-09", "2026-03-09T06:00Z", "12h", "3d", "2w" or "yesterday"."""
+
+WORDINGS = {"place": "in", "name": "naming", "subject": "about", "text": "matching", "source": "from", "tag": "tagged"}
+"""The filters on what a story says and where it is from, and the word that introduces each."""
 
 _UNITS = {"s": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600, "d": 86400, "day": 86400}
 _UNITS |= {"w": 604_800, "week": 604_800, "month": 30 * 86400, "y": 365 * 86400, "year": 365 * 86400}
@@ -43,24 +50,29 @@ def select(db: Database, filters: Filters, now: float) -> Selection:
     given = {name: value.strip() for name, value in filters.items() if isinstance(value, str) and value.strip()}
     name, parts = given.get("name", ""), []
     if "text" in given:
-        parts.append(search.typed_query(given["text"]))
+        parts.append(queries.typed(given["text"]))
     if "subject" in given:
         parts.append(subject_query(given["subject"]))
     if name:
-        parts.append(search.phrase(name))
+        parts.append(queries.phrase(name))
     if "place" in given:
-        parts.append(search.any_facet([search.facet("place", place_id(given["place"]))]))
+        parts.append(queries.any_facet([search.facet("place", place_id(given["place"]))]))
     if "source" in given:
-        parts.append(search.any_facet([search.facet("source", given["source"])]))
+        parts.append(queries.any_facet([search.facet("source", given["source"])]))
     if "tag" in given:
         tagged = [search.facet("feed", feed) for feed in feeds.with_tag(db, given["tag"])]
-        parts.append(search.any_facet([search.facet("tag", given["tag"]), *tagged]))
+        parts.append(queries.any_facet([search.facet("tag", given["tag"]), *tagged]))
     since, until = filters.get("since"), filters.get("until")
     start = seconds(since, now) if since else Selection().since
     end = seconds(until, now, end=True) if until else Selection().until
     if start > end:
         raise OptionError(f"the period would end ({until}) before it starts ({since}). Swap the two.")
-    return Selection(search.all_of(parts), start, end, name if name.isalpha() else "", filters.get("watch"))
+    return Selection(queries.all_of(parts), start, end, name if name.isalpha() else "", filters.get("watch"))
+
+
+def described(filters: Mapping[str, object]) -> str:
+    """Such as "in Finland, about steel"."""
+    return ", ".join(f"{lead} {filters[name]}" for name, lead in WORDINGS.items() if filters.get(name))
 
 
 def place_id(place: str) -> str:
@@ -69,16 +81,19 @@ def place_id(place: str) -> str:
 
 def find_place(place: str) -> tuple[str, str]:
     """The id and the label of the best-known place with this name or id."""
+    best = namesakes(place)[0]
+    return best.id, best.label
+
+
+def namesakes(place: str) -> list["Place"]:
+    """The best-known place with this name or id, and any abroad that is large enough that it could as well be meant."""
     from firststory.analysis.places import Gazetteer
 
     gazetteer, name = Gazetteer.load(), place.strip()
-    if re.fullmatch(r"[a-z]+:\d+", name):
-        rows = [gazetteer.row_of(name)]
-    else:
-        rows = gazetteer.search(name) or gazetteer.search(re.sub("(?i)^the ", "", name))
-    if not rows:
+    if not (rows := gazetteer.search(name) or gazetteer.search(re.sub("(?i)^the ", "", name))):
         raise NotFoundError(f'no place is called "{name}". Check the spelling, or search for it as a name.')
-    return gazetteer[rows[0]].id, gazetteer[rows[0]].label
+    best, *others = (gazetteer[row] for row in rows)
+    return [best, *(one for one in others if one.country != best.country and one.population > best.population / 2)]
 
 
 def seconds(when: When, now: float, *, end: bool = False) -> float:

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 from firststory.errors import InputError, NotFoundError, OptionError
 from firststory.monitor import alerting
 from firststory.monitor.alerting import Rule
+from firststory.monitor.timing import DAY
 from firststory.store import events, stories, watches
 from firststory.store.database import Database
+from firststory.store.records import seconds_of
 from firststory.store.search import Selection
 from firststory.story import Decision, Story
 
@@ -18,8 +20,9 @@ if TYPE_CHECKING:
 
 COUNTED_STORIES = 2000
 """A new tracker learns from this many of the latest stories which words are common."""
-THRESHOLD = 0.5
-"""The tracker's own leans to recall, and would raise alerts about unrelated stories every day."""
+LOOKED_BACK_STORIES = 20_000
+THRESHOLD = 0.8
+"""On a general feed, most of the stories that score between 0.5 and this share only a country with the topic."""
 IN_THE_EVENT = "part of the followed event"
 
 
@@ -45,6 +48,36 @@ def followed_events(db: Database, rule: Rule) -> list[int]:
         with suppress(NotFoundError):  # forgotten since
             current.append(events.resolve(db, event))
     return current
+
+
+class LookBack:
+    """A follow's search of the latest stories, and of the days around its first example."""
+
+    def __init__(self, db: Database, rule: Rule) -> None:
+        self._db, self._rule, self._tracker = db, rule, new_tracker(db)
+        teach(db, self._tracker, rule, 0)
+        self._cursor, self._read = stories.cursor(db), set(stories.newest(db, Selection(), LOOKED_BACK_STORIES))
+        for first in stories.get(db, rule.examples[:1]):
+            around = Selection(since=seconds_of(first.time) - DAY, until=seconds_of(first.time) + 4 * DAY)
+            self._read.update(stories.newest(db, around, LOOKED_BACK_STORIES // 2))
+        self._reasons = self._on_topic(stories.by_time(db, self._read))
+
+    def store(self, watch: int) -> list[int]:
+        """Within a transaction, with the stories that came meanwhile. Returns those that are on the topic."""
+        db, rule = self._db, self._rule
+        reasons = self._reasons | self._on_topic(stories.after(db, self._cursor, -1))
+        reasons |= dict.fromkeys(rule.examples, "an example")
+        for event in followed_events(db, rule):
+            reasons |= dict.fromkeys(stories.of_event(db, event), IN_THE_EVENT)
+        kept = stories.events_of(db, list(reasons)).keys() - rule.rejected
+        watches.set_topic(db, watch, self._tracker.topics[0].to_bytes())
+        watches.remove_matches(db, watch, list({*self._read, *rule.rejected} - kept))
+        watches.add_matches(db, watch, {number: reasons[number] for number in kept})
+        return list(kept)
+
+    def _on_topic(self, numbers: Sequence[int]) -> dict[int, str]:
+        matches = self._tracker.look_back(as_stories(self._db, numbers), name=0)
+        return {int(match.id): match.why for match in matches if match.on_topic}
 
 
 class Follower:

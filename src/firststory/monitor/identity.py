@@ -23,6 +23,8 @@ class Arrival(msgspec.Struct, frozen=True, omit_defaults=True):
     story: Story
     arrived: float | None = None
     """Known only for what was polled or posted."""
+    assumed: float | None = None
+    """The time that it takes if it has no date, unless that is the time of arrival."""
     feed: int | None = None
     backlog: bool = False
     """The feed had it before the monitor was looking."""

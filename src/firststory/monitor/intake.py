@@ -10,6 +10,7 @@ import numpy as np
 
 from firststory.analysis.identification import language_of
 from firststory.monitor import alerting, identity, planning, timing
+from firststory.monitor.alerting import Rule
 from firststory.monitor.following import Follower
 from firststory.monitor.identity import Arrival, Keys
 from firststory.monitor.lanes import Lane, snapshot_path
@@ -44,7 +45,7 @@ class Admitted(NamedTuple):
 class Intake:
     def __init__(self, db: Database, clock: Callable[[], float]) -> None:
         self._db, self._clock = db, clock
-        self._deciding, self._hiring = threading.RLock(), threading.Lock()
+        self._deciding, self._choosing_student = threading.RLock(), threading.Lock()
         self._student: Student | None = None
         self._lanes: dict[int, tuple[Student, Lane]] = {}
         self._follower = Follower(db)
@@ -108,7 +109,7 @@ class Intake:
                 self._lane(LIVE).save()
 
     def _current_student(self) -> Student:
-        with self._hiring:
+        with self._choosing_student:
             options = self._db.setting("detector", {})
             if self._student is None or self._student.options != options:
                 self._student = Student(options)
@@ -136,13 +137,16 @@ class Intake:
                     story, found = batch.arrivals[at].story, notes.mentions[batch.noted[at]]
                     intake.revise(db, number, now, story.title, story.text, found[:3])
         intake.add_keys(db, plan.keys)
-        intake.note_feeds(db, plan.carried)
-        indexed = {(fresh.number, batch.arrivals[fresh.at].feed) for fresh in plan.fresh}
-        for number, feed in set(plan.carried) - indexed:
-            intake.add_facet(db, number, search.facet("feed", feed))
+        intake.note_feeds(db, [(one.story, one.feed) for one in plan.carried])
         if notes is not None and plan.fresh:
             db.set("calendar", asdict(plan.calendar))
-            alerts = self._watch(batch, notes, plan, decisions, now)
+        picked_up = [one for one in plan.carried if not one.first]
+        for one in picked_up:
+            intake.add_facet(db, one.story, search.facet("feed", one.feed))
+        if rules := alerting.rules(db):
+            if notes is not None and plan.fresh:
+                alerts += self._watch(rules, batch, notes, plan, decisions, now)
+            alerts += alerting.watch_tags(db, rules, {one.story: not one.backlog for one in picked_up}, now)
         return Admitted(plan, sum(decision.new for decision in decisions), alerts), list(lanes.values())
 
     def _decide(self, batch: Prepared, notes: Notes, stretch: list[Fresh], lane: Lane) -> list[Decision]:
@@ -162,9 +166,9 @@ class Intake:
         intake.add(self._db, rows, {decision.event: decision.storyline for decision in decisions})
         return decisions
 
-    def _watch(self, batch: Prepared, notes: Notes, plan: Plan, decisions: list[Decision], now: float) -> list[int]:
-        if not (rules := alerting.rules(self._db)):
-            return []
+    def _watch(
+        self, rules: dict[int, Rule], batch: Prepared, notes: Notes, plan: Plan, decisions: list[Decision], now: float
+    ) -> list[int]:
         times, first = [fresh.placing.time for fresh in plan.fresh], plan.fresh[0].number
         alerting.match_queries(self._db, rules, min(times), max(times) + 1, after=first - 1)
         rows = [batch.noted[fresh.at] for fresh in plan.fresh]
@@ -183,5 +187,5 @@ def _as_detected(arrival: Arrival) -> Story:
     story = arrival.story if arrival.story.lang else replace(arrival.story, lang=language_of(arrival.story))
     if arrival.arrived is None:
         return story
-    claimed = timing.believable(arrival.claimed, arrival.arrived)
-    return story if claimed is not None and claimed <= arrival.arrived else replace(story, time=moment(arrival.arrived))
+    time = timing.time_on_arrival(arrival, arrival.arrived)
+    return story if time == arrival.claimed else replace(story, time=moment(time))

@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape
 from urllib.parse import quote
 
-from firststory.monitor.digest import Digest, Item, clock_time, counted
+from firststory.hierarchy.summaries import Summary
+from firststory.monitor.digest import Digest, Item
+from firststory.monitor.wording import clock_time, counted, joined, one_line
 from firststory.store.database import as_json
 
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _HEAD = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="referrer" content="no-referrer">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>News digest</title>
 <style>
 :root { color-scheme: light dark }
 body { font: 1rem/1.5 system-ui, sans-serif; max-width: 42rem; margin: 2rem auto; padding: 0 1rem }
@@ -26,15 +27,22 @@ a { color: inherit; text-decoration-color: #8888 }
 p { margin: .35rem 0; overflow-wrap: anywhere }
 small, cite { opacity: .75; font-size: .85rem; font-style: normal }
 .gap { border-left: 3px solid #d97706; padding-left: .75rem; margin-top: .75rem }
-</style>
-<h1>News digest</h1>"""
+</style>"""
 
 
-def sections(digest: Digest) -> Iterator[tuple[str, tuple[Item, ...]]]:
-    yield from ((followed.label, followed.items) for followed in digest.followed)
-    for title, items, total in (("New", digest.new, digest.new_events), ("Growing", digest.grown, digest.grown_events)):
+def sections(digest: Digest) -> Iterator[tuple[str, list[Item]]]:
+    """Each one's heading and items. An event that an earlier section has told is only named."""
+    parts = [
+        (f"Following: {one.label}" if one.kind == "follow" else one.label, one.items, one.events)
+        for one in digest.followed
+    ]
+    parts += [("New", digest.new, digest.new_events), ("Growing", digest.grown, digest.grown_events)]
+    told: set[int] = set()
+    for title, items, total in parts:
         if items:
-            yield title + f" (the top {len(items)} of {total:,})" * (total > len(items)), items
+            heading = f"{title} (the top {len(items)} of {total:,})" if total > len(items) else title
+            yield heading, [replace(item, summary=Summary()) if item.event.id in told else item for item in items]
+            told.update(item.event.id for item in items)
 
 
 def period(digest: Digest) -> str:
@@ -43,9 +51,14 @@ def period(digest: Digest) -> str:
 
 def facts(item: Item) -> str:
     event = item.event
-    size = counted(event.stories, "story") + f", {item.added:,} new" * (item.added < event.stories)
-    parts = event.place.label if event.place else "", counted(event.sources, "source"), size, clock_time(event.first)
-    return " · ".join([*filter(None, parts), f"event {event.id}"])
+    size = counted(event.stories, "story")
+    return joined(
+        event.place.label if event.place else "",
+        counted(event.sources, "source"),
+        f"{item.added:,} of {size}" if item.added < event.stories else size,
+        f"since {clock_time(event.first)}",
+        f"event {event.id}" if item.headline == event.title else f"event {event.id}: {event.title}",
+    )
 
 
 def to_json(digest: Digest) -> str:
@@ -53,12 +66,12 @@ def to_json(digest: Digest) -> str:
 
 
 def to_markdown(digest: Digest) -> str:
-    blocks = ["# News digest", f"{period(digest)}. {digest.lead}"]
+    blocks = [f"# {_markdown(digest.title)}", f"{period(digest)}. {digest.lead}"]
     blocks += [f"> **Gap:** {_markdown(gap.text)}" for gap in digest.gaps]
     for title, items in sections(digest):
         blocks.append(f"## {_markdown(title)}")
         for item in items:
-            headline, url = _markdown(item.event.title), quote(item.event.url, safe=":/?#@!$&*+,;=%")
+            headline, url = _markdown(item.headline), quote(item.url, safe=":/?#@!$&*+,;=%")
             blocks += [f"### [{headline}]({url})" if url else f"### {headline}", _markdown(facts(item))]
             quotes = (f"{one.text} ({one.source})" if one.source else one.text for one in item.summary.sentences)
             blocks.append("\n".join(f"- {_markdown(text)}" for text in quotes))
@@ -66,28 +79,26 @@ def to_markdown(digest: Digest) -> str:
 
 
 def to_html(digest: Digest) -> str:
-    lines = [_HEAD, f"<p><small>{period(digest)}</small></p>", f"<p>{digest.lead}</p>"]
+    lines = [_HEAD, f"<title>{_html(digest.title)}</title>", f"<h1>{_html(digest.title)}</h1>"]
+    lines += [f"<p><small>{period(digest)}</small></p>", f"<p>{digest.lead}</p>"]
     lines += [f'<p class="gap">{_html(gap.text)}</p>' for gap in digest.gaps]
     for title, items in sections(digest):
         lines.append(f"<h2>{_html(title)}</h2>")
         for item in items:
-            lines.append(f'<h3 dir="auto">{_link(item.event.title, item.event.url)}</h3>')
+            lines.append(f'<h3 dir="auto">{_link(item.headline, item.url)}</h3>')
             lines.append(f"<p><small>{_html(facts(item))}</small></p>")
             for one in item.summary.sentences:
                 lines.append(f'<p dir="auto">{_html(one.text)} <cite>{_link(one.source, one.url)}</cite></p>')
     return "\n".join([*lines, "</html>\n"])
 
 
-def _one_line(text: str) -> str:
-    return _CONTROLS.sub("", " ".join(text.split()))
-
-
 def _markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>&#|~$@{}]|^[-+=]|:(?=//)|(?<=www)\.|(?<=\d)[.)](?= )", r"\\\g<0>", _one_line(text))
+    text = re.sub(r"[\\`*_\[\]<>&#|~$@{}]|^[-+=]|:(?=//)|(?<=www)\.", r"\\\g<0>", one_line(text))
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", text)  # or it would start a numbered list
 
 
 def _html(text: str) -> str:
-    return escape(_one_line(text))
+    return escape(one_line(text))
 
 
 def _link(text: str, url: str) -> str:

@@ -1,5 +1,6 @@
 """Lists of feeds as OPML. A feed's folders are its tags."""
 
+import html
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -36,10 +37,13 @@ def read(document: bytes, name: str) -> list[Entry]:
     while pending:
         element, folders = pending.pop()
         attributes = {key.lower(): value.strip() for key, value in element.attrib.items()}
-        title = attributes.get("text") or attributes.get("title", "")
-        if "xmlurl" in attributes and (attributes["xmlurl"] or not len(element)):
+        if attributes.get("iscomment") == "true":
+            continue
+        title = html.unescape(attributes.get("text") or attributes.get("title", ""))  # OPML 2.0 allows HTML in it
+        url = attributes.get("xmlurl", attributes.get("url") if attributes.get("type") == "rss" else None)
+        if url is not None and (url or not len(element)):
             categories = re.split("[,/]", attributes.get("category", ""))
-            entries.append(Entry(attributes["xmlurl"], title, [*folders, *categories]))
+            entries.append(Entry(url, "" if "://" in title else title, [*folders, *categories]))
         elif title:
             folders = (*folders[-20:], title)
         pending += [(child, folders) for child in reversed(element)]
@@ -54,7 +58,7 @@ def write(entries: Iterable[Entry]) -> str:
         for depth, tag in enumerate(tags):
             if (path := tuple(tags[: depth + 1])) not in folders:
                 folders[path] = SubElement(folders[path[:-1]], "outline", text=tag)
-        outline = SubElement(folders[tuple(tags)], "outline", type="rss", text=title, xmlUrl=url)
+        outline = SubElement(folders[tuple(tags)], "outline", type="rss", text=title or url, xmlUrl=url)
         if link:
             outline.set("htmlUrl", link)
     return as_xml(root)

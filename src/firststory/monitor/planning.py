@@ -21,6 +21,16 @@ class Fresh(NamedTuple):
     placing: Placing
 
 
+class Carried(NamedTuple):
+    """A story, and a feed that had not carried it before."""
+
+    story: int
+    feed: int
+    first: bool
+    """The story is new to the store too."""
+    backlog: bool
+
+
 @dataclass
 class Plan:
     calendar: Calendar
@@ -29,8 +39,7 @@ class Plan:
     """Each story's, with the number under which it is stored."""
     fresh: list[Fresh] = field(default_factory=list)
     keys: list[tuple[int, int]] = field(default_factory=list)
-    carried: list[tuple[int, int]] = field(default_factory=list)
-    """Stories, and feeds that had not carried them before."""
+    carried: list[Carried] = field(default_factory=list)
 
 
 def make_plan(db: Database, arrivals: Sequence[Arrival], keys: Sequence[Keys], run: Run, now: float) -> Plan:
@@ -64,7 +73,7 @@ def make_plan(db: Database, arrivals: Sequence[Arrival], keys: Sequence[Keys], r
                 earlier = earlier._replace(title=story.title, text=story.text)
         if arrival.feed is not None and arrival.feed not in earlier.feeds:
             earlier.feeds.append(arrival.feed)
-            plan.carried.append((earlier.number, arrival.feed))
+            plan.carried.append(Carried(earlier.number, arrival.feed, outcome == STORED, arrival.backlog))
         current[earlier.number] = earlier
         for key in new_keys:
             known.setdefault(key, []).append(earlier)

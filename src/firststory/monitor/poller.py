@@ -1,34 +1,36 @@
 """One round of polling. New items go to the inbox together with the feed's cursor, before anything is decided."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-import msgspec
+from msgspec import structs
 
-from firststory.errors import FirstStoryError, MissingExtraError, import_extra
-from firststory.monitor import identity
-from firststory.monitor.feeds import OUTAGE, POLLING_STOPPED, TURNED_OVER, Polled, feed_record, late_after
+from firststory.errors import MissingExtraError, import_extra
+from firststory.monitor import addresses, identity, items
+from firststory.monitor.feeds import Polled, feed_record
 from firststory.monitor.fetching import Failed, Fetched, Fetcher
+from firststory.monitor.gaps import cause_of_gap
 from firststory.monitor.identity import Arrival
-from firststory.monitor.timing import DAY, believable
-from firststory.reading import Feed, parse_feed
+from firststory.monitor.timing import DAY, time_on_arrival
+from firststory.reading import Feed
 from firststory.reading.limits import STORY_CHARACTERS
 from firststory.store import feeds, intake
 from firststory.store.database import Database, as_json
-from firststory.store.feeds import FeedRow
-from firststory.story import Story
-from firststory.urls import canonical_url
+from firststory.store.feeds import FeedRow, Missed
 
-LONGEST_TTL, LONGEST_BACK_OFF = 2 * 3600.0, 6 * 3600.0
-STALE_DAYS = 7
-"""An item that is so much older than the feed's newest has come back from its archive, and is no news."""
+LONGEST_TTL, LONGEST_BACK_OFF, AFTER_GONE = 2 * 3600.0, 6 * 3600.0, 7 * DAY
 MOST_ARTICLES = 30
 _FULL_FEED = 10
 
 K = TypeVar("K")
+
+
+class _Outcome(NamedTuple):
+    outcome: str
+    items: int
+    error: str
 
 
 def back_off(every: float, failures: int) -> float:
@@ -42,16 +44,13 @@ class Round:
     def poll(self, chosen: Sequence[FeedRow], deadline: float) -> list[Polled]:
         results = []
         with Fetcher(deadline) as fetcher:
-            asked = {fetcher.fetch(feed.url, typed=feed.url, headers=_conditions(feed)): feed for feed in chosen}
+            asked = {fetcher.fetch(_address(feed), typed=feed.url, headers=_conditions(feed)): feed for feed in chosen}
             for feed, answer in self._answers(asked):
-                outcome = answer if isinstance(answer, Failed) else self._take(feed, answer, fetcher)
-                outcome = self._fail(feed, outcome) if isinstance(outcome, Failed) else outcome
-                results += [Polled(feed_record(row, self._clock()), *outcome) for row in self._row(feed)]
+                taken = answer if isinstance(answer, Failed) else self._take(feed, answer, fetcher)
+                outcome = self._fail(feed, taken) if isinstance(taken, Failed) else taken
+                if row := feeds.get(self._db, feed.id):  # unless it was removed meanwhile
+                    results.append(Polled(feed_record(row, self._clock()), *outcome))
         return sorted(results, key=lambda result: result.feed.id)
-
-    def _row(self, feed: FeedRow) -> list[FeedRow]:
-        """Nothing if it was removed in the meantime."""
-        return feeds.subscribed(self._db, feed.id)
 
     def _answers(self, asked: dict[Future[Fetched | Failed], K]) -> Iterator[tuple[K, Fetched | Failed]]:
         while asked and not self._stopped():
@@ -59,36 +58,40 @@ class Round:
                 if not self._stopped():
                     yield asked.pop(future), future.result()
 
-    def _fail(self, feed: FeedRow, failed: Failed) -> tuple[str, int, str]:
+    def _fail(self, feed: FeedRow, failed: Failed) -> _Outcome:
         now, failures = self._clock(), feed.failures + 1
-        due = now + max(back_off(self._every, failures), failed.retry_after)
+        due = now + max(back_off(self._every, failures), failed.retry_after, AFTER_GONE if failed.gone else 0)
         with self._db.writing():
             state = {"failures": failures, "error": failed.error, "not_before": now + failed.retry_after}
             feeds.update(self._db, feed.id, tried=now, due=due, **state)
-        return "failed", 0, failed.error
+        return _Outcome("failed", 0, failed.error)
 
-    def _take(self, feed: FeedRow, fetched: Fetched, fetcher: Fetcher) -> tuple[str, int, str] | Failed:
-        now, note = self._clock(), ""
-        state: dict[str, Any] = {"tried": now, "succeeded": now, "failures": 0, "error": ""}
+    def _take(self, feed: FeedRow, fetched: Fetched, fetcher: Fetcher) -> _Outcome | Failed:
+        now, note, turned_over = self._clock(), "", False
         unseen: list[Arrival] = []
-        turned_over = False
-        if fetched.body is None and feed.succeeded is None:
-            return Failed("HTTP 304 Not Modified, to a first request")
-        if fetched.body is not None:
-            if isinstance(document := _parse(fetched.body, fetched), Failed):
+        if fetched.body is None:
+            if not _conditions(feed):
+                return Failed("HTTP 304 Not Modified, to a request that asked for it all")
+            state: dict[str, Any] = {"etag": fetched.headers.get("etag", feed.etag), "ttl": feed.ttl}
+        else:
+            document = items.parse(fetched.body, fetched.url, fetched.headers.get("content-type", ""))
+            if isinstance(document, Failed):
                 return document
-            unseen, turned_over = self._unseen(_arrivals(feed, document.stories, now))
-            state |= _cursor(feed, document, fetched, unseen, now)
+            unseen, turned_over = self._unseen(items.arrivals_of(feed, document.stories, now))
+            state = _cursor(feed, document, fetched, now)
             if feed.full_text and unseen:
                 unseen, note = self._with_articles(feed, unseen, fetcher)
-        due = now + max(self._every, state.get("ttl", feed.ttl))
+        due = now + max(self._every, min(max(state["ttl"], fetched.fresh_for), LONGEST_TTL))
+        moved = "" if fetched.moved == addresses.without_login(feed.url) else fetched.moved
         with self._db.writing():
-            if self._row(feed):
-                feeds.add_to_inbox(self._db, [(believable(a.claimed, now) or now, as_json(a)) for a in unseen])
-                feeds.update(self._db, feed.id, due=due, **state)
-                if feed.succeeded is not None and (cause := _gap(feed, now, self._every, turned_over)):
-                    feeds.add_gap(self._db, feed.id, feed.succeeded, now, cause)
-        return "unchanged" if fetched.body is None else "fetched", len(unseen), note
+            if feeds.get(self._db, feed.id):
+                feeds.add_to_inbox(self._db, [(time_on_arrival(arrival, now), as_json(arrival)) for arrival in unseen])
+                feeds.update(
+                    self._db, feed.id, tried=now, succeeded=now, failures=0, error="", due=due, moved=moved, **state
+                )
+                if feed.succeeded is not None and (cause := cause_of_gap(feed, now, self._every, turned_over)):
+                    feeds.add_gap(self._db, Missed(feed.id, feed.succeeded, now, cause))
+        return _Outcome("unchanged" if fetched.body is None else "fetched", len(unseen), note)
 
     def _unseen(self, arrivals: list[Arrival]) -> tuple[list[Arrival], bool]:
         """Also whether none of a full feed was there at the last poll, so that items may have come and gone."""
@@ -97,7 +100,7 @@ class Round:
         for arrival, own in zip(arrivals, keys, strict=True):
             earlier = identity.unchanged(own, known)
             if earlier is None or (earlier.version is not None and arrival.feed not in earlier.feeds):
-                unseen.append(msgspec.structs.replace(arrival, version=own.version))
+                unseen.append(structs.replace(arrival, version=own.version))
         return unseen, not known and len(arrivals) >= _FULL_FEED
 
     def _with_articles(self, feed: FeedRow, unseen: list[Arrival], fetcher: Fetcher) -> tuple[list[Arrival], str]:
@@ -112,12 +115,16 @@ class Round:
         for at, answer in self._answers(asked):
             if isinstance(answer, Failed):
                 errors.append(answer.error)
-            elif len(text := trafilatura.extract(answer.body, include_comments=False) or "") > len(
-                unseen[at].story.text
-            ):
-                story = replace(unseen[at].story, text=text[:STORY_CHARACTERS])
-                unseen[at] = msgspec.structs.replace(unseen[at], story=story)
+                continue
+            story, text = unseen[at].story, trafilatura.extract(answer.body, include_comments=False) or ""
+            if len(text) > len(story.text):
+                unseen[at] = structs.replace(unseen[at], story=replace(story, text=text[:STORY_CHARACTERS]))
         return unseen, f"no full text for {len(errors)} of its items: {errors[0]}" if errors else ""
+
+
+def _address(feed: FeedRow) -> str:
+    """While a feed that has moved is failing, its old address gets every other try, in case it has moved back."""
+    return feed.moved if feed.moved and feed.failures % 2 == 0 else feed.url
 
 
 def _conditions(feed: FeedRow) -> dict[str, str]:
@@ -125,52 +132,12 @@ def _conditions(feed: FeedRow) -> dict[str, str]:
     return {name: value for name, value in headers.items() if value and value.isascii() and value.isprintable()}
 
 
-def _parse(body: bytes, fetched: Fetched) -> Feed | Failed:
-    base = fetched.url.partition("?")[0]  # its query may hold a key, which must reach no link and no message
-    try:
-        return parse_feed(body, url=base, content_type=fetched.headers.get("content-type", ""))
-    except FirstStoryError as error:
-        return Failed(str(error).replace(base, "it", 1).rstrip("."))
-    except Exception as error:  # whatever a stranger's document does to the parser, the other feeds must go on
-        return Failed(f"it could not be parsed ({type(error).__name__})")
-
-
-def _arrivals(feed: FeedRow, stories: Sequence[Story], now: float) -> list[Arrival]:
-    """Oldest first, as far as the document's order tells."""
-    ids = _shared((story.id, story) for story in stories)
-    urls = _shared((canonical_url(story.url), story) for story in stories)
-    arrivals = []
-    for story in reversed(stories):
-        arrival = Arrival(story, now, feed.id, False, story.id in ids, canonical_url(story.url) in urls)
-        stale = (believable(arrival.claimed, now) or now) < (feed.newest or -1e11) - STALE_DAYS * DAY
-        if story.title or story.text:
-            arrivals.append(msgspec.structs.replace(arrival, backlog=feed.succeeded is None or stale))
-    return arrivals
-
-
-def _shared(marked: Iterable[tuple[K, Story]]) -> set[K]:
-    """The ids or links that several different items of one document have."""
-    headlines = defaultdict(set)
-    for mark, story in marked:
-        headlines[mark].add(story.headline)
-    return {mark for mark, found in headlines.items() if mark and len(found) > 1}
-
-
-def _cursor(feed: FeedRow, document: Feed, fetched: Fetched, unseen: list[Arrival], now: float) -> dict[str, Any]:
-    times = [believable(arrival.claimed, now) for arrival in unseen]
+def _cursor(feed: FeedRow, document: Feed, fetched: Fetched, now: float) -> dict[str, Any]:
     return {
         "etag": fetched.headers.get("etag", ""),
         "modified": fetched.headers.get("last-modified", ""),
-        "ttl": min(document.ttl.total_seconds(), LONGEST_TTL) if document.ttl else 0.0,
+        "ttl": document.ttl.total_seconds() if document.ttl else 0.0,
         "title": feed.title or document.title[:300],
         "link": document.link,
-        "newest": max(filter(None, [feed.newest, *times]), default=None),
+        "newest": max(filter(None, [feed.newest, items.newest_date(document.stories, now)]), default=None),
     }
-
-
-def _gap(feed: FeedRow, now: float, every: float, turned_over: bool) -> str:
-    if feed.failures and (feed.failures > 1 or turned_over):
-        return OUTAGE
-    if now > late_after(feed, every):
-        return POLLING_STOPPED
-    return TURNED_OVER if turned_over else ""

@@ -1,15 +1,18 @@
 """The half of the monitor that only reads. It loads no detector, and never waits for a writer."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
 from firststory.errors import NotFoundError, OptionError
-from firststory.monitor.filters import Filters, When, select
+from firststory.monitor import alerting
+from firststory.monitor.filters import Filters, described, select
 from firststory.monitor.references import StoryRef, story_number
+from firststory.monitor.timing import DAY
+from firststory.monitor.wording import joined
 from firststory.records import Records
 from firststory.store import events, stories, upkeep, watches
 from firststory.store.database import WAIT_SECONDS, Database
@@ -18,7 +21,6 @@ from firststory.store.records import Alert, Event, Page, PlaceCount, Revision, S
 from firststory.store.search import Selection
 
 if TYPE_CHECKING:
-    from firststory.hierarchy.summaries import Summary
     from firststory.monitor.browsing import Browsing
     from firststory.monitor.digest import Digest
     from firststory.monitor.views import EventView
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 MOST_A_PAGE = 10_000
 LEADING_EVENTS = 2000
 """Storylines and places are ranked by this many of the period's leading events."""
+REPORTED_DAYS = 7
 _CHUNK = 500
 
 
@@ -80,7 +83,7 @@ class Reader:
 
     def arrivals(self, after: int, limit: int = 100) -> Records[StoredStory]:
         """The stories that arrived after a cursor, in that order. The last one's `number` is the next cursor."""
-        return Records(stories.get(self._db, stories.after(self._db, after, _more(limit) - 1)))
+        return Records(stories.get(self._db, stories.after(self._db, after, _checked(limit))))
 
     def events(
         self, *, order: str = "sources", sources: int = 1, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]
@@ -102,17 +105,7 @@ class Reader:
         """An event in full. `limit` and `offset` page its timeline."""
         from firststory.monitor.views import view
 
-        return view(self._db, event, _more(limit, offset) - 1, offset)
-
-    def summary(self, event: int, sentences: int = 3) -> "Summary":
-        from firststory.monitor.views import summary_of
-
-        with self._db.reading():
-            return summary_of(self._db, stories.of_event(self._db, events.resolve(self._db, event)), sentences)
-
-    def activity(self, ids: Sequence[int], buckets: int = 24) -> dict[int, list[int]]:
-        """For sparklines: each event's stories, counted in equal steps from its `first` to its `last`."""
-        return events.activity(self._db, ids, _more(buckets) - 1)
+        return view(self._db, event, _checked(limit, offset), offset)
 
     def search(self, *, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]) -> Page[StoredStory]:
         """Stories that pass the filters, newest first. With `watch` alone, the last to arrive first."""
@@ -143,9 +136,7 @@ class Reader:
         db = self._db
         with db.reading():
             try:
-                found = (
-                    events.storylines(db, [storyline]) or events.storylines(db, [self.event(storyline).storyline])
-                )[0]
+                [found] = events.storylines(db, [storyline]) or events.storylines(db, [self.event(storyline).storyline])
             except NotFoundError:
                 raise NotFoundError(f"there is no storyline {storyline}. Each event names its own.") from None
             ids = events.of_storyline(db, found.id, _more(limit, offset), offset)
@@ -155,25 +146,31 @@ class Reader:
         """For a map: how many of the leading events have each place as their main one."""
         with self._db.reading():
             ids, _ = events.find(self._db, self._select(filters), "matches", LEADING_EVENTS)
-            return Records(events.places_of(self._db, ids, _more(limit) - 1))
+            return Records(events.places_of(self._db, ids, _checked(limit)))
 
-    def digest(
-        self, since: When | None = None, until: When | None = None, *, after: int | None = None, limit: int = 10
-    ) -> "Digest":
-        """What happened in a period, or after a cursor, or else since `mark_read`. It marks nothing as read."""
-        from firststory.monitor.digest import compile_digest, unread
+    def digest(self, *, after: int | None = None, limit: int = 10, **filters: Unpack[Filters]) -> "Digest":
+        """What happened in a period, or after a cursor, or else since `mark_read`. It marks nothing as read.
 
-        db, now = self._db, self._clock()
+        With other filters it is a report on the stories that pass them, in the store's last week unless told.
+        """
+        from firststory.monitor import digest
+
+        db, now, selection = self._db, self._clock(), self._select(filters)
+        since, until, watch = filters.get("since"), filters.get("until"), filters.get("watch")
+        days = REPORTED_DAYS if selection.is_filtered else 1
         if after is not None:
             if since or until:
                 raise OptionError("a digest is of a period or of what came after a cursor. Give only one.")
             period = period_after(db, after, now)
         elif since or until:
-            selection = self._select({"since": since, "until": until})
-            period = Period(selection.since if since else selection.until - 86400, selection.until)
+            period = Period(selection.since if since else selection.until - days * DAY, selection.until)
         else:
-            period = unread(db, now)
-        return compile_digest(db, period, _more(limit) - 1, now)
+            period = digest.last_days(db, days, now) if selection.is_filtered else digest.unread(db, now)
+        if watch is None:
+            title = f"News {described(filters) or 'digest'}"
+        else:
+            title = joined(alerting.rule_of(db, watch).label, described(filters), by=", ")
+        return digest.compile_digest(db, title, period, selection, _checked(limit), now)
 
     def alerts(self, *, watch: int | None = None, after: int = 0, limit: int = 50, offset: int = 0) -> Page[Alert]:
         """The alert log, newest first. `after` is the id of an alert."""
@@ -214,18 +211,22 @@ class Reader:
         upkeep.backup(self._db, Path(path))
 
     def _select(self, filters: Filters) -> Selection:
-        if (watch := filters.get("watch")) is not None and watch not in [row[0] for row in watches.rules(self._db)]:
-            raise NotFoundError(f"there is no watch {watch}. `firststory watches list` shows them.")
+        if (watch := filters.get("watch")) is not None:
+            alerting.rule_of(self._db, watch)
         return select(self._db, filters, self._clock())
 
 
-def _more(limit: int, offset: int = 0) -> int:
-    """One more than a page, to learn whether there is a next one."""
+def _checked(limit: int, offset: int = 0) -> int:
     if not 1 <= limit <= MOST_A_PAGE or offset < 0:
         raise OptionError(
             f"limit is {limit} and offset {offset}. Give a limit from 1 to {MOST_A_PAGE:,}, and no offset below 0."
         )
-    return limit + 1
+    return limit
+
+
+def _more(limit: int, offset: int) -> int:
+    """One more than a page, to learn whether there is a next one."""
+    return _checked(limit, offset) + 1
 
 
 def _chunks(numbers: list[int]) -> Iterator[list[int]]:

@@ -39,6 +39,8 @@ _STARTING = threading.Lock()
 class PollReport(Plain):
     feeds: tuple[Polled, ...] = ()
     ingested: Ingested = field(default_factory=Ingested)
+    undelivered: tuple[str, ...] = ()
+    """What went wrong with each address that took no alert. It is tried again."""
     error: str = ""
     """Why `run` could not finish a round, such as a full disk. It tries again."""
 
@@ -123,10 +125,10 @@ class Monitor(Reader):
         ingested = ingesting.drain_inbox(db, self._started, stopped)
         if not due:
             stored_watches.hasten(db)
-        outbox.deliver(db, self._clock, stopped)
+        delivered = outbox.deliver(db, self._clock, stopped)
         if self._intake and not stopped():
             self._intake.rest()
-        return PollReport(tuple(results), ingested)
+        return PollReport(tuple(results), ingested, delivered.errors)
 
     def run(
         self,
@@ -150,7 +152,7 @@ class Monitor(Reader):
 
     def deliver(self) -> int:
         """Send the alerts that are due. Returns how many messages were accepted."""
-        return outbox.deliver(self._db, self._clock)
+        return outbox.deliver(self._db, self._clock).accepted
 
     def warm_up(self) -> None:
         """Load the detector now, rather than when the first story arrives."""

@@ -7,15 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from firststory.errors import OptionError
-from firststory.store import search
+from firststory.store import queries
 from firststory.store.spelling import plain
 
 
 @cache
 def _thesaurus() -> dict[str, Any]:
     data = tomllib.loads(Path(__file__).with_name("subjects.toml").read_text(encoding="utf-8"))
-    subjects = {name: words.split(", ") for names, words in data["subjects"].items() for name in names.split(", ")}
+    subjects = {
+        _singular(name): words.split(", ") for names, words in data["subjects"].items() for name in names.split(", ")
+    }
     return {"filler": set(data["filler"].split()), "weak": set(data["weak"].split()), "subjects": subjects}
+
+
+def _singular(name: str) -> str:
+    return name.removesuffix("s")
 
 
 def expand(subject: str) -> list[list[list[str]]]:
@@ -26,10 +32,10 @@ def expand(subject: str) -> list[list[list[str]]]:
     for part in re.split(r",|\bor\b", subject.casefold()):
         words, concepts = re.findall(r'"[^"]*\w[^"]*"|[^\W_]+(?:[-\'’][^\W_]+)*\*?', part), []
         while words:
-            size = next((size for size in (3, 2) if " ".join(words[:size]) in subjects), 1)
+            size = next((size for size in (3, 2) if _singular(" ".join(words[:size])) in subjects), 1)
             term, words = " ".join(words[:size]), words[size:]
             if term not in _thesaurus()["filler"]:
-                concepts.append(subjects.get(term) or subjects.get(term.removesuffix("s")) or [term.strip('"')])
+                concepts.append(subjects.get(_singular(term)) or [term.strip('"')])
         if concepts:
             alternatives.append(concepts)
     if not alternatives:
@@ -42,19 +48,19 @@ def explained(subject: str) -> str:
 
 
 def subject_query(subject: str) -> str:
-    return search.any_of(search.all_of(map(_concept_query, concepts)) for concepts in expand(subject))
+    return queries.any_of(queries.all_of(map(_concept_query, concepts)) for concepts in expand(subject))
 
 
 def _concept_query(words: list[str]) -> str:
     """Of a thesaurus's words, one that often turns up in passing counts only in a title, or with a second one."""
     weak = [word for word in words if word in _thesaurus()["weak"] and len(words) > 1]
     pairs = (
-        search.all_of([search.phrase(word), search.any_of(map(search.phrase, weak[:at]))])
+        queries.all_of([queries.phrase(word), queries.any_of(map(queries.phrase, weak[:at]))])
         for at, word in enumerate(weak)
         if at
     )
-    alone = (search.phrase(word, "title" if word in weak else "title text") for word in words)
-    return search.any_of([*alone, *pairs])
+    alone = (queries.phrase(word, "title" if word in weak else "title text") for word in words)
+    return queries.any_of([*alone, *pairs])
 
 
 def words_in(subject: str, text: str) -> list[str]:

@@ -35,6 +35,12 @@ def believable(claimed: float | None, now: float) -> float | None:
     return claimed
 
 
+def time_on_arrival(arrival: Arrival, arrived: float) -> float:
+    """Of a story that was polled or posted."""
+    claimed = believable(arrival.claimed, arrived)
+    return (arrival.assumed or arrived) if claimed is None else min(claimed, arrived)
+
+
 def may_alert(arrival: Arrival, placing: Placing, run: Run, now: float) -> bool:
     if placing.lane != LIVE or arrival.backlog:
         return False
@@ -55,12 +61,14 @@ class Calendar:
 
     def place(self, arrival: Arrival, run: Run, now: float) -> tuple[Placing, Run]:
         claimed = believable(arrival.claimed, arrival.arrived or now)
-        if claimed is None:
-            time, lane = (run.previous or (now, LIVE)) if arrival.arrived is None else (arrival.arrived, LIVE)
-            is_old = lane != LIVE
+        if arrival.arrived is not None:
+            time = time_on_arrival(arrival, arrival.arrived)
+            is_old = claimed is not None and self._is_old(time, arrival)
+        elif claimed is not None:
+            time, is_old = claimed, self._is_old(claimed, arrival)
         else:
-            time = min(claimed, arrival.arrived or claimed)
-            is_old = self._is_old(time, arrival)
+            time, lane = run.previous or (now, LIVE)
+            is_old = lane != LIVE
         if is_old or run.backfill:
             # A detector cannot go back in time, so an archive that is older than the last one gets a new detector.
             if not run.in_archive and (not self.archive or time < self.archive_end - LIVE_DAYS * DAY):

@@ -48,10 +48,14 @@ class EventView(Plain):
     storyline: Storyline
 
 
-def summary_of(db: Database, numbers: Sequence[int], sentences: int) -> Summary:
+def read_for_summary(db: Database, numbers: Sequence[int]) -> list[StoredStory]:
+    """A spread of these stories, without the copies."""
     read = stories.get(db, spread(numbers, READ_STORIES))
-    originals = [story for story in read if story.copy_of is None] or read
-    leads = (replace(story.as_story(), text=story.text[: LEAD_CHARACTERS + 1]) for story in originals)
+    return [story for story in read if story.copy_of is None] or read
+
+
+def summary_of(read: Sequence[StoredStory], sentences: int) -> Summary:
+    leads = (replace(story.as_story(), text=story.text[: LEAD_CHARACTERS + 1]) for story in read)
     return _summarized(tuple(leads), sentences)
 
 
@@ -72,7 +76,7 @@ def view(db: Database, event: int, limit: int, offset: int) -> EventView:
         people, others = _names(read)
         return EventView(
             found,
-            summary_of(db, numbers, 3),
+            summary_of(read_for_summary(db, numbers), 3),
             tuple(timeline),
             timeline.next_offset,
             tuple(PlaceCount(*counted) for counted in places.most_common(MOST_LISTED)),

@@ -1,25 +1,22 @@
 """Watches and follows, as their user manages them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
 import msgspec
 
-from firststory.batching import batched
-from firststory.errors import NotFoundError, OptionError
-from firststory.monitor import alerting, following, outbox
+from firststory.errors import OptionError
+from firststory.monitor import alerting, following, notifying
 from firststory.monitor.alerting import Rule
-from firststory.monitor.filters import find_place
+from firststory.monitor.filters import WORDINGS, described, find_place
 from firststory.monitor.references import StoryRef, each, story_number
 from firststory.monitor.timing import DAY, LIVE_DAYS
 from firststory.records import Records
 from firststory.store import events, stories, watches
 from firststory.store.database import Database, as_json
 from firststory.store.records import Event, Plain, moment, seconds_of
-from firststory.store.search import Selection
 
-LOOKED_BACK_STORIES = 20_000
 MOST_EXAMPLES = 20
 
 
@@ -46,6 +43,8 @@ class Hit(Plain):
 
     event: Event
     story: int
+    """The one that matched, whose `headline` the alert would bear."""
+    headline: str
     reason: str
 
 
@@ -59,9 +58,9 @@ class Watches:
         return Records(_record(*row) for row in watches.rules(self._db))
 
     def get(self, watch: int) -> Watch:
-        if found := [one for one in self.all() if one.id == watch]:
-            return found[0]
-        raise NotFoundError(f"there is no watch {watch}. `firststory watches list` shows them.")
+        with self._db.reading():
+            alerting.rule_of(self._db, watch)
+            return next(one for one in self.all() if one.id == watch)
 
     def add(
         self, *, sources: int = 1, notify: Iterable[str] | str = (), label: str = "", **filters: str | None
@@ -72,7 +71,7 @@ class Watches:
             watch = watches.add(db, as_json(rule), self._clock())
             # What is already under way is not new, however it goes on.
             matched = alerting.match_queries(db, {watch: rule}, *self._last(LIVE_DAYS))
-            self._settle_quietly(watch, rule, matched)
+            alerting.settle_quietly(db, watch, rule, matched)
         return self.get(watch)
 
     def preview(self, *, days: float = 7, sources: int = 1, limit: int = 200, **filters: str | None) -> Records[Hit]:
@@ -86,11 +85,18 @@ class Watches:
             event_of = stories.events_of(db, numbers)
             firsts = {event_of[number]: number for number in reversed(numbers)}
             found = [event for event in events.get(db, list(firsts)) if event.sources >= sources]
-            raised = {event.id: events.time_of_source(db, event.id, sources) for event in found if sources > 1}
-            matched = {story.number: story for story in stories.get(db, [firsts[event.id] for event in found])}
-        timed = [(max(seconds_of(matched[firsts[e.id]].time), raised.get(e.id, -1e11)), e) for e in found]
-        latest = sorted((pair for pair in timed if pair[0] >= since), key=lambda pair: -pair[0])[:limit]
-        return Records(Hit(e, firsts[e.id], alerting.reason(rule, matched[firsts[e.id]], sources)) for _, e in latest)
+            hits = []
+            for event, story in zip(found, stories.get(db, [firsts[event.id] for event in found]), strict=True):
+                raised = seconds_of(story.time)
+                if sources > 1:
+                    raised = max(raised, events.time_of_source(db, event.id, sources))
+                if raised >= since:
+                    hits.append((raised, event, story))
+        latest = sorted(hits, key=lambda hit: hit[0], reverse=True)[:limit]
+        return Records(
+            Hit(event, story.number, story.headline, alerting.reason(rule, story, sources))
+            for _, event, story in latest
+        )
 
     def follow(
         self,
@@ -113,13 +119,12 @@ class Watches:
         pasted = tuple(text for text in each(texts) if text.strip())
         if not (numbers or pasted):
             raise OptionError("there is nothing to follow. Give an event, an example story or a text.")
-        titles = [found.title for found in events.get(db, followed)] + [
-            s.headline for s in stories.get(db, numbers[:1])
-        ]
+        titles = [found.title for found in events.get(db, followed)]
+        titles += [story.headline for story in stories.get(db, numbers[:1])]
         rule = Rule(
             label=label.strip() or (titles[0] if titles else stories.headline("", pasted[0])),
             sources=_checked(sources),
-            notify=outbox.checked(each(notify)),
+            notify=notifying.checked(each(notify)),
             events=followed,
             examples=tuple(number for number in numbers if number not in negatives),
             rejected=negatives,
@@ -131,7 +136,7 @@ class Watches:
         self, watch: int, *, examples: Iterable[StoryRef] | StoryRef = (), rejected: Iterable[StoryRef] | StoryRef = ()
     ) -> Watch:
         """Tell a follow "more like this" and "not this". It looks back again."""
-        if not (rule := self._rule(watch)).follows:
+        if not (rule := alerting.rule_of(self._db, watch)).follows:
             raise OptionError(f"watch {watch} has filters, not examples, and cannot be taught. Add a narrower one.")
         more, fewer = ([story_number(self._db, story) for story in each(some)] for some in (examples, rejected))
         rule = msgspec.structs.replace(
@@ -143,14 +148,36 @@ class Watches:
             raise OptionError(f"follow {watch} would have no example left. Remove it, or give it another first.")
         return self._look_back(watch, rule)
 
-    def set_notify(self, watch: int, notify: Iterable[str] | str) -> Watch:
-        """Replace the addresses. Alerts that were waiting for an old one go to the new ones."""
-        targets = outbox.checked(each(notify))
-        with self._db.writing():
-            rule = msgspec.structs.replace(self._rule(watch), notify=targets)
-            watches.readdress(self._db, watch, targets)
-            watches.set_rule(self._db, watch, as_json(rule))
+    def change(
+        self,
+        watch: int,
+        *,
+        notify: Iterable[str] | str | None = None,
+        label: str | None = None,
+        sources: int | None = None,
+    ) -> Watch:
+        """Replace what is given. Alerts that were waiting for an old address go to the new ones."""
+        db, targets = self._db, None if notify is None else notifying.checked(each(notify))
+        with db.writing():
+            before = alerting.rule_of(db, watch)
+            rule = msgspec.structs.replace(
+                before,
+                notify=before.notify if targets is None else targets,
+                label=(label or "").strip() or before.label,
+                sources=before.sources if sources is None else _checked(sources),
+            )
+            watches.readdress(db, watch, rule.notify)
+            watches.set_rule(db, watch, as_json(rule))
+            if rule.sources < before.sources:
+                alerting.settle_quietly(db, watch, rule, watches.matched(db, watch))
         return self.get(watch)
+
+    def test(self, watch: int) -> list[str]:
+        """Send a trial message to each of its addresses. Returns what went wrong: nothing, if all accepted it."""
+        if not (rule := alerting.rule_of(self._db, watch)).notify:
+            raise OptionError(f"watch {watch} has no address to send to. Give it one first.")
+        trial = "firststory: a test", f"The alerts of watch {watch} will arrive here."
+        return [error for target in rule.notify if (error := notifying.Sender(target).send(*trial))]
 
     def remove(self, watch: int) -> Watch:
         """With its alerts, also those not yet delivered."""
@@ -159,58 +186,33 @@ class Watches:
             watches.remove(self._db, watch)
         return removed
 
-    def _rule(self, watch: int) -> Rule:
-        return alerting.rules(self._db)[self.get(watch).id]
-
     def _last(self, days: float) -> tuple[float, float]:
         latest = stories.latest_time(self._db) or self._clock()
         return latest - days * DAY, latest + 1
 
-    def _settle_quietly(self, watch: int, rule: Rule, numbers: Sequence[int]) -> None:
-        alerting.settle(self._db, {watch: rule}, set(stories.events_of(self._db, numbers).values()), (), 0.0)
-
     def _look_back(self, watch: int | None, rule: Rule) -> Watch:
-        db, tracker = self._db, following.new_tracker(self._db)
-        following.teach(db, tracker, rule, 0)
-
-        def on_topic(numbers: Sequence[int]) -> dict[int, str]:
-            batches = batched(following.as_stories(db, numbers))
-            return {int(m.id): m.why for batch in batches for m in tracker.look_back(batch, name=0) if m.on_topic}
-
-        cursor, numbers = stories.cursor(db), set(stories.newest(db, Selection(), LOOKED_BACK_STORIES))
-        for first in stories.get(db, rule.examples[:1]):
-            around = Selection(since=seconds_of(first.time) - DAY, until=seconds_of(first.time) + 4 * DAY)
-            numbers.update(stories.newest(db, around, LOOKED_BACK_STORIES // 2))
-        reasons = on_topic([story.number for story in sorted(stories.get(db, list(numbers)), key=lambda s: s.time)])
+        """Store a new or changed follow with what it finds. Most of the search is done before the store is locked."""
+        db = self._db
+        search = following.LookBack(db, rule)
         with db.writing():
-            reasons |= on_topic(stories.after(db, cursor, -1)) | dict.fromkeys(rule.examples, "an example")
-            for event in following.followed_events(db, rule):
-                reasons |= dict.fromkeys(stories.of_event(db, event), following.IN_THE_EVENT)
-            reasons = {n: reasons[n] for n in stories.events_of(db, list(reasons)) if n not in rule.rejected}
             watch = watches.add(db, as_json(rule), self._clock()) if watch is None else self.get(watch).id
             watches.set_rule(db, watch, as_json(rule))
-            watches.set_topic(db, watch, tracker.topics[0].to_bytes())
-            watches.remove_matches(db, watch, list({*numbers, *rule.rejected} - reasons.keys()))
-            watches.add_matches(db, watch, reasons)
-            self._settle_quietly(watch, rule, list(reasons))
+            alerting.settle_quietly(db, watch, rule, search.store(watch))
         return self.get(watch)
 
 
-_FILTERS = {"place": "in", "name": "naming", "subject": "about", "text": "matching", "source": "from", "tag": "tagged"}
-
-
 def _watch_rule(filters: dict[str, str | None], sources: int, notify: Iterable[str] | str, label: str) -> Rule:
-    if unknown := filters.keys() - _FILTERS.keys():
-        raise OptionError(f'a watch has no filter "{unknown.pop()}". It has: {", ".join(_FILTERS)}.')
-    given = {name: value.strip() for name in _FILTERS if (value := filters.get(name)) and value.strip()}
+    if unknown := filters.keys() - WORDINGS.keys():
+        raise OptionError(f'a watch has no filter "{unknown.pop()}". It has: {", ".join(WORDINGS)}.')
+    given = {name: value.strip() for name in WORDINGS if (value := filters.get(name)) and value.strip()}
     if not given:
-        raise OptionError(f"the watch has nothing to look for. Give one or more of: {', '.join(_FILTERS)}.")
+        raise OptionError(f"the watch has nothing to look for. Give one or more of: {', '.join(WORDINGS)}.")
     shown = dict(given)
     if "place" in given:
         given["place"], given["place_label"] = find_place(given["place"])
         shown["place"] = given["place_label"]
-    label = label.strip() or "News " + ", ".join(f"{_FILTERS[name]} {value}" for name, value in shown.items())
-    settings = {"label": label, "sources": _checked(sources), "notify": outbox.checked(each(notify))}
+    label = label.strip() or f"News {described(shown)}"
+    settings = {"label": label, "sources": _checked(sources), "notify": notifying.checked(each(notify))}
     return msgspec.convert(given | settings, Rule)
 
 
@@ -222,15 +224,15 @@ def _checked(sources: int) -> int:
 
 def _record(watch: int, created: float, stored: str) -> Watch:
     rule = msgspec.json.decode(stored, type=Rule)
-    filters = {name: value for name in _FILTERS if (value := getattr(rule, name.replace("place", "place_label")))}
+    filters = {name: getattr(rule, name) for name in WORDINGS} | {"place": rule.place_label}
     return Watch(
         id=watch,
-        kind="follow" if rule.follows else "watch",
+        kind=rule.kind,
         label=rule.label,
         sources=rule.sources,
-        notify=tuple(map(outbox.hidden, rule.notify)),
+        notify=tuple(map(notifying.hidden, rule.notify)),
         created=moment(created),
-        filters=filters,
+        filters={name: value for name, value in filters.items() if value},
         events=rule.events,
         examples=rule.examples,
         texts=rule.texts,

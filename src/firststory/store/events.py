@@ -81,15 +81,16 @@ def find(
     """The ids, and whether too many stories matched for all to be considered. A `limit` of -1 lifts both limits."""
     if order not in ORDERS:
         raise OptionError(f"events cannot be ordered by {order!r}. Choose one of: {', '.join(ORDERS)}.")
-    if order == "matches" and not (selection.match or selection.watch is not None):
+    if order == "matches" and not selection.is_filtered:
         order = "sources"
     source, parameters, partial = _source_of(db, selection, order, -1 if limit < 0 else MOST_MATCHES)
-    sql = f"SELECT e.id {source} AND e.sources >= ? {ORDERS[order] and 'ORDER BY'} {ORDERS[order]} LIMIT ? OFFSET ?"
+    ordering = f"ORDER BY {ORDERS[order]}" if ORDERS[order] else ""
+    sql = f"SELECT e.id {source} AND e.sources >= ? {ordering} LIMIT ? OFFSET ?"
     return db.column(sql, *parameters, max(sources, 1), limit, offset), partial
 
 
 def _source_of(db: Database, selection: Selection, order: str, most: int) -> tuple[str, list[Any], bool]:
-    if selection.match or selection.watch is not None:
+    if selection.is_filtered:
         source, parameters, newest = search.source_of(selection)
         count, ids = db.row_once(
             "SELECT total(n), json_group_array(event) FROM (SELECT event, count(*) n "

@@ -18,6 +18,7 @@ class FeedRow(NamedTuple):
     full_text: bool
     added: float
     link: str
+    moved: str
     etag: str
     modified: str
     ttl: float
@@ -31,14 +32,30 @@ class FeedRow(NamedTuple):
     stories: int
 
 
-def subscribed(db: Database, only: int | None = None) -> list[FeedRow]:
-    sql = f"SELECT {', '.join(FeedRow._fields)} FROM feeds WHERE NOT removed AND id BETWEEN ? AND ? ORDER BY id"
-    return [FeedRow._make([*row[:3], decode(row[3]), *row[4:]]) for row in db.rows(sql, only or 0, only or 2**62)]
+class Missed(NamedTuple):
+    feed: int
+    since: float
+    until: float
+    cause: str
+
+
+def subscribed(db: Database) -> list[FeedRow]:
+    return _rows(db, "true")
+
+
+def get(db: Database, feed: int) -> FeedRow | None:
+    return next(iter(_rows(db, "id = ?", feed)), None)
 
 
 def with_url(db: Database, url: str) -> FeedRow | None:
-    feed = db.value("SELECT id FROM feeds WHERE url = ?", url)
-    return subscribed(db, feed)[0] if feed else None
+    """At its first address, or at the one that it has moved to."""
+    return next(iter(_rows(db, "url = ?", url) or _rows(db, "moved = ?", url)), None)
+
+
+def _rows(db: Database, where: str, *parameters: Any) -> list[FeedRow]:
+    sql = f"SELECT {', '.join(FeedRow._fields)} FROM feeds WHERE NOT removed AND {where} ORDER BY id"
+    rows = map(FeedRow._make, db.rows(sql, *parameters))
+    return [row._replace(tags=decode(str(row.tags))) for row in rows]
 
 
 def with_tag(db: Database, tag: str) -> list[int]:
@@ -47,9 +64,9 @@ def with_tag(db: Database, tag: str) -> list[int]:
     return [feed for feed, tags in rows if tag.strip().casefold() in map(str.casefold, decode(tags))]
 
 
-def add(db: Database, url: str, title: str, tags: Sequence[str], full_text: bool, now: float) -> int:
-    sql = "INSERT INTO feeds (url, title, tags, full_text, added) VALUES (?, ?, ?, ?, ?) RETURNING id"
-    return int(db.value(sql, url, title, as_json(tags), full_text, now))
+def add(db: Database, url: str, now: float) -> FeedRow:
+    db.run("INSERT INTO feeds (url, added) VALUES (?, ?)", url, now)
+    return _rows(db, "url = ?", url)[0]
 
 
 def update(db: Database, feed: int, **columns: Any) -> None:
@@ -60,7 +77,7 @@ def update(db: Database, feed: int, **columns: Any) -> None:
 
 def remove(db: Database, feed: int) -> None:
     """The row stays, for its tags. The address goes, because it may hold a password."""
-    db.run("UPDATE feeds SET removed = 1, url = id WHERE id = ?", feed)
+    db.run("UPDATE feeds SET removed = 1, url = id, moved = '' WHERE id = ?", feed)
     db.run("DELETE FROM gaps WHERE feed = ?", feed)
 
 
@@ -78,9 +95,9 @@ def remove_from_inbox(db: Database, ids: Sequence[int]) -> None:
     db.run(f"DELETE FROM inbox WHERE id IN {EACH}", as_json(ids))
 
 
-def add_gap(db: Database, feed: int, since: float, until: float, cause: str) -> None:
-    db.run("INSERT INTO gaps VALUES (?, ?, ?, ?)", feed, since, until, cause)
+def add_gap(db: Database, missed: Missed) -> None:
+    db.insert("INSERT INTO gaps", [missed])
 
 
-def gaps(db: Database, since: float, until: float) -> list[tuple[int, float, float, str]]:
-    return db.rows("SELECT * FROM gaps WHERE until > ? AND since < ? ORDER BY since", since, until)
+def gaps(db: Database, since: float, until: float) -> list[Missed]:
+    return list(map(Missed._make, db.rows("SELECT * FROM gaps WHERE until > ? AND since < ?", since, until)))

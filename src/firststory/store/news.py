@@ -1,11 +1,16 @@
 """What changed in a period: the queries behind the digest."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from firststory.store import events
+from msgspec.json import decode
+
+from firststory.store import events, search
 from firststory.store.database import EACH, Database, as_json
+from firststory.store.search import Selection
 
 _CONTENDERS = 300
+"""The events that grew most are looked for among this many of the largest."""
 
 
 class Period(NamedTuple):
@@ -19,6 +24,13 @@ class Period(NamedTuple):
         if self.cursor is None:
             return "s.time >= ? AND s.time < ?", [self.since, self.until]
         return "s.number > ? AND s.lane = 0", [self.cursor]
+
+
+class Matching(NamedTuple):
+    event: int
+    new: int
+    """Whether it began in the period."""
+    stories: list[int]
 
 
 def period_after(db: Database, cursor: int, now: float) -> Period:
@@ -70,15 +82,23 @@ def stories_of(db: Database, period: Period, event: int) -> list[int]:
     return db.column(sql, event, *parameters)
 
 
-def watched(db: Database, period: Period, watch: int, sources: int, limit: int) -> list[int]:
-    """The leading events with a story in the period that matched the watch."""
-    where, parameters = period.stories()
-    earliest = "SELECT min(+number) FROM stories INDEXED BY stories_by_time WHERE time >= ?"
-    first = db.value(earliest, period.since) if period.cursor is None else period.cursor
-    where, parameters = f"{where} AND m.story >= ?", [*parameters, first]
-    return db.column(
-        "SELECT e.id FROM events e NOT INDEXED WHERE e.id IN ("
-        f"SELECT s.event FROM matches m CROSS JOIN stories s ON s.number = m.story WHERE m.watch = ? AND {where}"
-        f") AND e.sources >= ? ORDER BY {events.ORDERS['sources']} LIMIT ?",
-        *(watch, *parameters, sources, limit),
-    )
+def matching(db: Database, period: Period, selection: Selection, sources: int = 1) -> list[Matching]:
+    """The events with a selected story in the period. Those with the most of them, from several sources, lead."""
+    if period.cursor is None:
+        selection = replace(selection, since=period.since, until=period.until)
+        is_new, start = "e.first_time >= ?", period.since
+    else:
+        is_new, start = "e.first_number > ?", period.cursor
+    source, parameters, _ = search.source_of(selection)
+    where, within = period.stories()
+    if selection.watch is not None:  # its matches are in order of arrival, so the older ones can be skipped
+        earliest = "SELECT min(+number) FROM stories INDEXED BY stories_by_time WHERE time >= ?"
+        where += " AND m.story >= ?"
+        within.append(db.value(earliest, start) if period.cursor is None else start)
+    sql = f"""
+        SELECT json_group_array(json_array(id, new, json(numbers))) FROM (
+            SELECT e.id, {is_new} new, numbers FROM (
+                SELECT s.event, count(*) n, json_group_array(s.number) numbers {source} AND {where} GROUP BY s.event
+            ) CROSS JOIN events e ON e.id = event
+            WHERE e.sources >= ? ORDER BY min(n, e.sources) DESC, {events.ORDERS["sources"]})"""
+    return decode(db.value(sql, start, *parameters, *within, sources), type=list[Matching])

@@ -43,7 +43,7 @@ def openings(
 
 def histogram(db: Database, selection: Selection, start: int, step: int, steps: int) -> list[int]:
     """How many of the selected stories fall in each step. `start` and `step` are whole minutes, in seconds."""
-    if not selection.match and selection.watch is None:
+    if not selection.is_filtered:
         sql = """SELECT (SELECT count(*) FROM stories WHERE time >= max(value, ?2) AND time < min(value + ?3, ?4))
             FROM json_each(?1)"""
         starts = as_json([start + at * step for at in range(steps)])
@@ -67,6 +67,12 @@ def extent(db: Database, selection: Selection) -> tuple[float, float] | None:
     sql = f"SELECT (SELECT min(time) {within}), (SELECT max(time) {within})"
     first, last = db.rows(sql, selection.since, selection.until)[0]
     return None if first is None else (first, last)
+
+
+def time_after_stragglers(db: Database) -> float:
+    """That of the first story once the earliest hundredth is left out."""
+    skipped = db.last_id("stories") // 100
+    return float(db.value("SELECT time FROM stories ORDER BY time LIMIT 1 OFFSET ?", skipped) or 0)
 
 
 def first_stories(db: Database, limit: int) -> list[int]:

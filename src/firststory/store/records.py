@@ -188,6 +188,9 @@ class Feed(Plain):
     succeeded: datetime | None
     due: datetime | None
     link: str
+    """The publisher's site."""
+    moved: str
+    """The address that it is fetched from, if it has moved for good."""
     full_text: bool
 
 
@@ -200,6 +203,7 @@ class Alert(Plain):
     event: int
     story: int
     title: str
+    excerpt: str
     url: str
     source: str
     reason: str

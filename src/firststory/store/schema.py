@@ -78,12 +78,13 @@ CREATE TABLE places (
 CREATE TABLE feeds (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     url TEXT NOT NULL UNIQUE,
-    title TEXT NOT NULL,
-    tags TEXT NOT NULL,
-    full_text INTEGER NOT NULL,
+    title TEXT NOT NULL DEFAULT '',
+    tags TEXT NOT NULL DEFAULT '[]',
+    full_text INTEGER NOT NULL DEFAULT 0,
     added REAL NOT NULL,
     removed INTEGER NOT NULL DEFAULT 0,
     link TEXT NOT NULL DEFAULT '',
+    moved TEXT NOT NULL DEFAULT '',      -- where permanent redirects lead
     etag TEXT NOT NULL DEFAULT '',
     modified TEXT NOT NULL DEFAULT '',
     ttl REAL NOT NULL DEFAULT 0,

@@ -3,7 +3,6 @@
 A row's id is its story's minute and number, so the index gives the newest first, and a period is a range of ids.
 """
 
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,18 +10,14 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
-from firststory.errors import OptionError
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.spelling import plain
 
 NUMBER = "(search.rowid & 4294967295)"
 EVERY = "e0"
 """A facet that every story has, by which the index can be checked."""
-MOST_TERMS = 200
 _MINUTES_BEFORE_1970 = 719_163 * 1440
 _LAST_MINUTE = 2**31 - 2
-
-_TERM = re.compile(r'(-?)(?:["“”]([^"“”]*)["“”]?|(\S+))')
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +25,17 @@ class Selection:
     """Which stories are meant."""
 
     match: str = ""
-    """In the index's own query language, made by the functions here."""
+    """In the index's own query language, made by `queries`."""
     since: float = -1e11
     until: float = 1e12
     capitalised: str = ""
     """A word that must be written as a name, to tell Shell from shell."""
     watch: int | None = None
+
+    @property
+    def is_filtered(self) -> bool:
+        """By more than time."""
+        return bool(self.match) or self.watch is not None
 
 
 @lru_cache(1 << 16)
@@ -44,48 +44,6 @@ def facet(kind: str, value: str | int) -> str:
     key = unicodedata.normalize("NFC", str(value)).strip().casefold()
     key = key.removeprefix("www.") if kind == "source" else key
     return f"{kind[0]}{blake2b(key.encode(errors='replace'), digest_size=6).hexdigest()}0"
-
-
-def any_facet(facets: Iterable[str]) -> str:
-    return f"facets : ({' OR '.join(facets)})"
-
-
-def phrase(words: str, columns: str = "title text") -> str:
-    """Whatever the words are, they are not read as operators. A final * matches any ending."""
-    if not any(map(str.isalnum, words)):
-        raise OptionError(f"{words!r} has no letter or digit to search for. Give a word.")
-    return f'{{{columns}}} : "' + plain(words).replace('"', " ") + '"' + " *" * words.endswith("*")
-
-
-def all_of(parts: Iterable[str]) -> str:
-    return " AND ".join(f"({part})" for part in parts if part)
-
-
-def any_of(parts: Iterable[str]) -> str:
-    return " OR ".join(f"({part})" for part in parts)
-
-
-def typed_query(text: str) -> str:
-    """A search as people type it: words, "a phrase", this OR that, -without, and prefix*."""
-    wanted: list[list[str]] = []
-    unwanted, joins = [], False
-    if len(terms := _TERM.findall(text)) > MOST_TERMS:
-        raise OptionError(f"the search has {len(terms):,} words. Give at most {MOST_TERMS}.")
-    for minus, quoted, word in terms:
-        if word in ("OR", "AND") and wanted:
-            joins = word == "OR"
-        elif any(map(str.isalnum, quoted or word)):
-            if minus:
-                unwanted.append(phrase(quoted or word))
-            elif joins:
-                wanted[-1].append(phrase(quoted or word))
-            else:
-                wanted.append([phrase(quoted or word)])
-            joins = False
-    if not wanted:
-        raise OptionError(f"the search {text!r} has no word to look for. Give at least one.")
-    query = all_of(map(any_of, wanted))
-    return f"({query}) NOT ({any_of(unwanted)})" if unwanted else query
 
 
 def add(db: Database, stories: Iterable[Sequence[Any]]) -> None:
@@ -116,7 +74,8 @@ def source_of(selection: Selection) -> tuple[str, list[Any], str]:
     elif selection.watch is not None:
         tables, order = "matches m CROSS JOIN stories s ON s.number = m.story", "m.story DESC"
     if selection.watch is not None:
-        tables += " CROSS JOIN matches m ON m.story = s.number" * bool(selection.match)
+        if selection.match:
+            tables += " CROSS JOIN matches m ON m.story = s.number"
         where += " AND m.watch = ?"
         parameters.append(selection.watch)
     if selection.capitalised:

@@ -23,9 +23,9 @@ def plain(text: str) -> str:
 
 def has_name(text: str, name: str) -> bool:
     """Whether the word occurs other than all in small letters, as Shell and eBay do."""
-    found = re.findall(rf"\b{re.escape(_bare(name))}\b", _bare(text), re.IGNORECASE)
+    found = re.findall(rf"\b{re.escape(without_accents(name))}\b", without_accents(text), re.IGNORECASE)
     return not all(map(str.islower, found))
 
 
-def _bare(text: str) -> str:
+def without_accents(text: str) -> str:
     return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", plain(text)))

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.json import decode
 
-from firststory.store import search
+from firststory.store import queries, search
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import Dates, Location, Name, Revision, StoredStory, moment, moment_or_none
 from firststory.store.search import Selection
@@ -91,6 +91,10 @@ def after(db: Database, number: int, limit: int) -> list[int]:
     return db.column("SELECT number FROM stories WHERE number > ? ORDER BY number LIMIT ?", number, limit)
 
 
+def by_time(db: Database, numbers: Iterable[int]) -> list[int]:
+    return db.column(f"SELECT number FROM stories WHERE number IN {EACH} ORDER BY time, number", as_json(list(numbers)))
+
+
 def of_event(db: Database, event: int, limit: int = -1, offset: int = 0) -> list[int]:
     """Oldest first."""
     sql = "SELECT number FROM stories WHERE event = ? ORDER BY time, number LIMIT ? OFFSET ?"
@@ -98,7 +102,7 @@ def of_event(db: Database, event: int, limit: int = -1, offset: int = 0) -> list
 
 
 def of_source(db: Database, source: str) -> list[int]:
-    return selected(db, Selection(search.any_facet([search.facet("source", source)])))
+    return selected(db, Selection(queries.any_facet([search.facet("source", source)])))
 
 
 def with_id_or_url(db: Database, text: str) -> list[int]:

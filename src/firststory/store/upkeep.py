@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from firststory.errors import OptionError, StoreError
-from firststory.store import events, journal, search, stories
+from firststory.store import events, journal, queries, search, stories
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import Status, moment_or_none
 
@@ -42,7 +42,7 @@ def check(db: Database) -> list[str]:
         if problems:
             return problems
         counts = {fault: db.value(f"SELECT count(*) FROM {rows}") for fault, rows in _FAULTS.items()}
-        indexed = set(db.column("SELECT rowid FROM search WHERE search MATCH ?", search.any_facet([search.EVERY])))
+        indexed = set(db.column("SELECT rowid FROM search WHERE search MATCH ?", queries.any_facet([search.EVERY])))
         stored = {search.row_id(*story) for story in db.rows("SELECT number, time FROM stories")}
     counts["stories are missing from the search index"] = len(stored - indexed)
     counts["entries of the search index have no story"] = len(indexed - stored)

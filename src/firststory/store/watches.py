@@ -9,6 +9,8 @@ from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import Alert, moment
 from firststory.store.stories import headline, web_link
 
+_EXCERPT = 240
+
 
 class Unsettled(NamedTuple):
     """An event with a match that has not yet been accounted for."""
@@ -111,9 +113,19 @@ def _alerts(db: Database, where: str, paging: str, *parameters: object) -> list[
         *parameters,
     )
     return [
-        Alert(alert, moment(time), watch, label, event, story, headline(title, text), web_link(url), *rest)
+        Alert(alert, moment(time), watch, label, event, story, *_told(title, text), web_link(url), *rest)
         for alert, time, watch, label, event, story, title, text, url, *rest in rows
     ]
+
+
+def _told(title: str, text: str) -> tuple[str, str]:
+    """A headline and an excerpt. Without a title the headline is the excerpt already."""
+    return headline(title, text), _excerpt(text) if title.strip() else ""
+
+
+def _excerpt(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _EXCERPT else line[:_EXCERPT].rsplit(" ", 1)[0] + "…"
 
 
 def deliveries(db: Database, now: float) -> list[tuple[int, str, int]]:
@@ -138,9 +150,15 @@ def delivered(db: Database, alert: int, target: str) -> None:
     db.run("DELETE FROM outbox WHERE alert = ? AND target = ?", alert, target)
 
 
-def postpone(db: Database, alert: int, target: str, due: float, error: str, tries: int = 1) -> None:
-    sql = "UPDATE outbox SET attempts = attempts + ?, due = ?, error = ? WHERE alert = ? AND target = ?"
-    db.run(sql, tries, due, error, alert, target)
+def failed(db: Database, alert: int, target: str, due: float, error: str) -> None:
+    sql = "UPDATE outbox SET attempts = attempts + 1, due = ?, error = ? WHERE alert = ? AND target = ?"
+    db.run(sql, due, error, alert, target)
+
+
+def postpone(db: Database, alerts: Sequence[int], target: str, now: float, due: float, error: str) -> None:
+    """Without counting an attempt. What another sender has claimed is left to it."""
+    sql = f"UPDATE outbox SET due = ?, error = ? WHERE target = ? AND due <= ? AND alert IN {EACH}"
+    db.run(sql, due, error, target, now, as_json(alerts))
 
 
 def readdress(db: Database, watch: int, targets: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
-from firststory.monitor.digest import clock_time, counted
+from firststory.monitor.wording import clock_time, counted
 from firststory.web import charts, wording, worldmap
 from firststory.web.site import site_of
 

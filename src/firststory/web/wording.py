@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, timedelta
 
 from firststory.hierarchy.passages import sentences
-from firststory.monitor.digest import counted
+from firststory.monitor.wording import counted
 from firststory.store.records import Dates, StoredStory
 
 SHOWN_CHARACTERS = 100_000

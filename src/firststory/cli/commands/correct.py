@@ -64,8 +64,8 @@ def corrections(db: m.Db = None) -> None:
         if not m.wrote_records(listed := monitor.corrections.all()):
             from firststory.cli import screens
 
-            rows = ((one.id, screens.when(one.time), one.description + " (undone)" * one.undone) for one in listed)
-            screens.table(["Id>", "Time (UTC)", "Correction*"], rows, "No corrections yet.")
+            rows = ((one.id, screens.when(one.time), one.description, "undone" if one.undone else "") for one in listed)
+            screens.table(["Id>", "Time (UTC)", "Correction*", ""], rows, "No corrections yet.")
 
 
 def _done(correction: "Correction") -> None:

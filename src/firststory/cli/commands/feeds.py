@@ -66,9 +66,8 @@ def import_opml(file: Annotated[Path, Argument(metavar="FILE.opml")], db: m.Db =
         )
         screens.table(["Outcome", "Feed*"], rows, f"{file} lists no feeds.")
     outcomes = [one.outcome for one in results]
-    m.say(
-        "Feeds " + "; ".join(f"{outcome}: {outcomes.count(outcome)}" for outcome in ("added", "known", "refused")) + "."
-    )
+    counts = "; ".join(f"{outcome}: {outcomes.count(outcome)}" for outcome in ("added", "known", "refused"))
+    m.say(f"Feeds {counts}. `firststory poll` fetches them, and says which do not work.")
 
 
 @feeds.command("export")

@@ -11,6 +11,7 @@ from firststory.cli.output import progress
 from firststory.errors import OptionError
 
 if TYPE_CHECKING:
+    from firststory.monitor import Monitor
     from firststory.monitor.service import PollReport
 
 ORDER = 110
@@ -42,8 +43,12 @@ def poll(
             monitor.run(threading.Event(), every=interval, deadline=deadline, report=_report)
         else:
             _report(monitor.poll(feeds or None, due=due, every=interval, deadline=deadline))
-            if pending := monitor.status().pending_alerts:
-                m.say(f"Alerts not yet delivered: {pending}. A later poll tries again; `firststory alerts` says why.")
+            _say_undelivered(monitor)
+
+
+def _say_undelivered(monitor: "Monitor") -> None:
+    if pending := monitor.status().pending_alerts:
+        m.say(f"Alerts not yet delivered: {pending}. `firststory alerts` lists them, and a later poll tries again.")
 
 
 def _report(polled: "PollReport") -> None:
@@ -71,5 +76,7 @@ def ingest(
             ingested = monitor.ingest_batches(batches, backfill=backfill, alerts=alerts, progress=advance)
         m.wrote_records([ingested])
         m.report(ingested)
+        if ingested.alerts:
+            _say_undelivered(monitor)
         if ingested.stored > ingested.backfilled and not ingested.alerts and alerts is None and monitor.watches.all():
             m.say("No alerts. Stories dated over 3 days ago raise none without --alerts.")

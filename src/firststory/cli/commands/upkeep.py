@@ -22,7 +22,7 @@ def status(db: m.Db = None) -> None:
     if not m.wrote_records([held]):
         from firststory.cli import screens
 
-        period = f", from {screens.when(held.first)} to {screens.when(held.last)} UTC" * bool(held.stories)
+        period = f", from {screens.when(held.first)} to {screens.when(held.last)} UTC" if held.stories else ""
         rows = [
             ("Stories", f"{held.stories:,}{period}"),
             ("Events", f"{held.events:,}"),

@@ -1,6 +1,6 @@
 """`firststory watch`, `follow`, `watches` and `alerts`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -9,9 +9,12 @@ from firststory.cli import monitoring as m
 from firststory.cli import options
 from firststory.errors import OptionError
 
+if TYPE_CHECKING:
+    from firststory.monitor.watches import Watch
+
 ORDER = 130
 app = typer.Typer()
-watches = typer.Typer(help="List, readdress and remove watches and follows.", no_args_is_help=True)
+watches = typer.Typer(help="List, change, test and remove watches and follows.", no_args_is_help=True)
 app.add_typer(watches, name="watches")
 
 Label = Annotated[str, Option(metavar="TEXT", help="What alerts and the digest call it.")]
@@ -19,45 +22,40 @@ WatchId = Annotated[int, Argument(metavar="ID")]
 
 
 @app.command()
+@m.filtered("since", "until", "watch")
 def watch(
-    subject: Annotated[str | None, Argument(metavar="SUBJECT", help='Such as "the metal industry".')] = None,
+    about: Annotated[str | None, Argument(metavar="SUBJECT", help='Such as "the metal industry".')] = None,
     db: m.Db = None,
-    place: m.Place = None,
-    name: m.Name = None,
-    about: Annotated[str | None, Option("--subject", metavar="WORDS", help="The same as SUBJECT.")] = None,
-    text: m.Text = None,
-    source: m.Source = None,
-    tag: m.Tag = None,
     sources: m.Sources = 1,
     notify: m.Notify = None,
     label: Label = "",
     dry_run: Annotated[bool, Option("--dry-run", help="Show what it would have raised, and add nothing.")] = False,
     days: Annotated[float, Option(metavar="N", help="How many of the store's last days a dry run covers.")] = 7,
+    **filters: Any,
 ) -> None:
     """Be alerted to anything new in a place, about a name or on a subject."""
-    subject = " ".join(filter(None, [subject, about]))
-    filters = {"place": place, "name": name, "subject": subject, "text": text, "source": source, "tag": tag}
+    filters["subject"] = " ".join(filter(None, [about, filters["subject"]]))
     with m.opened(db, create=not dry_run) as monitor:
         if dry_run:
-            if not m.wrote_records(
-                hits := monitor.watches.preview(days=days, sources=sources, limit=10_000, **filters)
-            ):
+            hits = monitor.watches.preview(days=days, sources=sources, limit=10_000, **filters)
+            if not m.wrote_records(hits):
                 from firststory.cli import screens
 
-                rows = (
-                    (hit.event.id, screens.when(hit.event.first), screens.noted(hit.event.title, hit.reason))
-                    for hit in hits
-                )
-                screens.table(["Event>", "First (UTC)", "Title and reason*"], rows)
+                screens.hits(hits)
             m.say(f"Alerts that it would have raised in the store's last {days:g} days: {len(hits):,}.")
-            return
-        added = monitor.watches.add(sources=sources, notify=notify or (), label=label, **filters)
-    m.wrote_records([added])
-    m.say(f"Watch {added.id}: {added.label}. Alerts go to {', '.join(added.notify) or '`firststory alerts` only'}.")
-    if subject:
+        else:
+            added = monitor.watches.add(sources=sources, notify=notify or (), label=label, **filters)
+            m.wrote_records([added])
+            _say_settings(added)
+    if filters["subject"]:
         from firststory.monitor.subjects import explained
 
-        m.say(f"It looks for: {explained(subject)}.")
+        m.say(f"It looks for: {explained(filters['subject'])}.")
+    if filters["place"]:
+        from firststory.monitor.filters import namesakes
+
+        if len(places := namesakes(filters["place"])) > 1:
+            m.say(f'The place is the {places[0].kind} {places[0].label}. For the other, write "{places[1].label}".')
 
 
 @app.command()
@@ -94,7 +92,9 @@ def follow(
         from firststory.cli import screens
 
         screens.stories(found)
-    m.say(f"Follow {followed.id}: {followed.label}")
+    if found.next_offset:
+        m.say(f"There are more: firststory search --watch {followed.id} --offset {found.next_offset}")
+    _say_settings(followed)
     m.say(f"To drop a story and its like: firststory follow --update {followed.id} --not STORY")
 
 
@@ -110,12 +110,28 @@ def list_watches(db: m.Db = None, output: options.Output = None) -> None:
 
 
 @watches.command()
-def notify(watch: WatchId, urls: Annotated[list[str] | None, Argument(metavar="URL")] = None, db: m.Db = None) -> None:
-    """Replace a watch's Apprise addresses. Undelivered alerts go to the new ones."""
+def change(
+    watch: WatchId,
+    db: m.Db = None,
+    notify: Annotated[
+        list[str] | None, Option(metavar="URL", help='In place of its addresses. Repeatable; "" for none.')
+    ] = None,
+    sources: Annotated[int | None, Option(metavar="N", help="Only once this many independent sources report.")] = None,
+    label: Label = "",
+) -> None:
+    """Change a watch's addresses, sources or label. Undelivered alerts go to the new addresses."""
     with m.opened(db) as monitor:
-        changed = monitor.watches.set_notify(watch, urls or ())
+        _say_settings(monitor.watches.change(watch, notify=notify or None, sources=sources, label=label))
         monitor.deliver()
-    m.say(f"The alerts of watch {watch} go to {', '.join(changed.notify) or '`firststory alerts` only'}.")
+
+
+@watches.command()
+def test(watch: WatchId, db: m.Db = None) -> None:
+    """Send a trial message to a watch's addresses."""
+    with m.opened(db) as monitor:
+        if errors := monitor.watches.test(watch):
+            raise OptionError(f"{'; '.join(errors)}. To correct it: firststory watches change {watch} --notify URL")
+    m.say(f"Every address of watch {watch} accepted the message.")
 
 
 @watches.command()
@@ -128,7 +144,7 @@ def remove(watch: WatchId, db: m.Db = None) -> None:
 @app.command()
 def alerts(
     db: m.Db = None,
-    watch: m.WatchFilter = None,
+    watch: Annotated[int | None, Option(metavar="ID", help="Of one watch or follow.")] = None,
     limit: m.Limit = 25,
     offset: m.Offset = 0,
     output: options.Output = None,
@@ -139,9 +155,11 @@ def alerts(
     if not m.wrote_records(page, output):
         from firststory.cli import screens
 
-        rows = []
-        for one in page:
-            waiting = f". Not delivered: {one.error or 'not yet tried'}" * bool(one.pending)
-            rows.append((screens.when(one.time), one.watch, one.event, screens.noted(one.title, one.reason + waiting)))
-        screens.table(["Time (UTC)", "Watch>", "Event>", "Title and reason*"], rows, "No alerts yet.")
+        screens.alerts(page)
     m.say_what_is_left(page)
+
+
+def _say_settings(watch: "Watch") -> None:
+    waits = f", once {watch.sources} independent sources report an event" if watch.sources > 1 else ""
+    where = ", ".join(watch.notify) or "`firststory alerts` only"
+    m.say(f"{watch.kind.title()} {watch.id}: {watch.label}. Alerts go to {where}{waits}.")

@@ -66,7 +66,7 @@ def get_digest(
     limit: Annotated[int, Query(ge=1, le=100, description="How many events to give of each kind.")] = 10,
 ) -> Response:
     """What is new and what grew: in a period, after a cursor, or else since it was marked as read."""
-    return answer(monitor.digest(since, until, after=after, limit=limit))
+    return answer(monitor.digest(since=since, until=until, after=after, limit=limit))
 
 
 @router.post("/digest/read", status_code=204)

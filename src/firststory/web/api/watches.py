@@ -87,7 +87,7 @@ def teach_follow(monitor: Store, watch: Id, lesson: Lesson) -> Response:
 @router.put("/watches/{watch}/notify", response_model=Watch)
 def set_addresses(monitor: Store, watch: Id, addresses: Addresses) -> Response:
     """Replace the addresses that its alerts go to."""
-    return answer(monitor.watches.set_notify(watch, addresses.notify))
+    return answer(monitor.watches.change(watch, notify=addresses.notify))
 
 
 @router.delete("/watches/{watch}", response_model=Watch)

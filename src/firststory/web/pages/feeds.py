@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
-from firststory.monitor.digest import counted
+from firststory.monitor.wording import counted
 from firststory.web import uploads
 from firststory.web.rendering import done, render
 from firststory.web.site import Id, Store, site_of

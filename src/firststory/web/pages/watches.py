@@ -80,7 +80,7 @@ def watch_page(request: Request, monitor: Store, watch: Id, offset: Offset = 0) 
 
 @router.post("/watches/{watch}/notify")
 def set_addresses(request: Request, monitor: Store, watch: Id, notify: Annotated[str, Form()] = "") -> Response:
-    addresses = monitor.watches.set_notify(watch, notify.splitlines()).notify
+    addresses = monitor.watches.change(watch, notify=notify.splitlines()).notify
     return done(request, f"/watches/{watch}", f"Alerts go to {', '.join(addresses) or 'the log only'}")
 
 

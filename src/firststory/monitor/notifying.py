@@ -1,0 +1,85 @@
+"""One message to one address, through Apprise. For most services the address is a secret, and is never shown."""
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit, urlunsplit
+
+from firststory.errors import OptionError
+from firststory.monitor.addresses import is_web
+from firststory.monitor.wording import joined, one_line
+from firststory.store.records import Alert
+
+if TYPE_CHECKING:
+    from apprise import NotifyBase
+
+_WITH_PLAIN_HOSTS = re.compile(r"(?:json|xml|form|mailto|apprise|gotify)s?://(?:[^/?]*@)?([\w.:-]+)(?:[/?][^@]*)?")
+
+
+def hidden(target: str) -> str:
+    host = _WITH_PLAIN_HOSTS.fullmatch(target)
+    scheme = re.match(r"\w{1,20}(?=://)", target)
+    return f"{scheme[0] if scheme else '?'}://{f'{host[1]}/' if host else ''}…"
+
+
+def checked(targets: Iterable[str]) -> tuple[str, ...]:
+    """A web address is a webhook that takes JSON, unless Apprise knows it as some service's."""
+    listed = []
+    for target in filter(None, map(str.strip, targets)):
+        if is_web(target) and _service(target) is None:
+            target = _as_webhook(target)
+        if _service(target) is None:
+            raise OptionError(
+                f"Apprise cannot send to {hidden(target)} Write the address like https://HOST/PATH, ntfy://TOPIC "
+                "or mailto://USER:PASSWORD@HOST."
+            )
+        listed.append(target)
+    return tuple(dict.fromkeys(listed))
+
+
+def message(alert: Alert) -> tuple[str, str]:
+    """A title and a body. The link comes early, because some services cut a long body short."""
+    url = one_line(alert.url).replace("<", "%3C").replace(">", "%3E").replace("@", "%40")
+    why = f"{alert.watch_label}: {alert.reason}"
+    origin = joined(alert.source, f"event {alert.event}", f"watch {alert.watch}")
+    return _inert(alert.title)[:250], joined(_inert(why), url, _inert(alert.excerpt), _inert(origin), by="\n")
+
+
+class Sender:
+    """For one address. Apprise spaces the messages of one sender as its service asks."""
+
+    def __init__(self, target: str) -> None:
+        self._service, self._shown = _service(target), hidden(target)
+
+    def send(self, title: str, body: str) -> str:
+        """What went wrong, or nothing."""
+        from apprise import Apprise, NotifyFormat
+
+        if self._service is None:
+            return f"{self._shown} is no longer an address that Apprise knows"
+        with Apprise(self._service).notify(body, title, body_format=NotifyFormat.TEXT) as result:
+            if result:
+                return ""
+            log = " ".join(entry.message for entry in result.logs())
+        # Apprise's own words may quote the address.
+        if status := re.search(r"error=(\d{3})\b", log):
+            return f"{self._shown} answered HTTP {status[1]}"
+        return f"{self._shown} {'could not be reached' if 'connection' in log.lower() else 'did not accept it'}"
+
+
+def _service(target: str) -> "NotifyBase | None":
+    from apprise import Apprise, AppriseAsset
+
+    # A redirected POST becomes a GET without the alert, which would then count as delivered.
+    return Apprise.instantiate(target, AppriseAsset(http_redirects=False))
+
+
+def _as_webhook(url: str) -> str:
+    parts = urlsplit(url)
+    query = "&".join(f"-{pair}" for pair in parts.query.split("&") if pair)  # a minus has Apprise pass it on
+    return urlunsplit((parts.scheme.replace("http", "json"), parts.netloc, parts.path, query, ""))
+
+
+def _inert(text: str) -> str:
+    # A zero-width space keeps a headline from calling @everyone, or from posing as a link or a tag, in a chat.
+    return re.sub(r"@|<|\](?=\()", "\\g<0>\u200b", one_line(text))
