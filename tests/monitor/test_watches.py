@@ -136,6 +136,12 @@ def test_undelivered_alerts_go_to_a_corrected_address(monitor, server, other_ser
     assert not any(mark in other_server.messages[0]["title"] for mark in ("@everyone", "<!", "\n", "\x1b"))
 
 
+def test_a_refused_address_is_not_logged(monitor, caplog):
+    with pytest.raises(OptionError) as refusal:
+        monitor.watches.add(name="A", notify="nonesuch://hunter2")
+    assert "hunter2" not in caplog.text + str(refusal.value)
+
+
 def test_bad_watches_are_refused(monitor):
     for options in ({}, {"subject": "the"}, {"text": "-x"}, {"name": "A", "sources": 0}, {"name": "A", "notify": "x"}):
         with pytest.raises(OptionError):

@@ -119,7 +119,7 @@ def test_credentials_are_never_shown_or_logged(served, publisher, capfd):
     pages = "/ /feeds /watches /watches/2 /alerts /digest.atom /api/feeds /api/feeds.opml /api/watches /api/alerts"
     shown = "".join(answer.text + str(answer.headers) for answer in [*answers, *map(client.get, pages.split())])
     assert "api_key=***" in shown
-    assert "did not accept" in shown
+    assert "answered HTTP 500" in shown
     assert "hunter2" not in unescape(shown) + "".join(capfd.readouterr())
 
 

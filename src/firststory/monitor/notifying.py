@@ -1,6 +1,8 @@
 """One message to one address, through Apprise. For most services the address is a secret, and is never shown."""
 
+import logging
 import re
+import threading
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit, urlunsplit
@@ -70,8 +72,17 @@ class Sender:
 def _service(target: str) -> "NotifyBase | None":
     from apprise import Apprise, AppriseAsset
 
-    # A redirected POST becomes a GET without the alert, which would then count as delivered.
-    return Apprise.instantiate(target, AppriseAsset(http_redirects=False))
+    def is_anothers(record: logging.LogRecord) -> bool:
+        return record.thread != thread
+
+    # Apprise logs an address that it cannot read, secret and all.
+    log, thread = logging.getLogger("apprise"), threading.get_ident()
+    log.addFilter(is_anothers)
+    try:
+        # A redirected POST becomes a GET without the alert, which would then count as delivered.
+        return Apprise.instantiate(target, AppriseAsset(http_redirects=False))
+    finally:
+        log.removeFilter(is_anothers)
 
 
 def _as_webhook(url: str) -> str:
