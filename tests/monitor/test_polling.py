@@ -322,3 +322,11 @@ def test_a_removed_feed_is_not_polled_and_its_stories_stay(monitor, server):
     monitor.feeds.remove(server.url("/feed"))
     assert (monitor.poll().feeds, monitor.status().stories) == ((), 1)
     assert monitor.feeds.add(server.url("/feed")).id == 2
+
+
+def test_a_stale_item_in_a_first_poll_does_not_make_an_archive_live(monitor, server):
+    stale = item("Old tomb found near Luxor", date="Mon, 09 Mar 2020 08:00:00 GMT")
+    polled(monitor, server, rss(stale, *(item(f"Notice {number}", minute=number) for number in range(4))))
+    monitor.mark_read()
+    assert monitor.ingest([{"title": "Mill fire", "time": "2026-02-20"}]).backfilled == 1
+    assert monitor.digest().stories == 0

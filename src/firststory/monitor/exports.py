@@ -23,19 +23,20 @@ from firststory.writing import atomic_write, open_records, table_writer
 Exported: TypeAlias = StoredStory | Event
 
 FORMATS = ("jsonl", "csv", "geojson", "atom")
-COLUMNS = {
-    "stories": "id event storyline new title text time source url lang tags novelty why copy_of revision_of number "
-    "place lat lon",
-    "events": "id storyline title stories sources first last source url place lat lon",
+_FIELDS = {
+    "stories": "id event storyline new title text time source url lang tags novelty why copy_of revision_of number",
+    "events": "id storyline title stories sources first last source url",
 }
+COLUMNS = {what: [*fields.split(), "place", "lat", "lon"] for what, fields in _FIELDS.items()}
 _SUFFIXES = {".geojson": "geojson", ".atom": "atom", ".xml": "atom"}
 
 
 def row_of(record: Exported) -> dict[str, Any]:
     """Flat, and readable again by `ingest` and `evaluate`."""
-    place, values = _place(record), record.to_dict()
-    values |= {"place": place and place.label, "lat": place and place.lat, "lon": place and place.lon}
-    return {column: values[column] for column in COLUMNS["events" if isinstance(record, Event) else "stories"].split()}
+    columns, place = COLUMNS["events" if isinstance(record, Event) else "stories"], _place(record)
+    values = msgspec.to_builtins([getattr(record, field) for field in columns[:-3]])
+    values += (place.label, place.lat, place.lon) if place else (None, None, None)
+    return dict(zip(columns, values, strict=True))
 
 
 def write(
@@ -48,7 +49,7 @@ def write(
         raise OptionError(f'there is no format "{format}". Choose one of: {", ".join(FORMATS)}.')
     path = None if str(path) == "-" else path
     format = format or _SUFFIXES.get(Path(path or "").suffix.lower())
-    columns = COLUMNS[what].split()
+    columns = COLUMNS[what]
     if format is None:
         with open_records(path, columns) as add:
             add(map(row_of, records))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
 from firststory.errors import InputError, NotFoundError, OptionError
 from firststory.monitor.subjects import subject_query
+from firststory.monitor.timing import DAY
 from firststory.store import feeds, queries, search
 from firststory.store.database import Database
 from firststory.store.records import moment, seconds_of
@@ -105,7 +106,7 @@ def seconds(when: When, now: float, *, end: bool = False) -> float:
         return seconds_of(when)
     if not isinstance(when, date):
         raise OptionError(f'{when!r} is not a time. Give a date, or a text such as "2026-03-09" or "3d".')
-    return seconds_of(datetime.combine(when, time(), UTC)) + 86400 * end
+    return seconds_of(datetime.combine(when, time(), UTC)) + (DAY if end else 0)
 
 
 def duration(text: str) -> timedelta | None:

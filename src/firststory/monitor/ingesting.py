@@ -68,9 +68,12 @@ class _Tally:
     def total(self, db: Database) -> Ingested:
         counts = self.counts
         return Ingested(
-            *(counts[planning.STORED], counts["first"], counts["backfilled"], counts[planning.REVISED]),
-            counts[planning.REPEATED] + counts[planning.FORGOTTEN],
-            tuple(watches.alerts_by_id(db, self.alerts)),
+            stored=counts[planning.STORED],
+            first_stories=counts["first"],
+            backfilled=counts["backfilled"],
+            revised=counts[planning.REVISED],
+            repeated=counts[planning.REPEATED] + counts[planning.FORGOTTEN],
+            alerts=tuple(watches.alerts_by_id(db, self.alerts)),
         )
 
 

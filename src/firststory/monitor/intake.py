@@ -20,11 +20,12 @@ from firststory.monitor.student import Notes, Student
 from firststory.monitor.timing import LIVE, Run
 from firststory.store import intake, search
 from firststory.store.database import Database
+from firststory.store.intake import Known
 from firststory.store.records import moment
 from firststory.story import Decision, Story
 
-SAVE_AT_REST, SAVE_AT_WORK = 3_000_000, 30_000_000
-"""How many characters a restart may have to replay: about 5,000 and 50,000 feed items."""
+SAVE_AT_REST, SAVE_AT_WORK = 3_000_000, 15_000_000
+"""How many characters a restart may have to replay: about 5,000 and 25,000 feed items."""
 
 
 class Prepared(NamedTuple):
@@ -34,6 +35,8 @@ class Prepared(NamedTuple):
     noted: dict[int, int]
     """Where in `notes` each arrival is. Those that the store already had are not there."""
     student: Student | None
+    known: dict[int, list[Known]] | None = None
+    """Kept only if it cannot go out of date: for a file's batch of which the store has every story."""
 
 
 class Admitted(NamedTuple):
@@ -47,7 +50,7 @@ class Intake:
         self._db, self._clock = db, clock
         self._deciding, self._choosing_student = threading.RLock(), threading.Lock()
         self._student: Student | None = None
-        self._lanes: dict[int, tuple[Student, Lane]] = {}
+        self._lanes: dict[int, Lane] = {}
         self._follower = Follower(db)
 
     def prepare(self, arrivals: Sequence[Arrival]) -> Prepared:
@@ -55,8 +58,10 @@ class Intake:
         keys = list(map(identity.keys_of, arrivals))
         known = intake.known(self._db, identity.all_keys(keys))
         unknown = [at for at, own in enumerate(keys) if not (known and identity.unchanged(own, known))]
-        student = self._current_student() if unknown else None
-        notes = student.notes([_as_detected(arrivals[at]) for at in unknown]) if student else None
+        if not unknown:
+            return Prepared(arrivals, keys, None, {}, None, None if any(one.arrived for one in arrivals) else known)
+        student = self._current_student()
+        notes = student.notes([_as_detected(arrivals[at]) for at in unknown])
         return Prepared(arrivals, keys, notes, {at: row for row, at in enumerate(unknown)}, student)
 
     def admit(self, batch: Prepared, run: Run, also: Callable[[], None] | None = None) -> Admitted:
@@ -64,7 +69,7 @@ class Intake:
         db, now = self._db, self._clock()
         with self._deciding:
             generation = db.generation()
-            plan = planning.make_plan(db, batch.arrivals, batch.keys, run, now)
+            plan = planning.make_plan(db, batch.arrivals, batch.keys, run, now, batch.known)
             if not (plan.keys or plan.carried or also):
                 return Admitted(plan, 0, [])
             for lane in {fresh.placing.lane for fresh in plan.fresh}:
@@ -89,7 +94,7 @@ class Intake:
     def save(self, unsaved: int = SAVE_AT_REST) -> None:
         """Write a snapshot of each detector that a restart would have to replay this much for."""
         with self._deciding:
-            for _, lane in self._lanes.values():
+            for lane in self._lanes.values():
                 if lane.unsaved >= unsaved and not lane.is_stale():
                     lane.catch_up()
                     lane.save()
@@ -117,11 +122,13 @@ class Intake:
 
     def _lane(self, number: int) -> Lane:
         student = self._current_student()
-        if number not in self._lanes or self._lanes[number][0] is not student or self._lanes[number][1].is_stale():
-            self._lanes.pop(number, None)
-            self._lanes[number] = student, Lane(self._db, number, student)
-        self._lanes[number][1].catch_up()
-        return self._lanes[number][1]
+        lanes = self._lanes
+        if number in lanes and (lanes[number].student is not student or lanes[number].is_stale()):
+            del lanes[number]  # first, so that two are never in memory
+        if number not in lanes:
+            lanes[number] = Lane(self._db, number, student)
+        lanes[number].catch_up()
+        return lanes[number]
 
     def _write(self, batch: Prepared, plan: Plan, now: float) -> tuple[Admitted, list[Lane]]:
         db, notes = self._db, batch.notes
@@ -135,7 +142,7 @@ class Intake:
             for at, (outcome, number) in enumerate(plan.outcomes):
                 if outcome == planning.REVISED:
                     story, found = batch.arrivals[at].story, notes.mentions[batch.noted[at]]
-                    intake.revise(db, number, now, story.title, story.text, found[:3])
+                    intake.revise(db, number, now, story.title, story.text, found.place, found.listed, found.facets)
         intake.add_keys(db, plan.keys)
         intake.note_feeds(db, [(one.story, one.feed) for one in plan.carried])
         if notes is not None and plan.fresh:
@@ -158,10 +165,8 @@ class Intake:
         voices, rows = intake.voices(self._db, originals), []
         for fresh, story, decision in zip(stretch, studied.stories, decisions, strict=True):
             arrival, found = batch.arrivals[fresh.at], notes.mentions[batch.noted[fresh.at]]
-            voice = voices.get(int(decision.copy_of or decision.revision_of or 0)) or voice_of(
-                arrival.story, fresh.number
-            )
-            voices[fresh.number] = voice
+            original = int(decision.copy_of or decision.revision_of or 0)
+            voice = voices[fresh.number] = voices.get(original) or voice_of(arrival.story, fresh.number)
             rows.append(row_of(arrival, story.lang, fresh, decision, voice, batch.keys[fresh.at].version, found))
         intake.add(self._db, rows, {decision.event: decision.storyline for decision in decisions})
         return decisions

@@ -2,15 +2,18 @@
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from firststory.batching import batched
 from firststory.detection.detector import Detector, Studied
 from firststory.errors import InputError, StoreError
 from firststory.monitor.student import Student
+from firststory.pipelining import pipelined
 from firststory.store import events, journal
 from firststory.store.database import Database
 from firststory.store.journal import Position
@@ -21,7 +24,8 @@ REBUILT_STORIES = 250_000
 """Without a snapshot, a detector is rebuilt from this many of the latest stories, which is more than its window."""
 _TOKEN_LENGTH = 32
 _STORY_WORK = 200
-_FAR_BEHIND = 100_000
+"""What replaying a story costs beside its text, in characters."""
+_FAR_BEHIND = 50_000
 
 
 def snapshot_path(db: Database, lane: int) -> Path:
@@ -32,7 +36,7 @@ class Lane:
     """One detector. To it, a story's id is its number in the store."""
 
     def __init__(self, db: Database, lane: int, student: Student) -> None:
-        self._db, self._lane, self._options, self._student = db, lane, student.options, student
+        self._db, self._lane, self.student = db, lane, student
         self.unsaved = 0
         """The work of replaying what the snapshot lacks, in characters."""
         self.ahead = False
@@ -50,13 +54,10 @@ class Lane:
             if end.edit != self._position.edit:
                 self._apply_edits()
                 self._position = self._position._replace(edit=end.edit)
-            while self._position.story < end.story:
-                stories, decisions = journal.stories_after(self._db, self._lane, self._position.story, 2048)
-                self.ahead, done = True, 0
-                for batch in batched(stories):
-                    given, done = decisions[done : done + len(batch)], done + len(batch)
-                    self._decide(self._student.study(batch), [int(one.id) for one in given], given)
-                self.committed(int(decisions[-1].id) if decisions else end.story)
+            if self._position.story < end.story:
+                self.ahead = True
+                deque(pipelined(self._missed(), self._replay), maxlen=0)
+                self.committed(end.story)
 
     def decide(self, studied: Studied, numbers: Sequence[int]) -> list[Decision]:
         """Only within a write transaction, after `catch_up`."""
@@ -71,7 +72,7 @@ class Lane:
         """It holds no lock on the store while the file is written."""
         token, path = secrets.token_hex(_TOKEN_LENGTH // 2), snapshot_path(self._db, self._lane)
         with self._db.writing():
-            journal.announce_snapshot(self._db, token, self._lane, self._position, self._student.fingerprint)
+            journal.announce_snapshot(self._db, token, self._lane, self._position, self.student.fingerprint)
         for left in path.parent.glob(".*.part"):  # by a process that was killed while it saved
             with suppress(OSError):
                 if left.name.startswith(f".{path.name[:40]}.") and left.stat().st_mtime < time.time() - 3600:
@@ -86,6 +87,17 @@ class Lane:
                 f"cannot write {path}: {error.strerror}. All that was committed is safe. Free some space and run again."
             ) from error
         self.unsaved = 0
+
+    def _missed(self) -> Iterator[tuple[Studied, list[Decision]]]:
+        last = self._position.story
+        while (found := journal.stories_after(self._db, self._lane, last, 2048)).stories:
+            decisions, last = iter(found.decisions), int(found.decisions[-1].id)
+            for batch in batched(found.stories):
+                yield self.student.study(batch), list(islice(decisions, len(batch)))
+
+    def _replay(self, missed: tuple[Studied, list[Decision]]) -> None:
+        studied, given = missed
+        self._decide(studied, [int(decision.id) for decision in given], given)
 
     def _decide(self, studied: Studied, numbers: Sequence[int], given: list[Decision] | None) -> list[Decision]:
         self.unsaved += sum(len(story.title) + len(story.text) + _STORY_WORK for story in studied.stories)
@@ -105,11 +117,13 @@ class Lane:
         """Nothing if the snapshot is missing, damaged or not of this store and model. The stories are the truth."""
         with suppress(OSError, InputError), snapshot_path(self._db, self._lane).open("rb") as file:
             token = file.read(_TOKEN_LENGTH).decode("ascii", "replace")
-            if position := journal.snapshot_position(self._db, token, self._lane, self._student.fingerprint):
-                options = {name: value for name, value in self._options.items() if name != "method"}
+            if position := journal.snapshot_position(self._db, token, self._lane, self.student.fingerprint):
+                options = {name: value for name, value in self.student.options.items() if name != "method"}
                 return Detector.load(file, **options), position
         return None
 
     def _start(self) -> tuple[Detector, Position]:
         edit = journal.end(self._db).edit
-        return Detector(**self._options), Position(journal.before_last(self._db, self._lane, REBUILT_STORIES), edit)
+        return Detector(**self.student.options), Position(
+            journal.before_last(self._db, self._lane, REBUILT_STORIES), edit
+        )

@@ -42,35 +42,35 @@ class Plan:
     carried: list[Carried] = field(default_factory=list)
 
 
-def make_plan(db: Database, arrivals: Sequence[Arrival], keys: Sequence[Keys], run: Run, now: float) -> Plan:
+def make_plan(
+    db: Database,
+    arrivals: Sequence[Arrival],
+    keys: Sequence[Keys],
+    run: Run,
+    now: float,
+    known: dict[int, list[Known]] | None = None,
+) -> Plan:
+    """`known` spares looking the keys up again."""
     with db.reading():
-        known, last = intake.known(db, identity.all_keys(keys)), stories.cursor(db)
+        known, last = known or intake.known(db, identity.all_keys(keys)), stories.cursor(db)
         plan = Plan(Calendar(**db.setting("calendar", {})), run)
     current: dict[int, Known] = {}  # one record for a story that several keys lead to
     for at, (arrival, own) in enumerate(zip(arrivals, keys, strict=True)):
-        story, earlier, outcome, new_keys = arrival.story, None, REPEATED, set()
-        if not known.keys().isdisjoint(own):
-            earlier = identity.unchanged(own, known)
-            if earlier is None and (earlier := identity.changed(arrival, own, known)):
-                outcome, new_keys = REVISED, {own.version, *own.kept()}
+        story, (earlier, new_keys) = arrival.story, _recognised(arrival, own, known)
         if earlier is None:
             placing, plan.run = plan.calendar.place(arrival, plan.run, now)
-            last, outcome, new_keys = last + 1, STORED, own.kept()
+            last, outcome = last + 1, STORED
             plan.fresh.append(Fresh(at, last, placing))
             earlier = Known(last, own.version, *placing, arrival.claimed, story.url, story.title, story.text, [])
         elif earlier.version is None:
             plan.outcomes.append((FORGOTTEN, earlier.number))
             continue
-        else:  # so that a resumed run goes on as the broken one would have
+        else:
+            # So that a resumed run goes on as the broken one would have.
             plan.run = plan.run._replace(previous=Placing(earlier.time, earlier.lane))
-            earlier = current.get(earlier.number, earlier)
-        if outcome == REVISED:
-            # Another feed's summary of the same article is no edit by its publisher.
-            from_elsewhere = arrival.feed is not None and earlier.feeds and arrival.feed not in earlier.feeds
-            if from_elsewhere or (story.title == earlier.title and story.text in ("", earlier.text)):
-                outcome = REPEATED
-            else:
-                earlier = earlier._replace(title=story.title, text=story.text)
+            earlier, outcome = current.get(earlier.number, earlier), REPEATED
+            if new_keys and _is_an_edit(arrival, earlier):
+                earlier, outcome = earlier._replace(title=story.title, text=story.text), REVISED
         if arrival.feed is not None and arrival.feed not in earlier.feeds:
             earlier.feeds.append(arrival.feed)
             plan.carried.append(Carried(earlier.number, arrival.feed, outcome == STORED, arrival.backlog))
@@ -80,3 +80,20 @@ def make_plan(db: Database, arrivals: Sequence[Arrival], keys: Sequence[Keys], r
             plan.keys.append((key, earlier.number))
         plan.outcomes.append((outcome, earlier.number))
     return plan
+
+
+def _recognised(arrival: Arrival, keys: Keys, known: dict[int, list[Known]]) -> tuple[Known | None, set[int]]:
+    """The stored story that this is, if any, and the keys to store for it. There are none if nothing has changed."""
+    if not known.keys().isdisjoint(keys):
+        if earlier := identity.unchanged(keys, known):
+            return earlier, set()
+        if earlier := identity.changed(arrival, keys, known):
+            return earlier, {keys.version, *keys.kept()}
+    return None, keys.kept()
+
+
+def _is_an_edit(arrival: Arrival, earlier: Known) -> bool:
+    # Another feed's summary of the same article is no edit by its publisher.
+    if arrival.feed is not None and earlier.feeds and arrival.feed not in earlier.feeds:
+        return False
+    return arrival.story.title != earlier.title or arrival.story.text not in ("", earlier.text)

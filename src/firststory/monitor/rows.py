@@ -27,19 +27,30 @@ def row_of(
         facets.append(search.facet("feed", arrival.feed))
     facets += [search.facet("tag", tag) for tag in story.tags]
     zone = (story.time.utcoffset() if story.time else None) or timedelta()
-    return intake.Row._make(
-        (
-            *(fresh.number, decision.event, fresh.placing.lane, fresh.placing.time, arrival.claimed, arrival.arrived),
-            *(
-                zone.total_seconds(),
-                voice,
-                found.place,
-                decision.event,
-                decision.new,
-                decision.novelty,
-                decision.copy_of,
-            ),
-            *(decision.revision_of, version, as_json(story.id), story.source, story.url, lang),
-            *(as_json(story.tags), decision.why, found.listed, " ".join(facets), story.title, story.text),
-        )
+    return intake.Row(
+        number=fresh.number,
+        event=decision.event,
+        lane=fresh.placing.lane,
+        time=fresh.placing.time,
+        claimed=arrival.claimed,
+        arrived=arrival.arrived,
+        zone=zone.total_seconds(),
+        voice=voice,
+        place=found.place,
+        decided_event=decision.event,
+        new=decision.new,
+        novelty=decision.novelty,
+        copy_of=None if decision.copy_of is None else int(decision.copy_of),
+        revision_of=None if decision.revision_of is None else int(decision.revision_of),
+        version=version,
+        id=as_json(story.id),
+        source=story.source,
+        url=story.url,
+        lang=lang,
+        tags=as_json(story.tags),
+        why=decision.why,
+        mentions=found.listed,
+        facets=" ".join(facets),
+        title=story.title,
+        text=story.text,
     )

@@ -9,7 +9,9 @@ DAY = 86400
 LIVE = 0
 """The lane of live stories. Each archive has a lane, and so a detector, of its own."""
 LIVE_DAYS = 30
+"""A story that is so much older than the live stream's present is a backfill."""
 FRESH_DAYS = 3
+"""A file's or a posted story that is older raises no alert."""
 WITNESSES = 5
 _YEAR_1901 = -2_177_452_800
 
@@ -55,6 +57,8 @@ class Calendar:
 
     start: float | None = None
     today: float | None = None
+    begun: bool = False
+    """It has had a story that was no feed's backlog. Until then `start` keeps up, since a backlog may span years."""
     recent: list[float] = field(default_factory=list)
     archive: int = 0
     archive_end: float = 0.0
@@ -78,7 +82,7 @@ class Calendar:
         else:
             placing = Placing(time, LIVE)
             if claimed is not None or arrival.arrived is not None:
-                self._advance(time)
+                self._advance(time, arrival.backlog)
         return placing, Run(run.backfill, run.alerts, placing, run.in_archive or placing.lane != LIVE)
 
     def _is_old(self, time: float, arrival: Arrival) -> bool:
@@ -87,8 +91,9 @@ class Calendar:
         before_the_start = arrival.arrived is None and time < self.start - FRESH_DAYS * DAY
         return before_the_start or time < self.today - LIVE_DAYS * DAY
 
-    def _advance(self, time: float) -> None:
+    def _advance(self, time: float, is_backlog: bool) -> None:
         self.recent = [*self.recent[1 - WITNESSES :], time]
         agreed = sorted(self.recent)[(len(self.recent) - 1) // 2]
-        self.start = agreed if self.start is None else self.start
         self.today = agreed if self.today is None else max(self.today, agreed)
+        if not self.begun:
+            self.start, self.begun = self.today, not is_backlog

@@ -68,9 +68,18 @@ def get(db: Database, ids: Sequence[int]) -> list[Event]:
     rows = decode(db.value(_EVENTS, as_json(ids)))
     places, found = stories.locations(db, {row[9] for row in rows}), {}
     for event, storyline, name, title, text, size, sources, first, last, place, number, source, url in rows:
-        title, times = name or stories.headline(title, text), (moment(first / 1e3), moment(last / 1e3))
         found[event] = Event(
-            event, storyline, title, size, sources, *times, places.get(place), number, source, stories.web_link(url)
+            id=event,
+            storyline=storyline,
+            title=name or stories.headline(title, text),
+            stories=size,
+            sources=sources,
+            first=moment(first / 1e3),
+            last=moment(last / 1e3),
+            place=places.get(place),
+            first_story=number,
+            source=source,
+            url=stories.web_link(url),
         )
     return [found[event] for event in ids if event in found]
 
@@ -132,14 +141,17 @@ def storylines_of(db: Database, events: Sequence[int], limit: int, offset: int, 
     return db.column(
         "SELECT storyline FROM json_each(?) given CROSS JOIN events e WHERE e.id = given.value GROUP BY storyline "
         f"ORDER BY {'sum(sources) DESC' if by_sources else 'min(given.key)'}, storyline DESC LIMIT ? OFFSET ?",
-        *(as_json(events), limit, offset),
+        as_json(events),
+        limit,
+        offset,
     )
 
 
 def places_of(db: Database, events: Sequence[int], limit: int) -> list[PlaceCount]:
     counts = db.rows(
         f"SELECT place, count(*) FROM events WHERE id IN {EACH} AND place NOT NULL GROUP BY 1 ORDER BY 2 DESC LIMIT ?",
-        *(as_json(events), limit),
+        as_json(events),
+        limit,
     )
     places = stories.locations(db, [place for place, _ in counts])
     return [PlaceCount(places[place], count) for place, count in counts]

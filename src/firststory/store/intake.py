@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple
 from typing import NamedTuple
 
 from msgspec.json import decode
@@ -87,12 +86,13 @@ def add_keys(db: Database, keys: Iterable[tuple[int, int]]) -> None:
 
 
 def add_places(db: Database, places: Iterable[Location]) -> None:
-    db.insert("INSERT OR IGNORE INTO places", [astuple(place) for place in places])
+    db.insert("INSERT OR IGNORE INTO places", [(p.id, p.label, p.kind, p.country, p.lat, p.lon) for p in places])
 
 
-def revise(db: Database, number: int, now: float, title: str, text: str, found: tuple[str | None, str, str]) -> None:
-    """Give a story new wording, and the main place, mentions and place facets `found` in it. Its decision stands."""
-    place, mentions, place_facets = found
+def revise(
+    db: Database, number: int, now: float, title: str, text: str, place: str | None, mentions: str, place_facets: str
+) -> None:
+    """Give a story new wording, and what was found in it. Its decision stands."""
     search.remove(db, [number])
     event, facets = db.rows("SELECT event, facets FROM stories WHERE number = ?", number)[0]
     facets = " ".join([place_facets, *(facet for facet in facets.split() if not facet.startswith("p"))])

@@ -16,6 +16,11 @@ class Position(NamedTuple):
     edit: int = 0
 
 
+class Replay(NamedTuple):
+    stories: list[Story]
+    decisions: list[Decision]
+
+
 def end(db: Database) -> Position:
     return Position(db.last_id("stories"), db.last_id("edits"))
 
@@ -25,7 +30,7 @@ def before_last(db: Database, lane: int, count: int) -> int:
     return db.value("SELECT number FROM stories WHERE lane = ? ORDER BY 1 DESC LIMIT 1 OFFSET ?", lane, count) or 0
 
 
-def stories_after(db: Database, lane: int, number: int, limit: int) -> tuple[list[Story], list[Decision]]:
+def stories_after(db: Database, lane: int, number: int, limit: int) -> Replay:
     """Stories as the detector first saw them, and where they are now. A decision's id is its story's number."""
     rows = db.rows(
         """
@@ -35,13 +40,15 @@ def stories_after(db: Database, lane: int, number: int, limit: int) -> tuple[lis
         FROM stories s CROSS JOIN events e ON e.id = s.event
         LEFT JOIN revisions r ON r.id = (SELECT min(id) FROM revisions WHERE story = s.number)
         WHERE s.number > ? AND s.lane = ? ORDER BY s.number LIMIT ?""",
-        *(number, lane, limit),
+        number,
+        lane,
+        limit,
     )
     stories = [
         Story(id=decode(own_id), title=title, text=text, time=_local(time, zone), source=source, url=url, lang=lang)
         for _, _, _, own_id, title, text, time, zone, source, url, lang in rows
     ]
-    return stories, [Decision(row[0], row[1], row[2], False, 0.0) for row in rows]
+    return Replay(stories, [Decision(number, event, storyline, False, 0.0) for number, event, storyline, *_ in rows])
 
 
 def _local(time: float | None, zone: int) -> datetime | None:

@@ -85,7 +85,8 @@ def leading_events(db: Database, storylines: Sequence[int], most: int) -> list[i
     return db.column(
         "SELECT e.id FROM json_each(?) s CROSS JOIN events e WHERE e.id IN ("
         "SELECT id FROM events WHERE storyline = s.value AND stories ORDER BY sources DESC, id LIMIT ?)",
-        *(as_json(storylines), most),
+        as_json(storylines),
+        most,
     )
 
 

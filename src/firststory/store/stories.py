@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
+from msgspec import Struct
 from msgspec.json import decode
 
 from firststory.store import queries, search
@@ -24,46 +25,87 @@ SELECT json_group_array(json_array(
 """
 
 
+class _Mentions(NamedTuple):
+    places: list[str]
+    names: list[tuple[str, int]]
+    dates: list[tuple[str, int, int]]
+
+
+class _Row(Struct, array_like=True, gc=False):
+    """Times are in milliseconds, because SQLite's JSON keeps too few digits of a float."""
+
+    number: int
+    id: Any
+    event: int
+    storyline: int
+    new: int
+    title: str
+    text: str
+    source: str
+    url: str
+    lang: str
+    tags: tuple[str, ...]
+    why: str
+    moved: int
+    copy_of: int | None
+    revision_of: int | None
+    lane: int
+    mentions: _Mentions
+    novelty: float
+    revisions: int
+    feeds: tuple[int, ...]
+    time: int
+    claimed: int | None
+    arrived: int | None
+
+
 def cursor(db: Database) -> int:
     return db.last_id("stories")
 
 
 def get(db: Database, numbers: Sequence[int]) -> list[StoredStory]:
     """In the order given, without those that are not there."""
-    rows = decode(db.value(_STORIES, as_json(numbers)))
-    places = locations(db, {place for row in rows for place in row[16][0]})
-    found = {row[0]: _story(row, places) for row in rows}
+    rows = decode(db.value(_STORIES, as_json(numbers)), type=list[_Row])
+    places = locations(db, {place for row in rows for place in row.mentions.places})
+    found = {row.number: _story(row, places) for row in rows}
     return [found[number] for number in numbers if number in found]
 
 
-def _story(row: list[Any], known: dict[str, Location]) -> StoredStory:
-    number, own_id, event, storyline, new, title, text, source, url, lang, tags, why, moved, *rest = row
-    copy_of, revision_of, lane, (places, names, dates), novelty, revisions, feeds, time, claimed, arrived = rest
+def _story(row: _Row, known: dict[str, Location]) -> StoredStory:
+    places, names, dates = row.mentions
+    time = moment(row.time / 1e3)
     return StoredStory(
-        *(number if own_id is None else own_id, event, storyline, bool(new), title, text, number, moment(time / 1e3)),
-        claimed=moment_or_none(claimed and claimed / 1e3),
-        arrived=moment_or_none(arrived and arrived / 1e3),
-        source=source,
-        url=web_link(url),
-        lang=lang,
-        tags=tuple(tags),
-        novelty=novelty,
-        why=why,
-        moved=bool(moved),
-        copy_of=copy_of,
-        revision_of=revision_of,
-        revisions=revisions,
-        backfill=lane != 0,
-        feeds=tuple(feeds),
-        places=tuple(known[place] for place in places),
-        names=tuple(Name(name, bool(person)) for name, person in names),
-        dates=tuple(Dates(words, date.fromordinal(first), date.fromordinal(last)) for words, first, last in dates),
-        headline=headline(title, text),
+        id=row.number if row.id is None else row.id,
+        event=row.event,
+        storyline=row.storyline,
+        new=bool(row.new),
+        title=row.title,
+        text=row.text,
+        number=row.number,
+        time=time,
+        claimed=time if row.claimed == row.time else moment_or_none(row.claimed and row.claimed / 1e3),
+        arrived=moment_or_none(row.arrived and row.arrived / 1e3),
+        source=row.source,
+        url=web_link(row.url),
+        lang=row.lang,
+        tags=row.tags,
+        novelty=row.novelty,
+        why=row.why,
+        moved=bool(row.moved),
+        copy_of=row.copy_of,
+        revision_of=row.revision_of,
+        revisions=row.revisions,
+        backfill=row.lane != 0,
+        feeds=row.feeds,
+        places=tuple([known[place] for place in places]),
+        names=tuple([Name(name, bool(person)) for name, person in names]),
+        dates=tuple([Dates(words, date.fromordinal(first), date.fromordinal(last)) for words, first, last in dates]),
+        headline=headline(row.title, row.text),
     )
 
 
 def headline(title: str, text: str) -> str:
-    return Story(title=title, text=text).headline
+    return " ".join(title.split()) or Story(text=text).headline
 
 
 def web_link(url: str) -> str:

@@ -107,7 +107,8 @@ def _hand_over_alerts(db: Database, listed: str) -> None:
             SELECT min(number) FROM stories
             WHERE event = (SELECT event FROM stories WHERE number = alerts.story) AND number NOT IN {EACH}), 0)
         WHERE story IN {EACH}""",
-        *(listed, listed),
+        listed,
+        listed,
     )
     db.run("DELETE FROM outbox WHERE alert IN (SELECT id FROM alerts WHERE story = 0)")
     db.run("DELETE FROM alerts WHERE story = 0")
