@@ -9,7 +9,7 @@ from firststory.kernels import Array, grown, kernel, prefetch, step, unsigned
 SEED = np.uint64(0xCBF29CE484222325)
 ODD = np.uint64(0x9E3779B97F4A7C15)
 _SHIFT = np.uint64(29)
-_LOOK_AHEAD = 16
+_LOOK_AHEAD = 48
 _SLOT = np.dtype([("key", "u8"), ("row", "i4")])  # row + 1, so that zero means empty
 
 

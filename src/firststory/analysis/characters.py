@@ -9,10 +9,10 @@ import numpy as np
 if TYPE_CHECKING:  # the gazetteer folds names too, and must not load numba
     from firststory.kernels import Array
 
-UNSEEN, SPACE, NEWLINE, MARK, LETTER, JOINER, UNSPACED = range(7)
+SPACE, NEWLINE, MARK, LETTER, JOINER, UNSPACED, UNSEEN = range(7)
 """A JOINER (an accent, a soft hyphen) only continues a word. UNSPACED letters need a dictionary to find words."""
 
-KINDS = np.zeros(0x110000, np.uint8)
+KINDS = np.full(0x110000, UNSEEN, np.uint8)
 """The kind of each code point. `classify` fills it on demand, because filling it all takes half a second."""
 
 _NEWLINES = "\n\r\v\f\x85\u2028\u2029"

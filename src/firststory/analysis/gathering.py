@@ -3,10 +3,11 @@
 import numpy as np
 
 from firststory.analysis import counting as c
+from firststory.analysis import digesting
 from firststory.analysis import evidence as e
 from firststory.analysis.characters import fold
 from firststory.analysis.spans import PERSON, Spans
-from firststory.analysis.tokens import NUMBER, OPENS_SENTENCE, Tokens
+from firststory.analysis.tokens import NUMBER, Tokens
 from firststory.analysis.words import WordFacts, Words, weakly
 from firststory.kernels import Array
 from firststory.keys import keys_of
@@ -31,21 +32,27 @@ class Gatherer:
     def evidence(self, tokens: Tokens, spans: Spans | None) -> e.Evidence:
         """Without spans there are only terms and numbers, which is all that Yang's methods read."""
         mentions = _NO_MENTIONS if spans is None else _mentions(spans)
-        stories = len(tokens.bounds) // 2
-        lengths = tokens.bounds[2::2] - tokens.bounds[:-2:2]
-        extra = len(mentions) + 2 * min(len(tokens.records), 2 * stories * c.LEAD_TOKENS)
+        text, stories = self._text(tokens, mentions), len(tokens.bounds) // 2
+        fragments = 2 * min(len(text.visits), 2 * stories * c.LEAD_TOKENS)
         out = e.Evidence(
             np.zeros(stories, e.DIGEST),
-            np.empty(len(tokens.records) + extra, e.ENTRY),
+            np.empty(len(text.visits) + len(mentions) + fragments + 1, e.ENTRY),
             np.empty(stories + 1, np.int64),
-            np.empty(np.count_nonzero(tokens.records["flags"] & OPENS_SENTENCE), e.SENTENCE),
+            np.empty(tokens.records["rank"][tokens.bounds[1:] - 2].sum(), e.SENTENCE),
             np.empty(stories + 1, np.int64),
         )
-        seen = np.zeros(c.table_size(int(lengths.max())), np.int32)
-        c.count(tokens, self._words.rows, self._parts.current(), mentions, spans is not None, seen, out)
-        c.digest(tokens, self._words.rows, out)
+        lengths = tokens.bounds[2::2] - tokens.bounds[:-2:2]
+        c.count(text, spans is not None, np.zeros(c.table_size(int(lengths.max())), np.int32), out)
+        digesting.digest(tokens, self._words.rows, out)
         out.digests["language"], out.digests["has_background"] = self._language, bool(self._words.language.background)
         return out._replace(entries=out.entries[: out.bounds[-1]])
+
+    def _text(self, tokens: Tokens, mentions: Array) -> c.Text:
+        parts, size = self._parts.current(), len(tokens.records)
+        opens_mention, visits = np.zeros(size, bool), np.empty(size, np.int32)
+        opens_mention[mentions["first"]] = True
+        visits = visits[: c.find_visits(tokens.records, parts, opens_mention, visits)]
+        return c.Text(*tokens, self._words.rows, parts, mentions, visits)
 
     def _describe(self, new: slice, out: Array) -> None:
         rows, folded, stems = self._words.rows[new], self._words.folded[new], self._words.stems[new]
@@ -53,6 +60,7 @@ class Gatherer:
         if in_letters := np.flatnonzero(out["role"] == c.AMOUNT).tolist():
             out["term"][in_letters] = keys_of([self._digits[folded[index]] for index in in_letters])
         out["role"][rows["shape"] == NUMBER] = c.AMOUNT
+        out["background"], out["counts"] = rows["background"], ~rows["stop"] | (out["role"] == c.AMOUNT)
         lengths = np.where(out["role"] == c.AMOUNT, 0, list(map(len, stems)))
         out["front"] = keys_of([stem[:FRAGMENT_LETTERS] for stem in stems]) * (lengths >= FRAGMENT_LETTERS - 1)
         out["back"] = keys_of([stem[-FRAGMENT_LETTERS:] for stem in stems]) * (lengths >= 2 * FRAGMENT_LETTERS)

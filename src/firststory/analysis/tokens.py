@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firststory.kernels import Array
+from firststory.kernels import Array, prefetch, step, unsigned
 
 TOKEN = np.dtype([("word", "i4"), ("start", "i4"), ("end", "i4"), ("rank", "i4"), ("flags", "u1")], align=True)
 """A run of letters and digits, or one punctuation mark: "U.S." is four tokens and "O'Brien" three.
@@ -33,6 +33,7 @@ FULL_STOP, TERMINAL, WIDE_TERMINAL, CLOSES, DIVIDES, ABBREVIATION = 1, 2, 4, 8, 
 
 BOUNDARY = 0
 """The word of the empty token that stands before and after every field, so that a kernel can look around freely."""
+_LOOK_AHEAD = 96
 
 
 class Tokens(NamedTuple):
@@ -46,3 +47,9 @@ class Tokens(NamedTuple):
 
     def fields_of(self, indexes: Array) -> Array:
         return np.searchsorted(self.bounds, indexes, side="right") - 1
+
+
+@step
+def prefetch_word(table: Array, records: Array, at: int) -> None:
+    """In a pass over all tokens, fetch a coming word's row. Most of such a pass is waiting for those of rare words."""
+    prefetch(table, records[unsigned(min(at + _LOOK_AHEAD, len(records) - 1))]["word"])

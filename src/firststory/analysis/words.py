@@ -9,7 +9,7 @@ from weakref import WeakMethod
 import numpy as np
 from numpy.typing import DTypeLike
 
-from firststory.analysis import characters, scanner
+from firststory.analysis import characters, scanner, sentences
 from firststory.analysis import tokens as t
 from firststory.analysis.language import Language
 from firststory.kernels import Array, grown
@@ -53,14 +53,14 @@ class Words:
     def split_fields(self, fields: Sequence[str]) -> t.Tokens:
         """Even fields are read as titles and odd ones as texts."""
         text, origins = "".join(fields), offsets(list(map(len, fields)))
-        tokens, keys = _scan(text, origins)
-        tokens.records["word"], opened = self._table.add(keys)
+        tokens, hashes = _scan(text, origins)
+        tokens.records["word"], opened = self._table.add(hashes)
         if len(opened):
             firsts, origin = tokens.records[opened], origins[tokens.fields_of(opened)]
             starts = origin + firsts["start"]
             ends = np.minimum(origin + firsts["end"], starts + LONGEST_WORD)
             self._study([text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)])
-        scanner.rank_sentences(tokens, self.rows)
+        sentences.rank_sentences(tokens, self.rows, np.empty(len(hashes), np.uint32))
         return tokens
 
     def _study(self, spelled: list[str]) -> None:
@@ -124,13 +124,18 @@ def _shape(word: str) -> int:
 
 def _scan(text: str, origins: Array) -> tuple[t.Tokens, Array]:
     points, segmented = code_points(text), False
-    most = len(text) + len(origins)  # pages that are never written cost nothing
-    tokens, keys = t.Tokens(np.empty(most, t.TOKEN), np.empty(len(origins), np.int64)), np.empty(most, np.uint64)
-    while (count := scanner.scan(points, origins, characters.KINDS, segmented, tokens, keys)) < 0:
+    room = len(text) // 4 + int(np.diff(origins).max(initial=0)) + len(origins)  # enough for prose
+    while True:
+        tokens, hashes = t.Tokens(np.empty(room, t.TOKEN), np.empty(len(origins), np.int64)), np.empty(room, np.uint64)
+        count = scanner.scan(points, origins, characters.KINDS, segmented, tokens, hashes)
+        if count >= 0:
+            return t.Tokens(tokens.records[:count], tokens.bounds), hashes[:count]
+        if count == scanner.CRAMPED:
+            room = len(text) + len(origins)
+            continue
         characters.classify(points)
         if count == scanner.UNSEGMENTED:
             points, segmented = _with_word_starts(text, points, origins), True
-    return t.Tokens(tokens.records[:count], tokens.bounds), keys[:count]
 
 
 def _with_word_starts(text: str, points: Array, origins: Array) -> Array:

@@ -1,35 +1,40 @@
 """Why a story joined its event, in the story's own words."""
 
+import numpy as np
+
 from firststory.analysis.evidence import IN_NAME, IN_TITLE, NAME, NUMBER, PLACE, TERM, TIME, Evidence
 from firststory.detection.layout import NONE
 from firststory.kernels import Array
 from firststory.story import Story
 
 _LABELS = {PLACE: "places", NAME: "names", TIME: "times", NUMBER: "numbers", TERM: "words"}
+_ORDER_OF_KINDS = np.argsort(list(_LABELS))
 _MOST_OF_A_KIND, _LONGEST = 4, 60
 
 
 def explain(stories: list[Story], evidence: Evidence, reasons: Array) -> list[str]:
     """For each story, such as "places: Lombok; names: Tunu Pratama; words: ferry, sank"."""
     explained, ranks = (reasons != NONE).nonzero()
-    entries = evidence.entries[evidence.bounds[explained] + reasons[explained, ranks]]
-    shared: dict[int, list[tuple[int, str]]] = {}
-    fields = (entries[field].tolist() for field in ("kind", "flags", "start", "end"))
-    for at, kind, flags, start, end in zip(explained.tolist(), *fields, strict=True):
-        words = (stories[at].title if flags & IN_TITLE else stories[at].text)[start : min(end, start + _LONGEST)]
-        shared.setdefault(at, []).append((NAME if kind == TERM and flags & IN_NAME else kind, " ".join(words.split())))
-    return [_sentence(shared[at]) if at in shared else "" for at in range(len(stories))]
-
-
-def _sentence(shared: list[tuple[int, str]]) -> str:
-    parts, said = [], " "
-    for kind, label in _LABELS.items():
-        listed: list[str] = []
-        for words in [words for of, words in shared if of == kind]:
-            # "Oslo" is a place, a name and a word, and "Solvang" is part of "Ingrid Solvang": say each once.
-            if len(listed) < _MOST_OF_A_KIND and f" {words.lower()} " not in said:
-                listed.append(words)
-                said += f"{words.lower()} "
-        if listed:
-            parts.append(f"{label}: {', '.join(listed)}")
-    return "; ".join(parts)
+    entries = evidence.entries.take(evidence.bounds[explained] + reasons[explained, ranks])
+    kinds = np.where((entries["kind"] == TERM) & (entries["flags"] & IN_NAME != 0), NAME, entries["kind"])
+    order = np.lexsort((_ORDER_OF_KINDS[kinds], explained))
+    ends = np.minimum(entries["end"], entries["start"] + _LONGEST)
+    columns = (
+        column[order].tolist() for column in (explained, kinds, entries["flags"] & IN_TITLE, entries["start"], ends)
+    )
+    whys, said, last_story, last_kind, listed = [""] * len(stories), "", NONE, NONE, 0
+    for at, kind, in_title, start, end in zip(*columns, strict=True):
+        if at != last_story:
+            said, last_story, last_kind = " ", at, NONE
+        elif kind == last_kind and listed == _MOST_OF_A_KIND:
+            continue
+        words = " ".join((stories[at].title if in_title else stories[at].text)[start:end].split())
+        # "Oslo" is a place, a name and a word, and "Solvang" is part of "Ingrid Solvang": say each once.
+        if (lowered := f" {words.lower()} ") in said:
+            continue
+        said += lowered[1:]
+        if kind == last_kind:
+            whys[at], listed = f"{whys[at]}, {words}", listed + 1
+        else:
+            whys[at], last_kind, listed = f"{whys[at]}; {_LABELS[kind]}: {words}", kind, 1
+    return [why.removeprefix("; ") for why in whys]

@@ -8,7 +8,9 @@ from firststory.analysis import tokens as t
 from firststory.analysis.names import marks as m
 from firststory.analysis.names.lexicon import Lexicon, extended, marks_of
 from firststory.analysis.names.memory import recall, remember
-from firststory.kernels import Array, int64, kernel, step
+from firststory.kernels import Array, int64, kernel, step, unsigned
+
+_JOINING_HYPHEN = m.HYPHEN | m.GLUED
 
 
 class Text(NamedTuple):
@@ -18,6 +20,8 @@ class Text(NamedTuple):
     """Of each word."""
     marks: Array
     """Of each token."""
+    capitals: Array
+    """The tokens that are capitalised."""
 
 
 @step
@@ -41,31 +45,31 @@ def after(marks: Array, at: int) -> int:
 
 
 @kernel
-def read_context(text: Text, times: Array, places: Array) -> None:
-    """Give each token its word's marks, and those of its position."""
-    marks, first, lower, capitals, ordinary, small = text.marks, 0, 0, 0, 0, 0
+def read_context(text: Text, times: Array, places: Array) -> int:
+    """Give each token its word's marks, and those of its position. Lists the `capitals`, and returns their number."""
+    records, marks, capitals = text.records, text.marks, text.capitals
+    count = first = listed = lower = small = previous = int64(0)
     in_title = False
     for at in range(len(marks)):
-        token = text.records[at]
-        own = text.facts[token["word"]]["marks"] | (token["flags"] & t.GLUED) * m.GLUED
+        t.prefetch_word(text.facts, records, at)
+        token = records[at]
+        own = text.facts[unsigned(token["word"])]["marks"] | (token["flags"] & t.GLUED) * m.GLUED
         if token["flags"] & t.OPENS_SENTENCE or token["word"] == t.BOUNDARY:
-            if capitals >= 2 and (lower == 0 or ordinary > (3 if in_title else 10) * lower):  # Title Case, or ALL CAPS
+            if _has_title_case(marks, capitals[listed:count], lower, in_title):
                 for earlier in range(first, at):
                     marks[earlier] |= m.WEAK if small else m.WEAK | m.SHOUTED
-            first, lower, capitals, ordinary, small = at, 0, 0, 0, 0
+            first, listed, lower, small = at, count, 0, 0
             in_title ^= token["word"] == t.BOUNDARY
             own |= m.BREAK | m.WEAK
-        elif own & m.CAPITALISED:
-            previous = marks[at - 1]
-            opens = previous & m.OPENER and not (previous & m.HYPHEN and previous & m.GLUED)
-            if opens or own & m.NOUN_CASE or not capitals + small:
-                own |= m.WEAK
-        if own & m.CAPITALISED:
-            capitals += 1
-            ordinary += own & m.ORDINARY
-        lower += own & (m.LOWER_CASE | m.GLUED) == m.LOWER_CASE and own & (m.STOP | m.PERSON_CUE) != m.STOP
-        small += own & m.WORD != 0 and not own & (m.ALL_CAPITALS | m.INITIAL)
-        marks[at] = own
+        # No branch on a capital, which cannot be predicted.
+        is_capitalised = own & m.CAPITALISED != 0
+        opens = (previous & m.OPENER != 0) & (previous & _JOINING_HYPHEN != _JOINING_HYPHEN)
+        own |= m.WEAK * (is_capitalised & (opens | (own & m.NOUN_CASE != 0) | (count + small == listed)))
+        lower += (own & (m.LOWER_CASE | m.GLUED) == m.LOWER_CASE) & (own & (m.STOP | m.PERSON_CUE) != m.STOP)
+        small += (own & m.WORD != 0) & (own & (m.ALL_CAPITALS | m.INITIAL) == 0)
+        marks[at] = previous = own
+        capitals[unsigned(count)] = at
+        count += is_capitalised
     for index in range(len(times)):
         for at in range(times[index]["first"], times[index]["stop"]):
             marks[at] |= m.TIME
@@ -73,17 +77,29 @@ def read_context(text: Text, times: Array, places: Array) -> None:
         marks[places[index]["first"]] |= m.OPENS_PLACE
         for at in range(places[index]["first"], places[index]["stop"]):
             marks[at] |= m.PLACE | m.DEMONYM if places[index]["demonym"] else m.PLACE
+    return count
+
+
+@step
+def _has_title_case(marks: Array, capitals: Array, lower: int, in_title: bool) -> bool:
+    """Whether a sentence with these capitals and this many telling words in lower case is in Title Case or ALL CAPS."""
+    allowed, ordinary = (3 if in_title else 10) * lower, 0
+    for at in capitals[: len(capitals) * (len(capitals) > allowed)]:
+        ordinary += marks[at] & m.ORDINARY
+    return len(capitals) >= 2 and (lower == 0 or ordinary > allowed)
 
 
 @kernel
 def find_name_words(text: Text, lexicon: Lexicon, memory: Array) -> None:
     """Mark the words of names: first those that speak for themselves, then those that the story vouches for."""
-    marks = text.marks
+    marks, capitals, stop = text.marks, text.capitals, 0
     for story in range(len(text.bounds) // 2):
-        first, stop = text.bounds[2 * story], text.bounds[2 * story + 2]
-        for at in range(first, stop):
+        first = stop
+        while stop < len(capitals) and capitals[stop] < text.bounds[2 * story + 2]:
+            stop += 1
+        for at in capitals[first:stop]:
             own = marks[at]
-            if not own & m.CAPITALISED or own & m.TIME:
+            if own & m.TIME:
                 continue
             left, right = before(marks, at), after(marks, at)
             if _is_name(own, left, right):
@@ -93,9 +109,9 @@ def find_name_words(text: Text, lexicon: Lexicon, memory: Array) -> None:
                     remember(memory, story, key_at(text, at), int64(0))
                 if marks[at - 1] & m.NAME and not own & m.WEAK and (own | left) & m.ORDINARY:
                     remember(memory, story, extended(key_at(text, at - 1), key_at(text, at)), int64(0))
-        for at in range(first, stop):
+        for at in capitals[first:stop]:
             own = marks[at]
-            if not own & m.CAPITALISED or own & m.TIME:
+            if own & m.TIME:
                 continue
             if not own & (m.NAME | m.STOP) and recall(memory, story, key_at(text, at)) >= 0:
                 marks[at] |= m.NAME

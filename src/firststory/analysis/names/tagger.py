@@ -49,9 +49,9 @@ class NameTagger:
         return text, found
 
     def _read(self, tokens: Tokens, times: Array, place_mentions: Array) -> capitals.Text:
-        text = capitals.Text(*tokens, self._facts.current(), np.empty(len(tokens.records), np.int64))
-        capitals.read_context(text, times, place_mentions)
-        return text
+        size = len(tokens.records)
+        text = capitals.Text(*tokens, self._facts.current(), np.empty(size, np.int64), np.empty(size, np.int32))
+        return text._replace(capitals=text.capitals[: capitals.read_context(text, times, place_mentions)])
 
     def _link(self, text: capitals.Text, tokens: Tokens, found: Array) -> None:
         kinds.classify(text, self._lexicon, found)

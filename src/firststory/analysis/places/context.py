@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firststory.analysis.places import lexicon as lx
+from firststory.analysis.places.matching import prefetch_around
 from firststory.analysis.places.tables import ADMIN, CITY, COUNTRY, COUNTY, DEMONYM, NOWHERE, OWN
 from firststory.analysis.tokens import (
     CAPITAL,
@@ -33,6 +34,7 @@ MENTION = np.dtype(
     align=True,
 )
 MOST_CANDIDATES = 64
+_LOOK_AHEAD = 8
 _TITLE, _DATELINE, _LEAD, _BODY, _DEMONYM = 4.0, 2.5, 2.0, 1.0, 0.25  # prominence
 
 
@@ -50,6 +52,7 @@ def weigh(world: World, facts: Array, tokens: Tokens, nouns: bool, matches: Arra
     weights, records = world.weights[0], tokens.records
     field, shouts = -1, False
     for index in range(len(matches)):
+        prefetch_around(facts, records, matches[min(index + _LOOK_AHEAD, len(matches) - 1)]["first"])
         found, mention = matches[index], mentions[index]
         first, stop, flags = found["first"], found["stop"], found["flags"]
         if first >= tokens.bounds[field + 1]:

@@ -1,7 +1,5 @@
 """Kernels that find the gazetteer's names among tokens, whatever they turn out to mean."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from firststory.analysis.places.lexicon import (
@@ -29,7 +27,7 @@ from firststory.analysis.tokens import (
     PUNCTUATION,
     UPPER,
 )
-from firststory.kernels import Array, int64, kernel, step, unsigned
+from firststory.kernels import Array, int64, kernel, prefetch, step, unsigned
 
 FORMS = 7
 FACT = np.dtype(
@@ -61,12 +59,7 @@ MATCH = np.dtype(
 _BASE, _SPACE, _DROPPED = np.uint64(BASE), np.uint64(hash_of(" ")), np.uint64(DROPPED_BITS)
 _LONGEST_ENDING, _LONGEST_UNSPACED = 14, 5
 _INFLECTION_COST = 0.7
-
-
-class WordColumns(NamedTuple):
-    facts: Array
-    starts: Array
-    """Whether a name can start with the word. One byte a word keeps the pass over all tokens in the CPU's cache."""
+_LOOK_AHEAD = 4
 
 
 @kernel
@@ -106,22 +99,52 @@ def name_words(lexicon: Lexicon, facts: Array) -> None:
 
 
 @kernel
-def match(lexicon: Lexicon, words: WordColumns, tokens: Array, ranges: Array, any_case: bool, matches: Array) -> int:
-    """The longest names within each range of tokens, from left to right. Returns their number."""
-    found, (facts, starts) = 0, words
-    for part in range(len(ranges)):
-        stop, limit = 0, int64(ranges[part, 1])
-        for at in range(ranges[part, 0], limit):
-            if (starts[unsigned(tokens[unsigned(at)]["word"])] or any_case) and at >= stop:
-                fact, longest = facts[tokens[at]["word"]], matches[found]
-                longest["first"], longest["stop"] = at, at + 1
-                longest["entry"], longest["count"], longest["flags"] = fact["entry"], fact["count"], fact["flags"]
-                if fact["flags"] & OPENS and fact["shape"] > PUNCTUATION:
-                    _read_on(lexicon, facts, tokens, limit, any_case, longest)
-                stop = longest["stop"]
-                if longest["count"] and _is_spelled_right(facts, tokens, longest):
-                    found += 1
+def find_starts(tokens: Array, may_start: Array, starts: Array) -> int:
+    """List the tokens whose word may start a name, and return their number."""
+    count = 0
+    for at in range(len(tokens)):
+        starts[unsigned(count)] = at
+        count += may_start[unsigned(tokens[at]["word"])]
+    return count
+
+
+@kernel
+def match(
+    lexicon: Lexicon, facts: Array, tokens: Array, any_case: bool, starts: Array, limits: Array, matches: Array
+) -> int:
+    """The longest name from each of `starts` up to its limit, with no overlaps. Returns their number."""
+    found = stop = 0
+    for index in range(len(starts)):
+        # Most of a look-up is three waits for memory, so begin those of later ones now.
+        prefetch_around(facts, tokens, starts[min(index + 3 * _LOOK_AHEAD, len(starts) - 1)])
+        prefetch(lexicon.buckets, _bucket_of_pair(facts, tokens, starts, index + 2 * _LOOK_AHEAD))
+        prefetch(lexicon.names, lexicon.buckets[_bucket_of_pair(facts, tokens, starts, index + _LOOK_AHEAD)])
+        at = starts[index]
+        if at >= stop:
+            fact, longest = facts[tokens[at]["word"]], matches[found]
+            longest["first"], longest["stop"] = at, at + 1
+            longest["entry"], longest["count"], longest["flags"] = fact["entry"], fact["count"], fact["flags"]
+            if fact["flags"] & OPENS and fact["shape"] > PUNCTUATION:
+                _read_on(lexicon, facts, tokens, int64(limits[index]), any_case, longest)
+            stop = longest["stop"]
+            if longest["count"] and _is_spelled_right(facts, tokens, longest):
+                found += 1
     return found
+
+
+@step
+def prefetch_around(facts: Array, tokens: Array, at: int) -> None:
+    for near in range(at - 1, at + 2):
+        prefetch(facts, tokens[near]["word"])
+
+
+@step
+def _bucket_of_pair(facts: Array, tokens: Array, starts: Array, index: int) -> int:
+    """Where the name made of a start and the next word would be listed."""
+    at = starts[min(index, len(starts) - 1)]
+    first, second = facts[tokens[at]["word"]], facts[tokens[at + 1]["word"]]
+    total = first["forms"][0] + first["power"] * (_SPACE + _BASE * second["forms"][0])
+    return int(np.int64(total >> _DROPPED) >> BUCKET_SHIFT)
 
 
 @step

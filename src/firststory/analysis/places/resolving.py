@@ -13,7 +13,7 @@ import numpy as np
 from firststory.analysis.places.context import MOST_CANDIDATES, World
 from firststory.analysis.places.lexicon import FIXED
 from firststory.analysis.places.tables import ADMIN, CITY, COUNTRY, COUNTY, DEMONYM, NOWHERE, OWN, UNKNOWN_LANGUAGE
-from firststory.kernels import Array, int64, kernel, step
+from firststory.kernels import Array, int64, kernel, prefetch, step
 
 STORY_NAME = np.dtype(
     [(field, "i4") for field in ("slot", "start", "end", "mentions", "match", "settled", "place")]
@@ -30,6 +30,7 @@ GRID_CELLS = 183 * GRID_COLUMNS
 """Cells of one degree, with a margin so that each has eight neighbours."""
 _FULL_VOTE = 1024  # whole numbers, so that taking a vote back leaves no trace for the next story
 _ROUNDS = 3
+_LOOK_AHEAD = 16
 
 
 class Atlas(NamedTuple):
@@ -56,7 +57,9 @@ def resolve(world: World, atlas: Atlas, ballot: Ballot, matches: Array, mentions
         end = start + 1
         while end < len(mentions) and mentions[end]["story"] == mentions[start]["story"]:
             end += 1
-        count, filled = _gather(ballot, matches, mentions, start, end), int64(0)
+        count, filled = _gather(world, ballot, matches, mentions, start, end), int64(0)
+        for name in ballot.names[:count]:
+            _prefetch_places(world, atlas, matches[name["match"]])
         for number in range(count):
             name = ballot.names[number]
             filled = _nominate(world, atlas, matches[name["match"]], name, ballot.candidates, filled)
@@ -81,11 +84,14 @@ def resolve(world: World, atlas: Atlas, ballot: Ballot, matches: Array, mentions
 
 
 @step
-def _gather(ballot: Ballot, matches: Array, mentions: Array, start: int, end: int) -> int:
+def _gather(world: World, ballot: Ballot, matches: Array, mentions: Array, start: int, end: int) -> int:
     """Group a story's mentions by name, since a name keeps one meaning within a story."""
     count = 0
     for index in range(start, end):
         mention, slot = mentions[index], 2 * matches[index]["entry"] + (matches[index]["flags"] & FIXED != 0)
+        coming = matches[min(index + _LOOK_AHEAD, len(matches) - 1)]["entry"]
+        prefetch(ballot.slots, 2 * coming)
+        prefetch(world.names, coming)
         if mention["barred"] and not mention["sure"]:
             mention["name"] = NOWHERE
             continue
@@ -103,6 +109,15 @@ def _gather(ballot: Ballot, matches: Array, mentions: Array, start: int, end: in
         if name["settled"] == NOWHERE:
             name["settled"] = mention["place"]
     return count
+
+
+@step
+def _prefetch_places(world: World, atlas: Atlas, found: Array) -> None:
+    for entry in world.names[found["entry"] : found["entry"] + min(found["count"], MOST_CANDIDATES)]:
+        prefetch(world.paths, 5 * entry["place"])
+        prefetch(world.kinds, entry["place"])
+        prefetch(world.parents, entry["place"])
+        prefetch(atlas.coordinates, 2 * entry["place"])
 
 
 @step

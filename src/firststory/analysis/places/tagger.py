@@ -43,7 +43,9 @@ class PlaceTagger:
 
         Here `main` marks the names that the whole world knows as places, such as Texas.
         """
-        matches = self._match(tokens, np.array([[0, len(tokens.records)]], np.int32))
+        starts = np.empty(len(tokens.records), np.int32)
+        starts = starts[: matching.find_starts(tokens.records, self._starts.current(), starts)]
+        matches = self._match(tokens, starts, np.full_like(starts, len(tokens.records)))
         best = self._world.names.take(matches["entry"])
         matches["place"], matches["demonym"] = best["place"], matches["flags"] & DEMONYM
         matches["main"] = best["fame"] >= _WORLD_FAME
@@ -55,17 +57,17 @@ class PlaceTagger:
 
     def look_up(self, tokens: Tokens, first: Array, stop: Array) -> Array:
         """Resolve ranges of tokens, in order, that another tagger called places. Unknown names are left out."""
-        ranges = np.column_stack((first, stop)).astype(np.int32)
-        matches = self._match(tokens, ranges, any_case=True)
+        ranges = np.column_stack((first, stop))
+        starts = np.array([at for start, end in ranges.tolist() for at in range(start, end)], np.int32)
+        matches = self._match(tokens, starts, np.repeat(stop, stop - first).astype(np.int32), any_case=True)
         whole = ranges[ranges[:, 0].searchsorted(matches["first"], side="right") - 1]
         # Of "Central Zorvania" only a part is known, and that has to earn its place. An article may go first.
         unread = self._words.rows["stop"][tokens.records["word"][whole[:, 0]]] + whole[:, 0]
         return self._settle(tokens, matches, (matches["first"] <= unread) & (matches["stop"] >= whole[:, 1]))
 
-    def _match(self, tokens: Tokens, ranges: Array, any_case: bool = False) -> Array:
-        matches = np.empty(len(tokens.records), matching.MATCH)  # pages that are never written cost nothing
-        words = matching.WordColumns(self._facts.current(), self._starts.current())
-        count = matching.match(self._lexicon, words, tokens.records, ranges, any_case, matches)
+    def _match(self, tokens: Tokens, starts: Array, limits: Array, any_case: bool = False) -> Array:
+        matches = np.empty(len(starts), matching.MATCH)
+        count = matching.match(self._lexicon, self._facts.current(), tokens.records, any_case, starts, limits, matches)
         return matches[:count]
 
     def _settle(self, tokens: Tokens, matches: Array, sure: Array | bool) -> Array:

@@ -8,6 +8,7 @@ The longest match wins, and of equally long ones the first listed.
 """
 
 import re
+from collections import defaultdict
 from functools import cache
 from itertools import product
 from typing import Any
@@ -34,6 +35,7 @@ NODE = np.dtype(
 """The trie is laid out in preorder, so that a search needs no stack."""
 PLAIN, TOUCHING, BEHIND, AHEAD = range(4)
 DEEPEST = 16
+ANYTHING = -1
 
 _MODES = {"+": TOUCHING, "<": BEHIND, ">": AHEAD}
 _SKIPS = {"~": m.BITS["link"], ",": m.BITS["link"] | m.BITS["comma"]}
@@ -134,8 +136,11 @@ def spelled_out(pattern: str) -> list[str]:
 
 
 @cache
-def compiled(customs: frozenset[str]) -> tuple[Array, int]:
-    """The trie for a language with these ways of writing dates, and the roles that can open an expression."""
+def compiled(customs: frozenset[str]) -> tuple[Array, dict[int, int]]:
+    """The trie for a language with these ways of writing dates, and its openings.
+
+    Those are the roles that can open an expression, each with the roles that can come second.
+    """
     kinds = [
         (m.TIME_OF_DAY, _TIMES_OF_DAY),
         (m.NO_DATE, _NOT_DATES),
@@ -145,17 +150,18 @@ def compiled(customs: frozenset[str]) -> tuple[Array, int]:
         (m.FRAGMENT, _FRAGMENTS),
     ]
     trie: dict[str, Any] = {}
-    openers = 0
+    openings: dict[int, int] = defaultdict(int)
     for rank, (kind, pattern) in enumerate((key, each) for key, listed in kinds for each in listed):
         for elements in map(str.split, spelled_out(pattern)):
-            openers |= m.BITS[elements[elements[0][0] == "<"]]
+            first, *rest = map(_test, elements[elements[0][0] == "<" :])
+            openings[first[0]] |= rest[0][0] | rest[0][1] if rest else ANYTHING
             branch = trie
             for element in elements:
                 branch = branch.setdefault(element, {})
             branch.setdefault("", (kind, rank))
     nodes: list[Any] = []
     _lay_out(trie, 0, nodes)
-    return np.array(nodes, NODE), openers
+    return np.array(nodes, NODE), openings
 
 
 def _lay_out(branch: dict[str, Any], depth: int, nodes: list[Any]) -> None:

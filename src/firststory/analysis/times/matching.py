@@ -27,15 +27,21 @@ class Grammar(NamedTuple):
 
 
 @kernel
-def find(tokens: Tokens, entry_of: Array, grammar: Grammar, path: Array, frames: Array) -> int:
-    """Write a frame for each expression, then a blank, and return the number of expressions."""
-    records, entries, count = tokens.records, grammar.entries, 0
-    for field in range(len(tokens.bounds) - 1):
-        at, before, join = tokens.bounds[field], int64(0), int64(-1)
-        while at < tokens.bounds[field + 1] - 1:
+def find(tokens: Tokens, entry_of: Array, grammar: Grammar, starts: Array, path: Array, frames: Array) -> int:
+    """Write a frame for each expression that opens at one of `starts`, then a blank. Returns their number."""
+    records, entries = tokens.records, grammar.entries
+    count = field = at = before = int64(0)
+    for start in starts:
+        if start < at:
+            continue
+        if start > at:
+            at, before = int64(start), entries[entry_of[records[start - 1]["word"]]]["roles"]
+        while at >= tokens.bounds[field + 1]:
+            field += 1
+        join = int64(-1)
+        while at < tokens.bounds[field + 1] - 1 and (at == start or join >= m.APART):
             entry, stop = _phrase(records, entry_of, entries, at)
-            roles = entries[entry]["roles"]
-            frame = frames[count]
+            roles, frame = entries[entry]["roles"], frames[count]
             if roles & grammar.openers and _longest(records, entry_of, grammar, at, before, path, frame):
                 stop, roles = int64(frame[m.STOP]), 0
                 frame[m.FIRST], frame[m.SENTENCE], frame[m.FIELD] = at, records[at]["rank"], field

@@ -5,9 +5,21 @@ from typing import Any
 import numpy as np
 
 from firststory.detection.layout import Memory
+from firststory.detection.linker.rules import SENTENCE_SLOTS
 from firststory.detection.repeats import UNRELATED_TITLES, title_overlap
-from firststory.kernels import Array, int64, step
+from firststory.kernels import Array, int64, prefetch, step
 from firststory.keys import mix
+
+
+@step
+def _place_of(key: np.uint64) -> int:
+    return int64(key >> np.uint64(16)) % SENTENCE_SLOTS
+
+
+@step
+def prefetch_sentences(slots: Array, sentences: Array, source: np.uint64) -> None:
+    for sentence in sentences:
+        prefetch(slots, _place_of(mix(sentence["key"], source)))
 
 
 @step
@@ -16,7 +28,7 @@ def is_boilerplate(slots: Array, memory: Memory, sentence: Any, learn: bool) -> 
     state = memory.state[0]
     story, digest = memory.stories[state["position"] - state["base"]], memory.digests[state["position"] - state["base"]]
     key = mix(sentence["key"], story["source"])
-    slot = slots[int64(key >> np.uint64(16)) % len(slots)]
+    slot = slots[_place_of(key)]
     # A text that never touches on its title is suspect at the first repeat; any other at the second.
     patience = 1 if digest["title_echo"] == 0 and not sentence["in_title"] else 2
     if slot["key"] != key:

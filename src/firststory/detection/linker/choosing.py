@@ -7,7 +7,7 @@ from firststory.detection import index, loop
 from firststory.detection.layout import COPY, EVENT, NONE, STORYLINE, Batch, Memory, Scratch
 from firststory.detection.linker import rules as r
 from firststory.detection.linker import vectors
-from firststory.detection.linker.comparing import compare, prefetch_member
+from firststory.detection.linker.comparing import compare, fill_sieve, prefetch_member
 from firststory.detection.linker.network import log_odds
 from firststory.kernels import Array, int64, prefetch, step, unsigned
 
@@ -30,6 +30,7 @@ def _choose(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: 
     story = memory.stories[state["position"] - state["base"]]
     events, storylines = rules.candidates[at, EVENT], rules.candidates[at, STORYLINE]
     _find_candidates(rules, memory, scratch, at)
+    fill_sieve(rules.sieve, memory.features[story["first"] : story["stop"]])
     for level in range(2):
         candidates, clues = rules.candidates[at, level], rules.clues[at, level]
         found = _gather_clues(rules, memory, scratch, level, candidates, clues)

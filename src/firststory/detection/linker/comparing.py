@@ -28,6 +28,14 @@ def prefetch_member(memory: Memory, row: int) -> None:
 
 
 @step
+def fill_sieve(sieve: Array, features: Array) -> None:
+    for at in range(r.SIEVE):
+        sieve[at] = False
+    for feature in features:
+        sieve[unsigned(feature["term"]) % unsigned(r.SIEVE)] = True
+
+
+@step
 def compare(
     rules: r.Rules, memory: Memory, scratch: Scratch, level: int, candidate: Any, clue: Any, support: Array
 ) -> None:
@@ -99,10 +107,12 @@ def _compare_features(
     shared = 0
     for at in range(len(theirs)):  # without a branch, so that the look-ups overlap
         rules.shared[unsigned(shared)] = at
-        shared += slots[unsigned(theirs[at]["term"])] != 0
+        shared += rules.sieve[unsigned(theirs[at]["term"]) % unsigned(r.SIEVE)]
     for k in range(shared):
         feature = theirs[rules.shared[k]]
         slot = slots[feature["term"]] - 1
+        if slot < 0:
+            continue
         ours, kind, flags = own[slot], int64(feature["kind"]), int64(feature["flags"])
         support[slot] += 1
         weight = feature["weight"] * member["facts"][kind]

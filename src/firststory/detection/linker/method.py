@@ -67,6 +67,7 @@ class Linker(TaggedMethod):
             inputs=inputs,
             layers=np.zeros((3, network.FIRST), np.float32),
             sums=np.empty((2, r.CHANNELS), np.float32),
+            sieve=np.empty(r.SIEVE, np.bool_),
             shared=np.empty(weighing.MOST_FEATURES, np.uint32),
             ignored=np.empty(len(batch.evidence.sentences), np.bool_),
             chosen=np.empty(len(batch.evidence.entries), np.int32),

@@ -7,6 +7,7 @@ import numpy as np
 from firststory.kernels import Array
 
 CANDIDATES = 6
+SIEVE = 1 << 14
 
 # Channels: the parts of a story that are compared apart. The first six are the kinds of entry.
 WORDS, NUMBERS, NAMES, PLACES, TIMES, FRAGMENTS, LEAD, TITLE, PROPER, COMMON = range(10)
@@ -107,7 +108,8 @@ class Rules(NamedTuple):
     inputs: Array  # the same memory, as plain numbers
     layers: Array
     sums: Array
-    shared: Array  # which features of a member the current story has
+    sieve: Array  # by term, modulo SIEVE: whether the current story may have it. Unlike `slots` it fits the CPU's cache
+    shared: Array  # which features of a member passed the sieve
     ignored: Array
     chosen: Array
     copies_count: bool = False

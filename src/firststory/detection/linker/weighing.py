@@ -7,8 +7,8 @@ from firststory.analysis import evidence as e
 from firststory.detection import loop, weights
 from firststory.detection.layout import FRESH, IN_LEAD, INDEXED, NONE, Batch, Memory, Scratch
 from firststory.detection.linker import rules as r
-from firststory.detection.linker.boilerplate import is_boilerplate
-from firststory.kernels import Array, int64, step
+from firststory.detection.linker.boilerplate import is_boilerplate, prefetch_sentences
+from firststory.kernels import Array, int64, prefetch, step, unsigned
 
 # By kind of entry: term, number, name, place, time, fragment.
 KEPT = (64, 8, 20, 8, 6, 24)
@@ -30,6 +30,9 @@ def _weigh(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: i
     entries, terms = evidence.entries[first:stop], batch.terms[first:stop]
     sentences = evidence.sentences[evidence.sentence_bounds[at] : evidence.sentence_bounds[at + 1]]
     ignored = rules.ignored
+    prefetch_sentences(rules.sentences, sentences, story["source"])
+    for term in terms:
+        prefetch(memory.terms, term)
     for i in range(len(sentences)):
         sentence = sentences[i]
         is_headline = sentence["in_title"] and (i == 0 or (i + 1 < len(sentences) and sentences[i + 1]["in_title"]))
@@ -45,12 +48,14 @@ def _weigh(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: i
     heaviest_day = 0.0
     for kind in range(len(KEPT)):
         count = 0
-        for i in range(len(entries)):
-            entry = entries[i]
-            if entry["kind"] == kind and not (ignored[entry["first_sentence"]] and ignored[entry["last_sentence"]]):
-                idf = 1.0 if kind == e.TIME else weights.idf(memory, terms[i], entry["background"], background)
-                strengths[count], rules.chosen[count] = _prominence(entry) * idf, i
-                count += 1
+        for i in range(len(entries)):  # without a branch, since the kinds come in no order
+            rules.chosen[unsigned(count)] = i
+            count += entries[i]["kind"] == kind
+        for k in range(count):
+            entry, term = entries[rules.chosen[k]], terms[rules.chosen[k]]
+            idf = 1.0 if kind == e.TIME else weights.idf(memory, term, entry["background"], background)
+            is_ignored = ignored[entry["first_sentence"]] & ignored[entry["last_sentence"]]
+            strengths[k] = 0 if is_ignored else _prominence(entry) * idf
         weights.keep_strongest(strengths[:count], int64(KEPT[kind]))
         for k in range(count):
             if strengths[k] > 0:

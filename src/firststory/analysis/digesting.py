@@ -1,0 +1,43 @@
+"""The kernel that fingerprints each story's wording, to know its copies and revisions by."""
+
+import numpy as np
+
+from firststory.analysis import tokens as t
+from firststory.analysis.evidence import IN_TITLE, SKETCH_SIZE, TERM, Evidence
+from firststory.analysis.tokens import Tokens
+from firststory.kernels import Array, kernel, unsigned
+from firststory.keys import SEED, mix
+
+_BIT_OF_TERM = np.uint64(58)
+
+
+@kernel
+def digest(tokens: Tokens, words: Array, out: Evidence) -> None:
+    """Fill in the digests of evidence that has been counted."""
+    for story in range(len(out.digests)):
+        whole = out.digests[story]
+        for field in range(2 * story, 2 * story + 2):
+            key, length, before, before_that = SEED, 0, SEED, SEED
+            for at in range(tokens.bounds[field], tokens.bounds[field + 1] - 1):
+                t.prefetch_word(words, tokens.records, at)
+                word = words[unsigned(tokens.records[unsigned(at)]["word"])]
+                if word["shape"] == t.PUNCTUATION:
+                    continue
+                key, length = mix(key, word["key"]), length + 1
+                run = mix(before_that, word["key"])
+                before, before_that = mix(SEED, word["key"]), mix(before, word["key"])
+                if field % 2:
+                    part = (run >> np.uint64(8)) % unsigned(SKETCH_SIZE)
+                    whole["sketch"][part] = max(whole["sketch"][part], np.uint32(run >> np.uint64(32)))
+                elif not word["stop"]:
+                    whole["title_bits"] |= np.uint64(1) << (word["term"] >> _BIT_OF_TERM)
+            if field % 2:
+                whole["text_key"], whole["text_words"] = key, length
+            else:
+                whole["title_key"], whole["title_words"] = key, length
+        in_title = echoed = 0
+        for entry in out.entries[out.bounds[story] : out.bounds[story + 1]]:
+            if entry["flags"] & IN_TITLE and entry["kind"] == TERM:
+                in_title += 1
+                echoed += not out.sentences[out.sentence_bounds[story] + entry["last_sentence"]]["in_title"]
+        whole["title_echo"] = echoed / in_title if in_title else 1.0
