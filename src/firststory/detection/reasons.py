@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from firststory.analysis.evidence import IN_NAME, IN_TITLE, NAME, NUMBER, PLACE, TERM, TIME, Evidence
+from firststory.analysis.evidence import FRAGMENT, IN_NAME, IN_TITLE, NAME, NUMBER, PLACE, TERM, TIME, Evidence
 from firststory.detection.layout import NONE
 from firststory.kernels import Array
 from firststory.story import Story
 
 _LABELS = {PLACE: "places", NAME: "names", TIME: "times", NUMBER: "numbers", TERM: "words"}
-_ORDER_OF_KINDS = np.argsort(list(_LABELS))
+_ORDER_OF_KINDS = np.argsort([*_LABELS, FRAGMENT])
 _MOST_OF_A_KIND, _LONGEST = 4, 60
 
 
@@ -18,6 +18,7 @@ def explain(stories: list[Story], evidence: Evidence, reasons: Array) -> list[st
     entries = evidence.entries.take(evidence.bounds[explained] + reasons[explained, ranks])
     kinds = np.where((entries["kind"] == TERM) & (entries["flags"] & IN_NAME != 0), NAME, entries["kind"])
     order = np.lexsort((_ORDER_OF_KINDS[kinds], explained))
+    order = order[kinds[order] != FRAGMENT]
     ends = np.minimum(entries["end"], entries["start"] + _LONGEST)
     columns = (
         column[order].tolist() for column in (explained, kinds, entries["flags"] & IN_TITLE, entries["start"], ends)
