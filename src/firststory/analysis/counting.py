@@ -84,6 +84,7 @@ def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
             flags, number_until = IN_TITLE * (1 - field % 2), 0
             while visit < len(visits) and visits[unsigned(visit)] < bounds[field + 1]:
                 at, visit = int64(visits[unsigned(visit)]), visit + 1
+                t.prefetch_word(parts, records, at)
                 token = records[unsigned(at)]
                 part = parts[unsigned(token["word"])]
                 if token["flags"] & OPENS_SENTENCE:

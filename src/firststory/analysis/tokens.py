@@ -33,7 +33,7 @@ FULL_STOP, TERMINAL, WIDE_TERMINAL, CLOSES, DIVIDES, ABBREVIATION = 1, 2, 4, 8, 
 
 BOUNDARY = 0
 """The word of the empty token that stands before and after every field, so that a kernel can look around freely."""
-_LOOK_AHEAD = 96
+_TOKENS_AHEAD, _LISTED_AHEAD = 96, 12
 
 
 class Tokens(NamedTuple):
@@ -52,4 +52,15 @@ class Tokens(NamedTuple):
 @step
 def prefetch_word(table: Array, records: Array, at: int) -> None:
     """In a pass over all tokens, fetch a coming word's row. Most of such a pass is waiting for those of rare words."""
-    prefetch(table, records[unsigned(min(at + _LOOK_AHEAD, len(records) - 1))]["word"])
+    prefetch(table, records[unsigned(min(at + _TOKENS_AHEAD, len(records) - 1))]["word"])
+
+
+@step
+def prefetch_listed(table: Array, records: Array, listed: Array, index: int) -> None:
+    """In a pass over the `listed` tokens, fetch a coming one and its neighbours, and later their words' rows."""
+    sooner = listed[unsigned(min(index + _LISTED_AHEAD, len(listed) - 1))]
+    later = listed[unsigned(min(index + 2 * _LISTED_AHEAD, len(listed) - 1))]
+    prefetch(records, later - 1)
+    prefetch(records, later + 2)
+    for at in range(sooner - 1, sooner + 2):
+        prefetch(table, records[unsigned(at)]["word"])

@@ -97,8 +97,9 @@ def find_name_words(text: Text, lexicon: Lexicon, memory: Array) -> None:
         first = stop
         while stop < len(capitals) and capitals[stop] < text.bounds[2 * story + 2]:
             stop += 1
-        for at in capitals[first:stop]:
-            own = marks[at]
+        for index in range(first, stop):
+            t.prefetch_listed(text.facts, text.records, capitals, index)
+            at, own = capitals[index], marks[capitals[index]]
             if own & m.TIME:
                 continue
             left, right = before(marks, at), after(marks, at)

@@ -6,6 +6,7 @@ from firststory.analysis.names import marks as m
 from firststory.analysis.names.capitals import Text, after, before
 from firststory.analysis.names.lexicon import Lexicon, extended, marks_of
 from firststory.analysis.spans import ORGANISATION, OTHER_NAME, PERSON
+from firststory.analysis.tokens import prefetch_listed
 from firststory.kernels import Array, kernel, step
 from firststory.keys import SEED, mix
 
@@ -33,6 +34,7 @@ def classify(text: Text, lexicon: Lexicon, found: Array) -> None:
     """A candidate that is already `sure` keeps its kind."""
     marks = text.marks
     for index in range(len(found)):
+        prefetch_listed(text.facts, text.records, found["first"], index)
         name = found[index]
         key = initials = telling = ending = SEED
         words = places = some = head = tail = counted = 0

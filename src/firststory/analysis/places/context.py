@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from firststory.analysis.places import lexicon as lx
-from firststory.analysis.places.matching import prefetch_around
 from firststory.analysis.places.tables import ADMIN, CITY, COUNTRY, COUNTY, DEMONYM, NOWHERE, OWN
 from firststory.analysis.tokens import (
     CAPITAL,
@@ -17,6 +16,7 @@ from firststory.analysis.tokens import (
     PUNCTUATION,
     UPPER,
     Tokens,
+    prefetch_listed,
 )
 from firststory.kernels import Array, kernel, step
 
@@ -34,7 +34,6 @@ MENTION = np.dtype(
     align=True,
 )
 MOST_CANDIDATES = 64
-_LOOK_AHEAD = 8
 _TITLE, _DATELINE, _LEAD, _BODY, _DEMONYM = 4.0, 2.5, 2.0, 1.0, 0.25  # prominence
 
 
@@ -52,7 +51,7 @@ def weigh(world: World, facts: Array, tokens: Tokens, nouns: bool, matches: Arra
     weights, records = world.weights[0], tokens.records
     field, shouts = -1, False
     for index in range(len(matches)):
-        prefetch_around(facts, records, matches[min(index + _LOOK_AHEAD, len(matches) - 1)]["first"])
+        prefetch_listed(facts, records, matches["first"], index)
         found, mention = matches[index], mentions[index]
         first, stop, flags = found["first"], found["stop"], found["flags"]
         if first >= tokens.bounds[field + 1]:

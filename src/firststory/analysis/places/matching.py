@@ -26,6 +26,7 @@ from firststory.analysis.tokens import (
     OPENS_SENTENCE,
     PUNCTUATION,
     UPPER,
+    prefetch_listed,
 )
 from firststory.kernels import Array, int64, kernel, prefetch, step, unsigned
 
@@ -116,7 +117,7 @@ def match(
     found = stop = 0
     for index in range(len(starts)):
         # Most of a look-up is three waits for memory, so begin those of later ones now.
-        prefetch_around(facts, tokens, starts[min(index + 3 * _LOOK_AHEAD, len(starts) - 1)])
+        prefetch_listed(facts, tokens, starts, index)
         prefetch(lexicon.buckets, _bucket_of_pair(facts, tokens, starts, index + 2 * _LOOK_AHEAD))
         prefetch(lexicon.names, lexicon.buckets[_bucket_of_pair(facts, tokens, starts, index + _LOOK_AHEAD)])
         at = starts[index]
@@ -130,12 +131,6 @@ def match(
             if longest["count"] and _is_spelled_right(facts, tokens, longest):
                 found += 1
     return found
-
-
-@step
-def prefetch_around(facts: Array, tokens: Array, at: int) -> None:
-    for near in range(at - 1, at + 2):
-        prefetch(facts, tokens[near]["word"])
 
 
 @step

@@ -6,7 +6,7 @@ import numpy as np
 
 from firststory.analysis.times import meanings as m
 from firststory.analysis.times.grammar import BEHIND, TOUCHING
-from firststory.analysis.tokens import GLUED, OPENS_LINE, OPENS_SENTENCE, Tokens
+from firststory.analysis.tokens import GLUED, OPENS_LINE, OPENS_SENTENCE, Tokens, prefetch_listed
 from firststory.kernels import Array, int64, kernel, step
 
 STEP = np.dtype([("at", "i4"), ("stop", "i4"), ("entry", "i4"), ("slots", "i4")])
@@ -31,7 +31,8 @@ def find(tokens: Tokens, entry_of: Array, grammar: Grammar, starts: Array, path:
     """Write a frame for each expression that opens at one of `starts`, then a blank. Returns their number."""
     records, entries = tokens.records, grammar.entries
     count = field = at = before = int64(0)
-    for start in starts:
+    for index, start in enumerate(starts):
+        prefetch_listed(entry_of, records, starts, index)
         if start < at:
             continue
         if start > at:
