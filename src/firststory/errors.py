@@ -3,6 +3,13 @@
 from importlib import import_module
 from types import ModuleType
 
+_READING_OPTIONS = {
+    "--map": 'columns={"FIELD": "COLUMN"}',
+    "--day-first": "day_first=True or False",
+    "--format": 'format="NAME"',
+    "--encoding": 'encoding="NAME"',
+}
+
 
 class FirstStoryError(Exception):
     """Something that the user can put right. The command line prints it without a traceback."""
@@ -10,6 +17,12 @@ class FirstStoryError(Exception):
 
 class InputError(FirstStoryError, ValueError):
     """Stories, labels or a saved file that are broken, ambiguous or past a limit."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        # A note shows in a traceback, and not on the command line.
+        if options := [option for flag, option in _READING_OPTIONS.items() if f" {flag}" in message]:
+            self.add_note(f"In Python, pass firststory.read(your_input, {', '.join(options)}) in place of your input.")
 
 
 class OptionError(FirstStoryError, ValueError):

@@ -1,8 +1,10 @@
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone
 from email.utils import format_datetime
 
 import pytest
 from babel.dates import format_date
+from babel.dates import format_datetime as format_local
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -33,6 +35,17 @@ SPELLINGS = {
         *("Fri, 27 Mar 2026 21:15:00 EDT", "March 27, 2026 at 9:15 p.m. ET", "2026-03-27 21:15 America/New_York"),
         *("Fri Mar 27 2026 21:15:00 GMT-0400 (Eastern Daylight Time)", "2026-03-27 21:15:00 -0400"),
     ],
+    "2026-03-27T21:15:00+00:00": [
+        *(
+            "2026-03-27 오후 9:15",
+            "2026/3/27 下午9:15:00",
+            "27/3/26, 9:15 μ.μ.",
+            "27 mars 2026, 21 h 15",
+            "27/3/26 21.15",
+        ),
+        *("/Date(1774646100000)/", "26年3月27日 21:15", "27. marts 2026 21.15.00 UTC"),
+    ],
+    "2026-03-27T22:15:00+01:00": ["/Date(1774646100000+0100)/"],
     "2022-11-15T00:38:00+01:00": ["mar, 15 nov 2022 00:38:00 +0100", "Nov 15, 2022 12:38 AM CET"],
 }
 
@@ -80,6 +93,16 @@ def test_a_date_in_any_language_is_that_day_or_refused(day):
                 assert width == "medium"
             except CellError:
                 assert locale not in ("en", "de", "es", "fr", "it", "nl", "pt", "ru", "sv", "fi")
+
+
+@settings(max_examples=10)
+@given(moments)
+def test_a_time_in_any_language_is_that_minute_or_refused(moment):
+    moment = moment.replace(second=0, tzinfo=UTC)
+    for locale in [*LOCALES.split(), "en_GB", "fr_CA", "ja", "ko", "zh", "zh_TW", "th", "vi"]:
+        for width in ("medium", "long"):
+            with suppress(CellError):
+                assert parse_time(format_local(moment, width, locale=locale)) == moment, locale
 
 
 @settings(max_examples=300)

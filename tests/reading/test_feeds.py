@@ -64,6 +64,36 @@ def test_the_charset_of_the_response_is_used_when_the_document_names_none():
     assert parse_feed(document, content_type="text/html; charset=windows-1251").stories[0].title == "Пожар"
 
 
+def atom(entry):
+    return f'<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en"><entry>{entry}</entry></feed>'.encode()
+
+
+def test_an_atom_entry_has_its_own_language_a_relative_link_and_no_picture_for_text():
+    entry = """<id>urn:uuid:1</id><link href="/tuli"/><title xml:lang="fi">Tuli</title><summary>Palo</summary>
+    <content type="image/png">iVBORw0KGgoAAAANSUhEUg==</content><updated>2026-03-27t09:15:00z</updated>"""
+    (story,) = parse_feed(atom(entry), url="https://a.example/atom").stories
+    assert (story.id, story.url, story.lang, story.text) == ("urn:uuid:1", "https://a.example/tuli", "fi", "Palo")
+    assert story.time.isoformat() == "2026-03-27T09:15:00+00:00"
+
+
+def test_a_json_feed_has_text_for_ids_and_is_not_the_page_that_it_links_to():
+    items = [{"id": 7, "external_url": "https://other.example/", "content_text": {"odd": 1}, "summary": "Fire"}]
+    feed = {"version": "https://jsonfeed.org/version/1", "home_page_url": "https://a.example/", "items": items}
+    assert parse_feed(json.dumps(feed).encode()).stories == (Story(id="7", text="Fire", source="a.example"),)
+
+
+def test_an_item_past_a_limit_is_cut_and_costs_no_other():
+    deep, long = "&lt;div&gt;" * 6000 + "Fire", "x" * 2_000_001
+    stories = parse_feed(rss(*(f"<description>{text}</description>" for text in (deep, long)), ITEM)).stories
+    assert [story.text for story in stories] == ["Fire", long[:-1], STORY.text]
+
+
+def test_a_site_is_one_source_under_all_its_hosts():
+    hosts = ["edition.post.example", "post.co.uk", "other.example"]
+    stories = parse_feed(rss(*(f"<link>https://{host}/1</link>" for host in hosts))).stories
+    assert [story.source for story in stories] == ["post.example", "post.example", "other.example"]
+
+
 def test_no_file_is_opened(tmp_path):
     path = tmp_path / "private.xml"
     path.write_bytes(rss("<title>Private</title>"))
@@ -78,7 +108,6 @@ REFUSED = {
     "cut short": rss(ITEM, ITEM)[:-60],
     "not a JSON Feed": b'{"error": 500}',
     "entities": rss("<title>" + "&x;" * 9000 + "</title>", prolog=f'<!DOCTYPE rss [<!ENTITY x "{"a" * 9000}">]>'),
-    "nested": rss("<description>" + "&lt;div&gt;" * 6000 + "</description>"),
 }
 
 

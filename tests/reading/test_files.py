@@ -1,9 +1,11 @@
+import bz2
 import csv
 import gzip
 import io
 import json
 import lzma
 from datetime import UTC, datetime
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -12,9 +14,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firststory.errors import InputError, OptionError
-from firststory.reading import read, read_rows, streams
+from firststory.reading import ordering, read, read_rows, streams
+from firststory.reading.cells import BLANKS
 from firststory.story import Story
 
+SAVED = Path(__file__).with_name("saved")
 ROWS = [
     {
         "id": "007",
@@ -64,6 +68,12 @@ SAME = {
     "joined.jsonl": "".join("\ufeff" + line for line in LINES.splitlines(keepends=True)),
     "packed.jsonl.gz": gzip.compress(LINES.encode()),
     "packed.csv.xz": lzma.compress(table().encode()),
+    "packed.tsv.bz2": bz2.compress(table(delimiter="\t").encode()),
+    "spark.csv": table(doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL),
+    "powershell.csv": "#TYPE System.Management.Automation.PSCustomObject\r\n" + table(quoting=csv.QUOTE_ALL),
+    "totals.xlsx": workbook(News=[*GRID, ["Total", None, None, 2]]),
+    "libreoffice.xls": (SAVED / "libreoffice.xls").read_bytes(),
+    "libreoffice.ods": (SAVED / "libreoffice.ods").read_bytes(),
     "lines.json": LINES,
     "list.jsonl": json.dumps(ROWS),
     "list.json": json.dumps(ROWS, indent=2),
@@ -95,7 +105,9 @@ def test_however_it_was_saved_the_stories_are_the_same(saved, monkeypatch, name,
     assert list(read(saved(name, SAME[name]))) == STORIES
 
 
-texts = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\ufeff"), max_size=30)
+texts = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\ufeff"), max_size=30).filter(
+    lambda text: text not in BLANKS - {""}
+)
 
 
 @given(st.lists(st.tuples(texts, texts), max_size=5), st.sampled_from(",;\t|"))
@@ -122,6 +134,13 @@ def test_a_damaged_file_gives_stories_or_a_message(tmp_path_factory, name, share
         assert all(isinstance(story.text, str) for story in read(path))
     except InputError as error:
         assert name in str(error)
+
+
+@pytest.mark.parametrize("wrap", [lambda row: row, lambda row: {"articles": [row]}])
+def test_long_lines_that_are_only_skimmed_for_their_order_are_still_sorted(saved, monkeypatch, wrap):
+    monkeypatch.setattr(ordering, "HELD_CHARACTERS", 100)
+    lines = (json.dumps(wrap({"id": day, "text": "x" * 2000, "date": f"2026-03-0{day}"})) for day in (1, 3, 2))
+    assert [story.id for story in read(saved("a.jsonl", "\n".join(lines)))] == [1, 2, 3]
 
 
 def test_ids_come_back_as_given(saved):
@@ -161,6 +180,7 @@ def test_columns_can_be_mapped_nested_and_switched_off(saved):
         ("bare.tsv", 'id\ttitle\n1\t"Never" says mayor\n', ['"Never" says mayor']),
         ("lookalike.csv", "headline,by,kind\nFire,AP,brief\nRain,Time,article\n", ["Fire", "Rain"]),
         ("short.csv", "id,title,url\n1,Fire\n", ["Fire"]),
+        ("r.csv", 'title,id\nNA,1\n"Total",up\n"C:\\",3', ["", "Total", "C:\\"]),
         ("empty.csv", "", []),
     ],
 )
@@ -186,12 +206,13 @@ BROKEN = {
     "date.csv": ("title,date\nFire,04/03/2026\n", 'row 2, column "date": .*--day-first'),
     "date.xlsx": (workbook(A=[[], ["title", "date"], ["Fire", "soon"]], B=[]), 'sheet "A", row 3.*"soon"'),
     "latin.csv": (table().encode("cp1252"), "line 2: .*--encoding cp1252"),
-    "wide-letters.csv": (table().encode("utf-16"), "--encoding utf-16"),
+    "wide-letters.csv": (table().encode("utf-16"), "not UTF-8.*--encoding utf-16"),
     "cut.jsonl.gz": (gzip.compress(LINES.encode())[:-9], "cut short"),
     "letters.parquet": (
         pd.DataFrame({"text": ["Fire"]}).to_parquet(compression=None).replace(b"Fire", b"Fi\xffe"),
         "damaged",
     ),
+    "cut.csv.bz2": (bz2.compress(table().encode())[:-9], "cut short"),
     "fake.xlsx": (table(), "not a workbook"),
     "fake.parquet": (table(), "not a Parquet file"),
     "paper.pdf": ("%PDF", "save it as text"),

@@ -30,6 +30,7 @@ FRAME = pd.DataFrame(COLUMNS)
         [row for _, row in FRAME.iterrows()],
         pl.DataFrame(COLUMNS),
         pl.LazyFrame(COLUMNS),
+        pl.DataFrame(COLUMNS).to_arrow(),
         [Story(id=np.int64(0), title="Fire", time=NOON), STORIES[1]],
     ],
 )
@@ -67,8 +68,9 @@ def test_the_best_column_that_has_a_value_is_read():
     ("data", "message"),
     [
         ({"text": "x"}, "not a list of stories"),
+        (["a.csv", "b.jsonl.gz"], r"firststory.read\(\*names\)"),
         (["x", 5], "row 2: 5 is not a story"),
-        ([{"txt": "x"}], 'no title or text.*"txt".*columns='),
+        ([{"txt": "x"}], 'no title or text.*"txt".*\n.*columns='),
         ([{"text": "x", "id": [1]}], "cannot be an id"),
         ([{"text": "x", "vector": [1, None]}], "finite numbers"),
     ],

@@ -32,7 +32,8 @@ def sheet_rows(file: Path | io.BytesIO, name: str, mapped: Mapped) -> Rows:
         tables = [split_header(_cells(sheet, len(sheets) > 1), mapped) for sheet in sheets]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
         raise InputError(
-            f"{name} is damaged, locked or not a workbook ({error}). Save it again as xlsx, without a password."
+            f"{name} is damaged, locked or not a workbook ({error}). Save it again as xlsx, without a password, "
+            "or if it is a text file under that name, pass --format csv."
         ) from None
 
     def promise(names: list[str]) -> tuple[bool, int, bool]:

@@ -17,6 +17,7 @@ from firststory.story import StoryId
 
 # How R, pandas, databases and spreadsheets spell an empty cell.
 BLANKS = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "None", "null", "NULL", "\\N"})
+LONGEST_BLANK = max(map(len, BLANKS))
 # Where APIs and database exports put the value inside an object.
 _INNER_KEYS = ("$oid", "$date", "$numberLong", "text", "main", "value", "#text", "name", "title", "term", "label")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -77,7 +78,7 @@ def read_id(value: Any) -> StoryId | None:
 def read_text(value: Any) -> str | None:
     value = plain(value)
     if isinstance(value, str):
-        return well_formed(value) or None
+        return None if value in BLANKS else well_formed(value)
     if value is None:
         return None
     if isinstance(value, int | float | Decimal | date | time):
@@ -96,7 +97,7 @@ def read_html(value: Any) -> str | None:
 
 def read_name(value: Any) -> str | None:
     """A source, a link or a tag."""
-    value = plain(value)
+    value = value if type(value) is str else plain(value)
     name = well_formed(str(value)).strip() if isinstance(value, str | int | float) else ""
     return None if name in BLANKS else name
 

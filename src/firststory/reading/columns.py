@@ -15,15 +15,18 @@ Mapped = tuple[tuple[str, str], ...]
 # Best first. Names joined by "=" are equally good, so a row in which they differ is ambiguous.
 NAMES = {
     "id": "id guid uuid docno _id identifier",
-    "title": "title headline heading webtitle headlines titel titre titulo titolo otsikko rubrik schlagzeile subject",
+    "title": "title headline heading webtitle headlines headlinetext titletext titel titre titulo titolo otsikko "
+    "rubrik schlagzeile uberschrift titular manchete naglowek tytul заголовок 标题 タイトル subject",
     "text": "text body=content=fulltext=maintext=bodytext=contenttext=plaintext article story texte texto testo tekst "
-    "teksti inhalt contenu contenido conteudo contents message tweet contenthtml bodyhtml html "
+    "teksti inhalt contenu contenido conteudo tresc текст 正文 本文 contents message tweet contenthtml bodyhtml html "
     "description summary abstract snippet excerpt lead leadparagraph shortdescription teaser",
     "time": "time published publishedat publisheddate publishedtime publishedon publisheddatetime datepublished "
     "datepublish publishdate publishtime pubdate pubtime publicationdate publicationtime webpublicationdate "
-    "datetime timestamp date datum fecha data paivamaara pvm aika posted postedat created createdat createdutc "
-    "seendate day updated updatedat modified",
-    "source": "source sourcename publisher publication outlet site sitename domain sourcedomain feed newspaper",
+    "datetime timestamp date datum fecha data paivamaara pvm aika julkaistu veroffentlicht dato дата 日期 日付 "
+    "dateofpublication posted postedat posteddate dateposted created createdat createddate datecreated createdutc "
+    "seendate day when updated updatedat modified",
+    "source": "source sourcename publisher publication outlet site sitename domain sourcedomain feed newspaper "
+    "quelle fuente fonte lahde",
     "url": "url link permalink canonicalurl weburl sourceurl href",
     "lang": "lang language languagecode",
     "categories": "categories",
@@ -33,9 +36,11 @@ NAMES = {
     "path": "path",
 }
 TEXT_FIELDS = frozenset({"title", "text"})
+DOUBTFUL_TIMES = ("data", "day", "when")
+"""A value there that is no date is passed over: "data" is a date in Italian and Polish, and anything in English."""
 
 _RANKS = {
-    name: (field, rank)
+    fold(name): (field, rank)
     for field, names in NAMES.items()
     for rank, equals in enumerate(names.split())
     for name in equals.split("=")

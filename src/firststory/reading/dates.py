@@ -22,10 +22,18 @@ _CLOCK = re.compile(
     r"(?: ?(?P<half>[ap])\.? ?m\b\.?)?"
     r"(?: ?(?:gmt|utc)?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?"
 )
-_DOTTED_CLOCK = re.compile(r"(\d{4}\b.* \d\d?)\.(\d\d)(?:\.(\d\d))?$")
+_DOTTED_CLOCK = re.compile(r"((?:\d{4}\b|/\d\d\b).* \d\d?)\.(\d\d)(?:\.(\d\d))?(?=(?: [a-z]+)?$)")
+_SPELLED_CLOCK = re.compile(r"\b(\d\d?) h (\d\d)(?: min(?: (\d\d) s)?)?\b")
+_HALVES = {date_words.fold(word): half for half, words in date_words.HALVES.items() for word in words.split()}
+_HALF = "|".join(map(re.escape, _HALVES))
+# Where the word comes first so does the year, which would be taken for the day if it had only two digits.
+_HALF_FIRST = re.compile(rf"^(?P<day>\d{{4}}\D.*?)(?P<half>{_HALF}) ?(?P<clock>\d\d?:[\d:]+)")
+_HALF_LAST = re.compile(rf"^(?P<day>.* )(?P<clock>\d\d?:[\d:]+) ?(?P<half>{_HALF})(?!\w)")
+_SHORT_EASTERN_YEAR = re.compile(r"^(\d\d ?[年년])")
+_DOTNET = re.compile(r"/Date\((\d+)([+-]\d{4})?\)/")
 _REGION = re.compile(r"\[?\b([A-Z][a-z]+(?:/[A-Z][A-Za-z_]+)+)\]?$")
 _TOKEN = re.compile(r"\d+|[^\W\d]+")
-_SPACED = str.maketrans(dict.fromkeys("年月日_", " "))
+_SPACED = str.maketrans(dict.fromkeys("年月日년월일_", " "))
 
 
 class AmbiguousDateError(CellError):
@@ -102,6 +110,9 @@ def _parse(value: Any, day_first: bool | None) -> datetime | None:
         raise ValueError(value)
     if _NUMBER.fullmatch(value):
         return _from_number(float(value.replace(",", ".")))
+    if counted := _DOTNET.fullmatch(value):
+        zone = datetime.strptime(counted[2] or "+0000", "%z").tzinfo
+        return (EPOCH + timedelta(milliseconds=int(counted[1]))).astimezone(zone)
     if re.match(r"\d{4}-\d\d-\d\d[T ]|\d{8}T", value):
         with suppress(ValueError):
             return datetime.fromisoformat(value)
@@ -124,12 +135,12 @@ def _from_number(number: float) -> datetime | None:
 
 
 def _from_words(value: str, day_first: bool | None) -> datetime:
+    value = _SHORT_EASTERN_YEAR.sub(r"20\1", value)
     region = _REGION.search(value)
-    text = date_words.fold(value[: region.start()] if region else value).translate(_SPACED)
+    text = date_words.fold((value[: region.start()] if region else value).translate(_SPACED))
     # JavaScript ends a date with "(Central European Time)", and Japanese has the weekday in brackets.
     text = re.sub(r"\((?![a-z]{2,4}\))[^\d()]*\)", " ", " ".join(text.split()))
-    if ":" not in text:
-        text = _DOTTED_CLOCK.sub(lambda found: f"{found[1]}:{found[2]}:{found[3] or '00'}", text.strip())
+    text = _with_plain_clock(text.strip())
     clock = _CLOCK.search(text)
     before, after = (text[: clock.start()], text[clock.end() :]) if clock else (text, "")
     zone: tzinfo | None = ZoneInfo(region[1]) if region else None
@@ -145,6 +156,15 @@ def _from_words(value: str, day_first: bool | None) -> datetime:
         offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
         zone = timezone(offset if clock["sign"] == "+" else -offset)
     return datetime.combine(_day(tokens, day_first, value), _time_of_day(clock) if clock else time(), zone)
+
+
+def _with_plain_clock(text: str) -> str:
+    """Respell "21.15", "21 h 15" and "下午9:15" as "21:15:00" or "9:15 pm"."""
+    for pattern in () if ":" in text else (_DOTTED_CLOCK, _SPELLED_CLOCK):
+        text = pattern.sub(lambda found: f"{found[1]}:{found[2]}:{found[3] or '00'}", text)
+    for pattern in () if text.isascii() else (_HALF_FIRST, _HALF_LAST):
+        text = pattern.sub(lambda found: f"{found['day']} {found['clock']} {_HALVES[found['half']]}", text)
+    return text
 
 
 def _time_of_day(clock: re.Match[str]) -> time:

@@ -14,7 +14,7 @@ from firststory.errors import InputError
 from firststory.reading.cells import CellError, read_name
 from firststory.reading.dates import parse_time
 from firststory.reading.json_values import Values
-from firststory.reading.limits import DOCUMENT_BYTES, MEGABYTE
+from firststory.reading.limits import DOCUMENT_BYTES, MEGABYTE, STORY_CHARACTERS
 from firststory.reading.markup import html_to_text
 from firststory.reading.rows import RowReader
 from firststory.story import Story
@@ -37,11 +37,11 @@ class Feed:
 
 
 def parse_feed(document: bytes, *, url: str = "", content_type: str = "") -> Feed:
-    """Read a feed. `url` resolves relative links, and `content_type` gives the encoding if the document does not."""
+    """Read a feed. `url` resolves relative links, and `content_type` is the header that it was served with."""
     name = url or "the feed"
     head, rows = feed_rows(document, name, url, content_type)
     reader = RowReader(name)
-    stories = tuple(reader.story(f"item {number}", row) for number, row in enumerate(rows, 1))
+    stories = tuple(reader.story(f"item {number}", _cut(row)) for number, row in enumerate(rows, 1))
     return Feed(stories=stories, **head)
 
 
@@ -59,11 +59,8 @@ def feed_rows(
             )
         return _json_head(feed, url), list(json_feed_rows(feed, url))
     parsed = _parse_xml(document, name, content_type)
-    try:
-        head = _head(_text(parsed.feed.get("title_detail")), parsed.feed.get("link"), parsed.feed.get("language"), url)
-        return head | {"ttl": _ttl(parsed.feed)}, [_xml_row(entry, head, url) for entry in parsed.entries]
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+    head = _head(_text(parsed.feed.get("title_detail")), parsed.feed.get("link"), parsed.feed.get("language"), url)
+    return head | {"ttl": _ttl(parsed.feed)}, [_xml_row(entry, head, url) for entry in parsed.entries]
 
 
 def is_json_feed(value: dict[str, Any]) -> bool:
@@ -74,12 +71,12 @@ def json_feed_rows(feed: dict[str, Any], url: str = "") -> Iterator[dict[str, An
     head = _json_head(feed, url)
     for item in filter(None, feed["items"]):
         item = item if isinstance(item, dict) else {"content_text": item}
-        body = html_to_text(str(item.get("content_html") or "")) or item.get("content_text") or item.get("summary")
-        link = _link(item.get("url") or item.get("external_url"), url or head["link"])
+        html, plain, summary = (_string(item.get(key)) for key in ("content_html", "content_text", "summary"))
+        link = _link(item.get("url"), url or head["link"])
         yield {
-            "id": link if item.get("id") in (None, "") else item["id"],
-            "title": " ".join(str(item.get("title") or "").split()),
-            "text": body,
+            "id": _string(item.get("id")) or link,
+            "title": " ".join(_string(item.get("title")).split()),
+            "text": _from_html(html) or plain or summary,
             "time": first_time(item.get("date_published"), item.get("date_modified")),
             "source": _source(head, link),
             "url": link,
@@ -97,15 +94,20 @@ def first_time(*claims: Any) -> datetime | None:
     return None
 
 
+def _cut(row: dict[str, Any]) -> dict[str, Any]:
+    """Nobody can mend a publisher's item, so one that is past the limit must not cost the whole feed."""
+    title = row["title"][: STORY_CHARACTERS // 2]
+    return row | {"title": title, "text": row["text"][: STORY_CHARACTERS - len(title)]}
+
+
 def _parse_xml(document: bytes, name: str, content_type: str) -> Any:
     import feedparser
 
     entities = re.findall(rb"<!ENTITY([^>]*)", document)
     if entities and max(map(len, entities)) * document.count(b"&") > DOCUMENT_BYTES:
         raise InputError(f"{name} has XML entities that may expand past {DOCUMENT_BYTES // MEGABYTE} MB. Remove them.")
-    # A server's default charset is wrong more often than the document's own word.
-    charset = None if b"encoding=" in document[:200] else re.search(r"charset=[\"']?([\w-]+)", content_type.lower())
-    headers = {"content-type": "application/xml" + (f"; charset={charset[1]}" if charset else "")}
+    # Only the header's charset counts: feeds are served as all sorts of types, and feedparser reads text/* as ASCII.
+    headers = {"content-type": f"application/xml;{content_type.partition(';')[2]}"}
     try:
         # Given anything but a stream, feedparser would try it as a file name or an address.
         stream = io.BytesIO(document.lstrip())
@@ -124,8 +126,8 @@ def _parse_xml(document: bytes, name: str, content_type: str) -> Any:
 def _xml_row(entry: Any, head: dict[str, Any], url: str) -> dict[str, Any]:
     entry = dict(entry)  # feedparser's own lookups fall back from one key to another, with warnings
     summary = entry.get("summary_detail") or {"value": entry.get("summary", ""), "type": "text/html"}
-    link = entry.get("link")
-    if entry.get("guidislink") and "://" not in str(link):
+    link = entry.get("feedburner_origlink") or entry.get("link")
+    if link == entry.get("id") and entry.get("guidislink") and "://" not in str(link):  # an id that is no address
         link = None
     link = _link(link, url or head["link"])
     return {
@@ -135,7 +137,7 @@ def _xml_row(entry: Any, head: dict[str, Any], url: str) -> dict[str, Any]:
         "time": first_time(entry.get("published"), entry.get("updated"), entry.get("created")),
         "source": entry.get("source", {}).get("title") or _source(head, link),
         "url": link,
-        "lang": head["lang"],
+        "lang": entry.get("language") or (entry.get("title_detail") or {}).get("language") or head["lang"],
         "tags": [tag.get("term") for tag in entry.get("tags", ())],
     }
 
@@ -144,7 +146,20 @@ def _text(detail: Any) -> str:
     if not detail:
         return ""
     value, kind = str(detail.get("value", "")), detail.get("type", "")
-    return html_to_text(value) if "html" in kind else value.strip()
+    if "html" in kind:
+        return _from_html(value)
+    return value.strip() if kind.startswith("text") else ""  # Atom's content may be a picture
+
+
+def _from_html(html: str) -> str:
+    with suppress(InputError):  # nested past the limit
+        return html_to_text(html)
+    return html_to_text(re.sub(r"<[^<>]*>", " ", html).replace("<", "&lt;"))
+
+
+def _string(value: Any) -> str:
+    """A JSON Feed's numeric id counts as a string."""
+    return str(value) if isinstance(value, str | int | float) else ""
 
 
 def _json_head(feed: dict[str, Any], url: str) -> dict[str, Any]:
@@ -168,8 +183,19 @@ def _link(link: Any, base: str) -> str:
 
 
 def _source(head: dict[str, Any], link: str) -> str:
-    """The publisher's host, so that two feeds of one site are one source."""
-    return (urlsplit(link or head["link"]).hostname or "").removeprefix("www.") or str(head["title"])
+    """The publisher's host, so that two feeds of one site are one source, as are its cnn.it and edition.cnn.com."""
+    site, host = _host(head["link"]), _host(link)
+    return (site if not host or _brand(host) == _brand(site) else host) or str(head["title"])
+
+
+def _host(link: str) -> str:
+    return (urlsplit(link).hostname or "").removeprefix("www.")
+
+
+def _brand(host: str) -> str:
+    """The "bbc" of "news.bbc.co.uk". A numeric address is its own."""
+    named = re.search(r"([^.]+?)(?:\.(?:co|com|org|net|gov|ac|or|ne))?\.[a-z]+$", host)
+    return named[1] if named else host
 
 
 def _ttl(feed: Any) -> timedelta | None:

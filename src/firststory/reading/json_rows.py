@@ -1,6 +1,5 @@
 """Rows from JSON, in the shapes that programs and APIs give it."""
 
-from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
@@ -8,17 +7,21 @@ from firststory.errors import InputError
 from firststory.reading.cells import quoted
 from firststory.reading.columns import TEXT_FIELDS, Mapped, fields_of
 from firststory.reading.feeds import is_json_feed, json_feed_rows
+from firststory.reading.json_values import LineValues, Values
 from firststory.reading.rows import Row, Rows
 
 WRAPPERS = "articles stories items results records rows data posts entries docs documents news hits response value"
 
 
-def json_rows(values: Iterator[tuple[int, Any]], name: str, mapped: Mapped, *, by_line: bool) -> Rows:
+def json_rows(document: Values | LineValues, name: str, mapped: Mapped, *, skim: bool = False) -> Rows:
     """If the first value wraps the stories, as the answer of an API does, then so may the others."""
+    values, by_line = iter(document), isinstance(document, LineValues)
     first = next(values, None)
     if first is None:
         return
     wrapped = _unwrapped(first[1], mapped, by_line) is not None
+    if isinstance(document, LineValues):
+        document.skimming = skim and not wrapped
     count = 0
     for line, value in chain([first], values):
         if type(value) is dict and not wrapped:
@@ -36,8 +39,8 @@ def _as_row(item: Any, where: str) -> Row:
         return {"text": item}
     if not isinstance(item, dict):
         raise InputError(f'{where}: {quoted(item)} is not a story. Write each like {{"title": "...", "text": "..."}}')
-    row: Row = item.get("_source", item)  # Elasticsearch
-    return row
+    hit = item.get("_source")  # Elasticsearch
+    return {"_id": item.get("_id"), **hit} if isinstance(hit, dict) else item
 
 
 def _unwrapped(value: Any, mapped: Mapped, by_line: bool, depth: int = 0) -> list[Any] | None:

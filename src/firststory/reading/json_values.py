@@ -13,6 +13,8 @@ from firststory.reading.cells import quoted, well_formed
 from firststory.reading.limits import JSON_VALUE_CHARACTERS, MEGABYTE
 from firststory.reading.streams import not_utf8
 
+Skimmed = msgspec.Raw
+
 # Python's parser is slower than msgspec, but takes the NaN, half emoji and raw tabs that scrapers write.
 _LENIENT = json.JSONDecoder(strict=False)
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -23,20 +25,36 @@ _CAUSES: dict[str | tuple[str, ...], str] = {
     ("'", "“"): 'JSON needs straight double quotes (")',
     "```": "that is a Markdown fence",
 }
+_WORTH_SKIMMING = 1500
 _TOO_DEEP = "the JSON is nested deeper than Python can read (about 1,000 levels). Flatten it."
 
 
-def line_values(lines: Iterable[bytes], name: str) -> Iterator[tuple[int, Any]]:
+class LineValues:
     """The values of JSON Lines, with their line numbers."""
-    decode = msgspec.json.Decoder().decode
-    for number, line in enumerate(lines, 1):
-        try:
-            value = decode(line)
-        except (ValueError, RecursionError):
-            if not line.isspace():
-                yield from Values((line,), name, number)
-        else:
-            yield number, value
+
+    def __init__(self, lines: Iterable[bytes], name: str) -> None:
+        self._lines, self._name = lines, name
+        self.skimming = False
+        """Whether to leave the members of a long object unparsed, which takes a third of the time."""
+
+    def __iter__(self) -> Iterator[tuple[int, Any]]:
+        decode, skim = msgspec.json.Decoder().decode, msgspec.json.Decoder(dict[str, Skimmed]).decode
+        for number, line in enumerate(self._lines, 1):
+            try:
+                value = skim(line) if self.skimming and len(line) > _WORTH_SKIMMING else decode(line)
+            except (ValueError, RecursionError):
+                if not line.isspace():
+                    yield from Values((line,), self._name, number)
+            else:
+                yield number, value
+
+
+def unskimmed(member: Skimmed) -> Any:
+    """None if it is broken. That is reported when the line is read in full."""
+    try:
+        return msgspec.json.decode(member)
+    except (ValueError, RecursionError):
+        return None
 
 
 class Values:
@@ -105,7 +123,7 @@ class Values:
                     break
         except UnicodeDecodeError as error:
             line = self._line + sum(part.count("\n") for part in parts) + error.object.count(b"\n", 0, error.start)
-            raise not_utf8(f"{self._name}, line {line}", error) from None
+            raise not_utf8(f"{self._name}, line {line}") from None
         if added:
             self._text, self._at = "".join(parts), 0
         return added > 0

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from firststory.errors import InputError
 from firststory.reading import cells
 from firststory.reading.cells import CellError, quoted
-from firststory.reading.columns import TEXT_FIELDS, Mapped, match, simplified
+from firststory.reading.columns import DOUBTFUL_TIMES, TEXT_FIELDS, Mapped, match, simplified
 from firststory.reading.dates import AmbiguousDateError, is_clock, is_dotted, iso_time, parse_time, shows_day_first
+from firststory.reading.json_values import Skimmed, unskimmed
 from firststory.reading.limits import STORY_CHARACTERS
 from firststory.story import Story
 
@@ -32,6 +33,10 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "event": cells.read_label,
     "path": cells.read_path,
 }
+
+
+def describe(place: Place) -> str:
+    return f"row {place}" if isinstance(place, int) else place
 
 
 class Layout(NamedTuple):
@@ -91,7 +96,7 @@ class RowReader:
             value = row[key]
             if value is None or field in fields:
                 continue
-            if not (verbatim and type(value) is str and value):
+            if not (verbatim and type(value) is str and len(value) > cells.LONGEST_BLANK):
                 try:
                     value = read(value)
                 except (CellError, InputError) as error:
@@ -104,8 +109,7 @@ class RowReader:
         story = Story(**fields)
         if layout.rivals:
             self._refuse_rivals(place, row)
-        if len(story.title) + len(story.text) > STORY_CHARACTERS:
-            size = len(story.title) + len(story.text)
+        if (size := len(story.title) + len(story.text)) > STORY_CHARACTERS:
             raise self.error(
                 place, f"the story has {size:,} characters, and the limit is {STORY_CHARACTERS:,}. Cut it."
             )
@@ -117,10 +121,7 @@ class RowReader:
         return self._time(place, row)
 
     def error(self, place: Place, problem: str, column: Any = None) -> InputError:
-        parts = self._name, f"row {place}" if isinstance(place, int) else place, column and f"column {quoted(column)}"
-        where = ", ".join(filter(None, parts))
-        if not self._name and " --" in problem:
-            problem = f'{problem.rstrip(".")}. In Python, the options are columns={{"FIELD": "COLUMN"}} and day_first.'
+        where = ", ".join(filter(None, (self._name, describe(place), column and f"column {quoted(column)}")))
         return InputError(f"{where}: {problem}" if where else problem)
 
     def _adopt(self, place: Place, row: Row) -> Row:
@@ -167,19 +168,20 @@ class RowReader:
         clock = None
         for key in self._layout.times:
             value = row[key]
-            moment = iso_time(value)
-            if not moment and isinstance(value, bool):  # "published" may only say whether
+            if type(value) is Skimmed:  # of a line that was only skimmed
+                value = unskimmed(value)
+            if (moment := iso_time(value)) and not clock:
+                return moment
+            if isinstance(value, bool):  # "published" may only say whether
                 continue
-            if not moment and len(self._layout.times) > 1 and is_clock(value):  # the day has a column of its own
+            if len(self._layout.times) > 1 and is_clock(value):  # the day has a column of its own
                 clock = value
                 continue
             try:
-                moment = moment or self._parse_time(value)
-                if moment:
+                if moment := self._parse_time(value):
                     return parse_time(f"{moment.date()} {clock}") if clock and not moment.hour else moment
             except CellError as error:
-                # "data" is a date in Italian, Polish and Portuguese, and anything at all in English.
-                if isinstance(error, AmbiguousDateError) or simplified(key) not in ("data", "day"):
+                if isinstance(error, AmbiguousDateError) or simplified(key) not in DOUBTFUL_TIMES:
                     raise self.error(place, str(error), key) from None
         return None
 

@@ -18,7 +18,7 @@ from firststory.reading.cells import well_formed
 from firststory.reading.columns import Mapped
 from firststory.reading.feeds import feed_rows, first_time
 from firststory.reading.json_rows import json_rows
-from firststory.reading.json_values import Values, line_values
+from firststory.reading.json_values import LineValues, Values
 from firststory.reading.limits import DOCUMENT_BYTES
 from firststory.reading.markup import page_fields
 from firststory.reading.rows import Row, RowReader, Rows
@@ -86,7 +86,7 @@ class Source:
         return starmap(self._reader.story, rows)
 
     def times(self) -> Iterator[datetime | None]:
-        rows = self.rows()
+        rows = self.rows(skim="." not in dict(self._settings.mapped).get("time", ""))
         return starmap(self._reader.time, rows)
 
     @cached_property
@@ -96,7 +96,8 @@ class Source:
         mapped = tuple((field, column) for field, column in self._settings.mapped if has_columns or not column)
         return RowReader(self._name, mapped, self._settings.day_first, None if self.live else self.rows, decoded=True)
 
-    def rows(self) -> Rows:
+    def rows(self, *, skim: bool = False) -> Rows:
+        """With `skim`, the values may be `Skimmed`."""
         name, mapped, format = self._name, self._settings.mapped, self.format
         chunks = streams.read_chunks(self._path)
         if format in ("xlsx", "parquet"):
@@ -104,16 +105,16 @@ class Source:
         head, chunks = _peek(streams.as_utf8(chunks, self._settings.encoding, name))
         if not head and format not in ("text", "html") and (format or self.live):
             return iter(())
+        if format != "feed" and b"\0" in head[:4]:  # valid UTF-8, and yet no text
+            raise streams.not_utf8(name)
         format = self.format = format or self._recognise(head)
         if format == "feed":
             return self._feed_rows(chunks)
-        if b"\0" in head[:4]:
-            raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8, or pass its encoding: --encoding utf-16")
         if format in ("json", "jsonl"):
             if _is_json_lines(head, format):
-                return json_rows(line_values(self._lines.split(chunks), name), name, mapped, by_line=True)
+                return json_rows(LineValues(self._lines.split(chunks), name), name, mapped, skim=skim)
             self._buffer = Values(chunks, name)
-            return json_rows(iter(self._buffer), name, mapped, by_line=False)
+            return json_rows(self._buffer, name, mapped)
         if format in ("csv", "tsv"):
             return csv_rows(self._lines.text(chunks), name, mapped, live=self.live)
         if format == "lines":
@@ -155,9 +156,8 @@ class Source:
 
     def _feed_rows(self, chunks: Iterator[bytes]) -> Rows:
         document = streams.read_whole(chunks, DOCUMENT_BYTES, self._name)
-        if self._settings.encoding:  # it is UTF-8 by now, whatever it declares
-            document = re.sub(rb"^<\?xml[^>]*>", b"", document)
-        _, rows = feed_rows(document, self._name)
+        recoded = "application/xml; charset=utf-8" if self._settings.encoding else ""
+        _, rows = feed_rows(document, self._name, content_type=recoded)
         return ((f"item {number}", row) for number, row in enumerate(rows, 1))
 
     def _document(self, format: str, chunks: Iterator[bytes]) -> Row:

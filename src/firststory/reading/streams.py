@@ -73,19 +73,18 @@ def as_utf8(chunks: Iterable[bytes], encoding: str | None, name: str) -> Iterato
         raise InputError(f"{name} is not in {encoding} ({error}). Pass the --encoding that it was saved in.") from None
 
 
-def not_utf8(where: str, error: UnicodeDecodeError) -> InputError:
-    guess = "utf-16" if error.object.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "cp1252"
+def not_utf8(where: str) -> InputError:
     return InputError(
-        f"{where}: the text is not UTF-8 (byte 0x{error.object[error.start]:02x}). "
-        f"Save the file as UTF-8, or name its encoding, as in --encoding {guess}"
+        f"{where}: the text is not UTF-8. Save the file as UTF-8, or name its encoding: --encoding cp1252 for a CSV "
+        'file of Western Windows, --encoding utf-16 for its "Unicode" text.'
     )
 
 
 def decoded(data: bytes, where: str) -> str:
     try:
         return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise not_utf8(where, error) from None
+    except UnicodeDecodeError:
+        raise not_utf8(where) from None
 
 
 def read_whole(chunks: Iterable[bytes], limit: int, name: str) -> bytes:
@@ -135,8 +134,8 @@ class Lines:
             for part in line.splitlines(keepends=True) if b"\r" in line else (line,):
                 try:
                     yield part.decode().removeprefix("\ufeff")
-                except UnicodeDecodeError as error:
-                    raise not_utf8(f"{self._name}, line {number}", error) from None
+                except UnicodeDecodeError:
+                    raise not_utf8(f"{self._name}, line {number}") from None
 
 
 def _chunks(file: Any) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
 """Rows of cells under a header: CSV, TSV, and the part that spreadsheets share with them."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -10,7 +11,7 @@ from firststory.errors import InputError
 from firststory.reading.cells import quoted
 from firststory.reading.columns import TEXT_FIELDS, Mapped, fields_of, match
 from firststory.reading.limits import LINE_BYTES
-from firststory.reading.rows import Place, Rows
+from firststory.reading.rows import Place, Rows, describe
 
 Cells = Iterator[tuple[Place, Sequence[Any]]]
 
@@ -18,6 +19,10 @@ DELIMITERS = ",;\t|"
 NO_DELIMITER = "\x1f"
 HEADER_WITHIN = 30
 """How many rows may stand above the header: a title, notes, the date of the export."""
+TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "ergebnis", "totale", "totaal", "yhteensä"})
+
+_SUM = re.compile(r"[\d\s.,]*")
+_ESCAPED_QUOTE = re.compile(r'\\([\\"])')
 
 
 def csv_rows(lines: Iterator[str], name: str, mapped: Mapped, *, live: bool) -> Rows:
@@ -100,12 +105,16 @@ def under_header(names: list[str], rows: Cells, name: str, mapped: Mapped) -> Ro
                     "or remove the row if it is no story."
                 )
             cells = [*cells, *[""] * (width - len(cells))]
-        if cells[0] != names[0] or list(cells) != names:  # files that were joined repeat their header
+        is_header = cells[0] == names[0] and list(cells) == names  # files that were joined repeat theirs
+        if not (is_header or _is_total(cells)):
             yield place, dict(zip(names, cells, strict=False))
 
 
-def describe(place: Place) -> str:
-    return f"row {place}" if isinstance(place, int) else place
+def _is_total(cells: Sequence[Any]) -> bool:
+    """Whether it is the row of sums that a spreadsheet puts under a table."""
+    if not (isinstance(cells[0], str) and len(cells[0]) < 20 and cells[0].strip(" :").lower() in TOTALS):
+        return False
+    return len(cells) > 1 and not any(isinstance(cell, str) and not _SUM.fullmatch(cell) for cell in cells[1:])
 
 
 def _named_fields(cells: Sequence[Any], mapped: Mapped) -> set[str]:
@@ -116,25 +125,28 @@ def _is_filled(cell: Any) -> bool:
     return bool(cell.strip(" \t\r\n\xa0\x1a")) if isinstance(cell, str) else cell is not None
 
 
-def _records(lines: Iterable[str], name: str, delimiter: str, width: int, *, padded: bool) -> Cells:
+def _records(lines: Iterator[str], name: str, delimiter: str, width: int, *, padded: bool) -> Cells:
     held: list[str] = []
+    read, backslashes = 0, False
 
-    def holding() -> Iterator[str]:
-        for line in lines:
-            held.append(line)
-            yield line
+    def hold(line: str) -> str:
+        held.append(line)
+        return line
 
-    # Strict, because otherwise one unclosed quote swallows the rows after it.
-    reader = csv.reader(holding(), delimiter=delimiter, skipinitialspace=padded, strict=True)
-    number = 0
+    def reader_of(lines: Iterable[str]) -> Iterator[list[str]]:
+        # Strict, because otherwise one unclosed quote swallows the rows after it.
+        return csv.reader(map(hold, lines), delimiter=delimiter, skipinitialspace=padded, strict=True)
+
+    reader, number = reader_of(lines), 1
     while True:
-        number += 1
-        line = reader.line_num + 1
-        place = number if line == number else f"row {number} (line {line})"
+        place = number if read + 1 == number else f"row {number} (line {read + 1})"
         held.clear()
         try:
             cells = next(reader, None)
         except csv.Error as error:
+            if not backslashes and any('\\"' in line for line in held):
+                reader, backslashes = reader_of(map(_with_doubled_quotes, chain(held.copy(), lines))), True
+                continue
             cells = _without_quoting(held, delimiter, width)
             if cells is None:
                 raise InputError(
@@ -144,6 +156,12 @@ def _records(lines: Iterable[str], name: str, delimiter: str, width: int, *, pad
         if cells is None:
             return
         yield place, cells
+        read, number = read + len(held), number + 1
+
+
+def _with_doubled_quotes(line: str) -> str:
+    """Spark, MySQL and R's `write.table` put a backslash before a quote."""
+    return _ESCAPED_QUOTE.sub(lambda found: '""' if found[1] == '"' else found[1], line)
 
 
 def _without_quoting(lines: list[str], delimiter: str, width: int) -> list[str] | None:
