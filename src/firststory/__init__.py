@@ -28,7 +28,9 @@ if TYPE_CHECKING:
     from firststory.distributed import analyze, cluster
     from firststory.evaluation import evaluate
     from firststory.monitor import Monitor
-    from firststory.reading import read
+    from firststory.reading import Stories, read
+
+__version__ = "0.1.0"
 
 # These load on first use, because numba takes a second that `--help` and read-only commands should not pay.
 _HOMES = {
@@ -43,6 +45,7 @@ _HOMES = {
     "Tracker": "detection.tracking",
     "cluster": "distributed",
     "read": "reading",
+    "Stories": "reading",
     "track": "detection.tracking",
     "train": "detection.training.trainer",
 }
@@ -61,6 +64,7 @@ __all__ = [
     "OptionError",
     "Records",
     "StoreError",
+    "Stories",
     "Story",
     "Topic",
     "Tracker",

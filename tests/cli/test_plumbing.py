@@ -1,5 +1,6 @@
 """The options, output helpers and exits that commands share, tried through a command that only copies ids."""
 
+import re
 import signal
 import subprocess
 import sys
@@ -96,3 +97,8 @@ def test_a_headline_cannot_drive_the_terminal():
     with console.capture() as screen:
         console.print(inert("[/bold] :fire:\x1b]0;x\x07\u202e\nnext"))
     assert screen.get() == "[/bold] :fire:]0;x next\n"
+
+
+def test_the_version(run):
+    version = run("--version").stdout.removeprefix("firststory ").strip()
+    assert re.fullmatch(r"\d+\.\d+\.\d+", version)

@@ -3,6 +3,7 @@ import tarfile
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import PurePath
+from urllib.parse import urlsplit
 
 from firststory.reading import parse_feed
 
@@ -18,7 +19,11 @@ def test_a_week_of_real_feeds_gives_no_duplicate_and_no_repeated_alert(shared, m
         feed = monitor.feeds.add(server.serve(f"/{path.parent.name}", files[path]))
         assert not monitor.poll(feed.id).feeds[0].error
     stories, alerts = list(monitor.all_stories()), monitor.alerts(limit=10_000)
-    for key in (lambda story: story.id, lambda story: story.url, lambda s: (s.source, s.title, s.text, s.time.date())):
+    for key in (
+        lambda story: story.id,
+        lambda story: story.url,
+        lambda s: (urlsplit(s.url).netloc, s.title, s.text, s.time.date()),
+    ):
         assert [value for value, count in Counter(map(key, stories)).items() if count > 1] == []
     assert len({(alert.watch, alert.event) for alert in alerts}) == len(alerts) > 100
     assert len({message["message"] for message in server.messages}) == sum(alert.watch == 1 for alert in alerts) > 10

@@ -265,6 +265,12 @@ def test_a_folder_of_documents(saved, tmp_path):
     ]
 
 
+def test_a_page_may_give_its_date_only_in_json_ld(saved):
+    page = '<script type="application/ld+json">{"datePublished": "2026-03-04"}</script><h1>Mill fire</h1>'
+    (story,) = read(saved("a.html", page))
+    assert story.time == datetime(2026, 3, 4, tzinfo=UTC)
+
+
 def test_raw_rows_need_no_text(saved):
     row = {"id": 1, "names": [{"text": "Ada"}]}
     assert list(read_rows(saved("run.jsonl", json.dumps(row)))) == [row]

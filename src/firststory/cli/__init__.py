@@ -8,10 +8,11 @@ import pkgutil
 import signal
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
+import firststory
 from firststory.cli import commands
 from firststory.cli.output import discard_stdout, without_controls
 from firststory.errors import FirstStoryError
@@ -27,10 +28,23 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
+    app.callback()(_take_version)
     modules = (import_module(f"{commands.__name__}.{found.name}") for found in pkgutil.iter_modules(commands.__path__))
     for module in sorted(modules, key=lambda module: module.ORDER):
         app.add_typer(module.app)
     return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print("firststory", firststory.__version__)
+        raise typer.Exit
+
+
+def _take_version(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

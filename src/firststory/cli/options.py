@@ -15,8 +15,8 @@ Files = Annotated[
     list[Path],
     typer.Argument(
         metavar="FILE...",
-        help="JSON Lines, JSON, CSV, TSV, xlsx, Parquet or feed files (also .gz and .xz), folders of text or HTML, "
-        "or - for stdin.",
+        help="JSON Lines, JSON, CSV, TSV, spreadsheet, Parquet or feed files (also .gz, .xz and .bz2), "
+        "folders of text or HTML, or - for stdin.",
         show_default=False,
     ),
 ]

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -134,6 +135,7 @@ def _from_number(number: float) -> datetime | None:
     raise ValueError(number)
 
 
+@lru_cache(maxsize=4096)  # a column of days repeats itself, and is read twice
 def _from_words(value: str, day_first: bool | None) -> datetime:
     value = _SHORT_EASTERN_YEAR.sub(r"20\1", value)
     region = _REGION.search(value)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
 
 _BLOCK = re.compile(
-    r"(?=</?(?:p|div|br|hr|h[1-6]|li|[ou]l|d[ldt]|t[rdh]|table|blockquote|pre|section|article|figure|figcaption"
+    r"<(?=/?(?:p|div|br|hr|h[1-6]|li|[ou]l|d[ldt]|t[rdh]|table|blockquote|pre|section|article|figure|figcaption"
     r"|header|footer|main|aside)[\s/>])",
     re.IGNORECASE,
 )
@@ -22,10 +22,8 @@ _NESTING_TAG = re.compile(
 )
 _UNSEEN = ["script", "style", "template", "noscript", "svg", "iframe", "object", "select", "button"]
 _FURNITURE = "body > header, body :is(nav, aside, footer, dialog, [hidden], [role=navigation], [role=banner])"
-_DATE_MARKS = (
-    'meta[property="article:published_time"], [itemprop=datePublished], meta[name=date], meta[name=pubdate]',
-    "article time[datetime]",
-)
+_DESCRIBED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')  # in JSON-LD
+_DATE_MARKS = 'meta[property="article:published_time"], [itemprop=datePublished], meta[name=date], meta[name=pubdate]'
 
 
 def html_to_text(html: str) -> str:
@@ -44,8 +42,10 @@ def page_fields(html: str) -> dict[str, str]:
         node = tree.css_first(selector)
         return next(filter(None, map(node.attributes.get, names)), "") if node else ""
 
+    described = _DESCRIBED_DATE.search(html)
+    time = attribute(_DATE_MARKS, "content", "datetime") or (described and described[1])
     fields = {
-        "time": next(filter(None, (attribute(mark, "content", "datetime") for mark in _DATE_MARKS)), ""),
+        "time": time or attribute("article time[datetime]", "datetime"),
         "url": attribute('link[rel=canonical], meta[property="og:url"]', "href", "content"),
         "source": attribute('meta[property="og:site_name"]', "content"),
         "lang": attribute("html", "lang"),
@@ -71,7 +71,7 @@ def _parse(html: str) -> "LexborHTMLParser":
         )
         if max(depths) > HTML_DEPTH:
             raise InputError(f"its HTML is nested more than {HTML_DEPTH:,} tags deep. Save it as plain text.")
-    return LexborHTMLParser(_BLOCK.sub("\n", " ".join(html.split())))
+    return LexborHTMLParser(_BLOCK.sub("\n<", " ".join(html.split())))
 
 
 def _paragraphs(text: str) -> str:

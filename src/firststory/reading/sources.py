@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import re
 import stat
 import sys
@@ -40,6 +41,9 @@ SUFFIXES = {
 FORMATS = {suffix: format for format, suffixes in SUFFIXES.items() for suffix in suffixes.split()}
 UNREADABLE = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".zip", ".tar", ".tgz", ".zst", ".7z")
 
+_FOLDER_SUFFIXES = {*FORMATS, *UNREADABLE, ".txt", ""}
+_LEFT_OUT = re.compile(r"\.|~\$|_SUCCESS|__MACOSX|(?i:(?:readme|license)(?:\.\w+)?$)")
+
 
 @dataclass(frozen=True, slots=True)
 class Settings:
@@ -60,8 +64,9 @@ class Source:
     def __init__(self, path: Path, settings: Settings, id: str | None = None) -> None:
         self._path, self._settings, self._name = path, settings, streams.name_of(path)
         self._id = well_formed(id or path.as_posix())
-        if settings.format is None and streams.suffix_of(path) in UNREADABLE:
-            raise InputError(f"{path}: {streams.suffix_of(path)} files cannot be read. Unpack it, or save it as text.")
+        suffix = streams.suffix_of(path)
+        if settings.format is None and suffix in UNREADABLE:
+            raise InputError(f"{path}: {suffix} files cannot be read. Unpack it, or save it as text.")
         try:
             status = None if path == streams.STDIN else path.stat()
         except OSError as error:
@@ -71,7 +76,7 @@ class Source:
         """Whether it can be read only once, as it arrives."""
         self.size = status.st_size * (5 if streams.is_compressed(path) else 1) if status else 0
         """About how many bytes it holds."""
-        self.format = settings.format or FORMATS.get(streams.suffix_of(path))
+        self.format = settings.format or FORMATS.get(suffix)
         """Where the name does not tell, it is known once the rows have been asked for."""
         self._lines = streams.Lines(self._name)
         self._buffer: streams.Lines | Values = self._lines
@@ -181,24 +186,24 @@ def sources_of(path: Path, settings: Settings) -> list[Source]:
     """The file itself, or the files under a folder in the order of their names, where "2" comes before "10"."""
     if path == streams.STDIN or not path.is_dir():
         return [Source(path, settings)]
-    files = [file.relative_to(path) for file in _files_under(path)]
+    files = list(_files_under(path))
     if not files:
         raise InputError(f"{path} holds no text, HTML, feed or table files. Check the folder.")
-    files.sort(key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.as_posix().casefold()))
-    return [Source(path / file, settings, file.as_posix()) for file in files]
+    files.sort(key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.casefold()), file))
+    return [Source(path / file, settings, file) for file in files]
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
-    for entry in sorted(folder.iterdir()):
-        if entry.name.startswith((".", "~$", "_SUCCESS", "__MACOSX")) or entry.stem.upper() in ("README", "LICENSE"):
+def _files_under(folder: Path) -> Iterator[str]:
+    """Their paths from that folder."""
+    for entry in list(os.scandir(folder)):
+        if _LEFT_OUT.match(entry.name):
             continue
-        if entry.is_dir():
+        if entry.is_dir(follow_symlinks=False):
             # A browser saves the pictures and frames of "page.html" in "page_files".
-            is_assets = entry.name.endswith("_files") and entry.with_name(f"{entry.name[:-6]}.html").exists()
-            if not (is_assets or entry.is_symlink()):
-                yield from _files_under(entry)
-        elif entry.is_file() and streams.suffix_of(entry) in (*FORMATS, *UNREADABLE, ".txt", ""):
-            yield entry
+            if not (entry.name.endswith("_files") and (folder / f"{entry.name.removesuffix('_files')}.html").exists()):
+                yield from (f"{entry.name}/{file}" for file in _files_under(folder / entry.name))
+        elif entry.is_file() and streams.suffix_of(Path(entry.name)) in _FOLDER_SUFFIXES:
+            yield entry.name
 
 
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
