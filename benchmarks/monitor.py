@@ -1,128 +1,103 @@
-"""The monitor's speed: python benchmarks/monitor.py ../shared/data/other/rss-en.jsonl.xz [--stories N] [--keep DIR]
+"""The table in docs/store.md: python benchmarks/monitor.py ../shared/data/other/rss-en.jsonl.xz [--stories N]
 
-The large store is the file over and over, each time later and with its words exchanged for others about as frequent,
-so that the stories are new to the detector and as hard to index. Times are by the wall clock, with CPU time beside.
+The store is filled with the file told over and over (see streams.py), at 2,000 stories a day up to now.
 """
 
 import argparse
-import json
-import os
-import random
-import re
+import lzma
 import subprocess
-import sys
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from datetime import timedelta
-from itertools import count, islice
+from datetime import UTC, datetime, timedelta
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
-import firststory
-from firststory import Story
+from streams import retold, write
+from timing import FIRSTSTORY, timed
+
 from firststory.monitor import Monitor
 
-KEPT_WORDS, BAND = 300, 100
+A_DAY = 2000
+KILLED_AFTER = 22_000
+"""Nearly as many as go by between two snapshots, which is the worst moment."""
 
 
-def timed(work: Callable[[], object]) -> tuple[float, float]:
-    wall, cpu = time.perf_counter(), time.process_time()
+def row(measure: str, figure: str) -> None:
+    print(f"| {measure} | {figure} |", flush=True)
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
     work()
-    return time.perf_counter() - wall, time.process_time() - cpu
+    return time.perf_counter() - started
 
 
-def repeated(stories: list[Story], size: int) -> Iterator[Story]:
-    """`size` stories, all dated before the file's own."""
-    split = [[re.split(r"(\w+)", text) for text in (story.title, story.text)] for story in stories]
-    counts = Counter(word for texts in split for parts in texts for word in parts[1::2])
-    ranked = [word for word, _ in counts.most_common()[KEPT_WORDS:]]
-    classes = [word for word in ranked if word.islower()], [word for word in ranked if word.istitle()]
-    bands = [words[start : start + BAND] for words in classes for start in range(0, len(words), BAND)]
-    span, rounds = stories[-1].time - stories[0].time, size // len(stories)
-
-    def endless() -> Iterator[Story]:
-        for turn in count():
-            chance = random.Random(turn)
-            swap = {old: new for band in bands for old, new in zip(band, chance.sample(band, len(band)), strict=True)}
-            for story, texts in zip(stories, split, strict=True):
-                title, text = ("".join(map(swap.get, parts, parts)) for parts in texts)
-                moment = story.time + (turn - rounds - 1) * span
-                yield replace(story, id=f"{turn}-{story.id}", title=title, text=text, time=moment)
-
-    return islice(endless(), size)
+def ending_now(source: Path, size: int) -> Iterator[dict]:
+    now = datetime.now(UTC)
+    for position, story in enumerate(retold(source)):
+        yield story | {"time": (now + timedelta(days=min(position - size, 0) / A_DAY)).isoformat()}
 
 
-def ingest_rate(file: Path, folder: Path) -> None:
-    runs = []
-    for run in range(3):  # the first also loads the kernels
-        with Monitor(folder / f"rate{run}.db") as monitor:
-            monitor.warm_up()
-            runs.append(timed(lambda monitor=monitor: monitor.ingest(file)))
-            size = monitor.cursor()
-    wall, cpu = min(runs)
-    print(f"ingest of {size:,} stories: {size / wall:,.0f} a second ({size / cpu:,.0f} a CPU second)", flush=True)
+def fill(db: Path, stream: Iterator[dict], size: int) -> None:
+    file = db.with_name("stream.jsonl")
+    ingest = [*FIRSTSTORY, "ingest", file, "--db", db]
+
+    def ingested(count: int):
+        write(stream, count, file)
+        return timed(ingest)
+
+    ingested(1)  # which compiles, if need be
+    filling = ingested(size)
+    row(f"ingest of {size:,} stories", f"{size / filling.seconds:,.0f} a second, in {filling.megabytes:,.0f} MB")
+    row("restart: a new process stores one story", f"{ingested(1).seconds:.1f} s")
+    write(stream, 2 * KILLED_AFTER, file)
+    with Monitor(db) as monitor, subprocess.Popen(ingest) as process:
+        end = monitor.cursor() + KILLED_AFTER
+        while monitor.cursor() < end and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    row("the same after a kill in mid-ingest, at the worst moment", f"{ingested(1).seconds:.1f} s")
+    sizes = (f"{path.stat().st_size / 1e6:,.0f} MB" for path in (db, db.with_name(f"{db.name}-detector")))
+    row("the store; its snapshot", "; ".join(sizes))
 
 
-def restart(db: Path, story: Story) -> None:
-    """The whole command, from starting Python to the commit of one more story."""
-    line = json.dumps({"id": f"again-{story.id}", "title": story.title, "time": str(story.time), "lang": story.lang})
-    command = [sys.executable, "-m", "firststory", "ingest", "-", "--db", db]
-    before = os.times()
-    wall, _ = timed(lambda: subprocess.run(command, input=line.encode(), capture_output=True, check=True))
-    print(f"restart: {wall:.1f} s ({sum(os.times()[2:4]) - sum(before[2:4]):.1f} s CPU)", flush=True)
-
-
-def latencies(monitor: Monitor, unseen: list[Story]) -> None:
-    def show(name: str, runs: list[tuple[float, float]]) -> None:
-        wall, cpu = ([1e3 * run[at] for run in runs] for at in range(2))
-        print(f"{name}: median {median(wall):.1f} ms ({median(cpu):.1f} ms CPU), worst {max(wall):.1f} ms", flush=True)
-
-    monitor.ingest(unseen[:1])
-    show("one more story", [timed(lambda story=story: monitor.ingest([story])) for story in unseen[1:]])
-    last, largest = unseen[0].time, monitor.events(limit=1)[0]
-    day, week = last - timedelta(days=1), last - timedelta(days=7)
+def use(monitor: Monitor, unseen: list[dict]) -> None:
+    monitor.warm_up()
+    row("one more story", f"{1e3 * median(seconds(lambda one=one: monitor.post(one)) for one in unseen):.1f} ms")
+    largest = monitor.events(limit=1)[0]
+    searches = {"text": "avalanche"}, {"text": '"in the world"'}, {"text": "police", "place": "Europe"}
+    periods = {"since": "1d"}, {"since": "7d"}, {"since": "1990-01-01"}
     queries = {
-        "search, a rare word": lambda: monitor.search(text="avalanche"),
-        "search, common words": lambda: monitor.search(text="the new year"),
-        "search, a phrase": lambda: monitor.search(text='"in the world"'),
-        "search, a word in a place": lambda: monitor.search(text="police", place="Europe"),
-        "events of all time": lambda: monitor.events(),
-        "events in a place": lambda: monitor.events(place="United States"),
-        "digest of a day": lambda: monitor.digest(day),
-        "digest of a week": lambda: monitor.digest(week),
-        "digest of 5,000 unread stories": lambda: monitor.digest(after=max(monitor.cursor() - 5000, 0)),
-        "digest of everything": lambda: monitor.digest("1990-01-01"),
-        f"the largest event ({largest.stories:,} stories)": lambda: monitor.show(largest.id),
+        "search: a word; a phrase; a word in a place": (monitor.search, searches),
+        "events: of all time; in the United States": (monitor.events, [{}, {"place": "United States"}]),
+        "digest: of a day; a week; everything": (monitor.digest, periods),
+        "report of a week in the United States": (monitor.digest, [{"place": "United States"}]),
+        f"the most reported event, of {largest.stories:,} stories": (monitor.show, [{"event": largest.id}]),
     }
-    for name, query in queries.items():
-        query()
-        show(name, [timed(query) for _ in range(5)])
+    for measure, (query, calls) in queries.items():
+        times = (median(seconds(lambda q=query, c=call: q(**c)) for _ in range(5)) for call in calls)
+        row(measure, "; ".join(f"{1e3 * one:,.0f}" for one in times) + " ms")
+    row("starting a follow", f"{seconds(lambda: monitor.watches.follow(event=largest.id)):.1f} s")
+    exported = monitor.path.with_name("export.jsonl")
+    took = seconds(lambda: monitor.export("stories", exported, since="30d"))
+    row("export of a month's stories", f"{len(exported.read_bytes().splitlines()) / took:,.0f} a second")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
     parser.add_argument("--stories", type=int, default=1_000_000)
-    parser.add_argument("--keep", type=Path, help="a folder in which the large store is kept and used again")
     arguments = parser.parse_args()
-    stories = list(firststory.read(arguments.file))
-    with tempfile.TemporaryDirectory() as temporary:
-        ingest_rate(arguments.file, Path(temporary))
-        db = (arguments.keep or Path(temporary)) / "large.db"
+    with tempfile.TemporaryDirectory() as folder:
+        source, db = Path(folder, "source.jsonl"), Path(folder, "news.db")
+        source.write_bytes(lzma.decompress(arguments.file.read_bytes()))
+        stream = ending_now(source, arguments.stories + KILLED_AFTER)
+        print("| measure | figure |\n|---|---|")
+        fill(db, stream, arguments.stories)
         with Monitor(db) as monitor:
-            if (missing := arguments.stories - monitor.cursor()) > 0:
-                wall, cpu = timed(lambda: monitor.ingest(repeated(stories, arguments.stories)))
-                print(f"filling the large store: {missing / wall:,.0f} a second ({missing / cpu:,.0f} a CPU second)")
-            status = monitor.status()
-        sizes = (f"{path.stat().st_size / 1e6:,.0f} MB" for path in sorted(db.parent.glob("large.db*"))[:2])
-        print(f"{status.stories:,} stories in {status.events:,} events; store and snapshot: {', '.join(sizes)}")
-        unseen = [replace(story, time=status.last) for story in random.Random(status.cursor).sample(stories, 201)]
-        restart(db, unseen[0])
-        with Monitor(db) as monitor:
-            latencies(monitor, unseen)
+            use(monitor, list(islice(stream, 200)))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@ import json
 import tarfile
 from collections import Counter
 from datetime import UTC, datetime
+from itertools import groupby
 from pathlib import PurePath
 from urllib.parse import urlsplit
 
@@ -14,10 +15,10 @@ def test_a_week_of_real_feeds_gives_no_duplicate_and_no_repeated_alert(shared, m
     monitor.watches.add(place="New Zealand", notify=server.notify)
     monitor.watches.add(name="Trump", sources=2)
     monitor.watches.add(text="coronavirus")
-    for path in sorted(files, key=lambda path: path.name):
-        clock.now = datetime.strptime(path.stem, "%Y%m%dT%H%M%SZ").replace(tzinfo=UTC).timestamp()
-        feed = monitor.feeds.add(server.serve(f"/{path.parent.name}", files[path]))
-        assert not monitor.poll(feed.id).feeds[0].error
+    for moment, paths in groupby(sorted(files, key=lambda path: path.name), lambda path: path.stem):
+        clock.now = datetime.strptime(moment, "%Y%m%dT%H%M%SZ").replace(tzinfo=UTC).timestamp()
+        changed = [monitor.feeds.add(server.serve(f"/{path.parent.name}", files[path])).id for path in paths]
+        assert not any(result.error for result in monitor.poll(changed).feeds)
     stories, alerts = list(monitor.all_stories()), monitor.alerts(limit=10_000)
     for key in (
         lambda story: story.id,

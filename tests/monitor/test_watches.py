@@ -1,3 +1,6 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote
 
 import pytest
@@ -115,15 +118,22 @@ def test_polling_by_hand_retries_an_alert_at_once(monitor, server):
         assert len(server.messages) == sent
 
 
-def test_a_sender_that_dies_leaves_the_alert_to_the_next(monitor, server, clock, monkeypatch):
+def test_a_sender_that_is_killed_leaves_the_alert_to_the_next_at_once(monitor, server):
     monitor.watches.add(place="Portugal", notify=server.notify)
     monitor.post(story(*PORTUGUESE[0]))
-    with monkeypatch.context() as patched, pytest.raises(TypeError):
-        patched.setattr(outbox, "message", None)
-        monitor.deliver()
-    assert monitor.deliver() == 0
-    clock.now += outbox.LEASE
+    script = (
+        "import os, sys; from firststory.monitor import Monitor, outbox\n"
+        "outbox.message = lambda alert: os._exit(9); Monitor(sys.argv[1]).deliver()"
+    )
+    assert subprocess.run([sys.executable, "-c", script, monitor.path], check=False).returncode == 9
     assert monitor.deliver() == 1
+
+
+def test_senders_at_work_together_send_each_alert_once(monitor, server):
+    monitor.watches.add(place="Portugal", notify=server.notify)
+    monitor.post([story(*news) for news in PORTUGUESE])
+    with ThreadPoolExecutor(4) as senders:
+        assert sum(senders.map(Monitor.deliver, [monitor] * 4)) == len(server.messages) == 3
 
 
 def test_undelivered_alerts_go_to_a_corrected_address(monitor, server, other_server):

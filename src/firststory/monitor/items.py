@@ -26,6 +26,8 @@ K = TypeVar("K")
 
 
 def parse(body: bytes, url: str, content_type: str) -> Feed | Failed:
+    if not body.strip():
+        return Failed("its server sent nothing")
     base = url.partition("?")[0]  # its query may hold a key, which must reach no link and no message
     try:
         return parse_feed(body, url=base, content_type=content_type)

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -110,6 +110,19 @@ class Database:
         with self._transaction(writes=True):
             yield
 
+    @contextmanager
+    def locked(self, name: str) -> Iterator[None]:
+        """For one thread of one process at a time. The lock is on an empty file, and dies with its holder."""
+        locks = vars(self._local).setdefault("locks", {})
+        with self._explained():
+            if name not in locks:
+                locks[name] = self._connect(self.beside(name), "rwc", ["journal_mode = MEMORY"])
+            locks[name].execute("BEGIN IMMEDIATE")
+        try:
+            yield
+        finally:
+            locks[name].rollback()
+
     def close(self) -> None:
         self._local = threading.local()
         for connection in list(self._opened):
@@ -133,17 +146,10 @@ class Database:
                 vars(self._local).pop("answered", None)
                 connection.rollback()
 
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _turn(self) -> AbstractContextManager[None]:
         # SQLite's lock has no queue, so a long ingest would take it again before a waiting writer woke up.
-        # Whoever waits holds the lock of a second, empty file, which every writer must pass through.
-        if not hasattr(self._local, "turnstile"):
-            self._local.turnstile = self._connect(self.beside("turn"), "rwc", ["journal_mode = MEMORY"])
-        self._local.turnstile.execute("BEGIN IMMEDIATE")
-        try:
-            yield
-        finally:
-            self._local.turnstile.rollback()
+        # Whoever waits holds a second lock, which every writer must pass through.
+        return self.locked("turn")
 
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):

@@ -128,19 +128,16 @@ def _excerpt(text: str) -> str:
     return line if len(line) <= _EXCERPT else line[:_EXCERPT].rsplit(" ", 1)[0] + "…"
 
 
-def deliveries(db: Database, now: float) -> list[tuple[int, str, int]]:
-    """The alert, address and attempts so far of each that is due."""
-    return db.rows("SELECT alert, target, attempts FROM outbox WHERE due <= ? ORDER BY alert", now)
-
-
-def claim(db: Database, alert: int, target: str, now: float, until: float) -> bool:
-    """Keep other senders off a delivery for a while."""
-    sql = "UPDATE outbox SET due = ?, error = '' WHERE alert = ? AND target = ? AND due <= ?"
-    return db.run(sql, until, alert, target, now) > 0
+def deliveries(db: Database, now: float) -> dict[str, list[int]]:
+    """The alerts that are due for each address, oldest first."""
+    queues: dict[str, list[int]] = {}
+    for alert, target in db.rows("SELECT alert, target FROM outbox WHERE due <= ? ORDER BY alert", now):
+        queues.setdefault(target, []).append(alert)
+    return queues
 
 
 def hasten(db: Database) -> None:
-    """Make due what has failed. What is being sent has no error."""
+    """Make due what has failed."""
     if db.value("SELECT 1 FROM outbox WHERE error != '' LIMIT 1"):
         with db.writing():
             db.run("UPDATE outbox SET due = 0 WHERE error != ''")
@@ -150,15 +147,15 @@ def delivered(db: Database, alert: int, target: str) -> None:
     db.run("DELETE FROM outbox WHERE alert = ? AND target = ?", alert, target)
 
 
-def failed(db: Database, alert: int, target: str, due: float, error: str) -> None:
-    sql = "UPDATE outbox SET attempts = attempts + 1, due = ?, error = ? WHERE alert = ? AND target = ?"
-    db.run(sql, due, error, alert, target)
+def count_attempt(db: Database, alert: int, target: str) -> int:
+    """Returns how many there have been."""
+    sql = "UPDATE outbox SET attempts = attempts + 1 WHERE alert = ? AND target = ? RETURNING attempts"
+    return int(db.value(sql, alert, target) or 1)
 
 
-def postpone(db: Database, alerts: Sequence[int], target: str, now: float, due: float, error: str) -> None:
-    """Without counting an attempt. What another sender has claimed is left to it."""
-    sql = f"UPDATE outbox SET due = ?, error = ? WHERE target = ? AND due <= ? AND alert IN {EACH}"
-    db.run(sql, due, error, target, now, as_json(alerts))
+def postpone(db: Database, alerts: Sequence[int], target: str, due: float, error: str) -> None:
+    sql = f"UPDATE outbox SET due = ?, error = ? WHERE target = ? AND alert IN {EACH}"
+    db.run(sql, due, error, target, as_json(alerts))
 
 
 def readdress(db: Database, watch: int, targets: Sequence[str]) -> None:

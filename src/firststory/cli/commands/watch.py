@@ -160,6 +160,6 @@ def alerts(
 
 
 def _say_settings(watch: "Watch") -> None:
-    waits = f", once {watch.sources} independent sources report an event" if watch.sources > 1 else ""
+    which = f"Alerts on events with {watch.sources} independent sources" if watch.sources > 1 else "Alerts"
     where = ", ".join(watch.notify) or "`firststory alerts` only"
-    m.say(f"{watch.kind.title()} {watch.id}: {watch.label}. Alerts go to {where}{waits}.")
+    m.say(f"{watch.kind.title()} {watch.id}: {watch.label}. {which} go to {where}")
