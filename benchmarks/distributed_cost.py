@@ -16,7 +16,7 @@ from timing import unpacked
 import firststory
 from firststory import sample
 from firststory.analysis.analyzer import Analyzer
-from firststory.distributed.analyses import analyze_shards
+from firststory.distributed.analyses import analyze_pieces
 from firststory.distributed.archive import RemoteArchive
 from firststory.hierarchy.clustering import cluster
 from firststory.hierarchy.sparse import CELL
@@ -42,7 +42,7 @@ def stages(files, client):
     """Each stage is run, and then named."""
     archive = RemoteArchive(files, client)
     yield "read and order", len(archive)
-    deque((deque(shard.json_rows(), 0) for shard in analyze_shards(archive)), 0)
+    deque((deque(shard.json_rows(), 0) for shard in analyze_pieces(archive)), 0)
     yield "`analyze`", len(archive)
     for method in ("default", "gac", "incr"):
         yield f"`cluster`, {method}", len(cluster((), method, archive=archive))

@@ -8,13 +8,19 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import pytest
+from distributed import Client
 from streams import made_up
 
 import firststory
-from firststory import distributed
+from firststory import Story, distributed
+from firststory.detection.detector import Studied
 from firststory.distributed import archive, tasks, workers
+from firststory.cli.commands.cluster import cluster as cluster_command
+from firststory.reading.sources import Source
 from firststory.errors import InputError, OptionError
+from firststory.hierarchy import archive as pieces
 from firststory.hierarchy import forest
+from firststory.hierarchy.hindsight.passes import Reading
 
 
 def save(path, stories):
@@ -26,8 +32,8 @@ def save(path, stories):
 
 
 @pytest.fixture(autouse=True)
-def small_shards(monkeypatch):
-    monkeypatch.setattr(archive, "SHARD_STORIES", 37)
+def small_pieces(monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_STORIES", 37)
     monkeypatch.setattr(forest, "BATCH_CLUSTERS", 100)
 
 
@@ -43,7 +49,10 @@ def files(tmp_path, monkeypatch, sample):
     return [*(save(Path(f"{n}.jsonl"), stories[80 * n : 80 * n + 80]) for n in range(8)), Path("note.txt")]
 
 
-@pytest.mark.parametrize(("method", "options"), [("default", {}), ("gac", {"bucket_size": 50}), ("incr", {})])
+@pytest.mark.parametrize(
+    ("method", "options"),
+    [("default", {}), ("default", {"shard_size": 120}), ("gac", {"bucket_size": 50}), ("incr", {})],
+)
 def test_clusters_equal_those_of_one_machine(dask, files, method, options):
     expected = firststory.cluster(files, method, **options)
     found = distributed.cluster(files, method, scheduler=dask.address, **options)
@@ -90,7 +99,7 @@ def test_a_broken_file_is_reported_as_on_one_machine(dask, files):
 
 
 def test_vectors_of_two_lengths_are_refused_though_no_worker_sees_both(dask, tmp_path):
-    rows = [{"title": f"Story {n}", "vector": [1.0] * (3 if n < archive.SHARD_STORIES else 4)} for n in range(50)]
+    rows = [{"title": f"Story {n}", "vector": [1.0] * (3 if n < pieces.PIECE_STORIES else 4)} for n in range(50)]
     (path := tmp_path / "vectors.jsonl").write_text("\n".join(map(json.dumps, rows)))
     with pytest.raises(InputError, match="vectors of 4 numbers follow ones of 3"):
         distributed.cluster(path, scheduler=dask.address, encoder="vectors")
@@ -108,6 +117,28 @@ def test_the_workers_need_files(dask, stories):
         distributed.cluster(stories, scheduler=dask.address)
 
 
+def test_the_caller_reads_no_file(dask, files, monkeypatch):
+    monkeypatch.setattr(Source, "stories", lambda _: pytest.fail("a file was read here"))
+    assert distributed.cluster(files, "incr", scheduler=dask.address)
+    cluster_command(files, output=Path("out.jsonl"), method="incr", scheduler=dask.address)
+    assert Path("out.jsonl").stat().st_size
+
+
+def test_a_closed_client_is_refused(dask, files):
+    with Client(dask.address, set_as_default=False) as client:
+        pass
+    with pytest.raises(OptionError, match="closed"):
+        distributed.cluster(files, scheduler=client)
+
+
+def test_no_evidence_of_the_default_method_comes_to_the_caller(dask, files, monkeypatch):
+    received, result = [], workers.Workers.result
+    monkeypatch.setattr(workers.Workers, "result", lambda *both: received.append(result(*both)) or received[-1])
+    distributed.cluster(files, scheduler=dask.address, shard_size=120)
+    assert sum(isinstance(one, Reading) for one in received) > 6  # the shards, and some bridges
+    assert not any(isinstance(part, Studied | Story) for one in received for part in one)
+
+
 def test_an_address_where_no_scheduler_answers_is_named(files, monkeypatch):
     monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
@@ -116,29 +147,38 @@ def test_an_address_where_no_scheduler_answers_is_named(files, monkeypatch):
             distributed.cluster(files, scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
 
 
-def kill_mid_run(monkeypatch, dask, then=lambda: None):
-    """Once the first shard has come back, kill the worker that has read the most files."""
-    map_shards = archive.RemoteArchive.map_shards
+def kill_mid_run(monkeypatch, dask, stage, then=lambda: None):
+    """Once the stage's first result has come back, kill the worker that has read the most files."""
+    run = getattr(archive.RemoteArchive, stage)
 
-    def interrupted(self, work):
-        shards = map_shards(self, work)
-        yield next(shards)
+    def interrupted(self, *arguments):
+        monkeypatch.setattr(archive.RemoteArchive, stage, run)
+        results = run(self, *arguments)
+        yield next(results)
         holders = [address for held in dask.client.who_has(self._layout.parts).values() for address in held]
         then()
         dask.kill(dask.client.run(os.getpid)[max(holders, key=holders.count)])
-        yield from shards
+        yield next(results)  # so there was more to do
+        yield from results
 
-    monkeypatch.setattr(archive.RemoteArchive, "map_shards", interrupted)
+    monkeypatch.setattr(archive.RemoteArchive, stage, interrupted)
 
 
-@pytest.mark.parametrize("function", [distributed.cluster, distributed.analyze])
-def test_a_worker_killed_mid_run_changes_nothing(dask, files, monkeypatch, function):
-    kill_mid_run(monkeypatch, dask)
-    assert function(files, scheduler=dask.address) == function(files)
+@pytest.mark.parametrize(
+    ("function", "stage", "options"),
+    [
+        (distributed.cluster, "map_shards", {"shard_size": 100}),
+        (distributed.cluster, "map", {"method": "gac", "bucket_size": 50}),
+        (distributed.analyze, "map_pieces", {}),
+    ],
+)
+def test_a_worker_killed_mid_run_changes_nothing(dask, files, monkeypatch, function, stage, options):
+    kill_mid_run(monkeypatch, dask, stage)
+    assert function(files, scheduler=dask.address, **options) == function(files, **options)
     assert len(dask.client.nthreads()) == 1
 
 
 def test_files_that_changed_before_they_were_read_again_stop_the_run(dask, files, monkeypatch):
-    kill_mid_run(monkeypatch, dask, lambda: [save(file, made_up(80, seed=1)) for file in files[:-1]])
+    kill_mid_run(monkeypatch, dask, "map_pieces", lambda: [save(file, made_up(80, seed=1)) for file in files[:-1]])
     with pytest.raises(InputError, match="has changed"):
         distributed.cluster(files, "incr", scheduler=dask.address)

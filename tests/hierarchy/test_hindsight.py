@@ -8,9 +8,10 @@ from firststory.batching import batched
 from firststory.detection import snapshot
 from firststory.detection.linker import network
 from firststory.hierarchy.hindsight import training
-from firststory.hierarchy.hindsight.merging import agreed, log_odds, merged
-from firststory.hierarchy.hindsight.method import FORMAT, WEIGHTS, Hindsight
-from firststory.hierarchy.hindsight.passes import read_both_ways
+from firststory.hierarchy.hindsight.merging import agreed, merged
+from firststory.detection.linker.network import batch_log_odds
+from firststory.hierarchy.hindsight.method import FORMAT, WEIGHTS
+from firststory.hierarchy.hindsight.passes import LINK, NOTE, leaders_of, read_both_ways
 
 STREAM = made_up(300)
 
@@ -41,43 +42,26 @@ def test_links_point_both_ways_and_the_likely_ones_to_the_right_event(reading):
         assert np.mean(events[links["story"]] == events[links["other"]]) > 0.95
 
 
-def test_a_join_is_undone_unless_it_was_sure_and_both_passes_made_it(reading):
-    doubtful = reading.links.copy()
-    doubtful["chance"] = 0.8
-    assert len(set(agreed(reading))) < 250
-    assert len(set(agreed(reading._replace(links=doubtful)))) == len(STREAM)
-    assert len(set(agreed(reading._replace(backward_events=np.arange(len(STREAM)))))) == len(STREAM)
+@pytest.mark.parametrize(
+    ("chance", "forward", "backward", "leader"), [(0.95, 1, 1, 0), (0.8, 1, 1, 1), (0.95, 2, 1, 1), (0.95, 1, 2, 1)]
+)
+def test_a_join_is_undone_unless_it_was_sure_and_both_passes_made_it(chance, forward, backward, leader):
+    notes, links = np.array([(1, 1, 0), (forward, 1, 1)], NOTE), np.array([(1, 0, 3, chance)], LINK)
+    assert leaders_of(notes, links, np.array([1, backward])).tolist() == [0, leader]
 
 
 def test_the_shipped_network_mends_splits(reading):
     weights = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"][0]
     alone = np.arange(len(STREAM))
     assert f1(STREAM, alone) < 0.6
-    assert f1(STREAM, merged(reading, alone, lambda _, pairs: log_odds(weights, pairs.inputs()))) > 0.9
-
-
-def test_the_network_on_many_rows_is_the_linkers_on_one():
-    weights = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"][0]
-    rows = np.random.default_rng(0).random((3, len(weights["first"]) - 1), np.float32)
-    layers = np.zeros((3, network.FIRST), np.float32)
-    assert_allclose(log_odds(weights, rows), [network.log_odds(weights, row, layers) for row in rows], atol=1e-3)
+    assert f1(STREAM, merged(reading, alone, lambda _, pairs: batch_log_odds(weights, pairs.inputs()))) > 0.9
 
 
 def test_a_fitted_network_learns_to_merge(reading, monkeypatch):
     monkeypatch.setattr(training, "STEPS", 200)
-    split = reading._replace(backward_events=np.arange(len(STREAM)))
+    split = reading._replace(leaders=np.arange(len(STREAM)))
     fitted = training.fit_network([[training.Example(split, [story.event for story in STREAM])]])
-    assert f1(STREAM, merged(split, agreed(split), lambda _, pairs: log_odds(fitted, pairs.inputs()))) > 0.9
-
-
-def test_neither_batches_nor_text_matter_once_the_stories_are_studied():
-    studied = map(firststory.Detector().study, batched(STREAM, 7))
-    bare = (
-        batch._replace(stories=[firststory.Story(time=one.time, source=one.source) for one in batch.stories])
-        for batch in studied
-    )
-    found, expected = Hindsight().group_studied(bare).levels, Hindsight().group(STREAM).levels
-    assert all(np.array_equal(found[level], expected[level]) for level in expected)
+    assert f1(STREAM, merged(split, agreed(split), lambda _, pairs: batch_log_odds(fitted, pairs.inputs()))) > 0.9
 
 
 def test_granularity_makes_events_finer_or_coarser(sample):

@@ -1,6 +1,5 @@
 """GAC and INCR against plain versions on dense matrices."""
 
-from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
 import numpy as np
@@ -117,11 +116,10 @@ def test_gac_stops_at_the_chosen_number_of_top_level_clusters(count):
     assert len(cluster(STREAM, "gac", clusters=count, bucket_size=16).storylines) == count
 
 
-def test_buckets_merged_elsewhere_and_in_small_batches_give_the_same_tree(monkeypatch):
+def test_buckets_merged_in_small_batches_give_the_same_tree(monkeypatch):
     expected = cluster(STREAM, "gac", bucket_size=10).linkage()
     monkeypatch.setattr(forest, "BATCH_CLUSTERS", 15)
-    with ThreadPoolExecutor(2) as pool:
-        assert np.array_equal(cluster(STREAM, "gac", bucket_size=10, mapper=pool.map).linkage(), expected)
+    assert np.array_equal(cluster(STREAM, "gac", bucket_size=10).linkage(), expected)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,7 @@
-"""Cluster batches of stories, towards a file, a pipe or a person."""
+"""Cluster stories, towards a file, a pipe or a person."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +23,7 @@ _BARS, _MOST_BARS, _NARROW = " ▁▂▃▄▅▆▇█", 16, 76
 
 
 def run_clustering(
-    batches: Iterable[list[Story]],
+    stories: Iterable[Story],
     method: str,
     options: Mapping[str, Any],
     output: Path | None,
@@ -46,7 +45,7 @@ def run_clustering(
         with ExitStack() as waiting:
             if (console := Console(stderr=True)).is_terminal:
                 waiting.enter_context(console.status("Clustering"))
-            result = cluster(chain.from_iterable(batches), method, **options)
+            result = cluster(stories, method, **options)
             if page:
                 page.write(result.to_html().encode(errors="replace"))
             if branches:

@@ -37,11 +37,11 @@ def analyze(
 
         given = read(stories)
         return Results(annotations.analyze(given, lang=lang, places=places, tagger=tagger), given)
-    from firststory.distributed.analyses import analyze_shards
+    from firststory.distributed.analyses import analyze_pieces
 
     paths = _paths(stories)
-    shards = analyze_shards(_archive(paths, scheduler), lang=lang, places=places, tagger=tagger)
-    return Results((analysis for shard in shards for analysis in shard), read(*paths))
+    pieces = analyze_pieces(_archive(paths, scheduler), lang=lang, places=places, tagger=tagger)
+    return Results((analysis for piece in pieces for analysis in piece), read(*paths))
 
 
 def cluster(stories: Any, method: str = "default", *, scheduler: Any = None, **options: Any) -> "Clustering":

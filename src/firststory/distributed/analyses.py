@@ -13,7 +13,7 @@ from firststory.analysis.annotations import CLASSES, Analysis, analyze_batches
 from firststory.analysis.findings import NameMention, PlaceMention, Term, TimeMention
 from firststory.batching import batched
 from firststory.distributed.archive import RemoteArchive
-from firststory.distributed.tasks import Job
+from firststory.distributed.tasks import Recipe
 from firststory.distributed.workers import with_absolute_paths
 from firststory.story import Story, StoryId
 
@@ -27,7 +27,7 @@ class _Row(msgspec.Struct):
     times: tuple[TimeMention, ...]
 
 
-class Shard:
+class Piece:
     """The analyses of consecutive stories."""
 
     def __init__(self, lines: list[bytes], first: int, archive: RemoteArchive) -> None:
@@ -49,24 +49,24 @@ class Shard:
 
 
 class _Fetched(Analysis):
-    __slots__ = ("_place", "_shard")
+    __slots__ = ("_piece", "_place")
 
-    def __init__(self, shard: Shard, place: int, row: _Row) -> None:
+    def __init__(self, piece: Piece, place: int, row: _Row) -> None:
         unpacked = SimpleNamespace(lang=row.lang, **{name: [getattr(row, name)] for name in CLASSES})
         super().__init__(row.id, cast(Any, unpacked), 0)
-        self._shard, self._place = shard, place
+        self._piece, self._place = piece, place
 
     @property
     def story(self) -> Story:
-        return self._shard.stories[self._place]
+        return self._piece.stories[self._place]
 
 
-def analyze_shards(archive: RemoteArchive, **options: Any) -> Iterator[Shard]:
+def analyze_pieces(archive: RemoteArchive, **options: Any) -> Iterator[Piece]:
     """The options are an `Analyzer`'s."""
     Analyzer(**options)  # so that a wrong one is reported before any file is read
-    first = 0
-    for lines in archive.map_shards(Job(partial(Analyzer, **with_absolute_paths(options)), _json_lines)):
-        yield Shard(lines, first, archive)
+    recipe, first = Recipe(partial(Analyzer, **with_absolute_paths(options))), 0
+    for lines in archive.map_pieces(partial(recipe.use, _json_lines)):
+        yield Piece(lines, first, archive)
         first += len(lines)
 
 

@@ -1,7 +1,7 @@
 """An archive whose text stays on the workers that read it. This process knows where each story is, and their order."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -9,13 +9,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from firststory.batching import batched
 from firststory.distributed import tasks
 from firststory.distributed.workers import Future, Workers, with_absolute_paths
 from firststory.errors import OptionError
-from firststory.hierarchy.archive import Archive, numbered, time_order
-from firststory.hierarchy.method import Grouping, Retrospective
-from firststory.hierarchy.papers import Gac
+from firststory.hierarchy.archive import Archive, in_pieces, pieces_of, study, time_order
+from firststory.hierarchy.method import Retrospective
 from firststory.kernels import Array
 from firststory.keys import offsets
 from firststory.reading import StrPath
@@ -24,8 +22,8 @@ from firststory.reading.streams import STDIN
 from firststory.story import Story
 
 T = TypeVar("T")
+M = TypeVar("M", bound=Retrospective)
 
-SHARD_STORIES = 2048
 PART_BYTES = 16_000_000
 FEWEST_PARTS = 64
 """Small files are read several to a task, but not so many that one worker would hold a whole small archive."""
@@ -64,7 +62,10 @@ class RemoteArchive(Archive):
             for part, checksum, size in zip(parts, checksums, np.diff(bounds), strict=True)
         )
         found = list(chain.from_iterable(self._workers.results(futures)))
-        return [numbered(found[at], number) for number, at in enumerate(order.tolist())]
+        return [
+            Story(id=number if id is None else id, time=time, source=source)
+            for number, (id, time, source) in enumerate(map(found.__getitem__, order.tolist()), 1)
+        ]
 
     @property
     def positions(self) -> Array:
@@ -77,12 +78,24 @@ class RemoteArchive(Archive):
         return list(self._workers.result(self._submit(list, np.array(numbers, np.int64)))) if numbers else []
 
     def __iter__(self) -> Iterator[Story]:
-        return chain.from_iterable(self.map_shards(list))
+        return chain.from_iterable(self.map_pieces(list))
 
-    def map_shards(self, work: Callable[[list[Story]], T]) -> Iterator[T]:
+    def map_pieces(self, work: Callable[[list[Story]], T]) -> Iterator[T]:
         """Run `work` on the workers, over runs of consecutive stories, whichever files they are from."""
-        shards = (np.arange(at, min(at + SHARD_STORIES, len(self))) for at in range(0, len(self), SHARD_STORIES))
-        return self._workers.results(self._submit(work, numbers) for numbers in shards)
+        return self._workers.results(self._submit(work, piece) for piece in pieces_of(np.arange(len(self))))
+
+    def studied(self, method: Retrospective) -> Iterator[Any]:
+        return chain.from_iterable(self.map_pieces(partial(_recipe(method).use, study)))
+
+    def map_shards(self, method: M, work: Callable[[M, Iterable[Any]], T], shards: Iterable[Array]) -> Iterator[T]:
+        """The evidence goes from the workers that studied a shard's pieces straight to the one that runs `work`."""
+        use = _recipe(method).use
+        studied = in_pieces(shards, partial(self._submit, partial(use, study)))
+        futures = (self._workers.submit(partial(tasks.shard, partial(use, work)), *pieces) for pieces in studied)
+        return self._workers.results(futures, ahead=1)
+
+    def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+        return self._workers.results(self._workers.submit(partial(function, item)) for item in items)
 
     def _submit(self, work: Callable[[list[Story]], Any], numbers: Array) -> Future:
         """Only the stories that are wanted leave the workers that hold them."""
@@ -95,16 +108,10 @@ class RemoteArchive(Archive):
         ]
         return self._workers.submit(partial(tasks.assemble, work, numbers, places), *picked)
 
-    def group(self, method: Retrospective) -> Grouping:
-        options = with_absolute_paths({field.name: getattr(method, field.name) for field in fields(method)})
-        studied = self.map_shards(tasks.Job(partial(type(method), **options), _study))
-        if isinstance(method, Gac):
-            method = replace(method, mapper=self._workers.map)
-        return method.group_studied(chain.from_iterable(studied))
 
-
-def _study(method: Retrospective, stories: list[Story]) -> list[Any]:
-    return list(map(method.study, batched(stories)))
+def _recipe(method: M) -> tasks.Recipe[M]:
+    options = {field.name: getattr(method, field.name) for field in fields(method)}
+    return tasks.Recipe(partial(type(method), **with_absolute_paths(options)))
 
 
 def _sources(path: Path, settings: Settings) -> list[Source]:

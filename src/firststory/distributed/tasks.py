@@ -2,7 +2,7 @@
 
 import threading
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
@@ -19,6 +19,7 @@ from firststory.reading.sources import Source
 from firststory.story import Story
 
 T = TypeVar("T")
+Tool = TypeVar("Tool")
 
 _decode = msgspec.json.Decoder(Story).decode
 _this_thread = threading.local()
@@ -41,19 +42,18 @@ def installation() -> int:
 
 
 @dataclass(frozen=True)
-class Job(Generic[T]):
-    """Work on shards. Its tool, such as an analyzer, is costly to make, so each thread keeps its latest."""
+class Recipe(Generic[Tool]):
+    """For a tool, such as an analyzer, that is costly to make. Each thread keeps its latest."""
 
-    make_tool: Callable[[], Any]
-    use: Callable[[Any, list[Story]], T]
+    make: Callable[[], Tool]
     name: str = field(default_factory=lambda: uuid4().hex)
     installation: int = field(default_factory=installation)
 
-    def __call__(self, stories: list[Story]) -> T:
+    def use(self, work: Callable[[Tool, Any], T], items: Iterable[Any]) -> T:
         _check(self.installation)
         if getattr(_this_thread, "name", None) != self.name:
-            _this_thread.tool, _this_thread.name = self.make_tool(), self.name
-        return self.use(_this_thread.tool, stories)
+            _this_thread.tool, _this_thread.name = self.make(), self.name
+        return work(_this_thread.tool, items)
 
 
 def _check(expected: int) -> None:
@@ -81,8 +81,13 @@ def pick(rows: Array, checksum: int, held: Held) -> list[bytes]:
     return [held.lines[row] for row in rows.tolist()]
 
 
-def outline(rows: Array, checksum: int, held: Held) -> list[Story]:
-    return [Story(id=one.id, time=one.time, source=one.source) for one in map(_decode, pick(rows, checksum, held))]
+def outline(rows: Array, checksum: int, held: Held) -> list[tuple[Any, ...]]:
+    """Tuples, which travel several times faster than stories."""
+    return [(one.id, one.time, one.source) for one in map(_decode, pick(rows, checksum, held))]
+
+
+def shard(work: Callable[[Iterable[Any]], T], *pieces: list[Any]) -> T:
+    return work(chain.from_iterable(pieces))
 
 
 def assemble(work: Callable[[list[Story]], T], numbers: Array, order: Array, *picked: list[bytes]) -> T:

@@ -5,20 +5,16 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from firststory.errors import FirstStoryError, OptionError, import_extra
 
-T = TypeVar("T")
 Future = Any
 
 CONNECT_SECONDS = 10
-TASKS_A_THREAD = 3
-"""How far the workers may run ahead of the results that have been used."""
 
 _clients: dict[str, Any] = {}
 """By address. A result fetches text long after the call that made it, so connections stay open."""
@@ -28,6 +24,8 @@ class Workers:
     def __init__(self, scheduler: Any) -> None:
         self._dask = import_extra("distributed", "dask")
         self._client = scheduler if isinstance(scheduler, self._dask.Client) else self._connect(scheduler)
+        if self._client.asynchronous or self._client.status != "running":
+            raise OptionError("the Dask client is closed or asynchronous. Give an open, blocking one, or an address.")
         self._address = self._client.scheduler.address
         with self._explained():
             if not self._client.nthreads():
@@ -51,12 +49,12 @@ class Workers:
         with self._explained():
             return self._client.submit(task, *inputs, pure=False)
 
-    def results(self, futures: Iterable[Future]) -> Iterator[Any]:
-        """In order. A lazy iterable is drawn on only as results are used, which bounds what waits in memory."""
+    def results(self, futures: Iterable[Future], ahead: int = 3) -> Iterator[Any]:
+        """In order. A lazy iterable is drawn on only `ahead` tasks a thread early, to bound what waits in memory."""
         futures = iter(futures)
         with self._explained():
-            ahead = TASKS_A_THREAD * max(sum(self._client.nthreads().values()), 2)
-        pending = deque(islice(futures, ahead))
+            threads = max(sum(self._client.nthreads().values()), 2)
+        pending = deque(islice(futures, ahead * threads))
         while pending:
             pending.extend(islice(futures, 1))
             yield self.result(pending.popleft())
@@ -65,9 +63,6 @@ class Workers:
         with self._explained():
             return future.result()
 
-    def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
-        return self.results(self.submit(partial(function, item)) for item in items)
-
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
@@ -75,7 +70,7 @@ class Workers:
         except self._dask.KilledWorker as error:
             raise FirstStoryError(
                 f"one task has killed {error.allowed_failures + 1} workers of {self._address}, which may lack memory. "
-                "Split the largest files, or raise the workers' --memory-limit."
+                "Raise the workers' --memory-limit, split the largest files, or lower --shard-size."
             ) from None
         except Exception as error:
             lost = isinstance(error, CancelledError | self._dask.comm.CommClosedError)

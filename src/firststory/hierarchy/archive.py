@@ -1,14 +1,26 @@
-"""The stories that are clustered, oldest first. A subclass may keep their text on other machines."""
+"""The stories that are clustered, oldest first. A subclass may keep their text, and work on it, on other machines."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC
+from functools import cache, partial
+from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from firststory.hierarchy.method import Grouping, Retrospective
+from firststory.batching import batched
 from firststory.kernels import Array
 from firststory.story import Story
+
+if TYPE_CHECKING:
+    from firststory.hierarchy.method import Retrospective
+
+T = TypeVar("T")
+M = TypeVar("M", bound="Retrospective")
+
+PIECE_STORIES = 2048
+"""So many consecutive stories are analysed as one task."""
 
 
 class Archive:
@@ -37,8 +49,39 @@ class Archive:
     def __len__(self) -> int:
         return len(self.positions)
 
-    def group(self, method: Retrospective) -> Grouping:
-        return method.group(self._stories)
+    def studied(self, method: "Retrospective") -> Iterator[Any]:
+        """What the method makes of each batch."""
+        return map(method.study, batched(self._stories))
+
+    def map_shards(self, method: M, work: Callable[[M, Iterable[Any]], T], shards: Iterable[Array]) -> Iterator[T]:
+        """Run `work` on the studied batches of each shard. A shard is the numbers of some stories, in order."""
+
+        def when_needed(piece: Array) -> Callable[[], list[Any]]:
+            return cache(partial(study, method, self.take(piece.tolist())))
+
+        for pieces in in_pieces(shards, when_needed):
+            yield work(method, chain.from_iterable(piece() for piece in pieces))
+
+    def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+        """For work that needs no stories."""
+        return map(function, items)
+
+
+def study(method: "Retrospective", stories: list[Story]) -> list[Any]:
+    return list(map(method.study, batched(stories)))
+
+
+def pieces_of(numbers: Array) -> list[Array]:
+    return np.split(numbers, np.flatnonzero(np.diff(numbers // PIECE_STORIES)) + 1) if len(numbers) else []
+
+
+def in_pieces(shards: Iterable[Array], make: Callable[[Array], T]) -> Iterator[list[T]]:
+    """For each shard, what `make` gives for its pieces. One that it shares with the shard before is made once."""
+    made: dict[bytes, T] = {}
+    for shard in shards:
+        pieces = {piece.tobytes(): piece for piece in pieces_of(shard)}
+        made = {key: made[key] if key in made else make(piece) for key, piece in pieces.items()}
+        yield list(made.values())
 
 
 def numbered(story: Story, position: int) -> Story:

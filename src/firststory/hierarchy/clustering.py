@@ -98,18 +98,15 @@ class Clustering(Events[Assignment]):
 
 
 def cluster(stories: Any, method: str = "default", *, archive: Archive | None = None, **options: Any) -> Clustering:
-    """Group an archive into events and storylines, with hindsight.
-
-    `stories` are dicts, `Story` objects, a pandas or Polars frame, or the path of a file. They may be in any order.
-    An `archive` that holds them elsewhere is read in their place.
-    """
+    """An `archive` that holds the stories elsewhere is read in their place."""
     options = {name: value for name, value in options.items() if value is not None}
     chosen: Retrospective = configured(METHODS, __package__, method, options)
     given = read(stories)
-    given = given if given.repeatable else read(list(given))
-    archive = Archive(given) if archive is None else archive
+    if archive is None:
+        given = given if given.repeatable else read(list(given))
+        archive = Archive(given)
     nothing = np.zeros(0, np.int64)
-    grouping = archive.group(chosen) if len(archive) else Grouping({EVENT: nothing, STORYLINE: nothing}, nothing.copy)
+    grouping = chosen.group(archive) if len(archive) else Grouping({EVENT: nothing, STORYLINE: nothing}, nothing.copy)
     return Clustering(Tree(archive, grouping, chosen.tagged_analyzer), method, options, given)
 
 

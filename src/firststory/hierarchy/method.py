@@ -1,11 +1,11 @@
 """What a retrospective method is, and where each is found."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from firststory.analysis.analyzer import Analyzer
-from firststory.batching import batched
+from firststory.hierarchy.archive import Archive
 from firststory.hierarchy.forest import Forest, Growth
 from firststory.hierarchy.sparse import Vectors
 from firststory.kernels import Array
@@ -28,15 +28,12 @@ class Grouping(NamedTuple):
 class Retrospective:
     """A subclass's fields are its options."""
 
-    def group(self, stories: Sequence[Story]) -> Grouping:
-        """There is at least one story, and the oldest is first."""
-        return self.group_studied(map(self.study, batched(stories)))
-
     def study(self, stories: list[Story]) -> Any:
         """All that the method needs of a batch. It holds no text and depends on no other story, so it runs anywhere."""
         raise NotImplementedError
 
-    def group_studied(self, batches: Iterable[Any]) -> Grouping:
+    def group(self, archive: Archive) -> Grouping:
+        """There is at least one story."""
         raise NotImplementedError
 
     def tagged_analyzer(self) -> Analyzer:

@@ -1,6 +1,5 @@
 """The retrospective methods of Yang, Pierce and Carbonell (1998): GAC (section 3.2) and INCR (section 3.3)."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from firststory.analysis.analyzer import Analyzer
@@ -8,7 +7,8 @@ from firststory.analysis.evidence import Evidence
 from firststory.detection.method import check_number
 from firststory.detection.smart import parse_weighting
 from firststory.errors import OptionError
-from firststory.hierarchy.forest import Forest, Growth, Mapper
+from firststory.hierarchy.archive import Archive
+from firststory.hierarchy.forest import Forest, Growth
 from firststory.hierarchy.method import EVENT, STORYLINE, Grouping, Retrospective, nested
 from firststory.hierarchy.single_pass import single_pass
 from firststory.hierarchy.sparse import ALL_TERMS, Vectors
@@ -39,11 +39,8 @@ class _Paper(Retrospective):
     def study(self, stories: list[Story]) -> Evidence:
         return self._analyzer.evidence(stories)
 
-    def group_studied(self, batches: Iterable[Evidence]) -> Grouping:
-        return self._group(weigh(batches, self.weighting, self.terms, self.background))
-
-    def _group(self, vectors: Vectors) -> Grouping:
-        raise NotImplementedError
+    def _vectors(self, archive: Archive) -> Vectors:
+        return weigh(archive.studied(self), self.weighting, self.terms, self.background)
 
 
 @dataclass(kw_only=True)
@@ -58,7 +55,8 @@ class Incr(_Paper):
         super().__post_init__()
         check_number("window", self.window, 1, 2**62, whole=True)
 
-    def _group(self, vectors: Vectors) -> Grouping:
+    def group(self, archive: Archive) -> Grouping:
+        vectors = self._vectors(archive)
         events = single_pass(vectors, self.window, self.threshold)
         return nested(vectors, {EVENT: events, STORYLINE: events})
 
@@ -75,7 +73,6 @@ class Gac(_Paper):
     """In passes. Zero is never."""
     clusters: int | None = None
     """How many top-level clusters to make. They are the storylines; without it, each event is its own."""
-    mapper: Mapper = map
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -87,9 +84,9 @@ class Gac(_Paper):
         if self.clusters is not None:
             check_number("clusters", self.clusters, 1, whole=True)
 
-    def _group(self, vectors: Vectors) -> Grouping:
-        growth = Growth(bucket_size=self.bucket_size, reduction=self.reduction, terms=self.terms, mapper=self.mapper)
-        forest, fewest = Forest(vectors, growth), self.clusters or 1
+    def group(self, archive: Archive) -> Grouping:
+        growth = Growth(bucket_size=self.bucket_size, reduction=self.reduction, terms=self.terms, mapper=archive.map)
+        forest, fewest = Forest(self._vectors(archive), growth), self.clusters or 1
         passes = idle = 0
         while idle < 2:  # when a pass merges nothing, try once with the buckets shifted by half
             merged = forest.grow(self.threshold, fewest=fewest, shifted=idle == 1)

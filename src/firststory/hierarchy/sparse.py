@@ -56,6 +56,11 @@ class Collector:
         self._lengths.append(lengths)
         return new
 
+    @property
+    def keys(self) -> Array:
+        """By term."""
+        return self._table.keys
+
     def vectors(self) -> Vectors:
         return Vectors(np.concatenate(self._cells), offsets(np.concatenate(self._lengths)), self._table.size)
 
@@ -69,6 +74,14 @@ def renumbered(labels: Array) -> Array:
     """The same partition, with its groups numbered from 0 in order of first appearance."""
     _, firsts, inverse = np.unique(labels, return_index=True, return_inverse=True)
     return firsts.argsort().argsort()[inverse]
+
+
+def commonest(values: Array, labels: Array) -> Array:
+    """For each item, the value that is commonest among those with its label. Of equals, the least."""
+    width = values.max(initial=0) + 1
+    pairs, counts = np.unique(labels * width + values, return_counts=True)
+    pairs = pairs[np.lexsort((-counts, pairs // width))]
+    return np.asarray(pairs[(pairs // width).searchsorted(labels)] % width)
 
 
 def add_up(vectors: Vectors, groups: Groups, most: int = ALL_TERMS, *, unit: bool = False) -> Vectors:

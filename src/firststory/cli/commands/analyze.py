@@ -12,7 +12,7 @@ from firststory.cli.scheduling import Scheduler, remote_archive
 
 if TYPE_CHECKING:
     from firststory.analysis.annotations import Analysis
-    from firststory.distributed.analyses import Shard
+    from firststory.distributed.analyses import Piece
 
 ORDER = 40
 app = typer.Typer()
@@ -53,14 +53,14 @@ def analyze(
     stories = options.story_batches(
         files, output=output, mapping=mapping, day_first=day_first, format=format, encoding=encoding
     )
-    batches: Iterable[list[Analysis] | Shard]
+    batches: Iterable[list[Analysis] | Piece]
     if scheduler is None:
         batches = analyze_batches(stories, Analyzer(lang=lang, places=places))
     else:
-        from firststory.distributed.analyses import analyze_shards
+        from firststory.distributed.analyses import analyze_pieces
 
         archive = remote_archive(scheduler, files, mapping, day_first, format, encoding)
-        batches = analyze_shards(archive, lang=lang, places=places)
+        batches = analyze_pieces(archive, lang=lang, places=places)
     if output is None and is_terminal():
         from firststory.cli.highlighting import show
 

@@ -1,5 +1,6 @@
 """`firststory cluster`."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +32,9 @@ def cluster(
     model: options.Model = None,
     granularity: options.Granularity = None,
     places: options.Places = None,
+    shard_size: Annotated[
+        int | None, Option(metavar="N", help="default: stories read together. 100,000 unless told.")
+    ] = None,
     clusters: Annotated[int | None, Option(metavar="K", help="gac: make K top-level clusters, as storylines.")] = None,
     bucket_size: Annotated[int | None, Option(metavar="N", help="gac: clusters a bucket. 400 unless told.")] = None,
     reduction: Annotated[
@@ -63,7 +67,7 @@ def cluster(
     )
     from firststory.cli.clustering import run_clustering
 
-    chosen = {
+    chosen: dict[str, object] = {
         "encoder": encoder,
         "model": model,
         "granularity": granularity,
@@ -77,8 +81,8 @@ def cluster(
         "terms": terms,
         "weighting": weighting,
         "background": background,
-        "archive": None
-        if scheduler is None
-        else remote_archive(scheduler, files, mapping, day_first, format, encoding),
+        "shard_size": shard_size,
     }
-    run_clustering(batches, method, chosen, output, tree, level, find)
+    if scheduler is not None:
+        chosen["archive"] = remote_archive(scheduler, files, mapping, day_first, format, encoding)
+    run_clustering(chain.from_iterable(batches), method, chosen, output, tree, level, find)

@@ -10,20 +10,13 @@ from firststory.hierarchy.sparse import renumbered
 from firststory.kernels import Array
 
 ROUNDS = 6
-SURE = 0.9
 Judge = Callable[[Array, Pairs], Array]
 """From each story's group and some pairs of groups to a number for each pair, positive if it should merge."""
 
 
 def agreed(reading: Reading) -> Array:
-    """A story keeps its link to an earlier one only if that was sure and both passes put the two together."""
-    links, leaders = reading.links, reading.forward["original"].copy()
-    links = links[(links["chance"] > SURE) & (links["other"] < links["story"])]
-    ours, theirs = links["story"], links["other"]
-    kept = leaders[ours] == ours  # a reprint follows its original, whatever else it resembles
-    for events in (reading.forward["event"], reading.backward_events):
-        kept &= events[ours] == events[theirs]
-    leaders[ours[kept]] = theirs[kept]
+    """The groups that the stories form by following their leaders."""
+    leaders = reading.leaders
     while (leaders[leaders] != leaders).any():
         leaders = leaders[leaders]
     return renumbered(leaders)
@@ -49,11 +42,3 @@ def _targets(pairs: Pairs, scores: Array, count: int) -> Array:
             targets[small], settled[large] = large, True
         settled[small] = True
     return np.array(targets)
-
-
-def log_odds(network: Array, inputs: Array) -> Array:
-    """The linker's kind of network, on many rows at once."""
-    for name in ("first", "second"):
-        inputs = inputs @ network[name][:-1] + network[name][-1]
-        inputs *= (inputs < 0) != (np.arange(inputs.shape[1]) % 2 == 0)
-    return np.ravel(inputs @ network["output"][:-1] + network["output"][-1])

@@ -12,18 +12,25 @@ from firststory.analysis.own_tagger import Tagger
 from firststory.detection import snapshot
 from firststory.detection.detector import Detector, Studied
 from firststory.detection.encoders import EncoderChoice
+from firststory.detection.method import check_number
+from firststory.hierarchy.archive import Archive
 from firststory.hierarchy.forest import Forest, Growth
-from firststory.hierarchy.hindsight.merging import agreed, log_odds, merged
+from firststory.hierarchy.hindsight.bridges import bridged, bridges_of
+from firststory.hierarchy.hindsight.merging import agreed, merged
+from firststory.detection.linker.network import batch_log_odds
 from firststory.hierarchy.hindsight.pairs import Pairs
-from firststory.hierarchy.hindsight.passes import Reading, read_both_ways
+from firststory.hierarchy.hindsight.passes import Reading, in_order, read_both_ways
+from firststory.hierarchy.hindsight.shards import LEAD_IN, shards_of, stitched
 from firststory.hierarchy.method import EVENT, STORYLINE, SUB_EVENT, Grouping, Retrospective, nested
-from firststory.hierarchy.sparse import renumbered
+from firststory.hierarchy.sparse import commonest, renumbered
 from firststory.kernels import Array
 from firststory.story import Story
 
 WEIGHTS, FORMAT = Path(__file__).with_name("weights.npz"), 1
 LENIENCY = 0.1
 """Added to the log-odds of a merge: in cross-validation, one a little under even odds still raises B-cubed F1."""
+BRIDGE_CAUTION = 1.0
+"""Taken from the log-odds of a bridge's links: its stories were chosen for being alike, and their rivals left out."""
 STORYLINE_COSINE = 0.4
 SUB_EVENTS = Growth(balanced=True, dearest=0.5)
 """Two parts of an event stay apart if joining them would lose more than one story's worth of their vectors' length."""
@@ -31,15 +38,18 @@ SUB_EVENTS = Growth(balanced=True, dearest=0.5)
 
 @dataclass(kw_only=True)
 class Hindsight(Retrospective):
-    """The options are the on-line linker's."""
+    """But for `shard_size`, the options are the on-line linker's."""
 
     encoder: EncoderChoice | None = None
     model: Any = None
     granularity: float = 0.0
     places: Any = None
     tagger: Tagger | None = None
+    shard_size: int = 100_000
+    """The most stories that the linker reads together."""
 
     def __post_init__(self) -> None:
+        check_number("shard_size", self.shard_size, LEAD_IN, whole=True)
         shared = {"model": self.model, "granularity": self.granularity, "tagger": self.tagger}
         self._student = Detector(encoder=self.encoder, places=self.places, **shared)
         self._options = shared | {
@@ -52,13 +62,27 @@ class Hindsight(Retrospective):
 
     def study(self, stories: list[Story]) -> Studied:
         outlines = [Story(time=story.time, source=story.source) for story in stories]
-        return self._student.study(stories)._replace(stories=outlines)
+        # Copied, since fresh evidence holds on to spare room.
+        return in_order(self._student.study(stories)._replace(stories=outlines), 1)
 
-    def group_studied(self, batches: Iterable[Studied]) -> Grouping:
-        reading = read_both_ways(batches, self._options)
+    def read(self, shard: Iterable[Studied]) -> Reading:
+        return read_both_ways(shard, self._options)
+
+    def read_bridge(self, bridge: Iterable[Studied]) -> Reading:
+        return read_both_ways(bridge, self._options | {"granularity": min(self.granularity + BRIDGE_CAUTION, 10)})
+
+    def _read_archive(self, archive: Archive) -> Reading:
+        shards = shards_of(len(archive), self.shard_size)
+        numbers = (np.arange(shard.start, shard.stop) for shard in shards)
+        reading = stitched(archive.map_shards(self, Hindsight.read, numbers), shards)
+        bridges = bridges_of(reading, shards)
+        return bridged(reading, bridges, archive.map_shards(self, Hindsight.read_bridge, bridges.values()))
+
+    def group(self, archive: Archive) -> Grouping:
+        reading = self._read_archive(archive)
         network = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"][0]
         shift = LENIENCY - self.granularity
-        events = merged(reading, agreed(reading), lambda _, pairs: log_odds(network, pairs.inputs()) + shift)
+        events = merged(reading, agreed(reading), lambda _, pairs: batch_log_odds(network, pairs.inputs()) + shift)
         storylines = _storylines(reading, events)
         forest = Forest(reading.facets["words"], SUB_EVENTS)
         forest.unite(events)
@@ -67,9 +91,7 @@ class Hindsight(Retrospective):
 
 def _storylines(reading: Reading, events: Array) -> Array:
     """Each event goes to the storyline in which the linker put most of its stories. Close storylines then join."""
-    pairs, counts = np.unique([events, reading.forward["storyline"]], axis=1, return_counts=True)
-    pairs = pairs[:, np.lexsort((-counts, pairs[0]))]
-    return merged(reading, renumbered(pairs[1, pairs[0].searchsorted(events)]), _closeness)
+    return merged(reading, renumbered(commonest(reading.storylines, events)), _closeness)
 
 
 def _closeness(_: Array, pairs: Pairs) -> Array:

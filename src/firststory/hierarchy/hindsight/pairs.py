@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from firststory.detection.linker.rules import FREE, RISES
-from firststory.hierarchy.hindsight.passes import Reading
+from firststory.hierarchy.hindsight.passes import LEAST_LOG_ODDS, Reading
 from firststory.hierarchy.sparse import Groups, add_up, products
 from firststory.kernels import Array
 
 Clues = dict[str, tuple[int, Array]]
 """By name: what more of it may do to the odds of a merge, and its value for each pair."""
-LEAST_LOG_ODDS = -10.0
 
 
 class Pairs(NamedTuple):
@@ -28,7 +27,7 @@ def pairs_of(reading: Reading, labels: Array) -> Pairs:
     groups = Groups.of(labels)
     sizes, links = np.diff(groups.bounds), reading.links
     ours, theirs = labels[links["story"]], labels[links["other"]]
-    across = (ours != theirs) & (links["log_odds"] > LEAST_LOG_ODDS)
+    across = ours != theirs
     links, ours, theirs = links[across], ours[across], theirs[across]
     rank = sizes * len(sizes) - np.arange(len(sizes))
     upward = rank[ours] < rank[theirs]

@@ -1,4 +1,4 @@
-"""Run the on-line linker over an archive: once to learn its words, then forwards and backwards to weigh its links."""
+"""Run the on-line linker over a shard: once to learn its words, then forwards and backwards to weigh its links."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -22,15 +22,25 @@ LINK = np.dtype([("story", "i4"), ("other", "i4"), ("log_odds", "f4"), ("chance"
 """A story, the nearest member of one of its candidate events, and how likely the linker thought that event."""
 NOTE = np.dtype([("event", "i8"), ("storyline", "i8"), ("original", "i8")])
 """What a pass decided for a story. `original` is the story that it repeats, or itself."""
+SURE = 0.9
+LEAST_LOG_ODDS = -10.0
 
 
 class Reading(NamedTuple):
     """What the two passes found. Stories are numbered oldest first."""
 
-    forward: Array
-    backward_events: Array
+    leaders: Array
+    """For each story, an earlier one that is surely of its event, or itself."""
+    storylines: Array
     links: Array
     facets: dict[str, Vectors]
+    keys: dict[str, Array]
+    """By facet, the key of each of its terms."""
+
+    @classmethod
+    def of(cls, leaders: Array, storylines: Array, links: Array, facets: Mapping[str, Collector]) -> "Reading":
+        vectors = {name: collector.vectors() for name, collector in facets.items()}
+        return cls(leaders, storylines, links, vectors, {name: collector.keys for name, collector in facets.items()})
 
 
 class _Pass(OpenDetector):
@@ -45,7 +55,7 @@ class _Pass(OpenDetector):
         self.days: list[Array] = []
 
     def inherit(self, scout: "_Pass", batches: Sequence[Studied]) -> None:
-        """Start from what another learned of the whole archive: word counts, boilerplate and how often news repeats."""
+        """Start from what another learned of the whole shard: word counts, boilerplate and how often news repeats."""
         keeper, known = self._keeper, scout._keeper
         rows = keeper.term_rows(known.keys)
         keeper.memory.terms["count"][rows] = known.memory.terms["count"][: len(rows)]
@@ -82,7 +92,7 @@ class _Pass(OpenDetector):
         links["other"] = found["row"][offered] + self._keeper.state["base"]
         links["log_odds"] = np.log(found["odds"][offered])
         links["chance"] = (found["odds"] / (1 + (found["odds"] * offered).sum(axis=1, keepdims=True)))[offered]
-        return links
+        return links[links["log_odds"] > LEAST_LOG_ODDS]
 
     def _collect(self, stories: Array) -> None:
         """Copy the features that the linker stored, before its window drops them."""
@@ -102,8 +112,8 @@ def read_both_ways(batches: Iterable[Studied], options: Mapping[str, Any]) -> Re
             # Batches may have been encoded on different machines, none of which saw both lengths.
             if kept and (width := batch.extra.shape[1]) != (before := kept[0].extra.shape[1]):
                 raise InputError(f"vectors of {width} numbers follow ones of {before}. Use one encoder.")
-            kept.append(_in_order(batch, 1))  # a copy, since fresh evidence holds on to spare room
-            scouting.append(second_core.submit(scout.decide, kept[-1]))
+            kept.append(batch)
+            scouting.append(second_core.submit(scout.decide, batch))
         for job in scouting:
             job.result()
         forward, backward = _Pass(options, facets=FACETS), _Pass(options, -np.concatenate(scout.days)[::-1])
@@ -111,19 +121,28 @@ def read_both_ways(batches: Iterable[Studied], options: Mapping[str, Any]) -> Re
         backward.inherit(scout, kept)
         del scout
         for batch, mirror in zip(kept, reversed(kept), strict=True):
-            job = second_core.submit(backward.decide, _in_order(mirror, -1))
+            job = second_core.submit(backward.decide, in_order(mirror, -1))
             forward.decide(batch)
             job.result()
-    returning, last = np.concatenate(backward.links), forward.position - 1
-    returning["story"], returning["other"] = last - returning["story"], last - returning["other"]
-    return Reading(
-        np.concatenate(forward.notes),
-        np.concatenate(backward.notes)["event"][::-1],
-        np.concatenate([*forward.links, returning]),
-        {name: unit_vectors(collector.vectors()) for name, collector in forward.facets.items()},
-    )
+    notes, onward, returning = map(np.concatenate, (forward.notes, forward.links, backward.links))
+    returning["story"], returning["other"] = len(notes) - 1 - returning["story"], len(notes) - 1 - returning["other"]
+    leaders = leaders_of(notes, onward, np.concatenate(backward.notes)["event"][::-1])
+    reading = Reading.of(leaders, notes["storyline"], np.concatenate([onward, returning]), forward.facets)
+    return reading._replace(facets={name: unit_vectors(vectors) for name, vectors in reading.facets.items()})
 
 
-def _in_order(batch: Studied, step: int) -> Studied:
+def leaders_of(notes: Array, links: Array, backward_events: Array) -> Array:
+    """A story keeps a link of the forward pass only if that was sure and both passes put the two together."""
+    links, leaders = links[links["chance"] > SURE], notes["original"].copy()
+    ours, theirs = links["story"], links["other"]
+    kept = leaders[ours] == ours  # a reprint follows its original, whatever else it resembles
+    for events in (notes["event"], backward_events):
+        kept &= events[ours] == events[theirs]
+    leaders[ours[kept]] = theirs[kept]
+    return np.asarray(leaders)
+
+
+def in_order(batch: Studied, step: int) -> Studied:
+    """A copy, reversed if `step` is -1."""
     order = np.arange(len(batch.stories))[::step]
     return Studied(batch.stories[::step], batch.evidence.take(order), batch.marks[order], batch.extra[order])

@@ -12,7 +12,8 @@ from firststory.detection.training.fitting import fit
 from firststory.detection.training.lessons import Lessons, join
 from firststory.detection.training.trainer import train
 from firststory.detection.training.variants import BACKGROUND, Stream, variants
-from firststory.hierarchy.hindsight.merging import agreed, log_odds, merged
+from firststory.hierarchy.hindsight.merging import agreed, merged
+from firststory.detection.linker.network import batch_log_odds
 from firststory.hierarchy.hindsight.pairs import Pairs, pairs_of
 from firststory.hierarchy.hindsight.passes import Reading, read_both_ways
 from firststory.hierarchy.sparse import Collector, Groups, add_up, products
@@ -79,7 +80,7 @@ def _lessons(example: Example, network: Array | None) -> Lessons:
         rounds.append(
             Lessons(inputs[known, None].astype(np.float16), known[known, None], targets[known], weights[known])
         )
-        return shares - 0.5 if network is None else log_odds(network, inputs)
+        return shares - 0.5 if network is None else batch_log_odds(network, inputs)
 
     merged(example.reading, agreed(example.reading), judge)
     lessons = join(rounds)

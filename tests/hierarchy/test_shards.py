@@ -1,0 +1,73 @@
+"""The borders of the default method's time shards cut nothing."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from streams import made_up
+
+import firststory
+from firststory import OptionError, Story
+from firststory.hierarchy import archive
+from firststory.hierarchy.hindsight import method
+from firststory.hierarchy.hindsight.shards import shards_of
+
+STREAM = made_up(400)
+SINKING = (
+    "The ferry Tunu Pratama sank off Lombok in Indonesia with 53 passengers aboard. Captain Budi Santoso blamed a leak "
+    "in the engine room, and rescuers searched the strait for survivors through the night."
+)
+FERRY = Story(id="first", title="Ferry Tunu Pratama sinks off Lombok", text=SINKING, source="a", lang="en")
+LATER = {
+    "reprint": replace(FERRY, source="b"),
+    "follow-up": Story(
+        title="Lombok rescuers search for survivors of ferry Tunu Pratama",
+        text="Rescuers off Lombok found more passengers of the sunken ferry Tunu Pratama, said captain Budi Santoso.",
+        lang="en",
+    ),
+}
+
+
+@pytest.mark.parametrize("count", [1, 11, 80, 81, 150, 151, 1234])
+def test_shards_cover_the_archive_and_overlap_by_their_lead_in(count):
+    shards = shards_of(count, 80)
+    assert (shards[0].start, shards[-1].stop) == (0, count)
+    assert max(map(len, shards)) <= 80
+    assert (len(shards) == 1) == (count <= 80)
+    assert all(before.stop - shard.start == 10 for before, shard in pairwise(shards))
+
+
+def test_events_are_found_as_well_in_many_shards_as_in_one():
+    whole, sharded = (firststory.evaluate(STREAM, firststory.cluster(STREAM, shard_size=n)).b3_f1 for n in (400, 80))
+    assert sharded > max(whole - 0.02, 0.9)
+
+
+def test_the_samples_storylines_run_across_borders(sample):
+    whole, sharded = (firststory.cluster(sample, shard_size=size) for size in (len(sample), len(sample) // 3))
+    found = {record.id: record.storyline for record in sharded}
+    for storyline in whole.storylines[:4]:
+        assert np.bincount([found[id] for id in storyline.ids]).max() >= 0.8 * storyline.size
+
+
+@pytest.mark.parametrize("kind", LATER)
+def test_a_bridge_joins_stories_that_no_shard_holds_together(kind, monkeypatch):
+    def joined():
+        records = firststory.cluster(stories, shard_size=24)
+        return records[5].event == records[-1].event
+
+    stories = [*STREAM[:5], FERRY, *STREAM[5:70], replace(LATER[kind], id="later", time=STREAM[70].time)]
+    assert joined()
+    monkeypatch.setattr(method, "bridges_of", lambda *_: {})
+    assert not joined()
+
+
+def test_the_pieces_in_which_stories_are_studied_change_nothing(monkeypatch):
+    expected = firststory.cluster(STREAM, shard_size=150)
+    monkeypatch.setattr(archive, "PIECE_STORIES", 7)
+    assert np.array_equal(firststory.cluster(STREAM, shard_size=150).linkage(), expected.linkage())
+
+
+def test_a_shard_too_small_for_a_lead_in_is_refused():
+    with pytest.raises(OptionError, match="shard_size"):
+        firststory.cluster(STREAM, shard_size=3)
