@@ -13,14 +13,14 @@ from streams import made_up
 
 import firststory
 from firststory import Story, distributed
+from firststory.cli.commands.cluster import cluster as cluster_command
 from firststory.detection.detector import Studied
 from firststory.distributed import archive, tasks, workers
-from firststory.cli.commands.cluster import cluster as cluster_command
-from firststory.reading.sources import Source
 from firststory.errors import InputError, OptionError
 from firststory.hierarchy import archive as pieces
 from firststory.hierarchy import forest
 from firststory.hierarchy.hindsight.passes import Reading
+from firststory.reading.sources import Source
 
 
 def save(path, stories):
@@ -149,16 +149,16 @@ def test_an_address_where_no_scheduler_answers_is_named(files, monkeypatch):
 
 def kill_mid_run(monkeypatch, dask, stage, then=lambda: None):
     """Once the stage's first result has come back, kill the worker that has read the most files."""
-    run = getattr(archive.RemoteArchive, stage)
+    run, before = getattr(archive.RemoteArchive, stage), len(dask.workers)
 
     def interrupted(self, *arguments):
-        monkeypatch.setattr(archive.RemoteArchive, stage, run)
         results = run(self, *arguments)
-        yield next(results)
-        holders = [address for held in dask.client.who_has(self._layout.parts).values() for address in held]
-        then()
-        dask.kill(dask.client.run(os.getpid)[max(holders, key=holders.count)])
-        yield next(results)  # so there was more to do
+        if len(dask.workers) == before:
+            yield next(results)
+            holders = [address for held in dask.client.who_has(self._layout.parts).values() for address in held]
+            then()
+            dask.kill(dask.client.run(os.getpid)[max(holders, key=holders.count)])
+            yield next(results)  # so there was more to do
         yield from results
 
     monkeypatch.setattr(archive.RemoteArchive, stage, interrupted)
@@ -176,6 +176,16 @@ def test_a_worker_killed_mid_run_changes_nothing(dask, files, monkeypatch, funct
     kill_mid_run(monkeypatch, dask, stage)
     assert function(files, scheduler=dask.address, **options) == function(files, **options)
     assert len(dask.client.nthreads()) == 1
+
+
+def test_a_run_with_no_workers_says_so_and_goes_on_when_one_joins(dask, files, monkeypatch):
+    said = []
+    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(workers.log, "warning", lambda message, *_: (said.append(message), dask.hire(1)))
+    for pid in list(dask.workers):
+        dask.kill(pid)
+    assert distributed.cluster(files, "incr", scheduler=dask.address) == firststory.cluster(files, "incr")
+    assert said == ["%s has no workers. Waiting for one to join."]
 
 
 def test_files_that_changed_before_they_were_read_again_stop_the_run(dask, files, monkeypatch):

@@ -1,15 +1,13 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
 from streams import made_up
 
 import firststory
 from firststory.batching import batched
 from firststory.detection import snapshot
-from firststory.detection.linker import network
+from firststory.detection.linker.network import batch_log_odds
 from firststory.hierarchy.hindsight import training
 from firststory.hierarchy.hindsight.merging import agreed, merged
-from firststory.detection.linker.network import batch_log_odds
 from firststory.hierarchy.hindsight.method import FORMAT, WEIGHTS
 from firststory.hierarchy.hindsight.passes import LINK, NOTE, leaders_of, read_both_ways
 

@@ -11,7 +11,9 @@ import firststory
 from firststory import OptionError, Story
 from firststory.hierarchy import archive
 from firststory.hierarchy.hindsight import method
-from firststory.hierarchy.hindsight.shards import shards_of
+from firststory.hierarchy.hindsight.passes import LINK, Reading
+from firststory.hierarchy.hindsight.shards import shards_of, stitched
+from firststory.hierarchy.sparse import renumbered
 
 STREAM = made_up(400)
 SINKING = (
@@ -43,11 +45,17 @@ def test_events_are_found_as_well_in_many_shards_as_in_one():
     assert sharded > max(whole - 0.02, 0.9)
 
 
-def test_the_samples_storylines_run_across_borders(sample):
-    whole, sharded = (firststory.cluster(sample, shard_size=size) for size in (len(sample), len(sample) // 3))
-    found = {record.id: record.storyline for record in sharded}
-    for storyline in whole.storylines[:4]:
-        assert np.bincount([found[id] for id in storyline.ids]).max() >= 0.8 * storyline.size
+def test_stitching_continues_storylines_and_counts_each_link_once():
+    def reading(leaders, storylines, links):
+        found = np.array([(story, other, 0, 0.5) for story, other in links], LINK)
+        return Reading(np.array(leaders), np.array(storylines), found, {}, {})
+
+    first = reading([0, 1, 1, 3, 3], [1, 2, 2, 2, 1], [(2, 1), (4, 3), (1, 2), (3, 4)])
+    second = reading([0, 1, 2, 1, 4], [7, 7, 7, 7, 1], [(2, 1), (3, 1), (1, 2), (1, 3)])
+    whole = stitched([first, second], [range(5), range(2, 7)])
+    assert whole.leaders.tolist() == [0, 1, 1, 3, 3, 3, 6]
+    assert renumbered(whole.storylines).tolist() == [0, 1, 1, 1, 0, 1, 2]
+    assert sorted(whole.links[["story", "other"]].tolist()) == [(1, 2), (2, 1), (3, 4), (3, 5), (4, 3), (5, 3)]
 
 
 @pytest.mark.parametrize("kind", LATER)

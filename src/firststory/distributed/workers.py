@@ -4,7 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -15,7 +15,9 @@ from firststory.errors import FirstStoryError, OptionError, import_extra
 Future = Any
 
 CONNECT_SECONDS = 10
+PATIENCE_SECONDS = 3
 
+log = logging.getLogger(__name__)
 _clients: dict[str, Any] = {}
 """By address. A result fetches text long after the call that made it, so connections stay open."""
 
@@ -27,9 +29,6 @@ class Workers:
         if self._client.asynchronous or self._client.status != "running":
             raise OptionError("the Dask client is closed or asynchronous. Give an open, blocking one, or an address.")
         self._address = self._client.scheduler.address
-        with self._explained():
-            if not self._client.nthreads():
-                logging.getLogger(__name__).warning("%s has no workers. Waiting for one to join.", self._address)
 
     def _connect(self, address: Any) -> Any:
         if not isinstance(address, str) or not address.strip():  # given nothing, Dask would start a cluster here
@@ -61,6 +60,13 @@ class Workers:
 
     def result(self, future: Future) -> Any:
         with self._explained():
+            warned = False
+            while not future.done():
+                with suppress(TimeoutError):
+                    future.exception(PATIENCE_SECONDS)  # waits without fetching
+                if not (future.done() or warned or self._client.nthreads()):
+                    log.warning("%s has no workers. Waiting for one to join.", self._address)
+                    warned = True
             return future.result()
 
     @contextmanager

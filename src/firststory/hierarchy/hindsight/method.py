@@ -12,12 +12,12 @@ from firststory.analysis.own_tagger import Tagger
 from firststory.detection import snapshot
 from firststory.detection.detector import Detector, Studied
 from firststory.detection.encoders import EncoderChoice
+from firststory.detection.linker.network import batch_log_odds
 from firststory.detection.method import check_number
 from firststory.hierarchy.archive import Archive
 from firststory.hierarchy.forest import Forest, Growth
 from firststory.hierarchy.hindsight.bridges import bridged, bridges_of
 from firststory.hierarchy.hindsight.merging import agreed, merged
-from firststory.detection.linker.network import batch_log_odds
 from firststory.hierarchy.hindsight.pairs import Pairs
 from firststory.hierarchy.hindsight.passes import Reading, in_order, read_both_ways
 from firststory.hierarchy.hindsight.shards import LEAD_IN, shards_of, stitched

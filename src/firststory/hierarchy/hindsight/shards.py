@@ -47,4 +47,4 @@ def _continued(own: Array, before: Array, unused: int) -> Array:
     numbers = np.empty(own.max() + 1, np.int64)
     numbers[later] = unused + np.arange(len(later))
     numbers[lead_in] = commonest(before, lead_in)
-    return numbers[later]
+    return numbers.take(later)

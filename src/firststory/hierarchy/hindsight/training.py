@@ -8,12 +8,12 @@ import numpy as np
 
 from firststory.batching import batched
 from firststory.detection.detector import Detector
+from firststory.detection.linker.network import batch_log_odds
 from firststory.detection.training.fitting import fit
 from firststory.detection.training.lessons import Lessons, join
 from firststory.detection.training.trainer import train
 from firststory.detection.training.variants import BACKGROUND, Stream, variants
 from firststory.hierarchy.hindsight.merging import agreed, merged
-from firststory.detection.linker.network import batch_log_odds
 from firststory.hierarchy.hindsight.pairs import Pairs, pairs_of
 from firststory.hierarchy.hindsight.passes import Reading, read_both_ways
 from firststory.hierarchy.sparse import Collector, Groups, add_up, products
