@@ -1,5 +1,6 @@
 import json
 import random
+import shlex
 import subprocess
 import sys
 from collections import Counter
@@ -9,7 +10,7 @@ from typer.testing import CliRunner
 
 from firststory import sample
 from firststory.cli.commands import evaluate as command
-from firststory.errors import OptionError
+from firststory.errors import InputError, OptionError
 
 SAMPLE = [json.loads(line) for line in sample.PATH.read_text(encoding="utf-8").splitlines()]
 
@@ -97,6 +98,35 @@ def test_a_terminal_gets_a_table(sample_run, monkeypatch):
     assert (row[1], row[-1]) == ("1.0000", "better")
 
 
+def test_several_runs_get_a_record_a_line_and_a_curve_each(sample_run, tmp_path, monkeypatch):
+    other = saved(tmp_path / "other.jsonl", noisy_run(SAMPLE, flags=False))
+    records = invoke(sample.PATH, sample_run, other, "--det", tmp_path / "det.svg").stdout
+    assert records == invoke(sample.PATH, sample_run).stdout + invoke(sample.PATH, other).stdout
+    assert all(f"{name} (minimum" in (tmp_path / "det.svg").read_text() for name in ("run.jsonl", "other.jsonl"))
+    monkeypatch.setattr(command, "is_terminal", lambda: True)
+    lines = [line.split() for line in invoke(sample.PATH, sample_run, sample.PATH).stdout.splitlines()]
+    assert ["stories.jsonl", *["1.0000"] * 4] in lines  # it has no novelty, and so no minimum cost
+
+
+def test_a_run_given_as_the_stream_is_refused(sample_run):
+    with pytest.raises(OptionError, match="labelled stream first"):
+        invoke(sample_run, sample.PATH)
+
+
+def test_a_command_is_put_through_the_passes_without_the_labels(tmp_path):
+    (tmp_path / "a system.py").write_text(
+        "import json, sys\n"
+        "for story in map(json.loads, sys.stdin):\n"
+        "    print(json.dumps({'id': story['id'], 'new': 'event' not in story and 'Ferry' in story['title']}))"
+    )
+    stream = saved(tmp_path / "stream.jsonl", [{"title": title, "event": 1} for title in ("Ferry", "Divers")])
+    record = json.loads(invoke(stream, "--online", shlex.join([sys.executable, f"{tmp_path}/a system.py"])).stdout)
+    assert (record["passes"], record["micro_recall"], record["micro_precision"]) == (2, 0.5, 1)
+    for code, message in (("exit(3)", "status 3"), ("print('hello')", "a JSON record")):
+        with pytest.raises(InputError, match=message):
+            invoke(stream, "--online", shlex.join([sys.executable, "-c", code]))
+
+
 def test_a_comparison_and_its_plots_are_saved(sample_run, tmp_path):
     plots = {"--det": "det.svg", "--recall-precision": "curve.pdf"}
     drawn = [part for option, name in plots.items() for part in (option, tmp_path / name)]
@@ -120,6 +150,7 @@ def test_ids_that_do_not_match_end_without_a_traceback(run, tmp_path):
         (["RUN", "-o", "RUN"], "also an input"),
         (["-", "--against", "-"], "only once"),
         (["RUN", "--example", "s001", "--examples", "2"], "Keep one"),
+        (["--online", "no-such-program"], "cannot start"),
         (["RUN", "--histograms", "RUN"], "which format"),
     ],
 )

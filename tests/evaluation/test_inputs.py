@@ -75,6 +75,24 @@ def test_a_file_is_scored_in_time_order_and_places_in_it_must_be_unambiguous(tmp
             score(tmp_path / "reversed.csv", by_place)
 
 
+def test_a_frame_is_scored_in_time_order_and_places_follow_its_rows():
+    frame = pd.DataFrame([story | {"time": f"2026-03-0{story['id']}"} for story in STREAM]).iloc[[4, 0, 3, 1, 2]]
+    assert evaluate(frame, RUN).to_dict() == EXPECTED
+    assert evaluate(frame, [1, 0, 1, 0, 0]).b3_f1 == 1
+    assert evaluate_hierarchy(frame, [5, 6, 5, 6, -1, -1, -1]).best_match_micro_f1 == 1
+
+
+def test_flags_alone_are_scored_as_first_stories():
+    result = evaluate(STREAM, [{"id": row["id"], "new": row["new"]} for row in RUN])
+    assert (result.first_story_f1, "b3_f1" in result) == (EXPECTED["first_story_f1"], False)
+
+
+def test_a_field_may_first_come_late_in_a_long_run(monkeypatch):
+    monkeypatch.setattr("firststory.evaluation.columns._CHUNK", 1)
+    run = [{key: value for key, value in row.items() if value is not None} for row in RUN[1:] + RUN[:1]]
+    assert evaluate(STREAM, run).to_dict() == EXPECTED
+
+
 def test_stories_without_ids_are_numbered_from_one():
     assert evaluate([{"event": story["event"]} for story in STREAM], RUN).to_dict() == EXPECTED
 

@@ -1,10 +1,8 @@
 """A labelled stream: the truth that runs are scored against."""
 
-import math
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from os import PathLike
@@ -15,44 +13,34 @@ import numpy as np
 
 from firststory.errors import InputError
 from firststory.evaluation.arrays import NONE, Array, numbered
-from firststory.reading import as_stories, read_rows
+from firststory.reading import as_stories, read, read_rows
 from firststory.story import Story, StoryId
 
 # Scoring reads no text, so a file of ids and labels will do.
 NO_TEXT = {"title": "", "text": ""}
 
+_NUMBERS = (int, float, np.floating)
 _WHOLE_FLOAT = re.compile(r"-?\d+\.0")
 
 
 def id_key(value: Any) -> str:
     """One spelling for an id that has been through a CSV file or a column of floats."""
     text = str(value)
-    return text[:-2] if _WHOLE_FLOAT.fullmatch(text) else text
+    return text[:-2] if text.endswith(".0") and _WHOLE_FLOAT.fullmatch(text) else text
 
 
 def is_missing(value: Any) -> bool:
     """Whether a value is one of the ways in which files and frames say nothing."""
     if isinstance(value, str):
         return not value.strip()
-    if isinstance(value, float | np.floating):
-        return math.isnan(value)
+    if isinstance(value, _NUMBERS):
+        return bool(value != value)  # NaN
     return value is None or type(value).__name__ == "NAType"
 
 
 def name_of(source: Any, otherwise: str) -> str:
     """What to call a stream or a run in a message."""
     return str(source) if isinstance(source, str | PathLike) and source != "-" else otherwise
-
-
-def with_ids(stories: Iterable[Story]) -> Iterable[Story]:
-    """Number a story that has no id by its place, from 1."""
-    for place, story in enumerate(stories, start=1):
-        yield replace(story, id=place) if story.id is None else story
-
-
-def without_labels(stories: Iterable[Story]) -> list[Story]:
-    """What a system under test may see."""
-    return [replace(story, event=None, path=()) for story in stories]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +54,8 @@ class Gold:
     """The number of each story's event, or NONE where it is unlabelled."""
     labels: Sequence[StoryId]
     """The label of each event number."""
+    rows: Sequence[int]
+    """The place of each story as it was given, which differs for a frame that is not in time order."""
     storylines: bool = False
     """Whether the outermost labels stand in for the events."""
     file: Path | None = None
@@ -78,9 +68,9 @@ class Gold:
             return stream
         name = name_of(stream, name)
         ids: list[Any] = []
-        times, labels = [], []
-        for story in with_ids(as_stories(stream, NO_TEXT)):
-            ids.append(story.id)
+        stories, times, labels = read(stream, columns=NO_TEXT), [], []
+        for place, story in enumerate(stories.as_stream(), 1):
+            ids.append(place if story.id is None else story.id)
             times.append(story.time)
             labels.append(_label(story, storylines, name))
         if not ids:
@@ -91,7 +81,8 @@ class Gold:
                 f'{name} has no labels. Give stories an "event" field, or name its column with --map event=COLUMN.'
             )
         is_file = isinstance(stream, str | PathLike) and Path(stream).is_file()
-        return cls(name, ids, times, events, distinct, storylines, Path(stream) if is_file else None)
+        rows = stories.as_given(range(len(ids)))
+        return cls(name, ids, times, events, distinct, rows, storylines, Path(stream) if is_file else None)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -116,32 +107,46 @@ class Gold:
         return np.split(by_event, self.sizes.cumsum()[:-1])
 
     @cached_property
-    def _places(self) -> dict[str, list[int]]:
-        places = defaultdict(list)
-        for place, story_id in enumerate(self.ids):
-            places[id_key(story_id)].append(place)
-        return dict(places)
+    def _first_places(self) -> dict[str, int]:
+        return dict(zip(map(id_key, reversed(self.ids)), reversed(range(len(self))), strict=True))
+
+    def first_places(self, ids: Iterable[Any]) -> Array:
+        """Where each id first stands in the stream, or NONE."""
+        known = self._first_places
+        return np.array([known.get(key, NONE) for key in map(id_key, ids)], np.int64)
+
+    @cached_property
+    def revisions(self) -> dict[int, list[int]]:
+        """All the places of each id that several stories share, under the first of them."""
+        places: dict[int, list[int]] = {}
+        if len(self._first_places) < len(self):
+            for place, first in enumerate(self.first_places(self.ids).tolist()):
+                if first < place:
+                    places.setdefault(first, [first]).append(place)
+        return places
+
+    def places(self, story_id: Any, where: str) -> list[int]:
+        """Where an id stands in the stream: in several places if the story was revised."""
+        if (first := self._first_places.get(id_key(story_id))) is None:
+            raise self.unknown(story_id, where)
+        return self.revisions.get(first, [first])
+
+    def unknown(self, story_id: Any, where: str) -> InputError:
+        return InputError(
+            f"{where}: {self.name} has no story with the id {story_id!r} (its first is {self.ids[0]!r}). "
+            "Score a run against the stream that it was made from."
+        )
 
     def require_one_order(self, what: str) -> None:
         """Whatever names stories by their place could mean the order of a file's rows or that of their times."""
-        times = (
-            [story.time for story in as_stories(list(read_rows(self.file)), NO_TEXT) if story.time] if self.file else []
-        )
+        if self.file is None:
+            return
+        times = [story.time for story in as_stories(list(read_rows(self.file)), NO_TEXT) if story.time]
         if times != sorted(times):
             raise InputError(
                 f"{self.name} is not in time order, so it is unclear which order {what} follows. "
                 "Pass the stories as a list, in the order that the system saw them."
             )
-
-    def places(self, story_id: Any, where: str) -> list[int]:
-        """Where an id stands in the stream: in several places if the story was revised."""
-        try:
-            return self._places[id_key(story_id)]
-        except KeyError:
-            raise InputError(
-                f"{where}: {self.name} has no story with the id {story_id!r} (its first is {self.ids[0]!r}). "
-                "Score a run against the stream that it was made from."
-            ) from None
 
 
 def _label(story: Story, storylines: bool, name: str) -> StoryId | None:

@@ -64,6 +64,7 @@ def _of_tree(parents: Array, gold: Gold, counted: Array) -> Candidates:
     A node that adds none of an event's stories to its largest child is no better a match for it, and is skipped.
     """
     gold.require_one_order("the tree")
+    parents[list(gold.rows)] = parents[: len(gold)].copy()
     children: list[list[int]] = [[] for _ in parents]
     roots: list[int] = []
     for node, parent in enumerate(parents.tolist()):

@@ -43,11 +43,8 @@ class BestMatches:
         # Sets of ids need not cover the stream, so an event may have no cluster at all.
         self._clusters = np.full(len(gold.labels), NONE)
         hits, found = np.zeros((2, len(gold.labels)))
-        self._clusters[events[best]], hits[events[best]], found[events[best]] = (
-            clusters[best],
-            shared[best],
-            sizes[best],
-        )
+        matched = events[best]
+        self._clusters[matched], hits[matched], found[matched] = clusters[best], shared[best], sizes[best]
         self.tables = Tables.of(hits, found - hits, gold.sizes - hits, counted.sum() - gold.sizes - found + hits)
 
     def records(self) -> Records[Match]:

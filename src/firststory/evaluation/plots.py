@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC
-from os import PathLike
-from pathlib import Path
+from functools import partial
 from statistics import NormalDist
 from typing import Any
 
@@ -14,43 +13,33 @@ from firststory.errors import InputError, NotFoundError, OptionError, import_ext
 from firststory.evaluation.arrays import Array
 from firststory.evaluation.gold import Gold, id_key
 from firststory.evaluation.matching import Match
-from firststory.evaluation.results import Evaluation
+from firststory.evaluation.results import Evaluation, short_names
 from firststory.evaluation.trials import Curve
+from firststory.figures import Target, mark_dates, new_figure, saved
 from firststory.story import StoryId
-from firststory.writing import atomic_write
 
-FORMATS = (".png", ".svg", ".pdf")
 DET_TICKS = (0.01, 0.1, 0.5, 2, 5, 10, 20, 40, 60, 80, 90, 95, 99)
 DET_EDGES = (0.00005, 0.995)
 MOST_BARS, MOST_PANELS = 60, 36
 DAY = 86_400
 EVENT_COLOUR, SHARED_COLOUR, STRAY_COLOUR = "#4d4d4d", "#1f77b4", "#ff7f0e"
 
-Results = Evaluation | Mapping[Any, Evaluation]
-Target = str | PathLike[str] | None
+Results = Evaluation | Sequence[Evaluation] | Mapping[Any, Evaluation]
 
 
 def plot_det(results: Results, path: Target = None) -> Any:
-    """Misses against false alarms on normal-deviate axes, for one result or a mapping from names to results."""
-    figure = _figure(path, 6, 6)
+    """Misses against false alarms on normal-deviate axes, for one result, several, or a dict from names to them."""
+    figure = new_figure(path, 6, 6)
     axes = figure.subplots()
     lines = []
     for name, curve in _curves(results):
-        cheapest = int(curve.cost.argmin())
-        # Saying yes to everything lies at infinity, and a line towards it would show rates that no threshold gives.
-        shown = slice(-1 if len(curve.miss) > 1 and curve.miss[-1] < DET_EDGES[0] else None)
+        # No misses lies at infinity, and a line towards it would show rates that no threshold gives.
+        shown, cheapest = curve.miss >= DET_EDGES[0], int(curve.cost.argmin())
         (line,) = axes.plot(deviates(curve.false_alarm[shown]), deviates(curve.miss[shown]))
-        colour = line.get_color()
-        axes.plot(deviates(curve.actual.false_alarm), deviates(curve.actual.miss), "o", color=colour, clip_on=False)
+        mark = partial(axes.plot, color=line.get_color(), clip_on=False)
+        mark(deviates(curve.actual.false_alarm), deviates(curve.actual.miss), "o")
         if curve.cost[cheapest] < 1:
-            axes.plot(
-                deviates(curve.false_alarm[cheapest]),
-                deviates(curve.miss[cheapest]),
-                "^",
-                color=colour,
-                mfc="w",
-                clip_on=False,
-            )
+            mark(deviates(curve.false_alarm[cheapest]), deviates(curve.miss[cheapest]), "^", mfc="w")
         lines.append((line, f"{name} (minimum cost {min(curve.cost[cheapest], 1):.3f})"))
     ticks = deviates(np.array(DET_TICKS) / 100)
     for set_ticks in (axes.set_xticks, axes.set_yticks):
@@ -61,12 +50,12 @@ def plot_det(results: Results, path: Target = None) -> Any:
         xlim=limits, ylim=limits, xlabel="False alarms (%)", ylabel="Misses (%)", title="Detection error trade-off"
     )
     _finish(axes, lines, {"o": "the run's decisions", "^": "minimum cost"})
-    return _saved(figure, path)
+    return saved(figure, path)
 
 
 def plot_recall_precision(results: Results, path: Target = None) -> Any:
     """Precision against recall as the threshold moves, not interpolated."""
-    figure = _figure(path, 6, 6)
+    figure = new_figure(path, 6, 6)
     axes = figure.subplots()
     lines = []
     for name, curve in _curves(results):
@@ -75,7 +64,7 @@ def plot_recall_precision(results: Results, path: Target = None) -> Any:
         lines.append((line, name))
     axes.set(xlim=(-0.02, 1.02), ylim=(0, 1.02), xlabel="Recall", ylabel="Precision", title="Recall and precision")
     _finish(axes, lines, {"o": "the run's decisions"})
-    return _saved(figure, path)
+    return saved(figure, path)
 
 
 def plot_histograms(result: Evaluation, path: Target = None, *, events: int | Iterable[StoryId] = 12) -> Any:
@@ -86,7 +75,7 @@ def plot_histograms(result: Evaluation, path: Target = None, *, events: int | It
     matches = _chosen_matches(result, events)
     columns = min(len(matches), 3 if len(matches) <= 12 else 4)
     rows = math.ceil(len(matches) / columns)
-    figure = _figure(path, max(4 * columns, 7), 2.4 * rows + 0.6)
+    figure = new_figure(path, max(4 * columns, 7), 2.4 * rows + 0.6)
     seconds = _seconds(result.gold)
     for panel, match in enumerate(matches, start=1):
         _mirror(figure.add_subplot(rows, columns, panel), match, seconds)
@@ -94,28 +83,20 @@ def plot_histograms(result: Evaluation, path: Target = None, *, events: int | It
     patch = import_extra("matplotlib.patches", "plots").Patch
     keys = [patch(color=colour) for colour in (EVENT_COLOUR, SHARED_COLOUR, STRAY_COLOUR)]
     figure.legend(keys, labels, loc="outside upper center", ncols=3, frameon=False)
-    return _saved(figure, path)
+    return saved(figure, path)
 
 
 def deviates(rates: Array | float) -> Array:
     """Rates as standard normal deviates. Those beyond the axes, 0 and 1 among them, are drawn at the edge."""
     inside = np.clip(rates, *DET_EDGES)
-    return np.asarray(np.vectorize(NormalDist().inv_cdf)(inside))
-
-
-def check_target(path: Target) -> None:
-    """Refuse a plot that could not be made or saved, before any work is done."""
-    import_extra("matplotlib", "plots")
-    if path is not None and Path(path).suffix.lower() not in FORMATS:
-        raise OptionError(f"cannot tell which format to draw {path} in. End its name with {', '.join(FORMATS)}.")
+    return np.asarray(np.vectorize(NormalDist().inv_cdf, [float])(inside))
 
 
 def _curves(results: Results) -> Iterator[tuple[str, Curve]]:
-    named: list[tuple[Any, Evaluation]]
-    if isinstance(results, Evaluation):
-        both = [results] if results.against is None else [results, results.against]
-        short = len({Path(result.name).name for result in both}) == len(both)
-        named = [(Path(result.name).name if short else result.name, result) for result in both]
+    if not isinstance(results, Mapping) or isinstance(results, Evaluation):
+        listed = [results] if isinstance(results, Evaluation) else list(results)
+        listed += [result.against for result in listed[:1] if result.against]
+        named = list(zip(short_names(listed), listed, strict=True))
     else:
         named = list(results.items())
     for name, result in named:
@@ -152,7 +133,7 @@ def _seconds(gold: Gold) -> Array | None:
 
 
 def _mirror(axes: Any, match: Match, seconds: Array | None) -> None:
-    ticker, dates = (import_extra(f"matplotlib.{module}", "plots") for module in ("ticker", "dates"))
+    ticker = import_extra("matplotlib.ticker", "plots")
     shared = np.intersect1d(match.event_places, match.cluster_places)
     # Days since 1970, which is how matplotlib counts them, or places in the stream from 1.
     event, cluster, both = (
@@ -173,17 +154,10 @@ def _mirror(axes: Any, match: Match, seconds: Array | None) -> None:
     if seconds is None:
         axes.set(xlabel="Place in the stream", ylabel="Stories")
     else:
-        locator = dates.AutoDateLocator(minticks=3, maxticks=7)
-        axes.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+        mark_dates(axes, 5)
         axes.set_ylabel("Stories a day" if width == 1 else f"Stories in {width} days")
     label = " ".join(str(match.event).split())
     axes.set_title(f"{label if len(label) < 34 else label[:32] + '…'}  F1 {match.f1:.2f}", size=10, parse_math=False)
-
-
-def _figure(path: Target, width: float, height: float) -> Any:
-    check_target(path)
-    # Not pyplot, which keeps every figure alive and may open a window.
-    return import_extra("matplotlib.figure", "plots").Figure(figsize=(width, height), layout="constrained")
 
 
 def _finish(axes: Any, lines: list[tuple[Any, str]], markers: Mapping[str, str]) -> None:
@@ -192,10 +166,3 @@ def _finish(axes: Any, lines: list[tuple[Any, str]], markers: Mapping[str, str])
     axes.grid(alpha=0.3)
     for text in axes.legend(*zip(*lines, strict=True), fontsize=9, loc="best").get_texts():
         text.set_parse_math(False)
-
-
-def _saved(figure: Any, path: Target) -> Any:
-    if path is not None:
-        with atomic_write(path) as file:
-            figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=150)
-    return figure

@@ -1,6 +1,6 @@
 """Evaluations that run a system several times. The system is any callable, and never sees a label."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,14 +9,15 @@ import numpy as np
 
 from firststory.errors import OptionError
 from firststory.evaluation.bootstrap import Bootstrap
-from firststory.evaluation.gold import Gold, name_of, with_ids, without_labels
+from firststory.evaluation.columns import Columns
+from firststory.evaluation.gold import Gold, name_of
 from firststory.evaluation.measures import ONLINE, TRACKING, Choice, Passes, chosen
 from firststory.evaluation.outcome import Outcome
 from firststory.evaluation.results import Entry, Evaluation, measured
-from firststory.evaluation.runs import Run, rows_of
-from firststory.evaluation.tracking import entry_of, topics_of
+from firststory.evaluation.runs import Run
+from firststory.evaluation.tracking import Said, Topic, entry_of, said_of, topics_of
 from firststory.evaluation.trials import Trials
-from firststory.reading import as_stories
+from firststory.reading import numbered, read
 from firststory.story import Story, StoryId
 
 Detect = Callable[[list[Story]], Any]
@@ -63,15 +64,24 @@ def tracking_protocol(
     for count in examples:
         topics, entries = topics_of(gold, count), []
         for name, system in _systems(track, against):
-            said = {topic: rows_of(system(list(stories), list(topic.examples)), gold, name) for topic in topics}
-            entries.append(entry_of(gold, topics, said, name))
+            entries.append(entry_of(gold, topics, _tracked(stories, gold, system, topics, name), name))
         results[count] = measured(entries[0], wanted, intervals, *entries[1:])
     return results
 
 
 def _read(stream: Any, storylines: bool = False) -> tuple[list[Story], Gold]:
-    stories = list(with_ids(as_stories(stream)))
-    return without_labels(stories), Gold.of(stories, storylines, name_of(stream, "the stream"))
+    """The stories as a system under test may see them, and their labels."""
+    if isinstance(stream, Gold):
+        raise OptionError("a protocol runs a system on the stories, and a Gold has only their labels. Give the stream.")
+    stories = list(numbered(read(stream).as_stream()))
+    gold = Gold.of(stories, storylines, name_of(stream, "the stream"))
+    return [replace(story, event=None, path=()) for story in stories], gold
+
+
+def _tracked(stories: list[Story], gold: Gold, track: Track, topics: list[Topic], name: str) -> Iterator[Said]:
+    for topic in topics:
+        run = Columns.of(track(list(stories), list(topic.examples)), gold, name)
+        yield from said_of(run, gold, [topic], np.zeros(len(run), np.int64))
 
 
 def _systems(system: Callable[..., Any], other: Callable[..., Any] | None) -> list[tuple[str, Callable[..., Any]]]:
@@ -92,11 +102,9 @@ def _passes(stories: Sequence[Story], gold: Gold, detect: Detect, passes: int, n
             ids=[gold.ids[place] for place in kept],
             times=[gold.times[place] for place in kept],
             events=gold.events[kept],
+            rows=range(len(kept)),
         )
-        rows = rows_of(detect([stories[place] for place in kept]), left, name)
-        # A first-story detector need not cluster.
-        rows = [row._replace(fields={"event": None, **row.fields}) if "new" in row.fields else row for row in rows]
-        run = Run.of(rows, left, name)
+        run = Run.of(Columns.of(detect([stories[place] for place in kept]), left, name), left)
         notes.update(dict.fromkeys(run.notes))
         each.append(Outcome(left, run).first_stories)
     pooled = Trials.pooled(each)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
 from itertools import groupby
+from pathlib import Path
 from typing import Any, Generic, NamedTuple
 
 import numpy as np
@@ -154,6 +155,12 @@ class Evaluation(Mapping[str, float]):
         body = "".join(line("th", [group]) + "".join(line("td", row) for row in rows) for group, rows in groups)
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
         return f"<table><caption>{escape(self.title)}</caption>{line('th', headings)}{body}</table>{notes}"
+
+
+def short_names(results: Sequence[Evaluation]) -> list[str]:
+    """Without the folders of their files, if that leaves them distinct."""
+    names = [Path(result.name).name for result in results]
+    return names if len(set(names)) == len(names) else [result.name for result in results]
 
 
 @dataclass(frozen=True)

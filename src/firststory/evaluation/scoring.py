@@ -8,13 +8,14 @@ import numpy as np
 from firststory.errors import OptionError
 from firststory.evaluation.arrays import NONE
 from firststory.evaluation.bootstrap import Bootstrap
-from firststory.evaluation.gold import Gold, name_of
+from firststory.evaluation.columns import Columns
+from firststory.evaluation.gold import Gold
 from firststory.evaluation.hierarchies import of_hierarchy
 from firststory.evaluation.measures import BEST_MATCH, CLUSTERING, FIRST_STORIES, MAKKONEN, TRACKING, Choice, chosen
 from firststory.evaluation.outcome import Outcome
 from firststory.evaluation.results import Entry, Evaluation, measured
-from firststory.evaluation.runs import Row, Run, rows_of
-from firststory.evaluation.tracking import Examples, Topic, is_tracking, topics_of, tracking_entry
+from firststory.evaluation.runs import Run
+from firststory.evaluation.tracking import Examples, Topic, topics_of, tracking_entry
 from firststory.records import Records
 
 
@@ -42,19 +43,21 @@ def evaluate(
     exhaustive: count an unlabelled story against an event's best cluster, as Yang does.
     """
     gold = Gold.of(stream, storylines)
-    runs = [(rows_of(run, gold), name_of(run, "the run"))]
+    runs = [Columns.of(run, gold)]
     if against is not None:
-        runs.append((rows_of(against, gold, "the other run"), name_of(against, "the other run")))
+        runs.append(Columns.of(against, gold, "the other run"))
 
-    if examples is not None or is_tracking(runs[0][0]):
+    if examples is not None or "on_topic" in runs[0].cells:
         if exhaustive:
             raise OptionError("exhaustive applies to the best clusters, and a tracking run has none. Leave it out.")
-        tracked = [tracking_entry(gold, 1 if examples is None else examples, rows, name) for rows, name in runs]
+        tracked = [tracking_entry(gold, 1 if examples is None else examples, one) for one in runs]
         return measured(tracked[0], chosen(measures, TRACKING), intervals, *tracked[1:])
 
-    entries = [_entry(gold, rows, name, exhaustive) for rows, name in runs]
+    entries = [_entry(gold, one, exhaustive) for one in runs]
     # `new` and `novelty` speak of events, so they say nothing about storylines.
     offered = CLUSTERING + BEST_MATCH if gold.storylines else CLUSTERING + FIRST_STORIES + BEST_MATCH + MAKKONEN
+    if not gold.storylines and not all("event" in one.cells for one in runs):
+        offered = FIRST_STORIES
     scored = all(entry.subject.run.novelty is not None for entry in entries)
     return measured(entries[0], chosen(measures, offered, scored), intervals, *entries[1:])
 
@@ -78,8 +81,7 @@ def evaluate_hierarchy(
     leaves = Run(np.arange(len(gold)), np.full(len(gold), NONE), None)
     outcome = Outcome(gold, leaves, of_hierarchy(hierarchy, gold, gold.counted(exhaustive)), exhaustive)
     described = Evaluation("the hierarchy", gold, _counts(gold), best_matches=outcome.matches)
-    name = name_of(against, "the other run")
-    other = None if against is None else _entry(gold, rows_of(against, gold, name), name, exhaustive)
+    other = None if against is None else _entry(gold, Columns.of(against, gold, "the other run"), exhaustive)
     return measured(Entry(outcome, len(gold.labels), described), chosen(measures, BEST_MATCH), intervals, other)
 
 
@@ -88,12 +90,12 @@ def topics(stream: Any, examples: int = 1, *, storylines: bool = False) -> Recor
     return Records(topics_of(Gold.of(stream, storylines), examples))
 
 
-def _entry(gold: Gold, rows: list[Row], name: str, exhaustive: bool) -> Entry[Outcome]:
-    run = Run.of(rows, gold, name)
+def _entry(gold: Gold, columns: Columns, exhaustive: bool) -> Entry[Outcome]:
+    run = Run.of(columns, gold)
     outcome = Outcome(gold, run, exhaustive=exhaustive)
     counts = _counts(gold) | {"clusters": len(np.unique(run.clusters[gold.labelled]))}
     curve = None if gold.storylines else partial(outcome.first_stories.curve, "story")
-    described = Evaluation(name, gold, counts, run.notes, make_curve=curve, best_matches=outcome.matches)
+    described = Evaluation(columns.name, gold, counts, run.notes, make_curve=curve, best_matches=outcome.matches)
     return Entry(outcome, len(gold.labels), described)
 
 

@@ -1,18 +1,18 @@
 """Tracking: a topic is given by its first few stories, and judged on the labelled stories after them."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from firststory.errors import InputError, OptionError
-from firststory.evaluation.arrays import NONE
-from firststory.evaluation.gold import Gold
+from firststory.evaluation.arrays import NONE, Array, numbered, openers
+from firststory.evaluation.columns import Columns
+from firststory.evaluation.gold import Gold, is_missing
 from firststory.evaluation.results import Entry, Evaluation
-from firststory.evaluation.runs import Row, repeated
+from firststory.evaluation.runs import first_places, places_of
 from firststory.evaluation.trials import Trials
 from firststory.story import StoryId
 
@@ -65,68 +65,78 @@ def _named_topic(gold: Gold, examples: Iterable[StoryId]) -> Topic:
     return _topic(gold, places)
 
 
-def is_tracking(rows: Sequence[Row]) -> bool:
-    return bool(rows) and "on_topic" in rows[0].fields
+class Said(NamedTuple):
+    """What a run says of the stories of one topic."""
+
+    places: Array
+    scores: Array
+    on_topic: Array
 
 
-def tracking_entry(gold: Gold, examples: Examples, rows: Sequence[Row], name: str) -> Entry[Trials]:
-    """Deal records out to the topics. A record's `example` is one of its topic's examples, or a list of them."""
+def tracking_entry(gold: Gold, examples: Examples, run: Columns) -> Entry[Trials]:
     topics = topics_of(gold, examples)
-    topic_at = {place: topic for topic in topics for place in topic.places}
-    said: dict[Topic, list[Row]] = defaultdict(list)
-    strays = set()
-    for row in rows:
-        example = row.get("example")
-        if example is None:
-            if isinstance(examples, int):
-                raise InputError(
-                    f'{row.where} has no "example", so its topic is unknown. Name the examples with --example ID.'
-                )
-            said[topics[0]].append(row)
-            continue
-        named = list(example) if isinstance(example, list | tuple | np.ndarray) else [example]
-        places = [place for story_id in named for place in gold.places(story_id, row.where)[:1]]
-        if places and all(place in topic_at for place in places):
-            said[topic_at[places[0]]].append(row)
-        else:
-            strays.add(str(example))
-    if strays and not said:
+    if isinstance(examples, int) and None in (named := run.cells.get("example", [None] * len(run))):
         raise InputError(
-            f"{name} tracks from the example {min(strays)}, and from none of the topics' own, such as "
+            f'{run.where(named.index(None))} has no "example", so its topic is unknown. '
+            "Name the examples with --example ID."
+        )
+    numbers, strays = _dealt_out(run, gold, topics)
+    if strays and (numbers == NONE).all():
+        raise InputError(
+            f"{run.name} tracks from the example {strays[0]}, and from none of the topics' own, such as "
             f"{topics[0].examples[0]!r}. List those with --list-examples, or name yours with --example ID."
         )
-    notes = [f"{name}: examples that start no topic are not scored: {len(strays):,} of them."] if strays else []
-    return entry_of(gold, topics, said, name, notes)
+    notes = [f"{run.name}: examples that start no topic are not scored: {len(strays):,} of them."] if strays else []
+    return entry_of(gold, topics, said_of(run, gold, topics, numbers), run.name, notes)
+
+
+def _dealt_out(run: Columns, gold: Gold, topics: Sequence[Topic]) -> tuple[Array, list[str]]:
+    """Each record's topic or NONE, and the examples of no topic. An `example` may also be a list of a topic's."""
+    topic_at = {place: number for number, topic in enumerate(topics) for place in topic.places}
+    cells = run.cells.get("example", [None] * len(run))
+    codes, _ = numbered(map(str, cells))
+    numbers, strays = [], []
+    for record in np.flatnonzero(openers(codes)).tolist():
+        example = topics[0].examples if is_missing(cells[record]) and len(topics) == 1 else cells[record]
+        ids = example if isinstance(example, list | tuple | np.ndarray) else [example]
+        found = {topic_at.get(gold.places(story_id, run.where(record))[0], NONE) for story_id in ids}
+        numbers.append(found.pop() if len(found) == 1 else NONE)
+        if numbers[-1] == NONE:
+            strays.append(str(example))
+    return np.array(numbers, np.int64)[codes], strays
+
+
+def said_of(run: Columns, gold: Gold, topics: Sequence[Topic], numbers: Array) -> Iterator[Said]:
+    """For each topic in turn, given the number of each record's topic."""
+    firsts, scores, flags = first_places(run, gold), run.scores("score"), run.flags("on_topic")
+    if len(lacking := np.flatnonzero(np.isnan(scores) | (flags == NONE))):
+        raise InputError(
+            f'{run.where(int(lacking[0]))}: a tracking record needs both "score" and "on_topic". Add them.'
+        )
+    for number, topic in enumerate(topics):
+        records = np.flatnonzero(numbers == number)
+        yield Said(places_of(run, records, firsts, gold, topic.places[-1]), scores[records], flags[records] == 1)
 
 
 def entry_of(
-    gold: Gold, topics: Sequence[Topic], said: Mapping[Topic, Sequence[Row]], name: str, notes: Sequence[str] = ()
+    gold: Gold, topics: Sequence[Topic], said: Iterable[Said], name: str, notes: Sequence[str] = ()
 ) -> Entry[Trials]:
-    parts = [_trials(gold, topics, number, said.get(topic, ())) for number, topic in enumerate(topics)]
+    parts, silent = [], 0
+    for number, one in enumerate(said):
+        parts.append(_trials(gold, topics, number, one))
+        silent += not len(one.places)
     trials = Trials.pooled(parts)
-    if silent := sum(not said.get(topic) for topic in topics):
+    if silent:
         notes = [*notes, f"{name} says nothing about {silent:,} of the {len(topics):,} topics, which count as missed."]
     counts = {"topics": len(topics), "examples": len(topics[0].examples)}
     return Entry(trials, len(topics), Evaluation(name, gold, counts, notes, make_curve=partial(trials.curve, "topic")))
 
 
-def _trials(gold: Gold, topics: Sequence[Topic], number: int, rows: Iterable[Row]) -> Trials:
+def _trials(gold: Gold, topics: Sequence[Topic], number: int, said: Said) -> Trials:
     """A story that the run leaves out is off topic at every threshold."""
     last = topics[number].places[-1]
-    scores, said = np.full(len(gold), -np.inf), np.zeros(len(gold), bool)
-    by_story: dict[tuple[int, ...], list[Row]] = defaultdict(list)
-    for row in rows:
-        by_story[tuple(gold.places(row.get("id"), row.where))].append(row)
-    for places, records in by_story.items():
-        if len(records) > len(places):
-            raise repeated(records[len(places)], gold)
-        # Of the stories that share an id, a run may have skipped those up to the last example.
-        skipped = min(sum(place <= last for place in places), len(places) - len(records))
-        for place, row in zip(places[skipped:], records, strict=False):
-            score, flag = row.score("score"), row.flag("on_topic")
-            if score is None or flag is None:
-                raise InputError(f'{row.where}: a tracking record needs both "score" and "on_topic". Add them.')
-            scores[place], said[place] = score, flag
+    scores, flags = np.full(len(gold), -np.inf), np.zeros(len(gold), bool)
+    scores[said.places], flags[said.places] = said.scores, said.on_topic
     later = gold.labelled[gold.labelled > last]
     truth = gold.events[later] == gold.events[last]
-    return Trials(len(topics), np.full(len(later), number), truth, said[later], scores[later], every_topic=True)
+    return Trials(len(topics), np.full(len(later), number), truth, flags[later], scores[later], every_topic=True)
