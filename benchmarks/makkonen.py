@@ -1,15 +1,13 @@
-"""The speed of Makkonen's four detectors, and what their shortlist costs in exactness.
+"""What the shortlist of Makkonen's detectors costs in exactness.
 
-uv run benchmarks/makkonen.py ../shared/data/other/articles.jsonl.xz
+python benchmarks/makkonen.py ../shared/data/other/articles.jsonl.xz
 """
 
 import sys
-import time
 
 import firststory
 from firststory.batching import batched
 
-METHODS = ("makkonen", "skew", "cosine", "cosine-classes")
 EVERY_EVENT = 2500
 
 
@@ -26,23 +24,8 @@ def compare_with_every_event(method, studied):
 
 
 def main(path):
-    stories = list(firststory.read(path))
-    firststory.detect(stories[:50], "makkonen")
-    started = time.process_time()
-    studied = list(map(firststory.Detector("makkonen").study, batched(stories)))
-    analysis = time.process_time() - started
-    print(f"{len(stories):,} stories; analysis: {len(stories) / analysis:,.0f} a CPU second")
-    for method in METHODS:
-        detector, started = firststory.Detector(method), time.process_time()
-        for batch in studied:
-            detector.decide(batch)
-        spent = time.process_time() - started
-        alone, in_all = len(stories) / spent, len(stories) / (spent + analysis)
-        print(f"{method}: {alone:,.0f} a CPU second, {in_all:,.0f} with analysis")
-    started = time.perf_counter()
-    firststory.detect(stories, "makkonen")
-    print(f"makkonen, on two threads: {len(stories) / (time.perf_counter() - started):,.0f} a second by the clock")
-    for method in METHODS[:2]:
+    studied = list(map(firststory.Detector("makkonen").study, batched(firststory.read(path))))
+    for method in ("makkonen", "skew"):
         compare_with_every_event(method, studied)
 
 

@@ -1,6 +1,6 @@
 """Fit the shipped yes and no models, and choose the threshold of each of Makkonen's four detectors.
 
-    uv run tools/fit_makkonen.py ../shared/data/events/*-train.jsonl.xz
+    python tools/fit_makkonen.py ../shared/data/events/*-train.jsonl.xz
 
 A threshold maximises the mean of detection and tracking F1, as in the paper's section 5.2, averaged over the streams.
 """
@@ -34,7 +34,7 @@ class Stream:
 
     def score(self, method, **options):
         detector = firststory.Detector(method, **options)
-        run = [decision.to_dict() for batch in self._studied for decision in detector.decide(batch)]
+        run = [decision for batch in self._studied for decision in detector.decide(batch)]
         return evaluate(self.stories, run, measures="makkonen_mean_f1").makkonen_mean_f1
 
 

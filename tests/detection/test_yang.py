@@ -86,7 +86,7 @@ def test_the_shipped_background_makes_common_words_count_for_little_at_once():
     [
         ({"weighting": "ltx"}, "SMART"),
         ({"novelty_threshold": math.nan}, "novelty_threshold is nan"),
-        ({"clustering_threshold": 0.1}, "0.16 or more"),
+        ({"clustering_threshold": 0.1}, "below the novelty_threshold of 0.16"),
         ({"terms": 2.5}, "whole number"),
         ({"background": False, "update_idf": False}, "nothing to count"),
     ],

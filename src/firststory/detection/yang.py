@@ -53,7 +53,12 @@ class Yang(Method):
         if self.clustering_threshold == math.inf:
             self.clustering_threshold = None
         if self.clustering_threshold is not None:
-            check_number("clustering_threshold", self.clustering_threshold, self.novelty_threshold)
+            check_number("clustering_threshold", self.clustering_threshold, 0)
+            if self.clustering_threshold < self.novelty_threshold:
+                raise OptionError(
+                    f"clustering_threshold is {self.clustering_threshold}, below the novelty_threshold of "
+                    f"{self.novelty_threshold}, so a new story could join a cluster. Raise it, or lower the other."
+                )
         if self.terms is not None:
             check_number("terms", self.terms, 1, _NEVER, whole=True)
         self._scheme = parse_weighting(self.weighting)
@@ -69,7 +74,8 @@ class Yang(Method):
                 keeper.memory.terms["expires"][rows] = _NEVER
                 keeper.state["counted"] += len(stories)
             self.background = False
-        if not (self.update_idf or self.background or keeper.state["counted"]):
+        _, with_idf = self._scheme
+        if with_idf and not (self.update_idf or self.background or keeper.state["counted"]):
             raise OptionError("IDF has nothing to count: it is not updated, and has no background. Allow one of them.")
 
     def rules(self, keeper: Keeper, batch: Batch, studied: None) -> YangRules:

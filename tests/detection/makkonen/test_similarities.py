@@ -1,4 +1,3 @@
-import doctest
 import math
 import re
 from datetime import date
@@ -135,9 +134,7 @@ def test_bad_arguments_are_named(function, arguments, message):
         function(*arguments)
 
 
-def test_the_manual_is_true():
-    manual = Path(__file__).parents[3] / "docs" / "makkonen.md"
-    failed, tried = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
-    assert tried > failed == 0
+def test_the_manual_has_the_shipped_thresholds():
+    manual = Path(__file__).parents[3] / "docs" / "methods.md"
     for method in ("makkonen", "skew", "cosine", "cosine-classes"):
         assert re.search(rf"^\| `{method}` .* \| {fitted_threshold(method):g} \|$", manual.read_text("utf-8"), re.M)

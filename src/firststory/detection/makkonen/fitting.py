@@ -13,7 +13,7 @@ from firststory.detection.makkonen.models import SkewModels
 from firststory.detection.method import LARGEST_WINDOW
 from firststory.errors import InputError, OptionError
 from firststory.kernels import Array, grown
-from firststory.reading import as_stories
+from firststory.reading import read
 from firststory.story import Story, StoryId
 
 DIGITS = 6
@@ -49,7 +49,7 @@ def fit_skew_models(*streams: Any, **options: Any) -> SkewModels:
 def _mean_similarities(stream: Any, comparer: PairComparer) -> Array:
     numbers: dict[StoryId | None, int] = {None: 0}
     labels, sums, pairs = np.zeros(0, np.int64), np.zeros((2, CLASSES)), np.zeros(2)
-    for position, story in enumerate(as_stories(stream)):
+    for position, story in enumerate(read(stream).as_stream()):
         labels = grown(labels, position + 1)
         labels[position] = label = numbers.setdefault(story.event, len(numbers))
         earlier, similarities = comparer.compare(story)
