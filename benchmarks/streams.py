@@ -9,6 +9,7 @@ import json
 import random
 import re
 import string
+import sys
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from itertools import count, islice
@@ -28,11 +29,12 @@ def rows_of(path: Path):
 def retold(source: Path):
     """The stories of a JSON Lines file, without end."""
     stories = list(rows_of(source))
-    counts = Counter(word for story in stories for word in set(WORD.findall(f"{story['title']} {story['text']}")))
+    pieces = [{name: list(map(sys.intern, WORD.split(story[name]))) for name in ("title", "text")} for story in stories]
+    counts = Counter(word for story in pieces for word in {*story["title"][1::2], *story["text"][1::2]})
     for turn in count():
         spelling = respelling(counts, random.Random(turn)) if turn else {}
-        for story in stories:
-            fields = {name: respelled(story[name], spelling) for name in ("title", "text")}
+        for story, split in zip(stories, pieces, strict=True):
+            fields = {name: respelled(parts, spelling) for name, parts in split.items()}
             yield {"id": f"{turn}-{story['id']}", **fields, **{name: story[name] for name in ("source", "lang")}}
 
 
@@ -52,10 +54,11 @@ def respelling(counts: Counter, chance: random.Random) -> dict[str, str]:
     return spelling
 
 
-def respelled(text: str, spelling: dict[str, str]) -> str:
-    parts = WORD.split(text)
-    parts[1::2] = map(spelling.get, parts[1::2], parts[1::2])
-    return "".join(parts)
+def respelled(parts: list[str], spelling: dict[str, str]) -> str:
+    """`parts` are the words of a text and, in the even places, what stands between them."""
+    respelled_parts = parts.copy()
+    respelled_parts[1::2] = map(spelling.get, parts[1::2], parts[1::2])
+    return "".join(respelled_parts)
 
 
 def dated(stories, a_day: int):

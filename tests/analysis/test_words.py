@@ -1,3 +1,4 @@
+import re
 import unicodedata
 
 import pytest
@@ -38,6 +39,16 @@ def test_a_token_is_a_run_of_letters_and_digits_or_one_mark():
     assert pieces("O'Brien's U.S. B52s cost $1,200!") == [
         *("O", "'", "Brien", "'", "s", "U", ".", "S", ".", "B52s", "cost", "$", "1", ",", "200", "!")
     ]
+
+
+@given(st.text("aB1é. -'\n\t\xad\u0301", max_size=40))
+def test_tokens_are_those_of_a_plain_pattern(text):
+    expected = re.finditer(r"\w[\w\xad\u0301]*|[^\w\s\xad\u0301]", text)
+    assert records_of(text, Words(ENGLISH))[["start", "end"]].tolist() == [token.span() for token in expected]
+
+
+def test_fields_of_nothing_but_marks_get_the_room_that_they_need():
+    assert len(Words(ENGLISH).split_fields(["?!" * 500] * 6).records) == 1 + 6 * 1001
 
 
 def test_every_code_point_is_scanned_and_no_letter_is_lost():

@@ -10,6 +10,7 @@ from typing import Any
 
 from firststory.analysis.characters import fold, unaccent
 from firststory.analysis.language import FOLDER, Language
+from firststory.analysis.prose import prose_of
 from firststory.story import Story
 
 DEFAULT = "en"
@@ -17,7 +18,7 @@ DEFAULT = "en"
 
 _TOO_SHORT, _SAMPLE, _LONG_SAMPLE = 70, 100, 400
 """Characters. The long sample is read only when the first leaves doubt."""
-_NO_WORD = re.compile(r"(?:https?://|www\.|@)\S*|[\x00-\x1f\xa0\ud800-\udfff]")
+_NO_WORD = re.compile(r"(?:www\.|@)\S*|[\x00-\x1f\xa0\ud800-\udfff]")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _KANA, _HAN_OR_KANA = re.compile("[ぁ-ゖァ-ヺ]"), re.compile("[ぁ-ヺ一-鿿]")
 _SPACED_WORD = re.compile(r"[^\W\dぁ-ー一-鿿]+")
@@ -64,7 +65,7 @@ def _by_name() -> dict[str, str]:
 
 
 def _detect(story: Story) -> str:
-    text = f"{story.title[:_LONG_SAMPLE]} {story.text[:_LONG_SAMPLE]}"
+    text = f"{_opening(story.title)} {_opening(story.text)}"
     # The model knows few Chinese characters, and the script leaves little doubt.
     if not text.isascii() and (signs := len(_HAN_OR_KANA.findall(text))) and signs > len(_SPACED_WORD.findall(text)):
         return "ja" if _KANA.search(text) else "zh"
@@ -76,6 +77,11 @@ def _detect(story: Story) -> str:
             return best
     words = _WORD.findall(fold(sample))
     return max(odds, key=lambda code: log(odds[code]) + _familiarity(words, code))
+
+
+def _opening(field: str) -> str:
+    prose = prose_of(field[: 10 * _LONG_SAMPLE])
+    return (prose if field.startswith(prose) else " ".join(prose.split()))[:_LONG_SAMPLE]
 
 
 def _odds(sample: str) -> dict[str, float]:

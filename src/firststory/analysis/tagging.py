@@ -24,16 +24,17 @@ class Tagging:
     def spans(self, stories: Sequence[Story], tokens: Tokens) -> Spans:
         # The day in the story's own zone, since that is the day that its writer calls today.
         published = np.array([story.time.toordinal() if story.time else UNDATED for story in stories], np.int32)
-        times = self._times.tag(tokens, published)
+        times, publishers = self._times.tag(tokens, published), self._places.publishers(stories)
         if self._own is None:
             # Places are settled twice: first to tell them from names, and then without those that were people.
             mentions = self._places.find(tokens)
-            names, mentions = self._names.tag(tokens, times, mentions, self._places.resolve(tokens, mentions))
-            return Spans(times, self._places.resolve(tokens, mentions), names)
+            likely = self._places.resolve(tokens, mentions, publishers)
+            names, mentions = self._names.tag(tokens, times, mentions, likely)
+            return Spans(times, self._places.resolve(tokens, mentions, publishers), names)
         found = run_tagger(self._own, self._language, stories, tokens)
         places = found[found["kind"] == PLACE]
         return Spans(
             times,
-            self._places.look_up(tokens, places["first"], places["stop"]),
+            self._places.look_up(tokens, places["first"], places["stop"], publishers),
             self._names.adopt(tokens, found[found["kind"] != PLACE]),
         )

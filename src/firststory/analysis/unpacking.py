@@ -12,6 +12,7 @@ from firststory.analysis.analyzer import Group
 from firststory.analysis.counting import rank_score
 from firststory.analysis.findings import Field, NameKind, NameMention, PlaceMention, Term, TimeMention
 from firststory.analysis.places import Gazetteer
+from firststory.analysis.prose import as_read
 from firststory.analysis.spans import OTHER_NAME, Spans
 from firststory.analysis.tokens import NUMBER, Tokens
 from firststory.errors import OptionError
@@ -32,7 +33,7 @@ class Unpacker:
             raise OptionError("an analysis needs names, places and times. Make the Analyzer with tagged=True.")
         self.stories, self.lang = stories, group.words.language.code
         self._words, self._gazetteer = group.words, gazetteer
-        # Copies, since each array is a small part of a worst-case buffer that would otherwise be kept too.
+        # Copies, since each array is part of a larger buffer that would otherwise be kept too.
         self._tokens, self._spans = Tokens(*map(_copied, group.tokens)), Spans(*map(_copied, group.spans))
 
     @cached_property
@@ -65,7 +66,7 @@ class Unpacker:
         mentions = self._mentions(names)
         listed = names["kind"] != OTHER_NAME
         found = (
-            NameMention(*mention, _KINDS[kind], " ".join(mentions[full][3].split()))
+            NameMention(*mention, _KINDS[kind], as_read(mentions[full][3]))
             for mention, kind, full in zip(mentions, names["kind"].tolist(), names["full"].tolist(), strict=True)
             if kind != OTHER_NAME
         )

@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike
 from firststory.analysis import characters, scanner, sentences
 from firststory.analysis import tokens as t
 from firststory.analysis.language import Language
+from firststory.analysis.prose import prose_of
 from firststory.kernels import Array, grown
 from firststory.keys import SEED, KeyTable, code_points, keys_of, offsets
 from firststory.story import Story
@@ -52,7 +53,7 @@ class Words:
 
     def split_fields(self, fields: Sequence[str]) -> t.Tokens:
         """Even fields are read as titles and odd ones as texts."""
-        text, origins = "".join(fields), offsets(list(map(len, fields)))
+        text, origins = "".join(map(prose_of, fields)), offsets(list(map(len, fields)))
         tokens, hashes = _scan(text, origins)
         tokens.records["word"], opened = self._table.add(hashes)
         if len(opened):

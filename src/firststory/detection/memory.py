@@ -134,8 +134,8 @@ class Keeper:
         self.memory.terms["count"][:size], self.memory.terms["expires"][:size] = arrays["counts"], arrays["expiries"]
         self.memory.state[:] = arrays["state"]
         saved = ("features", "stories", "digests", "groups")
-        # Casting gives numba the very dtypes that it compiled for; a file does not record alignment.
-        stored = {name: arrays[name].astype(getattr(self.memory, name).dtype, casting="equiv") for name in saved}
+        # A view gives numba the very dtypes that it compiled for; a file does not record alignment.
+        stored = {name: arrays[name].view(getattr(self.memory, name).dtype) for name in saved}
         self.memory = self.memory._replace(**stored)
         self.ids, self.state["index_is_stale"] = ids, True
 

@@ -24,6 +24,7 @@ METHODS = {
     "cosine": "makkonen.detectors.Cosine",
     "cosine-classes": "makkonen.detectors.CosineClasses",
 }
+_READING_OPTIONS = ("columns", "day_first", "format", "encoding")
 LARGEST_WINDOW = 10_000_000
 NOT_SAVED = "<not saved>"
 """Stands in a saved detector for an option that is code."""
@@ -108,7 +109,10 @@ def configured(methods: Mapping[str, str], package: str | None, name: str, optio
     method_class = getattr(import_module(f"{package}.{module}"), class_name)
     known = [field.name for field in dataclasses.fields(method_class) if field.init]
     if unknown := [option for option in options if option not in known]:
-        raise OptionError(f'the method "{name}" has no option "{unknown[0]}". It has: {", ".join(known)}.')
+        remedy = f"It has: {', '.join(known)}."
+        if unknown[0] in _READING_OPTIONS:
+            remedy = f"Wrap the stories in firststory.read(stories, {unknown[0]}=...)."
+        raise OptionError(f'the method "{name}" has no option "{unknown[0]}". {remedy}')
     if missing := [option for option, value in options.items() if isinstance(value, str) and value == NOT_SAVED]:
         raise OptionError(f"this detector was made with your own {missing[0]}. Pass it to `load` as {missing[0]}=.")
     return method_class(**options)

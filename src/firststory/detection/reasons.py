@@ -3,6 +3,7 @@
 import numpy as np
 
 from firststory.analysis.evidence import FRAGMENT, IN_NAME, IN_TITLE, NAME, NUMBER, PLACE, TERM, TIME, Evidence
+from firststory.analysis.prose import as_read
 from firststory.detection.layout import NONE
 from firststory.kernels import Array
 from firststory.story import Story
@@ -29,7 +30,7 @@ def explain(stories: list[Story], evidence: Evidence, reasons: Array) -> list[st
             said, last_story, last_kind = " ", at, NONE
         elif kind == last_kind and listed == _MOST_OF_A_KIND:
             continue
-        words = " ".join((stories[at].title if in_title else stories[at].text)[start:end].split())
+        words = as_read((stories[at].title if in_title else stories[at].text)[start:end])
         # "Oslo" is a place, a name and a word, and "Solvang" is part of "Ingrid Solvang": say each once.
         if (lowered := f" {words.lower()} ") in said:
             continue

@@ -170,7 +170,8 @@ def _is_unlisted(world: World, inner: Array, outer: Array, ends_clause: bool) ->
     town, region = world.names[inner["entry"]], world.names[outer["entry"]]
     if world.kinds[town["place"]] != CITY or inner["flags"] & OWN or outer["flags"] & lx.CODE:
         return False
-    is_state = world.kinds[region["place"]] == ADMIN and region["fame"] >= 65
+    kind = world.kinds[region["place"]]
+    is_state = (kind == ADMIN and region["fame"] >= 65) or (kind == COUNTY and region["fame"] >= 57)
     is_abroad = world.paths[town["place"], COUNTRY] != world.paths[region["place"], COUNTRY]
     return bool(outer["flags"] & lx.ABBREVIATED or (is_state and is_abroad and ends_clause))
 

@@ -50,8 +50,10 @@ class Ballot(NamedTuple):
 
 
 @kernel
-def resolve(world: World, atlas: Atlas, ballot: Ballot, matches: Array, mentions: Array, spans: Array) -> None:
-    """Give each span its place, or NOWHERE, and mark the main place of each story."""
+def resolve(
+    world: World, atlas: Atlas, ballot: Ballot, publishers: Array, matches: Array, mentions: Array, spans: Array
+) -> None:
+    """Give each span its place, or NOWHERE, and mark each story's main place. `publishers` are their countries."""
     weights, start = world.weights[0], int64(0)
     while start < len(mentions):
         end = start + 1
@@ -63,6 +65,8 @@ def resolve(world: World, atlas: Atlas, ballot: Ballot, matches: Array, mentions
         for number in range(count):
             name = ballot.names[number]
             filled = _nominate(world, atlas, matches[name["match"]], name, ballot.candidates, filled)
+            if publishers[mentions[start]["story"]] != NOWHERE:
+                _favour(weights, ballot.candidates[name["start"] : filled], publishers[mentions[start]["story"]], name)
         for turn in range(_ROUNDS if count > 1 else 1):
             for number in range(count):
                 _reconsider(weights, ballot, ballot.names[number], turn > 0)
@@ -154,6 +158,17 @@ def _nominate(world: World, atlas: Atlas, found: Array, name: Array, candidates:
         filled += 1
     name["end"] = filled
     return filled
+
+
+@step
+def _favour(weights: Array, candidates: Array, country: int, name: Array) -> None:
+    """The publisher's country sways which place a name means, but not whether it means one."""
+    before = after = -math.inf
+    for candidate in candidates:
+        before = max(before, candidate["prior"])
+        candidate["prior"] += weights["publisher"] * (candidate["country"] == country)
+        after = max(after, candidate["prior"])
+    name["doubt"] += after - before if len(candidates) else 0.0
 
 
 @step

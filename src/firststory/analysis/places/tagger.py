@@ -1,5 +1,6 @@
 """Tokens -> places, in two steps, so that people's names can be taken out in between."""
 
+from collections.abc import Sequence
 from itertools import repeat
 
 import numpy as np
@@ -8,6 +9,7 @@ from firststory.analysis.characters import unaccent
 from firststory.analysis.places import context, matching, resolving
 from firststory.analysis.places.gazetteer import Gazetteer
 from firststory.analysis.places.lexicon import INFLECTED, Grammar
+from firststory.analysis.places.publishers import publishers_country
 from firststory.analysis.places.tables import DEMONYM, NOWHERE
 from firststory.analysis.places.weights import WEIGHTS
 from firststory.analysis.spans import PLACE_SPAN
@@ -15,6 +17,7 @@ from firststory.analysis.tokens import LOWER, Tokens
 from firststory.analysis.words import WordFacts, Words, weakly
 from firststory.kernels import Array, grown
 from firststory.keys import code_points, offsets
+from firststory.story import Story
 
 _RAREST = 1e-4
 """The share of stories below which a word counts as unknown."""
@@ -26,6 +29,7 @@ class PlaceTagger:
 
     def __init__(self, words: Words, gazetteer: Gazetteer) -> None:
         self._words, self._grammar = words, Grammar(words.language, gazetteer)
+        self._countries = gazetteer.countries
         self._facts = WordFacts(words, matching.FACT, weakly(self._describe))
         self._starts = WordFacts(words, bool, weakly(self._mark_starts))
         self._lexicon = lexicon = self._grammar.lexicon
@@ -51,11 +55,15 @@ class PlaceTagger:
         matches["main"] = best["fame"] >= _WORLD_FAME
         return matches
 
-    def resolve(self, tokens: Tokens, mentions: Array) -> Array:
-        """Settle any subset of what `find` gave by each story's other places, and drop those that stay doubtful."""
-        return self._settle(tokens, mentions, False)
+    def publishers(self, stories: Sequence[Story]) -> Array:
+        """The row of the country in which each story was published, or NOWHERE."""
+        return np.array([self._countries.get(publishers_country(story), NOWHERE) for story in stories], np.int32)
 
-    def look_up(self, tokens: Tokens, first: Array, stop: Array) -> Array:
+    def resolve(self, tokens: Tokens, mentions: Array, publishers: Array | None = None) -> Array:
+        """Settle any subset of what `find` gave by each story's other places, and drop those that stay doubtful."""
+        return self._settle(tokens, mentions, False, publishers)
+
+    def look_up(self, tokens: Tokens, first: Array, stop: Array, publishers: Array | None = None) -> Array:
         """Resolve ranges of tokens, in order, that another tagger called places. Unknown names are left out."""
         ranges = np.column_stack((first, stop))
         starts = np.array([at for start, end in ranges.tolist() for at in range(start, end)], np.int32)
@@ -63,24 +71,27 @@ class PlaceTagger:
         whole = ranges[ranges[:, 0].searchsorted(matches["first"], side="right") - 1]
         # Of "Central Zorvania" only a part is known, and that has to earn its place. An article may go first.
         unread = self._words.rows["stop"][tokens.records["word"][whole[:, 0]]] + whole[:, 0]
-        return self._settle(tokens, matches, (matches["first"] <= unread) & (matches["stop"] >= whole[:, 1]))
+        sure = (matches["first"] <= unread) & (matches["stop"] >= whole[:, 1])
+        return self._settle(tokens, matches, sure, publishers)
 
     def _match(self, tokens: Tokens, starts: Array, limits: Array, any_case: bool = False) -> Array:
         matches = np.empty(len(starts), matching.MATCH)
         count = matching.match(self._lexicon, self._facts.current(), tokens.records, any_case, starts, limits, matches)
         return matches[:count]
 
-    def _settle(self, tokens: Tokens, matches: Array, sure: Array | bool) -> Array:
+    def _settle(self, tokens: Tokens, matches: Array, sure: Array | bool, publishers: Array | None) -> Array:
         mentions, spans = np.zeros(len(matches), context.MENTION), np.zeros(len(matches), PLACE_SPAN)
         if not len(matches):
             return spans
+        if publishers is None:
+            publishers = np.full(len(tokens.bounds) // 2, NOWHERE, np.int32)
         mentions["place"], mentions["sure"] = NOWHERE, sure
         context.weigh(self._world, self._facts.current(), tokens, self._grammar.capitalises_nouns, matches, mentions)
         if len(matches) > len(self._ballot.names):
             names = grown(self._ballot.names, len(matches))
             candidates = np.empty(len(names) * context.MOST_CANDIDATES, resolving.CANDIDATE)
             self._ballot = self._ballot._replace(names=names, candidates=candidates)
-        resolving.resolve(self._world, self._atlas, self._ballot, matches, mentions, spans)
+        resolving.resolve(self._world, self._atlas, self._ballot, publishers, matches, mentions, spans)
         return spans.compress(spans["place"] != NOWHERE)
 
     def _describe(self, new: slice, facts: Array) -> None:

@@ -15,6 +15,7 @@ _WEIGHTS = {
     "short": -1.5,
     "home": 1.25,
     "home_offset": 0.2,
+    "publisher": 1.5,  # for a place in the country of the story's web address
     "renown": 0.6,
     "abroad": 0.3,
     "foreign": 1.2,

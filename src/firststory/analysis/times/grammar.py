@@ -106,7 +106,7 @@ _BY_CUSTOM = {
         "month_number +dash +day_number +dash +year",
     ],
     "day_after_comma": ["(this |)weekday comma day_number (>comma|>dot)"],
-    "year_first": ["year (dot|) ~month (~day|)"],
+    "year_first": ["year (dot|) ~month (~day|)", "year (dot|) link (dot month day|day dot month|day dot short_month)"],
     "dotted": [
         "(weekday ,|)day_number +dot +month_number +dot (year|+short_year|)",
         "(weekday ,|)day_number +dot month_number +dot year",

@@ -13,7 +13,7 @@ STEP = np.dtype([("at", "i4"), ("stop", "i4"), ("entry", "i4"), ("slots", "i4")]
 """One level of the search: the token at which it starts, where the expression stops so far, and what it matched."""
 
 _TO, _AND, _COMMA, _LINK, _CLAUSE, _STOP = map(m.BITS.__getitem__, ("to", "and", "comma", "link", "clause", "stop"))
-_ARTICLE = m.BITS["article"]
+_ARTICLE, _YEAR, _SHORT_MONTH, _LONE_MONTH = map(m.BITS.__getitem__, ("article", "year", "short_month", "lone_month"))
 _MOST_LINKS = 3
 _FARTHEST_VERB = 30
 
@@ -90,7 +90,7 @@ def _longest(
             if at != seen:  # siblings mostly ask about the same token
                 entry, stop = _phrase(records, entry_of, grammar.entries, at)
                 seen, roles = at, grammar.entries[entry]["roles"]
-                if at > first and _breaks(records, at):
+                if at > first and _breaks(records, at) and not _follows_short_month(records, entry_of, grammar, at):
                     roles = _STOP
             if roles & node["role"] or not roles & node["skips"] or skipped == _MOST_LINKS:
                 break
@@ -116,6 +116,14 @@ def _breaks(records: Array, at: int) -> bool:
     token = records[at]
     wrapped = token["flags"] & OPENS_LINE and token["start"] - records[at - 1]["end"] == 1
     return bool(token["flags"] & OPENS_SENTENCE and not wrapped)
+
+
+@step
+def _follows_short_month(records: Array, entry_of: Array, grammar: Grammar, at: int) -> bool:
+    """The full stop of "11 sept. 1955" ends no sentence."""
+    own, month = grammar.entries[entry_of[records[at]["word"]]], grammar.entries[entry_of[records[at - 2]["word"]]]
+    is_short = month["roles"] & (_SHORT_MONTH | _LONE_MONTH) == _SHORT_MONTH
+    return bool(own["roles"] & (_YEAR | _LINK) and is_short and not records[at]["flags"] & OPENS_LINE)
 
 
 @step
