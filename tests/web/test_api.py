@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -41,6 +42,7 @@ def test_a_posted_story_gets_its_decision_and_a_retry_gets_the_same(client):
     assert again == first | {"outcome": "repeated"}
     assert (copy["event"], copy["new"]) == (first["event"], False)
     assert client.get(f"/api/stories/{first['number']}").json()["title"] == QUAKE["title"]
+    assert client.get("/api/stories/lookup", params={"id": "quake-1"}).json()["number"] == first["number"]
 
 
 def test_json_lines_can_be_posted(start):
@@ -71,6 +73,11 @@ def test_no_story_is_lost_when_many_post_at_once(client):
         ("GET", "/api/events?limit=0", None, 422, "limit"),
         ("GET", "/api/events?since=someday", None, 400, "someday"),
         ("GET", "/api/events?place=Zorvania", None, 404, "Zorvania"),
+        ("GET", "/api/events?q=storm", None, 422, 'no parameter "q" here. It takes order'),
+        ("GET", "/api/events?place=Peru&place=Kenya", None, 422, "one value"),
+        ("POST", "/api/watches", b'{"place": "Peru",}', 422, "not valid JSON"),
+        ("POST", "/api/stories", b'{"stories": []}', 400, "such as {"),
+        ("POST", "/api/files", b"{}", 422, '"file" is missing'),
         ("GET", "/api/nothing", None, 404, "/docs"),
     ],
     ids=lambda value: str(value)[:24],
@@ -79,12 +86,23 @@ def test_a_fault_is_named_and_stores_nothing(client, method, path, body, status,
     response = client.request(method, path, content=body, headers={"Content-Type": "application/json"})
     assert response.status_code == status
     assert cause in response.json()["detail"]
+    assert not re.search("`| --|Python", response.json()["detail"])
     assert client.get("/api/status").json()["stories"] == 98
 
 
 def test_json_sent_as_a_form_is_told_so(client):
     form = {"Content-Type": "application/x-www-form-urlencoded"}
     assert "Content-Type" in client.post("/api/watches", content=b'{"name": "Veldra"}', headers=form).json()["detail"]
+
+
+def test_an_address_is_taken_as_people_type_it(client):
+    expected = items(client, "/api/stories", until="2026-03-09T10:00Z")
+    assert client.get("/api/stories/?until=2026-03-09T12:00+02:00&text=").json()["items"] == expected != []
+
+
+def test_head_gives_the_headers_and_frees_the_connection(client):
+    for path in ("/api/stream", "/", "/api/health", "/digest.atom"):
+        assert client.head(path, timeout=20).status_code == 200
 
 
 def test_paging_gives_every_story_once(client):

@@ -64,6 +64,35 @@ def test_files_are_dropped_in_or_chosen(start, visit, publisher):
     expect(page.locator(".lead")).to_be_visible()
 
 
+def test_a_file_that_is_not_clear_is_asked_about_in_the_pages_own_words(start, visit):
+    page, table = visit(start(empty=True)), "Kopje;Wann\nSturm über Kiel;04/03/2026\n".encode("cp1252")
+    page.locator("[type=file]").set_input_files({"name": "alt.csv", "mimeType": "text/csv", "buffer": table})
+    for asked, field, value in (("encoding", "Encoding", "cp1252"), ("columns", "Column of the title", "Kopje")):
+        press(page, "Add the file")
+        expect(page.get_by_role("alert")).to_contain_text(asked)
+        expect(page.get_by_role("alert")).not_to_contain_text("--")
+        page.get_by_label(field).fill(value)
+    page.get_by_label("Column of the time").fill("Wann")
+    page.get_by_label("Dates").select_option("04/03 is 4 March")
+    press(page, "Add the file")
+    expect(page.locator(".lead")).to_contain_text(re.compile("Sturm über Kiel.*4 Mar", re.DOTALL))
+
+
+def test_live_updates_come_back_after_a_proxys_error(served, visit):
+    page = visit(served, "/alerts")
+    page.route("**/api/stream*", lambda route: route.fulfill(status=502), times=1)
+    page.goto("/")
+    expect(page.locator("#live")).to_be_visible()
+
+
+def test_a_report_is_saved_from_the_front_page(served, visit):
+    page = visit(served)
+    with page.expect_download() as saving:
+        follow_link(page, "Markdown")
+    assert saving.value.suggested_filename == "digest.md"
+    assert "Blumenau" in saving.value.path().read_text(encoding="utf-8")
+
+
 def test_a_first_report_appears_live_and_publishers_text_is_inert(served, visit):
     page, title = visit(served), 'Choir <img src=x onerror="alert(1)"> wins "><script>alert(1)</script> in Tallinn'
     expect(page.locator("#live")).to_be_visible()
@@ -87,7 +116,6 @@ def test_an_event_is_read_followed_and_taught(served, visit):
     page.get_by_text("1 copy").first.click()
     expect(copy).to_be_visible()
     press(page, "Follow")
-    follow_link(page, "Following")
     press(page, "Not this")
     expect(page.locator(".opening")).to_contain_text("1 turned down")
 
@@ -112,13 +140,13 @@ def test_an_event_is_renamed_merged_split_and_put_back(served, visit):
         assert (event_of(1), event_of(2)) == (1, 2)
         page.goto("/events/1")
 
-    correct("Merge it", "Merged", other="Mombasa")
+    correct("Merge the chosen", "Merged", other="Mombasa")
     assert event_of(2) == 1
     undo()
-    correct("Move ticked", "Moved", tick=True, other="2")
+    correct("Move to the chosen", "Moved", tick=True, other="2")
     assert event_of(1) == 2
     undo()
-    correct("Split ticked", "Split", tick=True)
+    correct("Split off", "Split", tick=True)
     assert event_of(1) > 2
     undo()
     follow_link(page, "Correct")
@@ -152,12 +180,23 @@ def test_a_watch_is_previewed_saved_and_alerts(served, visit, publisher, script)
     press(page, "Preview")
     expect(page.locator("[aria-labelledby=preview]")).to_contain_text("Tampere")
     press(page, "Save the watch")
-    page.get_by_label("Apprise addresses").fill(publisher.notify)
+    page.get_by_label("addresses, one a line").fill(publisher.notify)
     press(page, "Save the addresses")
     expect(page.locator(".message")).to_contain_text("Alerts go to json://")
+    press(page, "Save the addresses")  # with the field empty, which must not remove them
+    press(page, "Send a test")
+    expect(page.locator(".message")).to_contain_text("accepted it")
+    assert [message["title"] for message in publisher.messages] == ["firststory: a test"]
+    page.get_by_label("Call it").fill("Up north")
+    press(page, "Save the settings")
+    expect(page.locator("h1")).to_have_text("Up north")
     served.client.post("/api/stories", json={"title": "Ice hockey arena roof gives way in Oulu, Finland"})
     follow_link(page, "Alerts")
     expect(page.locator("main li").first).to_contain_text(re.compile("arena roof.*Not yet delivered", re.DOTALL))
+    follow_link(page, "Up north")
+    page.on("dialog", lambda dialog: dialog.accept())
+    press(page, "Stop sending")
+    expect(page.locator(".message")).to_contain_text("the log only")
 
 
 def test_the_keyboard_reaches_headlines_and_the_search(served, visit):
@@ -171,17 +210,20 @@ def test_the_keyboard_reaches_headlines_and_the_search(served, visit):
     expect(page.locator("#results")).to_contain_text("Veldra")
 
 
-def test_a_private_server_asks_for_its_token_once(start, visit):
-    page = visit(start(token="correct-horse-battery-staple"), "/events/1")
+@pytest.mark.parametrize("root", ["", "/news"])
+def test_a_private_server_asks_for_its_token_once(start, visit, root):
+    page = visit(start(token="correct-horse-battery-staple", url=f"http://localhost{root}"), f"{root}/events/1")
     page.get_by_label("Its token").fill("wrong")
     press(page, "Log in")
     expect(page.get_by_role("alert")).to_contain_text("not the token")
     page.get_by_label("Its token").fill("correct-horse-battery-staple")
     press(page, "Log in")
     expect(page.locator(".timeline")).to_be_visible()
+    follow_link(page, "Front page")
+    expect(page.locator("#live")).to_be_visible()
     press(page, "Log out")
-    page.wait_for_url("**/login")
-    page.goto("/")
+    page.wait_for_url(f"**{root}/login")
+    page.goto(f"{root}/")
     expect(page.get_by_label("Its token")).to_be_visible()
 
 

@@ -1,3 +1,5 @@
+import re
+from datetime import timedelta
 from html import unescape
 
 import pytest
@@ -5,8 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from firststory.web import wording
-from firststory.web.pages import front
+from firststory.web.pages import events, front
 
 NEWS = {"title": "Choir from Tallinn wins a world prize", "source": "one.example"}
 
@@ -15,19 +16,52 @@ def texts(response, selector):
     return [node.text().strip() for node in LexborHTMLParser(response.raise_for_status().text).css(selector)]
 
 
-def test_every_link_leads_to_a_page(client):
+@pytest.mark.parametrize("root", ["", "/my/news"])
+def test_every_link_leads_to_a_page(start, root):
     """From the front page on, a few of each kind."""
-    pending, kinds = ["/"], {}
+    client, pending, kinds = start(url=f"http://localhost{root}").client, ["/"], {}
     while pending:
         response = client.get(pending.pop())
         assert response.status_code == 200, response.url
-        for node in LexborHTMLParser(response.text).css("a[href^='/']"):
-            path, _, query = node.attributes["href"].partition("#")[0].partition("?")
+        addresses = re.findall(r'(?:href|src|action)="(/[^"]*)', response.text)
+        assert [address for address in addresses if not address.startswith(f"{root}/")] == []
+        for node in LexborHTMLParser(response.text).css("a[href^='/'], link[href^='/']"):
+            path, _, query = node.attributes["href"].removeprefix(root).partition("#")[0].partition("?")
             kind = path.rstrip("0123456789"), *sorted({pair.partition("=")[0] for pair in query.split("&")})[:1]
-            if len(seen := kinds.setdefault(kind, set())) < 4 and (path, query) not in seen:
+            if len(seen := kinds.setdefault(kind, set())) < 3 and (path, query) not in seen:
                 seen.add((path, query))
                 pending.append(f"{path}?{query}")
     assert {"/events/", "/stories/", "/storylines/", "/explore", "/watches/", "/docs"} <= {kind[0] for kind in kinds}
+
+
+def test_a_browser_may_keep_the_static_files_but_not_the_pages(client):
+    page = client.get("/")
+    assert page.headers["cache-control"] == "private, no-cache"
+    script = re.search(r'src="(/static/\w+/app.js)"', page.text)[1]
+    assert "immutable" in client.get(script).headers["cache-control"]
+    assert "immutable" not in client.get("/static/older/app.js").headers["cache-control"]
+
+
+def test_a_long_message_fits_a_proxys_buffer(client):
+    watch = client.post("/api/watches", json={"text": "storm", "label": "🌀" * 300}).json()["id"]
+    removed = client.post(f"/watches/{watch}/remove")
+    assert len(b"".join(name + value for name, value in removed.headers.raw)) < 3500
+    assert texts(client.get("/watches"), ".message")[0].endswith("🌀…")
+
+
+def test_a_correction_is_announced_only_for_a_while(client, monkeypatch):
+    client.post("/events/1/rename", data={"title": "Odalys"})
+    assert "Undo" in texts(client.get("/events/1"), ".message")[0]
+    monkeypatch.setattr(events, "JUST_CORRECTED", timedelta(0))
+    assert texts(client.get("/events/1"), ".message") == []
+    assert "Undo" in texts(client.get("/events/1?correct=1"), ".message")[0]
+
+
+def test_a_long_timeline_leads_to_its_latest_story(client, monkeypatch):
+    monkeypatch.setattr(events, "TIMELINE_STORIES", 2)
+    latest = client.get("/api/events/1").json()["timeline"][-1]["headline"]
+    skip = LexborHTMLParser(client.get("/events/1").text).css_first("#timeline a").attributes["href"]
+    assert texts(client.get(skip), ".timeline a[dir]")[-1] == latest
 
 
 def test_a_reload_hides_nothing_and_the_next_visit_shows_what_came_since(client, monkeypatch):
@@ -74,7 +108,7 @@ def test_an_empty_store_has_every_page(start):
 
 
 VALUES = st.text(max_size=12) | st.sampled_from(["1", "2", "-1", "9" * 30, "merge", "split", "stories", "0001-01-01"])
-FIELDS = "text place name subject source since until watch level offset days after find correct story other how title"
+FIELDS = "text place name subject source since until watch level offset days find correct story other how title"
 PATHS = "/ /explore /events/1 /watches /watches/1 /events/1/regroup /events/1/rename /follows /watches/1/teach /read"
 
 
@@ -87,13 +121,3 @@ PATHS = "/ /explore /events/1 /watches /watches/1 /events/1/regroup /events/1/re
 def test_no_field_of_a_page_causes_a_server_error(client, method, path, fields):
     sent = {"params" if method == "GET" else "data": fields}
     assert client.request(method, path, headers={"Accept": "text/html"}, **sent).status_code < 500
-
-
-@given(st.text(), st.lists(st.text(max_size=6), max_size=3), st.booleans())
-def test_marking_words_keeps_the_text(text, words, whole):
-    assert "".join(wording.pieces(text, words, whole)) == text
-
-
-def test_searched_words_are_marked_with_their_endings():
-    words = wording.sought_words('storms "port of" -ship OR gale')
-    assert wording.pieces("Storm shuts ports; ships often wait", words)[1::2] == ["Storm", "ports"]

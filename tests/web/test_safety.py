@@ -5,6 +5,7 @@ from http.client import HTTPConnection
 import pytest
 
 from firststory.errors import OptionError
+from firststory.web import assets
 from firststory.web.access import Access
 
 TOKEN = "correct-horse-battery-staple"
@@ -13,7 +14,7 @@ PAGE = {"Accept": "text/html"}
 
 @pytest.mark.parametrize(
     "options",
-    [{"host": "0.0.0.0"}, {"host": ""}, {"host": "::"}, {"names": ("news.example",)}, {"token": "short"}],
+    [{"host": "0.0.0.0"}, {"host": ""}, {"host": "::"}, {"url": "https://news.example"}, {"token": "short"}],
     ids=str,
 )
 def test_only_loopback_goes_without_a_long_token(options):
@@ -21,8 +22,22 @@ def test_only_loopback_goes_without_a_long_token(options):
         Access(**options)
 
 
+@pytest.mark.parametrize("url", ["news.example", "https://ann:pw@news.example", "https://a.example/x?y", "http://[1]"])
+def test_the_public_address_must_be_a_plain_one(url):
+    with pytest.raises(OptionError, match="Write it like"):
+        Access(token=TOKEN, url=url)
+
+
+def test_the_public_origin_may_post_whatever_a_proxy_makes_of_the_host(start):
+    client = start(token=TOKEN, url="https://News.example:443/news/").client
+    origins = {"https://news.example": 303, "http://news.example": 403, "https://news.example:444": 403}
+    answers = {one: client.post("/login", data={"token": TOKEN}, headers={"Origin": one}) for one in origins}
+    assert {origin: answer.status_code for origin, answer in answers.items()} == origins
+    assert {"Secure", "Path=/news"} <= set(answers["https://news.example"].headers["set-cookie"].split("; "))
+
+
 def test_only_known_host_names_are_answered(start):
-    client = start(token=TOKEN, names=("news.example",)).client
+    client = start(token=TOKEN, url="https://news.example").client
     hosts = {
         "localhost:1": 200,
         "[::1]": 200,
@@ -124,7 +139,7 @@ def test_credentials_are_never_shown_or_logged(served, publisher, capfd):
 
 
 def test_every_answer_has_the_policy(client):
-    for path in ("/", "/docs", "/api/events", "/nothing", "/static/app.js"):
+    for path in ("/", "/docs", "/api/events", "/nothing", f"{assets.address()}/app.js"):
         policy = client.get(path).headers["content-security-policy"]
         assert "default-src 'none'" in policy
         assert "unsafe" not in policy

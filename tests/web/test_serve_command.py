@@ -50,7 +50,7 @@ def test_the_demo_says_that_it_is_invented_and_leaves_nothing_behind():
 
 def test_a_name_for_others_without_a_token_is_refused(run, tmp_path, monkeypatch):
     monkeypatch.delenv("FIRSTSTORY_TOKEN", raising=False)
-    result = run("serve", "--db", tmp_path / "news.db", "--port", 0, "--allow-host", "news.example", timeout=60)
+    result = run("serve", "--db", tmp_path / "news.db", "--port", 0, "--url", "https://news.example", timeout=60)
     assert result.returncode == 1
     assert "needs a token" in result.stderr
 

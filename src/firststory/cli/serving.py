@@ -16,16 +16,17 @@ PORT = 8765
 Port = Annotated[int, Option("--port", metavar="N", min=0, max=65535, help="The port to serve on. 0 takes a free one.")]
 
 
-def run(site: "Site", port: int, *, every: float = 900.0, open_page: bool = False) -> None:
+def run(site: "Site", port: int, *, open_page: bool = False) -> None:
     import webbrowser
 
     from firststory.web.server import Server
 
     server = Server(site, port)
-    m.say(f"Serving {site.monitor.path} at {server.url} (Ctrl-C stops it)")
+    addresses = " and ".join(filter(None, (server.url, site.access.url)))
+    m.say(f"Serving {site.monitor.path} at {addresses} (Ctrl-C stops it)")
     if open_page:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-    server.serve_until_stopped(every=every, report=m.report_poll)
+    server.serve_until_stopped(m.report_poll)
     m.say("Stopped.")
 
 

@@ -5,13 +5,15 @@ import re
 from base64 import b64decode
 from dataclasses import dataclass
 from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from starlette.requests import Request
 
 from firststory.errors import OptionError
 
 SHORTEST_TOKEN = 16
-_HOST = re.compile(r"(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d{1,5})?", re.ASCII)
+_HOST = re.compile(r"(?:\[([\da-f]*:[\da-f:.]+)\]|([\w.-]+))(?::\d{1,5})?", re.ASCII)
+_URL = re.compile(rf"https?://{_HOST.pattern}(/[\w~-][\w.~-]*)*/?", re.ASCII | re.IGNORECASE)
 _REMEDY = "Set FIRSTSTORY_TOKEN to a long secret, such as the output of: openssl rand -hex 16"
 
 
@@ -20,25 +22,38 @@ class Access:
     host: str = "127.0.0.1"
     """The address to listen on."""
     token: str = ""
-    names: tuple[str, ...] = ()
-    """Further names that the server is reached by, as through a proxy."""
+    url: str = ""
+    """The address that readers use where it is another, as through a proxy."""
 
     def __post_init__(self) -> None:
         if self.token and not re.fullmatch(rf"[!-~]{{{SHORTEST_TOKEN},}}", self.token):
             raise OptionError(f"a token needs {SHORTEST_TOKEN} or more ASCII characters and no space. {_REMEDY}")
-        for name in self.names:
-            if not _name_in(name):
-                raise OptionError(f'"{name}" is not a host name. Write it like news.example.org.')
-        exposed = [name for name in (self.host, *map(_name_in, self.names)) if not _is_loopback(name)]
+        if self.url and not _URL.fullmatch(self.url):
+            raise OptionError("--url is not a plain address. Write it like https://example.org/news.")
+        exposed = [name for name in self._names if not _is_loopback(name)]
         if exposed and not self.token:
             raise OptionError(f"others could reach {exposed[0] or 'every address'}, so it needs a token. {_REMEDY}")
+
+    @property
+    def _names(self) -> list[str]:
+        return [self.host.lower(), _name_in(urlsplit(self.url).netloc)] if self.url else [self.host.lower()]
+
+    @property
+    def root(self) -> str:
+        """What every path begins with, such as /news. It is empty for a server that has its host to itself."""
+        return urlsplit(self.url).path.rstrip("/")
 
     def knows(self, host_header: str) -> bool:
         """Another site can point a name of its own at this machine, but cannot do that with a bare address."""
         name = _name_in(host_header)
-        if _is_loopback(name):
-            return True
-        return bool(self.token and name) and (_is_address(name) or name in map(_name_in, (self.host, *self.names)))
+        return _is_loopback(name) or (bool(self.token and name) and (_is_address(name) or name in self._names))
+
+    def is_own(self, origin: str, host_header: str) -> bool:
+        """Whether a request with these headers is from one of this server's pages. A proxy may have changed Host."""
+        public = urlsplit(self.url.lower())
+        default_port = ":443" if public.scheme == "https" else ":80"
+        public_origin = f"{public.scheme}://{public.netloc.removesuffix(default_port)}"
+        return origin == public_origin or origin.partition("://")[2].lower() == host_header.lower()
 
     def key(self, purpose: str) -> str:
         """A secret for one use, such as one Atom feed, from which the token cannot be learnt."""

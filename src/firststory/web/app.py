@@ -1,11 +1,8 @@
 """The application: the guard, the pages, the API and the static files."""
 
-from pathlib import Path
-
 from fastapi import FastAPI
-from fastapi.staticfiles import StaticFiles
 
-from firststory.web import api, pages
+from firststory.web import api, assets, pages
 from firststory.web.crowd import Crowd
 from firststory.web.guard import Guard
 from firststory.web.problems import HANDLED, explain
@@ -18,6 +15,8 @@ def create_app(site: Site) -> FastAPI:
         title="firststory",
         version="1",
         description="First stories, events and storylines from the monitor's store. Times are in UTC.",
+        servers=[{"url": site.access.root or "/"}],
+        redirect_slashes=False,  # it would send a proxy's readers to the inner address
         docs_url=None,  # FastAPI's own pages load their scripts from another host
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
@@ -26,7 +25,7 @@ def create_app(site: Site) -> FastAPI:
     app.state.site = site
     app.add_middleware(Crowd)
     app.add_middleware(Guard, access=site.access)  # the last to be added is the outermost
-    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    assets.mount(app)
     app.include_router(pages.router)
     app.include_router(api.router)
     return app

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import pairwise
+from math import ceil
 from typing import NamedTuple
 
 from firststory.monitor.browsing import Histogram
 from firststory.store.records import moment, seconds_of
+from firststory.web.wording import hour
 
-SPARK_HEIGHT = 14
-LABELS = 5
+SPARK_HEIGHT, LOWEST_BAR, LABELS = 14, 3, 5
 
 
 class Bar(NamedTuple):
@@ -28,14 +30,10 @@ def sparkline(counts: Sequence[int]) -> str:
 
 def bars(histogram: Histogram) -> list[Bar]:
     start, step, most = seconds_of(histogram.start), histogram.step, max([1, *histogram.counts])
+    edges = [moment(start + at * step) for at in range(len(histogram.counts) + 1)]
     return [
-        Bar(
-            count,
-            count and max(round(100 * count / most, 1), 3),
-            moment(start + at * step),
-            moment(start + (at + 1) * step),
-        )
-        for at, count in enumerate(histogram.counts)
+        Bar(count, max(round(100 * count / most, 1), LOWEST_BAR), *period)
+        for count, period in zip(histogram.counts, pairwise(edges), strict=True)
     ]
 
 
@@ -47,9 +45,7 @@ def ticks(drawn: Sequence[Bar]) -> list[tuple[float, str]]:
     days = (drawn[-1].until - drawn[0].since).days
 
     def label(time: datetime) -> str:
-        return (
-            f"{time:%H:%M}" if time.hour or time.minute else f"{time:%b %Y}" if days > 300 else f"{time.day} {time:%b}"
-        )
+        return hour(time) or (f"{time:%b %Y}" if days > 300 else f"{time.day} {time:%b}")
 
-    spaced = marked[:: -(-len(marked) // LABELS)]
+    spaced = marked[:: ceil(len(marked) / LABELS)]
     return [(round(100 * at / len(drawn), 2), label(drawn[at].since)) for at in spaced if at < 0.9 * len(drawn)]

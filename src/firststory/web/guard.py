@@ -10,22 +10,23 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from firststory.reading.limits import MEGABYTE
 from firststory.web.access import Access
 from firststory.web.problems import problem, wants_page
+from firststory.web.site import FILE_BYTES
 
 BODY_BYTES = MEGABYTE
-LARGER_BODIES = {"/api/stories": 16 * MEGABYTE, "/api/files": 128 * MEGABYTE, "/files": 128 * MEGABYTE}
-POLICY = (
+LARGER_BODIES = {"/api/stories": 16 * MEGABYTE, "/api/files": FILE_BYTES, "/files": FILE_BYTES}
+_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _HEADERS = [
-    (b"content-security-policy", POLICY.encode()),
+    (b"content-security-policy", _POLICY.encode()),
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),
     (b"cross-origin-resource-policy", b"same-origin"),
     (b"cross-origin-opener-policy", b"same-origin"),
     (b"x-dns-prefetch-control", b"off"),
-    (b"cache-control", b"private, no-cache"),
 ]
+_KEEP_FOR_GOOD, _ASK_AGAIN = b"public, max-age=31536000, immutable", b"private, no-cache"
 _WITHOUT_TOKEN = ("/login", "/api/health")
 _FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
@@ -40,12 +41,12 @@ class Guard:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_HEADERS]
+                is_static = scope["path"].startswith("/static/") and message["status"] < 400
+                caching = b"cache-control", _KEEP_FOR_GOOD if is_static else _ASK_AGAIN
+                message["headers"] = [*message["headers"], *_HEADERS, caching]
             await send(message)
 
-        # A form sends the fields that were left blank, which mean the same as none.
-        pairs = scope["query_string"].split(b"&")
-        scope["query_string"] = b"&".join(pair for pair in pairs if pair.partition(b"=")[2])
+        scope = _tidied(scope, self._access.root)
         limit = LARGER_BODIES.get(scope["path"], BODY_BYTES)
         app = self._refusal(Request(scope), limit) or self._app
         return await app(scope, _limited(receive, limit), send_with_headers)
@@ -53,15 +54,15 @@ class Guard:
     def _refusal(self, request: Request, limit: int) -> Response | None:
         headers, path, access = request.headers, request.scope["path"], self._access
         if not access.knows(headers.get("host", "")):
-            return problem(400, "this server is not known by that host name. Start it with --allow-host NAME.")
-        if _is_from_another_site(request):
-            return problem(403, "another site may not use this server. A proxy must pass on the Host header.")
+            return problem(400, "this server is not known by that host name. Start it with --url ADDRESS.")
+        if _is_from_another_site(request, access):
+            return problem(403, "another site may not use this server. Behind a proxy, start it with --url ADDRESS.")
         if not access.token and any(name in headers for name in _FROM_A_PROXY):
             return problem(403, "a server behind a proxy needs a token. Start it with FIRSTSTORY_TOKEN set.")
         if not (path in _WITHOUT_TOKEN or path.startswith("/static/") or access.admits(request)):
             if wants_page(request):
                 wanted = f"{path}?{request.query_params}".rstrip("?") if request.method == "GET" else "/"
-                return RedirectResponse("/login?" + urlencode({"next": wanted}), 303)
+                return RedirectResponse(f"{access.root}/login?{urlencode({'next': wanted})}", 303)
             challenge = {"WWW-Authenticate": 'Basic realm="firststory"' if path.endswith(".atom") else "Bearer"}
             return problem(401, "the token is missing or wrong. Send it as Authorization: Bearer TOKEN.", challenge)
         if int(headers.get("content-length", 0)) > limit:
@@ -69,10 +70,19 @@ class Guard:
         return None
 
 
-def _is_from_another_site(request: Request) -> bool:
+def _tidied(scope: Scope, root: str) -> Scope:
+    """Without the root, which a proxy may or may not have taken off, a last slash, or a form's blank fields."""
+    path = scope["path"]
+    if f"{path}/".startswith(f"{root}/"):
+        path = path.removeprefix(root)
+    filled = [pair for pair in scope["query_string"].split(b"&") if pair.partition(b"=")[2]]
+    return {**scope, "path": path.rstrip("/") or "/", "query_string": b"&".join(filled)}
+
+
+def _is_from_another_site(request: Request, access: Access) -> bool:
     """Another port is another site too. All that one may do is link to a page."""
     headers = request.headers
-    if "origin" in headers and headers["origin"].partition("://")[2].lower() != headers["host"].lower():
+    if "origin" in headers and not access.is_own(headers["origin"], headers["host"]):
         return True
     follows_a_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
     return headers.get("sec-fetch-site") in ("cross-site", "same-site") and not follows_a_link

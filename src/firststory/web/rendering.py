@@ -8,51 +8,54 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
-from firststory.monitor.wording import clock_time, counted
-from firststory.web import charts, wording, worldmap
-from firststory.web.site import site_of
+from firststory.monitor.wording import counted
+from firststory.web import assets, charts, marking, wording, worldmap
+from firststory.web.site import FILE_BYTES, site_of
 
-_MESSAGE = "firststory-message"
+_MESSAGE, _MESSAGE_BYTES = "firststory-message", 800
+"""Escaping can triple the bytes, and nginx refuses an answer whose headers pass 4 kB."""
 
 
-def render(request: Request, template: str, status: int = 200, **values: Any) -> Response:
-    site, asked = site_of(request), dict(request.query_params)
-    path = request.scope["path"]
+def render(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
+    site, path, asked = site_of(request), request.scope["path"], dict(request.query_params)
+    access = site.access
 
-    def link(to: str = path, last: str = "", /, **changes: object) -> str:
-        """From its first page. A link to this same page keeps the parameters that are not changed or set to None.
-
-        It ends in the parameter `last`, for a caller that has many values to append.
-        """
+    def link(to: str = path, /, **changes: object) -> str:
+        """From its first page. A link to this same page keeps the parameters that are not changed or set to None."""
         carried = asked | {"offset": None} if to == path else {}
-        kept = {name: value for name, value in (carried | changes).items() if value and name != last}
-        if last:
-            kept[last] = ""
-        return f"{to}?{urlencode(kept, safe=':,')}" if kept else to
+        query = urlencode({name: value for name, value in (carried | changes).items() if value}, safe=":,")
+        return f"{access.root}{to}?{query}".removesuffix("?")
 
     def atom(address: str) -> str:
-        return f"{address}?key={site.access.key(address)}" if site.access.token else address
+        return link(address, key=access.token and access.key(address))
 
     message = unquote(request.cookies.get(_MESSAGE, ""))
-    context = {"site": site, "admitted": site.access.admits(request), "path": path, "asked": asked, "message": message}
-    page = _templates().get_template(template).render(context | values, link=link, atom=atom)
+    context = {"site": site, "admitted": access.admits(request), "path": path, "asked": asked, "message": message}
+    page = _templates(access.root).get_template(template).render(context | values, link=link, atom=atom)
     response = HTMLResponse(page.encode(errors="replace"), status)
     if message:
-        response.delete_cookie(_MESSAGE)
+        set_cookie(request, response, _MESSAGE, "", seconds=0)
     return response
 
 
-def done(request: Request, location: str, message: str = "") -> Response:
+def done(request: Request, path: str, message: str = "") -> Response:
     """Go on to a page that shows the message. A form that was sent by script is told where, and goes by itself."""
-    by_script = request.headers.get("accept") == "application/json"
+    location, by_script = site_of(request).access.root + path, request.headers.get("accept") == "application/json"
     response = JSONResponse({"location": location}) if by_script else RedirectResponse(location, 303)
     if message:
-        response.set_cookie(_MESSAGE, quote(message[:400], safe=""), max_age=60, httponly=True)
+        fitting = message.encode(errors="replace")[:_MESSAGE_BYTES].decode(errors="ignore")
+        set_cookie(request, response, _MESSAGE, quote(fitting + "…" * (fitting != message), safe=""), seconds=60)
     return response
+
+
+def set_cookie(request: Request, response: Response, name: str, value: str, *, seconds: int) -> None:
+    """0 seconds removes it."""
+    root, by_https = site_of(request).access.root, request.headers.get("origin", "").startswith("https:")
+    response.set_cookie(name, value, max_age=seconds, path=root or "/", httponly=True, secure=by_https)
 
 
 @cache
-def _templates() -> Environment:
+def _templates(root: str) -> Environment:
     environment = Environment(
         loader=PackageLoader("firststory.web"),
         autoescape=True,
@@ -61,6 +64,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(charts=charts, wording=wording, worldmap=worldmap)
-    environment.filters.update(counted=counted, clock=clock_time, thousands="{:,}".format)
+    environment.globals.update(root=root, static=root + assets.address(), FILE_BYTES=FILE_BYTES)
+    environment.globals.update(charts=charts, marking=marking, wording=wording, worldmap=worldmap)
+    environment.filters.update(counted=counted, short=wording.shortened, thousands="{:,}".format)
     return environment

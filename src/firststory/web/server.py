@@ -10,7 +10,6 @@ from types import FrameType
 import uvicorn
 
 from firststory.errors import FirstStoryError, OptionError
-from firststory.monitor.feeds import EVERY
 from firststory.monitor.service import PollReport
 from firststory.web.app import create_app
 from firststory.web.site import Site
@@ -27,12 +26,13 @@ class Server(uvicorn.Server):
         self.site, self._socket = site, _listen(site.access.host, port)
         host, self.port = self._socket.getsockname()[:2]
         host = "localhost" if host in ("0.0.0.0", "::") else host
-        self.url = f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+        self.url = f"http://{f'[{host}]' if ':' in host else host}:{self.port}{site.access.root}"
         config = uvicorn.Config(
             create_app(site),
             log_level="warning",
             access_log=False,  # an address may hold the key of an Atom feed
             server_header=False,
+            proxy_headers=False,
             ws="none",
             lifespan="off",
             timeout_graceful_shutdown=GRACE_SECONDS,
@@ -44,11 +44,9 @@ class Server(uvicorn.Server):
         self.site.stop.set()
         self.force_exit, self.should_exit = self.should_exit, True
 
-    def serve_until_stopped(
-        self, *, every: float = EVERY, report: Callable[[PollReport], None] = lambda report: None
-    ) -> None:
+    def serve_until_stopped(self, report: Callable[[PollReport], None] = lambda report: None) -> None:
         """Feeds are polled and alerts sent if the site says so. What was begun is finished before it returns."""
-        worker = threading.Thread(target=_work, args=(self.site, every, report), name="poller")
+        worker = threading.Thread(target=_work, args=(self.site, report), name="poller")
         worker.start()
         try:
             self.run([self._socket])
@@ -67,7 +65,7 @@ def _listen(host: str, port: int) -> socket.socket:
     return listening
 
 
-def _work(site: Site, every: float, report: Callable[[PollReport], None]) -> None:
+def _work(site: Site, report: Callable[[PollReport], None]) -> None:
     def note(polled: PollReport) -> None:
         site.trouble = polled.error
         report(polled)
@@ -76,7 +74,7 @@ def _work(site: Site, every: float, report: Callable[[PollReport], None]) -> Non
         try:
             site.monitor.warm_up()
             if site.polling:
-                site.monitor.run(site.stop, every=every, report=note)
+                site.monitor.run(site.stop, every=site.every, report=note)
             return
         except FirstStoryError as error:
             note(PollReport(error=str(error)))

@@ -1,17 +1,22 @@
 """What the routes share: the running site, and the parameters that many of them take."""
 
 import asyncio
+import re
 import threading
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, cast
 
 from fastapi import Depends, Path, Query, Request
+from pydantic import AfterValidator
 
 from firststory.monitor import Monitor
+from firststory.monitor.feeds import EVERY
 from firststory.monitor.filters import Filters
+from firststory.reading.limits import MEGABYTE
 from firststory.web.access import Access
 
 LARGEST_ID = 2**53 - 1
+FILE_BYTES = 128 * MEGABYTE
 
 
 @dataclass(slots=True)
@@ -23,6 +28,8 @@ class Site:
     stop: threading.Event = field(default_factory=threading.Event)
     """Set when the server is stopping."""
     polling: bool = False
+    every: float = EVERY
+    """Seconds from a feed's poll to its next."""
     trouble: str = ""
     """Why the poller's last round failed."""
     posting: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
@@ -39,7 +46,7 @@ async def _monitor(request: Request) -> Monitor:
     return site_of(request).monitor
 
 
-def _words(description: str) -> object:
+def _words(description: str) -> Any:
     return Query(max_length=1000, description=description)
 
 
@@ -55,16 +62,22 @@ async def _story_filters(
     return {key: value.strip() for key, value in given.items() if value and value.strip()}
 
 
+def _with_plus(time: str | None) -> str | None:
+    """The + of 06:00+02:00 arrives as a space unless it was escaped."""
+    return time and re.sub(r"(T[\d:.]+) (\d\d:?\d\d)$", r"\1+\2", time)
+
+
 Store = Annotated[Monitor, Depends(_monitor)]
 WatchFilters = Annotated[dict[str, str], Depends(_story_filters)]
-Since = Annotated[str | None, _words("A date (2026-03-09), a time, or so long ago (12h, 3d).")]
-Until = Annotated[str | None, _words("A time, or a day to its end.")]
+_Time = Annotated[str | None, AfterValidator(_with_plus)]
+Since = Annotated[_Time, _words("A date (2026-03-09), a time, or so long ago (12h, 3d).")]
+Until = Annotated[_Time, _words("A time, or a day to its end.")]
 OfWatch = Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="Matched by this watch or follow.")]
 
 
 async def _filters(given: WatchFilters, since: Since = None, until: Until = None, watch: OfWatch = None) -> Filters:
     more = {"since": since, "until": until, "watch": watch}
-    return given | {key: value for key, value in more.items() if value}  # type: ignore[return-value]
+    return cast(Filters, given | {key: value for key, value in more.items() if value})
 
 
 Filtered = Annotated[Filters, Depends(_filters)]

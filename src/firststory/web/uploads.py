@@ -5,8 +5,10 @@ import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
 
-from fastapi import UploadFile
+from fastapi import File, UploadFile
+from pydantic import BaseModel, ConfigDict
 from starlette.exceptions import HTTPException
 
 from firststory.errors import InputError
@@ -14,6 +16,35 @@ from firststory.monitor.feeds import Subscribed
 from firststory.monitor.ingesting import Ingested
 from firststory.reading import read_batches
 from firststory.web.site import Site
+from firststory.web.wording import without_commands
+
+_BATCH = 128
+_OPML_START = re.compile(rb"[^<\w]*(<[?!][^>]*>\s*)*<opml", re.IGNORECASE)
+_INSTEAD_OF = {
+    "--day-first": "Say whether its dates put the day first.",
+    "--map": "Correct the file, or name the columns of its title, text and time.",
+    "--encoding": "Save it as UTF-8, or name its encoding. Excel on Windows often uses cp1252.",
+    "--format": "Give it a name that ends in its format, such as .csv.",
+}
+
+
+class Upload(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    file: UploadFile
+    day_first: bool | None = None
+    """Whether 04/03/2026 is 4 March."""
+    encoding: str = ""
+    """Such as cp1252. UTF-8 unless told."""
+    title_column: str = ""
+    """This and the next two are for columns with unusual names."""
+    text_column: str = ""
+    time_column: str = ""
+    backfill: bool = False
+    """Keep all of it apart from live events."""
+
+
+Sent = Annotated[Upload, File()]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,27 +55,34 @@ class Uploaded:
     """If it held stories."""
 
 
-def take(site: Site, file: UploadFile, *, day_first: bool | None = None, backfill: bool = False) -> Uploaded:
+def take(site: Site, upload: Upload) -> Uploaded:
     # The name's ending tells the format, and nothing else of it is trusted.
-    name = re.sub(r"[^\w.-]+", "_", file.filename or "")[-60:].lstrip(".") or "upload"
+    name = re.sub(r"[^\w.-]+", "_", upload.file.filename or "")[-60:].lstrip(".") or "upload"
+    with TemporaryDirectory(prefix="firststory-") as folder:
+        path = Path(folder, name)
+        with path.open("wb") as copy:
+            copy.write(head := upload.file.file.read(4096))
+            shutil.copyfileobj(upload.file.file, copy)
+        try:
+            if name.lower().endswith(".opml") or _OPML_START.match(head):
+                return Uploaded(feeds=tuple(site.monitor.feeds.import_opml(path)))
+            return Uploaded(ingested=_ingest(site, path, upload))
+        except InputError as error:
+            message = str(error).replace(str(path), name)
+            remedies = [remedy for option, remedy in _INSTEAD_OF.items() if option in message]
+            raise InputError(" ".join([without_commands(message), *remedies[:1]])) from None
 
+
+def _ingest(site: Site, path: Path, upload: Upload) -> Ingested:
     def stop_if_asked(_: int) -> None:
         if site.stop.is_set():
             raise HTTPException(503, "the server is stopping. Send the file again to add the rest of it.")
 
-    with TemporaryDirectory(prefix="firststory-") as folder:
-        path = Path(folder, name)
-        with path.open("wb") as copy:
-            copy.write(head := file.file.read(4096))
-            shutil.copyfileobj(file.file, copy)
-        try:
-            if name.lower().endswith(".opml") or re.match(rb"(?is)[^<\w]*(<[?!][^>]*>\s*)*<opml", head):
-                return Uploaded(feeds=tuple(site.monitor.feeds.import_opml(path)))
-            # A file that is one story has its path as its id.
-            batches = (
-                [replace(story, id=name) if story.id == path.as_posix() else story for story in batch]
-                for batch in read_batches([path], 128, day_first=day_first)
-            )
-            return Uploaded(ingested=site.monitor.ingest_batches(batches, backfill=backfill, progress=stop_if_asked))
-        except InputError as error:
-            raise InputError(str(error).replace(str(path), name)) from None
+    named = {"title": upload.title_column, "text": upload.text_column, "time": upload.time_column}
+    columns = {field: column for field, column in named.items() if column}
+    read = read_batches([path], _BATCH, columns=columns, day_first=upload.day_first, encoding=upload.encoding or None)
+    # A file that is one story has its path as its id.
+    batches = (
+        [replace(story, id=path.name) if story.id == path.as_posix() else story for story in batch] for batch in read
+    )
+    return site.monitor.ingest_batches(batches, backfill=upload.backfill, progress=stop_if_asked)

@@ -1,31 +1,36 @@
-"""Times, messages and publishers' text, worded for a page. Nothing here makes markup."""
+"""Times, messages and long texts, worded for a page. Nothing here makes markup."""
 
 import re
-from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, timedelta
 
-from firststory.hierarchy.passages import sentences
 from firststory.monitor.wording import counted
-from firststory.store.records import Dates, StoredStory
+from firststory.store.records import Dates
 
-SHOWN_CHARACTERS = 100_000
+_FOR_A_TERMINAL = re.compile(r"`|\s--[a-z]|^In Python")
 
 
 def day(when: date) -> str:
     return f"{when.day} {when:%b} {when.year}"
 
 
-def ago(time: datetime) -> str:
-    passed = (datetime.now(UTC) - time).total_seconds()
-    if 0 <= passed < 86400:
-        return (
-            "just now"
-            if passed < 60
-            else f"{passed // 60:.0f} min ago"
-            if passed < 3600
-            else f"{passed // 3600:.0f} h ago"
-        )
-    return f"{time.day} {time:%b}, {time:%H:%M}"
+def hour(time: datetime) -> str:
+    """Nothing for midnight on the dot, which is how a day without a time is kept."""
+    return f"{time:%H:%M}" if time.hour or time.minute or time.second else ""
+
+
+def day_and_hour(time: datetime) -> str:
+    return f"{day(time)}, {hour(time)}".removesuffix(", ")
+
+
+def from_now(time: datetime) -> str:
+    now = datetime.now(UTC)
+    minutes = abs(now - time) // timedelta(minutes=1)
+    if minutes >= 24 * 60 or not hour(time):
+        return day_and_hour(time).replace(f" {now.year}", "")
+    if not minutes:
+        return "just now"
+    distance = f"{minutes} min" if minutes < 60 else f"{minutes // 60} h"
+    return f"{distance} ago" if time < now else f"in {distance}"
 
 
 def span(first: date, last: date) -> str:
@@ -44,9 +49,11 @@ def days_meant(dates: Dates) -> str:
     return span(first, last)
 
 
-def length(seconds: int) -> str:
-    size, unit = next(pair for pair in ((86400, "day"), (3600, "hour"), (60, "minute")) if seconds >= pair[0])
-    return counted(seconds // size, unit).removeprefix("1 ")
+def length(seconds: float) -> str:
+    """As it reads after "per" or "every": hour, 15 minutes."""
+    whole, units = max(round(seconds), 1), {86400: "day", 3600: "hour", 60: "minute", 1: "second"}
+    size = next(size for size in units if whole % size == 0)
+    return counted(whole // size, units[size]).removeprefix("1 ")
 
 
 def sentence(message: str) -> str:
@@ -55,33 +62,18 @@ def sentence(message: str) -> str:
     return message[:1].upper() + message[1:] if message.partition(" ")[0].isalpha() else message
 
 
-def paragraphs(story: StoredStory) -> list[list[tuple[int, str]]]:
-    """Each is a list of sentences, numbered through the story."""
-    found: list[list[tuple[int, str]]] = [[]]
-    split = (text for text in sentences(story.text, story.lang, SHOWN_CHARACTERS) if text.strip())
-    for number, text in enumerate(split, 1):
-        found[-1].append((number, text.strip()))
-        if "\n" in text:
-            found.append([])
-    return [paragraph for paragraph in found if paragraph]
+def without_commands(message: str) -> str:
+    """The library's message without the remedies that need a terminal or Python."""
+    cause, *rest = re.split(r"(?<=\.) (?=[A-Z`])", message)
+    return " ".join([cause, *(one for one in rest if not _FOR_A_TERMINAL.search(one))])
 
 
-def sought_words(*queries: str | None) -> list[str]:
-    wanted = re.sub(r'(?<!\S)(-"[^"]*"|-\S+|OR|AND)(?!\S)', " ", " ".join(filter(None, queries)))
-    return re.findall(r"\w+", wanted)[:20]
-
-
-def pieces(text: str, words: Iterable[str], whole: bool = False) -> Sequence[str]:
-    """The text cut so that every second piece is one of the words or, unless `whole`, begins like one."""
-    longest_first = sorted(filter(None, words), key=len, reverse=True)
-    if not longest_first:
-        return [text]
-    if whole:
-        return re.split(rf"(?<!\w)({'|'.join(map(re.escape, longest_first))})(?!\w)", text)
-    stems = (
-        re.escape(re.sub("(?<=....)(es|s|ed|ing)$", "", word)) + r"\w*" * (len(word) > 3) for word in longest_first
-    )
-    return re.split(rf"(?i)\b({'|'.join(stems)})\b", text)
+def shortened(text: str, most: int) -> str:
+    """Cut between words if a space is near, as in Chinese it is not."""
+    if len(text) <= most:
+        return text
+    space = text.rfind(" ", most - 20, most)
+    return text[: space if space > 0 else most].rstrip(" ,;:.") + "…"
 
 
 def instant(time: datetime) -> str:

@@ -20,9 +20,9 @@ def serve(
     token: Annotated[
         str, Option(metavar="SECRET", envvar="FIRSTSTORY_TOKEN", help="Ask every visitor for it.", show_default=False)
     ] = "",
-    allow_host: Annotated[
-        list[str] | None, Option(metavar="NAME", help="A name that it is reached by, as through a proxy. Repeatable.")
-    ] = None,
+    url: Annotated[
+        str, Option(metavar="ADDRESS", help="Where readers find it, as behind a proxy: https://example.org/news.")
+    ] = "",
     poll: Annotated[bool, Option(help="Poll the feeds and send the alerts.")] = True,
     every: m.Every = "15m",
     open_page: Annotated[bool, Option("--open", help="Open it in your browser.")] = False,
@@ -31,6 +31,6 @@ def serve(
     from firststory.web.access import Access
     from firststory.web.site import Site
 
-    access, interval = Access(host, token, tuple(allow_host or ())), m.interval(every)
+    access, interval = Access(host, token, url), m.interval(every)
     with m.opened(db, create=True) as monitor:
-        serving.run(Site(monitor, access, polling=poll), port, every=interval, open_page=open_page)
+        serving.run(Site(monitor, access, polling=poll, every=interval), port, open_page=open_page)

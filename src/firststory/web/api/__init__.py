@@ -1,15 +1,34 @@
 """The JSON API, under /api."""
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException
 
 from firststory.web.api import corrections, events, feeds, stories, stream, upkeep, watches
 from firststory.web.problems import Problem
 
+
+async def _refuse_unknown_parameters(request: Request) -> None:
+    """A misspelt filter would otherwise give everything, as if it all matched."""
+    if not request.query_params:
+        return
+    operations = (operation for path in request.app.openapi()["paths"].values() for operation in path.values())
+    operation = next(one for one in operations if one["operationId"] == request.scope["route"].name)
+    known = [one["name"] for one in operation.get("parameters", ()) if one["in"] == "query"]
+    for name in request.query_params:
+        if name not in known:
+            raise HTTPException(
+                422, f'there is no parameter "{name[:80]}" here. It takes {", ".join(known) or "none"}.'
+            )
+        if len(request.query_params.getlist(name)) > 1:
+            raise HTTPException(422, f'the parameter "{name}" takes one value. Ask once for each.')
+
+
+# Only for the schema: the guard checks the token.
+_bearer = HTTPBearer(auto_error=False, description="Needed if the server was given a token.")
 router = APIRouter(
     prefix="/api",
-    # Only for the schema: the guard checks the token.
-    dependencies=[Depends(HTTPBearer(auto_error=False, description="Needed if the server was given a token."))],
+    dependencies=[Depends(_bearer), Depends(_refuse_unknown_parameters)],
     responses={"4XX": {"model": Problem, "description": "A fault in the request"}},
 )
 for module in (stories, events, stream, watches, feeds, corrections, upkeep):

@@ -1,15 +1,16 @@
 """Events, storylines, places and the digest."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
+from firststory.monitor import markup
 from firststory.monitor.browsing import Histogram
 from firststory.monitor.digest import Digest
 from firststory.monitor.views import EventView
 from firststory.store.records import Event, PlaceCount, Storyline
-from firststory.web.api.shapes import Listing, answer, listing
-from firststory.web.site import Cursor, Filtered, Id, Limit, Offset, Order, Since, Sources, Store, Until
+from firststory.web.api.shapes import Listing, answer, download, listing
+from firststory.web.site import Cursor, Filtered, Id, Limit, Offset, Order, Sources, Store
 
 router = APIRouter(tags=["Events"])
 
@@ -60,13 +61,21 @@ def count_stories(monitor: Store, filters: Filtered) -> Response:
 @router.get("/digest", response_model=Digest)
 def get_digest(
     monitor: Store,
-    since: Since = None,
-    until: Until = None,
+    filters: Filtered,
     after: Cursor = None,
     limit: Annotated[int, Query(ge=1, le=100, description="How many events to give of each kind.")] = 10,
+    format: Annotated[Literal["json", "html", "markdown"], Query(description="The last two are a report.")] = "json",
 ) -> Response:
-    """What is new and what grew: in a period, after a cursor, or else since it was marked as read."""
-    return answer(monitor.digest(since=since, until=until, after=after, limit=limit))
+    """What is new and what grew: in a period, after a cursor, or else since it was marked as read.
+
+    With other filters it covers the stories that pass them, in the store's last week unless a period is given.
+    """
+    digest = monitor.digest(after=after, limit=limit, **filters)
+    if format == "html":
+        return download(markup.to_html(digest), "digest.html", "text/html")
+    if format == "markdown":
+        return download(markup.to_markdown(digest), "digest.md", "text/markdown")
+    return answer(digest)
 
 
 @router.post("/digest/read", status_code=204)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from firststory.monitor.service import PollReport
 from firststory.store.records import Feed
-from firststory.web.api.shapes import Body, Listing, SomeWords, Words, answer, listing
+from firststory.web.api.shapes import Body, Listing, SomeWords, Words, answer, download, listing
 from firststory.web.site import Id, Store, site_of
 
 router = APIRouter(tags=["Feeds"])
@@ -42,8 +42,7 @@ def remove_feed(monitor: Store, feed: Id) -> Response:
 @router.get("/feeds.opml", response_class=Response)
 def export_feeds(monitor: Store) -> Response:
     """The feeds as OPML, with passwords and keys hidden. To import OPML, post it to /api/files."""
-    download = {"Content-Disposition": 'attachment; filename="feeds.opml"'}
-    return Response(monitor.feeds.export_opml(), headers=download, media_type="text/x-opml")
+    return download(monitor.feeds.export_opml(), "feeds.opml", "text/x-opml")
 
 
 @router.post("/poll", response_model=PollReport)

@@ -38,6 +38,10 @@ def answer(record: Any, status: int = 200) -> Response:
     return Response(msgspec.json.encode(record), status, media_type="application/json")
 
 
+def download(text: str, name: str, media_type: str) -> Response:
+    return Response(text, headers={"Content-Disposition": f'attachment; filename="{name}"'}, media_type=media_type)
+
+
 def listing(records: Sequence[Any]) -> Response:
     next_offset, partial = (records.next_offset, records.partial) if isinstance(records, Page) else (None, False)
     return answer({"items": list(records), "next_offset": next_offset, "partial": partial})

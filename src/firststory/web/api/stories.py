@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 
 import msgspec
-from fastapi import APIRouter, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
@@ -17,10 +17,16 @@ from firststory.store.records import Revision, StoredStory
 from firststory.web import uploads
 from firststory.web.api.shapes import Listing, answer, listing
 from firststory.web.site import Filtered, Id, Limit, Offset, Store, site_of
+from firststory.web.wording import without_commands
 
 MOST_POSTED = 10_000
-_MEDIA = {"jsonl": "application/jsonl", "csv": "text/csv", "geojson": "application/geo+json"}
-_MEDIA |= {"atom": "application/atom+xml"}
+_MEDIA = {
+    "jsonl": "application/jsonl",
+    "csv": "text/csv",
+    "geojson": "application/geo+json",
+    "atom": "application/atom+xml",
+}
+_SHAPE = 'A story is a JSON object such as {"title": "Storm shuts port", "time": "2026-03-09T06:00Z"}.'
 _STORY = {
     "type": "object",
     "properties": {
@@ -61,26 +67,32 @@ def _post(monitor: Monitor, body: bytes, alerts: bool | None) -> Response:
     if len(stories) > MOST_POSTED:
         raise InputError(f"the request has {len(stories):,} stories. Send at most {MOST_POSTED:,} at a time.")
     if not all(isinstance(story, dict) for story in stories):
-        raise InputError('each story must be a JSON object, as in {"title": "Storm shuts port"}.')
-    receipts = list(monitor.post(stories, alerts=alerts))
+        raise InputError(f"the body holds something other than stories. {_SHAPE}")
+    try:
+        receipts = list(monitor.post(stories, alerts=alerts))
+    except InputError as error:
+        raise InputError(f"{without_commands(str(error))} {_SHAPE}") from None
     return answer(receipts if isinstance(posted, list) else receipts[0])
 
 
 @router.post("/files", response_model=uploads.Uploaded)
-def upload_file(
-    request: Request,
-    file: UploadFile,
-    day_first: Annotated[bool | None, Query(description="Whether 04/03/2026 is 4 March.")] = None,
-    backfill: Annotated[bool, Query(description="Keep all of it apart from live events.")] = False,
-) -> Response:
+def upload_file(request: Request, upload: uploads.Sent) -> Response:
     """Add a file of stories in any format that `ingest` reads, or the feeds of an OPML file."""
-    return answer(uploads.take(site_of(request), file, day_first=day_first, backfill=backfill))
+    return answer(uploads.take(site_of(request), upload))
 
 
 @router.get("/stories", response_model=Listing[StoredStory])
 def search_stories(monitor: Store, filters: Filtered, limit: Limit = 50, offset: Offset = 0) -> Response:
     """Stories that pass the filters, newest first."""
     return listing(monitor.search(limit=limit, offset=offset, **filters))
+
+
+@router.get("/stories/lookup", response_model=StoredStory)
+def look_up_story(
+    monitor: Store, id: Annotated[str, Query(max_length=4000, description="The id that it came with, or its link.")]
+) -> Response:
+    """A story whose number is not known."""
+    return answer(monitor.story(f"id:{id}"))
 
 
 @router.get("/stories/{number}", response_model=StoredStory)

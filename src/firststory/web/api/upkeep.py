@@ -47,9 +47,8 @@ def check_health(request: Request, monitor: Store) -> Response:
     """Whether the store can be read and the poller is at work. It needs no token."""
     site = site_of(request)
     monitor.cursor()
-    return answer(
-        {"status": "failing" if site.trouble else "ok", "polling": site.polling}, 503 if site.trouble else 200
-    )
+    status, code = ("failing", 503) if site.trouble else ("ok", 200)
+    return answer({"status": status, "polling": site.polling}, code)
 
 
 @router.get("/status", response_model=Status)

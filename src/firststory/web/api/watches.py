@@ -13,15 +13,22 @@ from firststory.web.site import Cursor, Days, Id, Limit, Offset, OfWatch, Source
 router = APIRouter(tags=["Watches"])
 
 
-class Addresses(Body):
+Label = Annotated[str, Field(max_length=300)]
+SourceCount = Annotated[int, Field(ge=1, le=1000)]
+
+
+class _Alerting(Body):
     notify: SomeWords = Field(default_factory=list)
-    """Apprise addresses, such as ntfy://TOPIC. They are never given back whole."""
-
-
-class _Alerting(Addresses):
-    label: Annotated[str, Field(max_length=300)] = ""
-    sources: Annotated[int, Field(ge=1, le=1000)] = 1
+    """Webhooks, or Apprise addresses such as ntfy://TOPIC. They are never given back whole."""
+    label: Label = ""
+    sources: SourceCount = 1
     """Alert only once this many independent sources report the event."""
+
+
+class WatchChange(Body):
+    notify: SomeWords | None = None
+    label: Label | None = None
+    sources: SourceCount | None = None
 
 
 class NewWatch(_Alerting):
@@ -84,10 +91,16 @@ def teach_follow(monitor: Store, watch: Id, lesson: Lesson) -> Response:
     return answer(monitor.watches.teach(watch, examples=lesson.examples, rejected=lesson.rejected))
 
 
-@router.put("/watches/{watch}/notify", response_model=Watch)
-def set_addresses(monitor: Store, watch: Id, addresses: Addresses) -> Response:
-    """Replace the addresses that its alerts go to."""
-    return answer(monitor.watches.change(watch, notify=addresses.notify))
+@router.patch("/watches/{watch}", response_model=Watch)
+def change_watch(monitor: Store, watch: Id, change: WatchChange) -> Response:
+    """Replace what is given. Alerts that were waiting for an old address go to the new ones."""
+    return answer(monitor.watches.change(watch, **change.model_dump()))
+
+
+@router.post("/watches/{watch}/test", response_model=Listing[str])
+def send_a_test(monitor: Store, watch: Id) -> Response:
+    """Send a trial message to each of its addresses, and list what went wrong."""
+    return listing(monitor.watches.test(watch))
 
 
 @router.delete("/watches/{watch}", response_model=Watch)

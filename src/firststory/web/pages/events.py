@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import RedirectResponse
 
+from firststory.monitor.views import READ_FOR_MENTIONS
 from firststory.store.records import PlaceCount, StoredStory
-from firststory.web.rendering import render
+from firststory.web.rendering import done, render
 from firststory.web.site import Id, Offset, Store
 
 TIMELINE_STORIES, STORYLINE_EVENTS, NEIGHBOURS = 60, 30, 7
+JUST_CORRECTED = timedelta(minutes=10)
 
 router = APIRouter()
 
@@ -19,12 +21,10 @@ router = APIRouter()
 @router.get("/storylines/{storyline}")
 def storyline_page(request: Request, monitor: Store, storyline: Id, offset: Offset = 0) -> Response:
     found, events = monitor.storyline(storyline, limit=STORYLINE_EVENTS, offset=offset)
-    cards, paging = monitor.browsing.cards(events), {"offset": offset, "page_size": STORYLINE_EVENTS}
     places = [PlaceCount(*one) for one in Counter(event.place for event in events if event.place).most_common()]
     title = monitor.browsing.leading_events([found.id], 1)[0][0].title
-    return render(
-        request, "storyline.html", storyline=found, title=title, page=events, cards=cards, places=places, **paging
-    )
+    listed = {"page": events, "cards": monitor.browsing.cards(events), "page_size": STORYLINE_EVENTS}
+    return render(request, "storyline.html", storyline=found, title=title, places=places, **listed)
 
 
 @router.get("/events/{event}")
@@ -38,7 +38,9 @@ def event_page(
 ) -> Response:
     view = monitor.show(event, limit=TIMELINE_STORIES, offset=offset)
     if view.event.id != event:
-        return RedirectResponse(f"/events/{view.event.id}", 307)  # not for good: a merge can be undone
+        return done(request, f"/events/{view.event.id}", f"Event {event} was merged into this one.")
+    standing = [one for one in monitor.corrections.all() if one.event == event and not one.undone]
+    corrections = [one for one in standing if correct or datetime.now(UTC) - one.time < JUST_CORRECTED]
     return render(
         request,
         "event.html",
@@ -46,12 +48,12 @@ def event_page(
         event=monitor.browsing.titled([view.event])[0],
         first=monitor.story(view.event.first_story),
         timeline=_folded(view.timeline),
-        offset=offset,
+        counted_in=READ_FOR_MENTIONS,
         page_size=TIMELINE_STORIES,
         histogram=monitor.browsing.event_histogram(event),
         neighbours=monitor.browsing.neighbours(view.event, NEIGHBOURS),
         follow=next((watch for watch in monitor.watches.all() if event in watch.events), None),
-        corrections=[one for one in monitor.corrections.all() if one.event == event and not one.undone][:3],
+        corrections=corrections[:3],
         others=monitor.browsing.lookalikes(view, find) if correct else None,
     )
 

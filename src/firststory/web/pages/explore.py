@@ -12,8 +12,8 @@ from firststory.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor
 from firststory.monitor.filters import Filters, find_place
 from firststory.store.records import StoredStory
-from firststory.web import wording
-from firststory.web.problems import status_of
+from firststory.web import marking
+from firststory.web.problems import cause_of, status_of
 from firststory.web.rendering import render
 from firststory.web.site import Filtered, Offset, Order, Store
 
@@ -34,28 +34,21 @@ def explore_page(
 ) -> Response:
     is_narrowed = bool(filters.keys() - {"since", "until"})
     order = order or ("matches" if is_narrowed else "sources")
-    common: dict[str, Any] = {
-        "level": level,
-        "order": order,
-        "offset": offset,
-        "page_size": PAGE,
-        "is_narrowed": is_narrowed,
-    }
-    common |= {"filters": filters, "place": filters.get("place", ""), "periods": _periods(monitor)}
+    form = {"level": level, "order": order, "is_narrowed": is_narrowed, "periods": _periods(monitor)}
     try:
-        if place := filters.get("place"):
-            common["place"], typed = _named(place)
-            common["filters"] = filters | {"place": typed}
+        typed, labels = _worded(monitor, filters)
         with monitor.browsing.still():
             found = _listed(monitor, filters, level, order, offset)
-            histogram, places = monitor.browsing.histogram(**filters), monitor.places(limit=MAP_PLACES, **filters)
+            found["histogram"] = monitor.browsing.histogram(**filters)
+            found["places"] = monitor.places(limit=MAP_PLACES, **filters)
     except (OptionError, NotFoundError) as error:
-        return render(request, "explore.html", status_of(error), **common, fault=str(error))
-    return render(request, "explore.html", **common, **found, histogram=histogram, places=places, fault="")
+        refused = {"filters": filters, "labels": filters, "fault": cause_of(error)}
+        return render(request, "explore.html", status_of(error), **form, **refused)
+    return render(request, "explore.html", **form, **found, filters=typed, labels=labels, page_size=PAGE, fault="")
 
 
 def _listed(monitor: Monitor, filters: Filters, level: Level, order: Order, offset: int) -> dict[str, Any]:
-    words = wording.sought_words(filters.get("text"), filters.get("name"))
+    words = marking.sought_words(filters.get("text"), filters.get("name"))
     if level == "storylines":
         storylines = monitor.storylines(order=order, limit=PAGE, offset=offset, **filters)
         leading = monitor.browsing.leading_events([storyline.id for storyline in storylines], 4)
@@ -66,6 +59,16 @@ def _listed(monitor: Monitor, filters: Filters, level: Level, order: Order, offs
     stories = monitor.search(limit=PAGE, offset=offset, **filters)
     rows = [(story, _sentences(story, words)) for story in stories] if level == "sentences" else stories
     return {"page": stories, "rows": rows, "words": words}
+
+
+def _worded(monitor: Monitor, filters: Filters) -> tuple[dict[str, object], dict[str, object]]:
+    """The filters as the form's fields show them, and as the heading does: with names for ids."""
+    typed, labels = dict(filters), dict(filters)
+    if place := filters.get("place"):
+        labels["place"], typed["place"] = _named(place)
+    if watch := filters.get("watch"):
+        labels["watch"] = monitor.watches.get(watch).label
+    return typed, labels
 
 
 @lru_cache(1024)
@@ -80,8 +83,8 @@ def _named(place: str) -> tuple[str, str]:
 
 def _sentences(story: StoredStory, words: Sequence[str]) -> list[tuple[int, str]]:
     """Those with the words that were searched for, or else the first."""
-    numbered = [sentence for paragraph in wording.paragraphs(story) for sentence in paragraph]
-    matching = [(number, text) for number, text in numbered if len(wording.pieces(text, words)) > 1]
+    numbered = [sentence for paragraph in marking.paragraphs(story) for sentence in paragraph]
+    matching = [(number, text) for number, text in numbered if marking.has_any(text, words)]
     return matching[:SENTENCES_A_STORY] or numbered[:1] or [(0, story.headline)]
 
 
@@ -89,4 +92,4 @@ def _periods(monitor: Monitor) -> list[tuple[str, str]]:
     """Counted back from the store's last story, so that they serve an archive too."""
     last = monitor.browsing.latest().date()
     spans = ("Day", 1), ("Week", 7), ("Month", 30)
-    return [(label, str(last - timedelta(days=min(days, last.toordinal()) - 1))) for label, days in spans]
+    return [(label, str(last - timedelta(days=days - 1))) for label, days in spans]

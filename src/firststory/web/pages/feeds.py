@@ -3,12 +3,13 @@
 from collections import Counter
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response, UploadFile
+from fastapi import APIRouter, Form, Request, Response
 
 from firststory.monitor.wording import counted
 from firststory.web import uploads
 from firststory.web.rendering import done, render
 from firststory.web.site import Id, Store, site_of
+from firststory.web.wording import without_commands
 
 router = APIRouter()
 
@@ -21,9 +22,14 @@ def feeds_page(request: Request, monitor: Store) -> Response:
 
 @router.post("/feeds")
 def add_feed(
-    request: Request, monitor: Store, url: Annotated[str, Form()], tags: Annotated[str, Form()] = ""
+    request: Request,
+    monitor: Store,
+    url: Annotated[str, Form()],
+    tags: Annotated[str, Form()] = "",
+    full_text: Annotated[bool, Form()] = False,
 ) -> Response:
-    return done(request, "/feeds", f"Added {monitor.feeds.add(url, tags=tags.split(',')).url}")
+    feed = monitor.feeds.add(url, tags=tags.split(","), full_text=full_text)
+    return done(request, "/feeds", f"Added {feed.url}")
 
 
 @router.post("/feeds/{feed}/remove")
@@ -36,19 +42,24 @@ def remove_feed(request: Request, monitor: Store, feed: Id) -> Response:
 def poll(request: Request, monitor: Store, feed: Annotated[int | None, Form()] = None) -> Response:
     report = monitor.poll(feed, stop=site_of(request).stop)
     failed, items = sum(bool(one.error) for one in report.feeds), sum(one.items for one in report.feeds)
-    outcome = f"Polled {counted(len(report.feeds), 'feed')}: {counted(items, 'new item')}."
-    return done(request, "/feeds", outcome + f" {failed:,} failed." * bool(failed))
+    polled = f"Polled {counted(len(report.feeds), 'feed')}: {counted(items, 'new item')}"
+    return done(request, "/feeds", f"{polled}{_any_of({'failed': failed})}.")
 
 
 @router.post("/files")
-def upload(request: Request, file: UploadFile, day_first: Annotated[bool | None, Form()] = None) -> Response:
-    uploaded = uploads.take(site_of(request), file, day_first=day_first)
+def add_file(request: Request, upload: uploads.Sent) -> Response:
+    uploaded = uploads.take(site_of(request), upload)
     if (ingested := uploaded.ingested) is None:
         outcomes = Counter(entry.outcome for entry in uploaded.feeds)
-        said = [
-            f"Added {counted(outcomes['added'], 'feed')}; {outcomes['known']:,} known, {outcomes['refused']:,} refused."
-        ]
-        return done(request, "/feeds", " ".join(said + [entry.error for entry in uploaded.feeds if entry.error]))
-    outcome = f"Added {counted(ingested.stored, 'story')}, with {counted(ingested.first_stories, 'new event')}."
-    outcome += f" {ingested.repeated:,} were already here." * bool(ingested.repeated)
-    return done(request, "/explore" if ingested.backfilled else "/", outcome)
+        counts = _any_of({"already here": outcomes["known"], "refused": outcomes["refused"]})
+        errors = "".join(f" {without_commands(entry.error)}" for entry in uploaded.feeds if entry.error)
+        return done(request, "/feeds", f"Added {counted(outcomes['added'], 'feed')}{counts}.{errors}")
+    added = f"Added {counted(ingested.stored, 'story')}, with {counted(ingested.first_stories, 'new event')}"
+    counts = _any_of(
+        {"already here": ingested.repeated, "revised": ingested.revised, "filed as an archive": ingested.backfilled}
+    )
+    return done(request, "/explore" if ingested.backfilled else "/", f"{added}{counts}.")
+
+
+def _any_of(counts: dict[str, int]) -> str:
+    return "".join(f"; {count:,} {label}" for label, count in counts.items() if count)

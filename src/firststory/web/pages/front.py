@@ -8,8 +8,8 @@ from fastapi import APIRouter, Form, Query, Request, Response
 
 from firststory.monitor import Monitor
 from firststory.monitor.exports import to_atom
-from firststory.web.rendering import done, render
-from firststory.web.site import Cursor, Store
+from firststory.web.rendering import done, render, set_cookie
+from firststory.web.site import Store, site_of
 
 VISIT_SECONDS = 30 * 60
 """A visit ends after so long away from the front page. Until then, a reload hides nothing."""
@@ -27,21 +27,19 @@ class Visit(NamedTuple):
     time: int
 
 
-@router.api_route("/", methods=["GET", "HEAD"])
-def front_page(
-    request: Request, monitor: Store, days: Annotated[int | None, Query(ge=1, le=31)] = None, after: Cursor = None
-) -> Response:
+@router.get("/")
+def front_page(request: Request, monitor: Store, days: Annotated[int | None, Query(ge=1, le=31)] = None) -> Response:
     read = _read_up_to(request, monitor)
-    edition = monitor.browsing.edition(after=None if days else after or read or None, days=days)
+    edition = monitor.browsing.edition(after=read if read and not days else None, days=days)
     if not (edition.new or edition.earlier or edition.grown):
         return render(request, "welcome.html", cursor=edition.cursor, feeds=monitor.feeds.all())
-    response = render(request, "front.html", edition=edition, returning=bool(read))
-    return _remembering(response, monitor, Visit(read, edition.cursor, int(time.time())))
+    response = render(request, "front.html", edition=edition, read=read)
+    return _remembering(request, response, Visit(read, edition.cursor, int(time.time())))
 
 
 @router.post("/read")
-def mark_read(request: Request, monitor: Store, cursor: Annotated[int, Form(ge=0, lt=10**15)]) -> Response:
-    return _remembering(done(request, "/"), monitor, Visit(cursor, cursor, int(time.time())))
+def mark_read(request: Request, cursor: Annotated[int, Form(ge=0, lt=10**15)]) -> Response:
+    return _remembering(request, done(request, "/"), Visit(cursor, cursor, int(time.time())))
 
 
 @router.get("/digest.atom")
@@ -62,6 +60,6 @@ def _read_up_to(request: Request, monitor: Monitor) -> int:
     return last.seen if time.time() - last.time > VISIT_SECONDS else last.read
 
 
-def _remembering(response: Response, monitor: Monitor, visit: Visit) -> Response:
-    response.set_cookie(_cookie(monitor), "-".join(map(str, visit)), max_age=365 * 86400, httponly=True)
+def _remembering(request: Request, response: Response, visit: Visit) -> Response:
+    set_cookie(request, response, _cookie(site_of(request).monitor), "-".join(map(str, visit)), seconds=365 * 86400)
     return response

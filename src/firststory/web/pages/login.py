@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from starlette.exceptions import HTTPException
 
-from firststory.web.rendering import done, render
+from firststory.web.rendering import done, render, set_cookie
 from firststory.web.site import site_of
 
 router = APIRouter()
@@ -23,13 +23,12 @@ def log_in(request: Request, token: Annotated[str, Form()], next: Annotated[str,
     if not access.is_token(token):
         raise HTTPException(403, "that is not the token. It is the one that the server was started with.")
     response = done(request, next if re.fullmatch(r"/\w[!-~]*", next) else "/")  # never to another site
-    by_https = request.headers.get("origin", "").startswith("https:")
-    response.set_cookie(access.cookie, access.key("session"), max_age=90 * 86400, httponly=True, secure=by_https)
+    set_cookie(request, response, access.cookie, access.key("session"), seconds=90 * 86400)
     return response
 
 
 @router.post("/logout")
 def log_out(request: Request) -> Response:
     response = done(request, "/login")
-    response.delete_cookie(site_of(request).access.cookie)
+    set_cookie(request, response, site_of(request).access.cookie, "", seconds=0)
     return response

@@ -8,11 +8,11 @@ from firststory.errors import NotFoundError, OptionError
 from firststory.monitor.exports import to_atom
 from firststory.monitor.subjects import explained
 from firststory.web.pages.front import ATOM
-from firststory.web.problems import status_of
+from firststory.web.problems import cause_of, status_of
 from firststory.web.rendering import done, render
-from firststory.web.site import Days, Id, Offset, Sources, Store, WatchFilters
+from firststory.web.site import Days, Id, Offset, OfWatch, Sources, Store, WatchFilters
 
-PAGE = 30
+PAGE, MOST_PREVIEWED = 30, 200
 Field = Annotated[str, Form(max_length=1000)]
 Number = Annotated[int | None, Form()]
 
@@ -27,12 +27,12 @@ def watches_page(
     hits, words, fault, status = None, "", "", 200
     try:
         if filters or "days" in request.query_params:
-            hits = monitor.watches.preview(days=days, sources=sources, limit=200, **filters)
+            hits = monitor.watches.preview(days=days, sources=sources, limit=MOST_PREVIEWED, **filters)
             words = explained(filters["subject"]) if "subject" in filters else ""
     except (OptionError, NotFoundError) as error:
-        fault, status = str(error), status_of(error)
+        fault, status = cause_of(error), status_of(error)
     preview = {"hits": hits, "subject_words": words, "fault": fault, "sources": sources, "days": days}
-    return render(request, "watches.html", status, watches=monitor.watches.all(), **preview)
+    return render(request, "watches.html", status, watches=monitor.watches.all(), most=MOST_PREVIEWED, **preview)
 
 
 @router.post("/watches")
@@ -59,8 +59,9 @@ def add_follow(
     request: Request, monitor: Store, event: Number = None, story: Number = None, text: Annotated[str, Form()] = ""
 ) -> Response:
     watch = monitor.watches.follow(event=event, examples=story or (), texts=text)
-    location = f"/events/{event}" if event else f"/watches/{watch.id}"
-    return done(request, location, "You are following this. Each new event on its topic raises one alert.")
+    return done(
+        request, f"/watches/{watch.id}", "You are following this. Each new event on its topic raises one alert."
+    )
 
 
 @router.get("/watches/{watch}.atom")
@@ -75,13 +76,26 @@ def watch_page(request: Request, monitor: Store, watch: Id, offset: Offset = 0) 
     found = monitor.watches.get(watch)
     stories = monitor.search(limit=PAGE, offset=offset, watch=watch)
     alerts = monitor.alerts(watch=watch, limit=5)
-    return render(request, "watch.html", watch=found, page=stories, alerts=alerts, offset=offset, page_size=PAGE)
+    return render(request, "watch.html", watch=found, page=stories, alerts=alerts, page_size=PAGE)
 
 
 @router.post("/watches/{watch}/notify")
 def set_addresses(request: Request, monitor: Store, watch: Id, notify: Annotated[str, Form()] = "") -> Response:
     addresses = monitor.watches.change(watch, notify=notify.splitlines()).notify
     return done(request, f"/watches/{watch}", f"Alerts go to {', '.join(addresses) or 'the log only'}")
+
+
+@router.post("/watches/{watch}/test")
+def send_a_test(request: Request, monitor: Store, watch: Id) -> Response:
+    if errors := monitor.watches.test(watch):
+        raise OptionError(f"the test did not arrive: {'; '.join(errors)}")
+    return done(request, f"/watches/{watch}", "The test was sent, and each address accepted it.")
+
+
+@router.post("/watches/{watch}/change")
+def change_watch(request: Request, monitor: Store, watch: Id, label: Field = "", sources: Number = None) -> Response:
+    monitor.watches.change(watch, label=label, sources=sources)
+    return done(request, f"/watches/{watch}", "Saved.")
 
 
 @router.post("/watches/{watch}/teach")
@@ -96,5 +110,6 @@ def remove_watch(request: Request, monitor: Store, watch: Id) -> Response:
 
 
 @router.get("/alerts")
-def alerts_page(request: Request, monitor: Store, offset: Offset = 0) -> Response:
-    return render(request, "alerts.html", page=monitor.alerts(limit=PAGE, offset=offset), offset=offset, page_size=PAGE)
+def alerts_page(request: Request, monitor: Store, watch: OfWatch = None, offset: Offset = 0) -> Response:
+    alerts = monitor.alerts(watch=watch, limit=PAGE, offset=offset)
+    return render(request, "alerts.html", watch=watch and monitor.watches.get(watch), page=alerts, page_size=PAGE)

@@ -1,36 +1,49 @@
 // Every page works without this script. It adds live updates, errors beside their forms, dropping and keys.
 
 const one = (selector, within = document) => within.querySelector(selector);
+const ROOT = new URL("../..", import.meta.url); // the server may sit under a path, such as /news/
 const MOST_REPORTS = 30;
+
+// Gives what went wrong, or else nothing while the next page loads.
+async function post(form, button) {
+  const fields = new FormData(form, button);
+  if (fields.get("file")?.size > form.dataset.mostBytes) {
+    return `The file is larger than ${form.dataset.mostBytes >> 20} MB. Compress it as .gz, or add it in parts.`;
+  }
+  const response = await fetch(button?.getAttribute("formaction") ?? form.action, {
+    method: "POST",
+    headers: { Accept: "application/json" },
+    body: form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields),
+  }).catch(() => null);
+  if (!response) return "The server did not answer. Check that it is running, and try again.";
+  if (response.status === 401) return "You have been logged out. Reload the page to log in again.";
+  const answer = await response.json().catch(() => ({}));
+  if (!answer.location) return answer.detail ?? `The server, or a proxy before it, gave error ${response.status}.`;
+  location.assign(answer.location);
+}
 
 async function send(form, button) {
   if (form.ariaBusy === "true") return;
-  const fields = new FormData(form, button);
-  one(".fault", form)?.remove();
   form.ariaBusy = "true";
-  let cause = "The server did not answer. Check that it is running, and try again.";
-  try {
-    const response = await fetch(form.getAttribute("action"), {
-      method: "POST",
-      headers: { Accept: "application/json" },
-      body: form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields),
-    });
-    const answer = await response.json();
-    if (response.ok) return location.assign(answer.location);
-    cause = answer.detail;
-  } catch (error) {
-    console.warn(error);
-  } finally {
-    form.ariaBusy = "false";
-  }
-  form.append(Object.assign(document.createElement("p"), { className: "fault", role: "alert", textContent: cause }));
+  const beside = !button || form.contains(button) ? form : button.parentElement;
+  one(".fault", beside)?.remove();
+  const cause = await post(form, button);
+  if (!cause) return; // and it stays busy, so that a double click does nothing twice
+  form.ariaBusy = "false";
+  one("details", form)?.setAttribute("open", "");
+  const fault = Object.assign(document.createElement("p"), { className: "fault", role: "alert", textContent: cause });
+  beside.appendChild(fault).scrollIntoView({ block: "nearest" });
 }
+
+// The Back button can bring a page back just as it was left.
+addEventListener("pageshow", () => one("[aria-busy=true]")?.removeAttribute("aria-busy"));
 
 document.addEventListener("submit", (event) => {
   const { target: form, submitter: button } = event;
   if ((button?.formMethod || form.method) === "post") {
     event.preventDefault();
-    if (!form.dataset.confirm || confirm(form.dataset.confirm)) send(form, button);
+    const question = button?.dataset.confirm;
+    if (!question || confirm(question)) send(form, button);
   }
 });
 
@@ -45,8 +58,13 @@ function listen(after, show) {
   const follow = () => {
     stream?.close();
     if (document.hidden) return;
-    stream = new EventSource(`/api/stream?first_only=true&after=${after}`);
-    stream.onopen = stream.onerror = ({ type }) => one("#live")?.toggleAttribute("hidden", type === "error");
+    stream = new EventSource(`${ROOT}api/stream?first_only=true&after=${after}`);
+    stream.onopen = () => one("#live")?.removeAttribute("hidden");
+    stream.onerror = () => {
+      one("#live")?.setAttribute("hidden", "");
+      // A browser retries a broken connection, but gives up on a proxy's 502 while the server restarts.
+      if (stream.readyState === EventSource.CLOSED) setTimeout(follow, 3000);
+    };
     stream.addEventListener("story", ({ data }) => {
       const story = JSON.parse(data);
       after = story.number;
@@ -63,7 +81,7 @@ if (reports) {
   listen(reports.dataset.after, (story) => {
     const item = one("#first-report").content.cloneNode(true);
     one("bdi", item).textContent = story.source.slice(0, 40);
-    Object.assign(one("a", item), { href: `/events/${story.event}`, textContent: story.headline.slice(0, 200) });
+    Object.assign(one("a", item), { href: `${ROOT}events/${story.event}`, textContent: story.headline.slice(0, 200) });
     reports.prepend(item);
     reports.children[MOST_REPORTS]?.remove();
     count += 1;
@@ -75,14 +93,15 @@ if (reports) {
 const empty = one("[data-empty]");
 if (empty) listen(empty.dataset.after, () => one("[aria-busy=true]") || location.reload());
 
-async function refreshFeeds() {
-  const page = new DOMParser().parseFromString(await (await fetch("/feeds")).text(), "text/html");
-  one("#feeds").replaceWith(one("#feeds", page));
-  if (one("[data-waiting]")) awaitFeeds();
+async function awaitFirstPolls() {
+  for (let tries = 0; tries < 40 && one("[data-waiting]"); tries++) {
+    await new Promise((resume) => setTimeout(resume, 1500));
+    const html = await fetch(`${ROOT}feeds`).then((response) => response.text(), () => "");
+    const feeds = one("#feeds", new DOMParser().parseFromString(html, "text/html"));
+    if (feeds) one("#feeds").replaceWith(feeds);
+  }
 }
-let feedRefreshes = 0;
-const awaitFeeds = () => feedRefreshes++ < 40 && setTimeout(refreshFeeds, 1500);
-if (one("[data-waiting]")) awaitFeeds();
+awaitFirstPolls();
 
 const upload = one("#upload");
 if (upload) {
