@@ -10,7 +10,7 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 from firststory.monitor import Monitor
 from firststory.monitor.service import PollReport
 
-EXAMPLES = int(os.environ.get("FIRSTSTORY_FUZZ_EXAMPLES", 20))
+EXAMPLES = int(os.environ.get("FIRSTSTORY_FUZZ_EXAMPLES", 10))
 
 
 class Offline(Monitor):

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
+from firststory.atlas import project
 from firststory.web.pages import events, front
 
 NEWS = {"title": "Choir from Tallinn wins a world prize", "source": "one.example"}
@@ -62,6 +63,14 @@ def test_a_long_timeline_leads_to_its_latest_story(client, monkeypatch):
     latest = client.get("/api/events/1").json()["timeline"][-1]["headline"]
     skip = LexborHTMLParser(client.get("/events/1").text).css_first("#timeline a").attributes["href"]
     assert texts(client.get(skip), ".timeline a[dir]")[-1] == latest
+
+
+def test_the_map_of_a_vast_country_reaches_its_coasts(client):
+    story = client.post("/api/stories", json={"title": "United States raises its tariffs on cheese"}).json()
+    left, _, width, _ = map(
+        int, re.search(r'"map close" viewBox="(.*?)"', client.get(f"/events/{story['event']}").text)[1].split()
+    )
+    assert left < project(-124, 40)[0] < project(-70, 42)[0] < left + width
 
 
 def test_a_reload_hides_nothing_and_the_next_visit_shows_what_came_since(client, monkeypatch):

@@ -5,7 +5,11 @@ from math import sqrt
 from typing import NamedTuple
 
 from firststory.atlas import WIDTH, box_around, central, project
-from firststory.store.records import PlaceCount
+from firststory.store.records import Location, PlaceCount
+
+_VAST_COUNTRIES = ("AU", "BR", "CA", "CN", "RU", "US")
+_TO_THE_COASTS = -300, 300
+"""Close up, the middle of a vast country is a blank."""
 
 
 class Dot(NamedTuple):
@@ -29,6 +33,7 @@ def view_of(places: Sequence[PlaceCount], pixels: int, aspect: float, share: flo
         if one.place.lon is not None and one.place.lat is not None
     ]
     held = central([(x, y) for _, x, y in points], [one.count for one, _, _ in points], share)
+    held += [(x + side, y) for one, x, y in points if (x, y) in held and _is_vast(one.place) for side in _TO_THE_COASTS]
     left, top, width, height = box_around(held, aspect)
     most, largest = max([4, *(one.count for one in places)]), 4 + pixels / 80
     dots = [
@@ -36,3 +41,7 @@ def view_of(places: Sequence[PlaceCount], pixels: int, aspect: float, share: flo
         for one, x, y in points
     ]
     return View(f"{left:.0f} {top:.0f} {width:.0f} {height:.0f}", dots, width < 0.7 * WIDTH)
+
+
+def _is_vast(place: Location) -> bool:
+    return place.kind == "continent" or (place.kind == "country" and place.country in _VAST_COUNTRIES)
