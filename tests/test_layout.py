@@ -39,4 +39,4 @@ def test_a_package_imports_only_from_those_above_it():
 
 
 def test_every_public_name_can_be_imported():
-    assert all(getattr(firststory, name).__name__ == name for name in firststory.__all__)
+    assert all(getattr(firststory, name).__name__.endswith(name) for name in firststory.__all__)

@@ -8,6 +8,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from firststory import sample
 from firststory.errors import (
     BusyError,
     FirstStoryError,
@@ -73,6 +74,7 @@ __all__ = [
     "detect",
     "evaluate",
     "read",
+    "sample",
     "track",
     "train",
 ]

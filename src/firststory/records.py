@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 from importlib import import_module
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, SupportsIndex, TypeVar, overload
 
 from firststory.errors import MissingExtraError
 
@@ -23,14 +23,24 @@ R = TypeVar("R", bound=Record)
 class Records(list[R]):
     """A plain list that also converts to a data frame and shows as a table in a notebook."""
 
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> R: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Records[R]": ...
+    def __getitem__(self, index: Any) -> Any:
+        return Records(super().__getitem__(index)) if isinstance(index, slice) else super().__getitem__(index)
+
     def to_dicts(self) -> list[dict[str, Any]]:
         return [record.to_dict() for record in self]
 
     def to_pandas(self) -> Any:
-        return pandas_frame(self.to_dicts())
+        return pandas_frame(list(map(self._frame_row, self)))
 
     def to_polars(self) -> Any:
-        return polars_frame(self.to_dicts())
+        return polars_frame(list(map(self._frame_row, self)))
+
+    def _frame_row(self, record: R) -> Mapping[str, Any]:
+        return record.to_dict()
 
     def _shown_rows(self) -> Dicts:
         return [record.to_dict() for record in self[:SHOWN_ROWS]]

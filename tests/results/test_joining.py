@@ -84,3 +84,17 @@ def test_long_ids_with_gaps_are_not_rounded(sample):
     big = 10**18 + 1
     stories = [replace(sample[0], id=big), replace(sample[0], id=big + 1, source="other.example", url="")]
     assert firststory.detect(stories).to_pandas()["copy_of"][1] == big
+
+
+def test_the_columns_do_not_depend_on_the_stories():
+    frame = pd.DataFrame({"id": ["a"], "title": ["Mill fire"]}).set_index("id")
+    assert " ".join(firststory.detect(frame).joined()) == "title event storyline new novelty why copy_of revision_of"
+
+
+def test_polars_takes_ids_with_gaps():
+    frame = pl.DataFrame({"guid": ["a", None], "title": ["Mill fire", "Storm"]})
+    assert firststory.detect(frame).joined()["id"].to_list() == ["a", "2"]
+
+
+def test_a_slice_is_still_a_table():
+    assert firststory.detect(["Mill fire", "Storm"])[1:].to_pandas()["id"].tolist() == [2]

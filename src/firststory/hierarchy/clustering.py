@@ -12,11 +12,13 @@ from firststory.detection.method import configured
 from firststory.errors import InputError, OptionError
 from firststory.hierarchy.archive import Archive
 from firststory.hierarchy.method import EVENT, METHODS, STORYLINE, Grouping, Retrospective
+from firststory.hierarchy.summaries import summarize
 from firststory.hierarchy.tree import Cluster, Tree
 from firststory.kernels import Array
 from firststory.reading import Stories, read
 from firststory.records import Records
 from firststory.results import Events
+from firststory.results.drawing import Event
 from firststory.story import StoryId
 from firststory.writing import atomic_write
 
@@ -90,6 +92,9 @@ class Clustering(Events[Assignment]):
         from firststory.hierarchy.report import page
 
         return _saved(page(self), path)
+
+    def _headline(self, event: Event) -> str:
+        return summarize(event.stories).headline
 
     def _repr_html_(self) -> str:
         from firststory.hierarchy.report import corpus_table

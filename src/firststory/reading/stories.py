@@ -70,7 +70,7 @@ class Stories:
     def _repr_html_(self) -> str | None:
         if not self.repeatable:
             return None
-        rows = [story.to_dict() | {"text": story.text[:200]} for story in islice(self, SHOWN_ROWS)]
+        rows = [story.to_dict() for story in islice(self, SHOWN_ROWS)]
         return html_table(rows, f"The first {len(rows)} stories, as they are read")
 
 

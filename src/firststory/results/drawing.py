@@ -1,10 +1,17 @@
 """What the timeline and the map share."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
+from firststory.errors import import_extra
 from firststory.story import Story
 
 BLUE, GREY, INK = "#2a6f97", "#6b7280", "#1f2933"
+# What Linux, macOS and Windows have for the scripts that matplotlib's own font lacks.
+WIDE_FONTS = (
+    "Noto Sans CJK JP, WenQuanYi Zen Hei, Noto Sans Devanagari, Noto Sans Thai, Arial Unicode MS, "
+    "Microsoft YaHei, Yu Gothic, Malgun Gothic, Nirmala UI, Leelawadee UI"
+)
 
 
 class Event(NamedTuple):
@@ -15,9 +22,16 @@ class Event(NamedTuple):
     positions: list[int]
     """The places of its records among the results."""
 
-    def headline(self, width: int) -> str:
-        """That of its first story, passing over those with no date if any has one."""
-        return shortened(next((one for one in self.stories if one.time), self.stories[0]).headline, width)
+
+Headline = Callable[[Event], str]
+
+
+def text_style() -> dict[str, Any]:
+    """For publishers' text, in which a dollar sign starts no formula and any script may occur."""
+    installed = {font.name for font in import_extra("matplotlib.font_manager", "plots").fontManager.ttflist}
+    usual = import_extra("matplotlib", "plots").rcParams["font.family"]
+    families = [*usual, *(family for family in WIDE_FONTS.split(", ") if family in installed)]
+    return {"family": families, "parse_math": False, "size": 9, "color": INK}
 
 
 def shortened(text: str, width: int) -> str:

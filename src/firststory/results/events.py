@@ -44,7 +44,7 @@ class Events(Results[R]):
         chosen = self._chosen(events)
         if len(chosen) > MOST_ROWS:
             raise OptionError(f"cannot draw {len(chosen):,} events in one timeline. Choose {MOST_ROWS} at most.")
-        return draw_timeline(chosen, path)
+        return draw_timeline(chosen, self._headline, path)
 
     def map(self, path: Target = None, *, events: int | Iterable[int] = 500) -> Any:
         """A map of where the events happened, as a matplotlib Figure. With a `path` it is also saved.
@@ -54,7 +54,15 @@ class Events(Results[R]):
         from firststory.results.worldmap import draw_map
 
         check_target(path)
-        return draw_map(self._chosen(events), self._places, path)
+        return draw_map(self._chosen(events), self._headline, self._places, path)
+
+    def _frame_row(self, record: Any) -> dict[str, Any]:
+        """Every field, so that a frame's columns do not depend on whether there were any copies."""
+        return {field: getattr(record, field) for field in record.__match_args__}
+
+    def _headline(self, event: Event) -> str:
+        """That of its first story."""
+        return next((story for story in event.stories if story.time), event.stories[0]).headline
 
     def _chosen(self, events: int | Iterable[int]) -> list[Event]:
         """Largest first."""

@@ -1,8 +1,9 @@
 """Records that can be put beside the stories that they are about."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import Any, Protocol, TypeVar
 
 from firststory.errors import InputError
@@ -35,15 +36,13 @@ class Results(Records[R]):
 
         The rows keep their order and their index. A result whose name is taken, such as `event`, is `event_found`.
         """
-        results, frame = [record.to_dict() for record in self._records], self._stories.frame
+        results, frame = list(map(self._frame_row, self._records)), self._stories.frame
         if frame is None:
             rows = pandas_frame([story.to_dict() for story in self._stories_of(range(len(results)))])
         else:
             rows = frame[self._rows] if is_polars(frame) else frame.iloc[self._rows]
-        names = {name: name + TAKEN_SUFFIX * (name in rows.columns) for result in results for name in result}
-        if "id" in rows.columns:
-            names.pop("id", None)
-        added = [{names[name]: value for name, value in result.items() if name in names} for result in results]
+        taken = {*rows.columns, *(() if is_polars(rows) else rows.index.names)}
+        added = [_renamed(result, taken) for result in results]
         if is_polars(rows):
             return rows.with_columns(polars_frame(added))
         return rows.assign(**{name: column.array for name, column in pandas_frame(added).items()})
@@ -71,7 +70,8 @@ class Results(Records[R]):
     def _stories_of(self, records: Sequence[int]) -> list[Story]:
         rows = [self._rows[record] for record in records]
         wanted = set(rows)
-        found = {row: story for row, story in enumerate(numbered(self._stories)) if row in wanted}
+        stories = islice(numbered(self._stories), max(rows, default=0) + 1)
+        found = {row: story for row, story in enumerate(stories) if row in wanted}
         return [found[row] for row in rows]
 
     def _shown_rows(self) -> Dicts:
@@ -84,3 +84,9 @@ class Results(Records[R]):
                     for story, row in zip(stories, rows, strict=True)
                 ]
         return rows
+
+
+def _renamed(result: Mapping[str, Any], taken: set[Any]) -> dict[str, Any]:
+    """The input's own id needs no second column."""
+    kept = (name for name in result if name != "id" or name not in taken)
+    return {name + TAKEN_SUFFIX if name in taken else name: result[name] for name in kept}

@@ -9,7 +9,7 @@ import numpy as np
 
 from firststory.figures import Target, mark_dates, new_figure, saved
 from firststory.kernels import Array
-from firststory.results.drawing import BLUE, GREY, INK, Event, counted
+from firststory.results.drawing import BLUE, GREY, Event, Headline, counted, shortened, text_style
 
 STORYLINE_COLOURS = ("#d1495b", "#e08e0b", "#3a9a5b", "#8e5ea2", "#a0623a", "#d46aa8")
 STEPS = 70
@@ -18,7 +18,7 @@ SMALLEST_AREA, LARGEST_AREA = 22, 330
 DAY = 86_400
 
 
-def draw_timeline(events: Sequence[Event], path: Target) -> Any:
+def draw_timeline(events: Sequence[Event], headline: Headline, path: Target) -> Any:
     dated = any(story.time for event in events for story in event.stories)
     moments = {event.id: _days(event) if dated else np.array(event.positions) + 1.0 for event in events}
     start, end = _span(np.concatenate(list(moments.values())))
@@ -34,8 +34,8 @@ def draw_timeline(events: Sequence[Event], path: Target) -> Any:
         colour, rows = colours.get(event.storyline, BLUE), np.full(len(centres), row)
         axes.plot(centres, rows, color=colour, linewidth=1, alpha=0.5)
         axes.scatter(centres, rows, np.maximum(area * counts, 6), colour, alpha=0.75, edgecolors="white", zorder=3)
-    labels = [f"{event.headline(64)}  #{event.id}" for event in events]
-    axes.set_yticks(range(len(events)), labels, parse_math=False, size=9, color=INK)
+    labels = [f"{shortened(headline(event), 64)}  #{event.id}" for event in events]
+    axes.set_yticks(range(len(events)), labels, **text_style())
     sizes = axes.secondary_yaxis("right")
     sizes.set_yticks(range(len(events)), [counted(len(one.stories), "story", "stories") for one in events], size=9)
     for one in (axes, sizes):

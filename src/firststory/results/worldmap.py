@@ -10,7 +10,7 @@ from firststory import atlas
 from firststory.analysis.annotations import analyze
 from firststory.errors import import_extra
 from firststory.figures import Target, new_figure, saved
-from firststory.results.drawing import BLUE, GREY, INK, Event, counted, shortened
+from firststory.results.drawing import BLUE, GREY, INK, Event, Headline, counted, shortened, text_style
 from firststory.results.places import Spot, agreed_place, lead_of
 
 READ_STORIES = 24
@@ -27,7 +27,7 @@ SEA, LAND = "#f4f8fb", "#dcdfe3"
 Placed = list[tuple[Spot, list[Event]]]
 
 
-def draw_map(events: Sequence[Event], own_places: Any, path: Target) -> Any:
+def draw_map(events: Sequence[Event], headline: Headline, own_places: Any, path: Target) -> Any:
     placed = _placed(events, own_places)
     keyed = placed[:KEYED_PLACES]
     heights = INCHES / ASPECT, LINE_INCHES * max(len(keyed), 1)
@@ -45,7 +45,7 @@ def draw_map(events: Sequence[Event], own_places: Any, path: Target) -> Any:
     axes.set(xticks=[], yticks=[], facecolor=SEA)
     axes.spines[:].set_visible(False)
     _number(axes, points[: len(keyed)], areas, box.width / (72 * INCHES))
-    _list(key, keyed)
+    _list(key, keyed, headline)
     shown = f"{sum(len(there) for _, there in placed):,} of {counted(len(events), 'event', 'events')}"
     outside = sum(len(there) for point, (_, there) in zip(points, placed, strict=True) if not box.holds(point))
     shown += f" ({outside:,} beyond the edges)" * bool(outside)
@@ -82,13 +82,13 @@ def _number(axes: Any, points: Sequence[atlas.Point], areas: Sequence[float], sc
         axes.annotate(str(number), (x, y), free, ha="center", va="center", size=9, weight="bold", arrowprops=line)
 
 
-def _list(key: Any, keyed: Placed) -> None:
+def _list(key: Any, keyed: Placed, headline: Headline) -> None:
     key.set(ylim=(max(len(keyed), 1) - 0.5, -0.5))
     key.axis("off")
-    style = {"size": 9, "va": "center", "parse_math": False, "color": INK, "clip_on": True}
+    style = text_style() | {"va": "center", "clip_on": True}
     for row, (spot, there) in enumerate(keyed):
         others = f"  (and {counted(len(there) - 1, 'more event', 'more events')})" * (len(there) > 1)
         key.text(0.02, row, str(row + 1), ha="right", weight="bold", **style)
         key.text(0.03, row, shortened(spot.label, 40), **style)
         key.text(0.36, row, counted(_stories_in(there), "story", "stories"), ha="right", **style | {"color": GREY})
-        key.text(0.375, row, f"{there[0].headline(72)}  #{there[0].id}{others}", **style)
+        key.text(0.375, row, f"{shortened(headline(there[0]), 84 - len(others))}  #{there[0].id}{others}", **style)
