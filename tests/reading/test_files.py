@@ -5,12 +5,14 @@ import io
 import json
 import lzma
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import openpyxl
 import pandas as pd
+import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firststory.errors import InputError, OptionError
@@ -122,6 +124,33 @@ def test_any_text_comes_back_exactly(tmp_path_factory, pairs, delimiter):
         path = tmp_path_factory.getbasetemp() / name
         path.write_bytes(content.encode())
         assert list(read(path)) == [Story(**row) for row in rows]
+
+
+words = st.text(st.characters(categories=["L", "N", "P", "Zs"]), min_size=5, max_size=20)
+moments = st.datetimes(datetime(1975, 1, 1), datetime(2060, 1, 1)).map(lambda moment: moment.replace(microsecond=0))
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(moments, words), min_size=1, max_size=4, unique_by=lambda row: row[0]))
+def test_dates_come_back_in_order_from_whatever_pandas_and_polars_write(tmp_path_factory, rows):
+    rows = [(moment, f"A {title}.") for moment, title in rows]
+    pandas = pd.DataFrame(rows, columns=["date", "title"])
+    polars = pl.from_pandas(pandas)
+    writers = {
+        "pandas.csv.bz2": pandas.to_csv,
+        "pandas.xlsx": pandas.to_excel,
+        "pandas.parquet": pandas.set_index("date").to_parquet,
+        "pandas.json": partial(pandas.to_json, orient="table"),
+        "german.csv": partial(pandas.to_csv, sep=";", date_format="%d.%m.%Y %H:%M:%S"),
+        "polars.csv": polars.write_csv,
+        "polars.jsonl": polars.write_ndjson,
+        "polars.parquet": polars.write_parquet,
+    }
+    for name, write in writers.items():
+        write(path := tmp_path_factory.getbasetemp() / name)
+        assert list(read(path)) == [
+            Story(title=title, time=time.replace(tzinfo=UTC)) for time, title in sorted(rows)
+        ], name
 
 
 @given(st.sampled_from(sorted(SAME)), st.floats(0, 1), st.integers(0, 40), st.binary(max_size=4))

@@ -112,7 +112,7 @@ def _chosen_matches(result: Evaluation, events: int | Iterable[StoryId]) -> Sequ
     if not result.matches:
         raise InputError(f"{result.name} has no clusters to draw. Histograms need a run of detect or cluster.")
     if isinstance(events, int):
-        matches = result.matches[: max(events, 0)]
+        matches = list(result.matches[: max(events, 0)])
     else:
         by_label, matches = {id_key(match.event): match for match in result.matches}, []
         for label in [events] if isinstance(events, str) else events:

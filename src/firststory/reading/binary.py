@@ -12,9 +12,10 @@ from firststory.errors import InputError, import_extra
 from firststory.reading.cells import quoted
 from firststory.reading.columns import TEXT_FIELDS, Mapped, fields_of
 from firststory.reading.limits import MEGABYTE, SHEET_CELLS, decompressed_limit
+from firststory.reading.quoting import Cells
 from firststory.reading.rows import Rows
 from firststory.reading.streams import too_compressed
-from firststory.reading.tables import Cells, split_header, under_header
+from firststory.reading.tables import split_header, under_header
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 
@@ -30,7 +31,7 @@ def sheet_rows(file: Path | io.BytesIO, name: str, mapped: Mapped) -> Rows:
         titles = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         sheets = [book.get_sheet_by_name(title, load_merged_cells=False) for title in titles]
         tables = [split_header(_cells(sheet, len(sheets) > 1), mapped) for sheet in sheets]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError) as error:
         raise InputError(
             f"{name} is damaged, locked or not a workbook ({error}). Save it again as xlsx, without a password, "
             "or if it is a text file under that name, pass --format csv."

@@ -91,6 +91,11 @@ def read_text(value: Any) -> str | None:
     raise CellError(f"{quoted(value)} is not text. {remedy}.")
 
 
+def read_string(value: Any) -> str | None:
+    """From a column that may hold something else than text."""
+    return read_text(value) if isinstance(value, str) else None
+
+
 def read_html(value: Any) -> str | None:
     return html_to_text(read_text(value) or "") or None
 

@@ -37,13 +37,18 @@ NAMES = {
 }
 TEXT_FIELDS = frozenset({"title", "text"})
 DOUBTFUL_TIMES = ("data", "day", "when")
-"""A value there that is no date is passed over: "data" is a date in Italian and Polish, and anything in English."""
+"""Names that need not mean a date. "data" is a date in Italian and Polish, and anything in English."""
 
 _RANKS = {
     fold(name): (field, rank)
     for field, names in NAMES.items()
     for rank, equals in enumerate(names.split())
     for name in equals.split("=")
+}
+_TELLING_WORDS = {
+    "title": re.compile(r"\b(?:title|headline)$"),
+    "text": re.compile(r"\b(?:text|body|content)$"),
+    "time": re.compile(r"^date\b|\b(?:date|datetime|timestamp)$"),
 }
 _PREFIX = re.compile("^(?:article|story|news|post|item|document|doc)")
 
@@ -80,6 +85,23 @@ def match(keys: tuple[Any, ...], mapped: Mapped = ()) -> dict[str, list[list[Any
     for (field, _), group in sorted(ranked.items()):
         found.setdefault(field, []).append(group)
     return found
+
+
+def guesses(keys: tuple[Any, ...], mapped: Mapped) -> dict[str, Any]:
+    """For a field that has no known name, the one column, if there is just one, like "clean_text" or "Release Date"."""
+    found = match(keys, mapped)
+    taken = {key for groups in found.values() for group in groups for key in group}
+    spelled = {key: _in_words(key) for key in keys if key not in taken}
+    guessed = {}
+    for field, telling in _TELLING_WORDS.items():
+        alike = [key for key, words in spelled.items() if telling.search(words)]
+        if len(alike) == 1 and field not in found and field not in dict(mapped):
+            guessed[field] = alike[0]
+    return guessed
+
+
+def _in_words(name: object) -> str:
+    return re.sub(r"\(.*\)|[\W_]|(?<=[a-z])(?=[A-Z])", " ", str(name)[:200]).strip().lower()
 
 
 def fields_of(keys: Iterable[Any], mapped: Mapped = ()) -> set[str]:

@@ -73,23 +73,6 @@ def iso_time(value: Any) -> datetime | None:
     return None
 
 
-def shows_day_first(value: Any) -> bool | None:
-    """True for a date that can only be read day first, False for month first, and None if it does not tell."""
-    if not isinstance(value, str) or iso_time(value):
-        return None
-    readable = []
-    for day_first in (True, False):
-        with suppress(CellError):
-            parse_time(value, day_first)
-            readable.append(day_first)
-    return readable[0] if len(readable) == 1 else None
-
-
-def is_dotted(value: str) -> bool:
-    """Whether it is written like 04.03.2026, which no locale does with the month first."""
-    return re.search(r"(?<![\d:])\d\d?\. ?\d\d?\. ?\d\d", value) is not None and "/" not in value
-
-
 def is_clock(value: Any) -> bool:
     """Whether it is a time of day and no more."""
     if isinstance(value, str) and ":" in value[:3]:

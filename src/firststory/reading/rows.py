@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from firststory.errors import InputError
 from firststory.reading import cells
 from firststory.reading.cells import CellError, quoted
-from firststory.reading.columns import DOUBTFUL_TIMES, TEXT_FIELDS, Mapped, match, simplified
-from firststory.reading.dates import AmbiguousDateError, is_clock, is_dotted, iso_time, parse_time, shows_day_first
+from firststory.reading.columns import DOUBTFUL_TIMES, TEXT_FIELDS, Mapped, guesses, match, simplified
+from firststory.reading.date_column import DateColumn
+from firststory.reading.dates import AmbiguousDateError, is_clock, iso_time, parse_time
 from firststory.reading.json_values import Skimmed, unskimmed
 from firststory.reading.limits import STORY_CHARACTERS
 from firststory.story import Story
@@ -19,6 +20,8 @@ Row = Mapping[Any, Any]
 Place = int | str
 """The number of a row, or its description."""
 Rows = Iterator[tuple[Place, Row]]
+Step = tuple[str, Any, Callable[[Any], Any], bool]
+"""A field, its key, its reader, and whether a string needs no reading."""
 
 READERS: dict[str, Callable[[Any], Any]] = {
     "id": cells.read_id,
@@ -43,9 +46,11 @@ class Layout(NamedTuple):
     """How to read every row that has one set of keys."""
 
     fields: frozenset[str]
-    steps: tuple[tuple[str, Any, Callable[[Any], Any], bool], ...]
-    """Field, key, reader, and whether a string needs no reading. The first step to give a value fills the field."""
+    steps: tuple[Step, ...]
+    """The first step to give a value fills the field."""
     times: tuple[Any, ...]
+    doubtful_times: frozenset[Any]
+    """Those whose value is passed over if it is no date."""
     rivals: tuple[tuple[str, list[Any]], ...]
 
 
@@ -53,7 +58,10 @@ class Layout(NamedTuple):
 def layout_of(keys: tuple[Any, ...], mapped: Mapped, decoded: bool) -> Layout:
     found = match(keys, mapped)
     flat = {field: [key for group in groups for key in group] for field, groups in found.items()}
-    steps = []
+    guessed = guesses(keys, mapped)
+    steps: list[Step] = [
+        (field, key, cells.read_string, False) for field, key in guessed.items() if field in TEXT_FIELDS
+    ]
     for field, reader in READERS.items():
         for key in flat.get(field, ()):
             is_html = field in TEXT_FIELDS and simplified(key).endswith("html")
@@ -61,7 +69,9 @@ def layout_of(keys: tuple[Any, ...], mapped: Mapped, decoded: bool) -> Layout:
             steps.append((field, key, cells.read_html if is_html else reader, verbatim))
     vital = ("id", "title", "text", "time")
     rivals = tuple((field, group) for field in vital for group in found.get(field, ())[:1] if len(group) > 1)
-    return Layout(frozenset(found), tuple(steps), tuple(flat.get("time", ())), rivals)
+    times = flat.get("time") or [key for field, key in guessed.items() if field == "time"]
+    doubtful = frozenset(key for key in times if "time" in guessed or simplified(key) in DOUBTFUL_TIMES)
+    return Layout(frozenset([*found, *guessed]), tuple(steps), tuple(times), doubtful, rivals)
 
 
 class RowReader:
@@ -80,12 +90,11 @@ class RowReader:
         *,
         decoded: bool = False,
     ) -> None:
-        self._name, self._mapped, self._day_first, self._again, self._decoded = name, mapped, day_first, again, decoded
+        self._name, self._mapped, self._again, self._decoded = name, mapped, again, decoded
         self._nested = [column for _, column in mapped if "." in str(column)]
         self._keys: tuple[Any, ...] | None = None
         self._layout: Layout
-        self._orders: set[bool | None] = set()
-        self._surveyed = False
+        self._dates = DateColumn(day_first, self._all_times if again else None)
 
     def story(self, place: Place, row: Row) -> Story:
         if self._nested or tuple(row) != self._keys:
@@ -132,7 +141,7 @@ class RowReader:
             # JSON leaves out what is empty, so the first row need not show every column.
             seen = set(self._layout.fields)
             for _, other in self._again() if self._again else ():
-                seen.update(match(tuple(self._flattened(other)), self._mapped))
+                seen |= layout_of(tuple(self._flattened(other)), self._mapped, self._decoded).fields
                 if not (problem := self._lack(seen)):
                     return row
             names = ", ".join(map(quoted, self._keys[:20])) or "none"
@@ -178,32 +187,14 @@ class RowReader:
                 clock = value
                 continue
             try:
-                if moment := self._parse_time(value):
+                if moment := self._dates.parse(value):
                     return parse_time(f"{moment.date()} {clock}") if clock and not moment.hour else moment
             except CellError as error:
-                if isinstance(error, AmbiguousDateError) or simplified(key) not in DOUBTFUL_TIMES:
+                if isinstance(error, AmbiguousDateError) or key not in self._layout.doubtful_times:
                     raise self.error(place, str(error), key) from None
         return None
 
-    def _parse_time(self, value: Any) -> datetime | None:
-        try:
-            moment = parse_time(value, self._day_first)
-        except AmbiguousDateError:
-            orders = self._shown_orders()
-            if len(orders) == 2 or not (orders or is_dotted(value)):
-                raise
-            return parse_time(value, False not in orders)
-        if self._again is None and self._day_first is None:
-            self._orders.add(shows_day_first(value))
-        return moment
-
-    def _shown_orders(self) -> set[bool | None]:
-        if self._again and not self._surveyed:
-            self._surveyed = True
-            for _, row in self._again():
-                row = self._flattened(row)
-                keys = layout_of(tuple(row), self._mapped, self._decoded).times
-                self._orders.add(
-                    next((shown for key in keys if (shown := shows_day_first(row[key])) is not None), None)
-                )
-        return self._orders - {None}
+    def _all_times(self) -> Iterator[list[Any]]:
+        for _, row in self._again() if self._again else ():
+            row = self._flattened(row)
+            yield [row[key] for key in layout_of(tuple(row), self._mapped, self._decoded).times]

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import os
 import re
 import stat
 import sys
@@ -18,31 +17,15 @@ from firststory.reading import streams
 from firststory.reading.cells import well_formed
 from firststory.reading.columns import Mapped
 from firststory.reading.feeds import feed_rows, first_time
+from firststory.reading.folders import files_in
+from firststory.reading.formats import FORMATS, SUFFIXES, UNREADABLE, is_json_lines, recognise
 from firststory.reading.json_rows import json_rows
 from firststory.reading.json_values import LineValues, Values
 from firststory.reading.limits import DOCUMENT_BYTES
 from firststory.reading.markup import page_fields
 from firststory.reading.rows import Row, RowReader, Rows
-from firststory.reading.tables import HEADER_WITHIN, csv_rows, header_score
+from firststory.reading.tables import csv_rows
 from firststory.story import Story
-
-SUFFIXES = {
-    "jsonl": ".jsonl .ndjson .jl",
-    "json": ".json",
-    "csv": ".csv",
-    "tsv": ".tsv .tab",
-    "xlsx": ".xlsx .xlsm .xls .ods",
-    "parquet": ".parquet .pq",
-    "feed": ".rss .atom .rdf .xml .opml",
-    "html": ".html .htm .xhtml",
-    "text": ".md .text",
-    "lines": "",
-}
-FORMATS = {suffix: format for format, suffixes in SUFFIXES.items() for suffix in suffixes.split()}
-UNREADABLE = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".zip", ".tar", ".tgz", ".zst", ".7z")
-
-_FOLDER_SUFFIXES = {*FORMATS, *UNREADABLE, ".txt", ""}
-_LEFT_OUT = re.compile(r"\.|~\$|_SUCCESS|__MACOSX|(?i:(?:readme|license)(?:\.\w+)?$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,11 +95,13 @@ class Source:
             return iter(())
         if format != "feed" and b"\0" in head[:4]:  # valid UTF-8, and yet no text
             raise streams.not_utf8(name)
-        format = self.format = format or self._recognise(head)
+        if format is None:
+            may_be_prose = not self.live and streams.suffix_of(self._path) in (".txt", "")
+            format = self.format = recognise(head, name, mapped, live=self.live, may_be_prose=may_be_prose)
         if format == "feed":
             return self._feed_rows(chunks)
         if format in ("json", "jsonl"):
-            if _is_json_lines(head, format):
+            if is_json_lines(head, format):
                 return json_rows(LineValues(self._lines.split(chunks), name), name, mapped, skim=skim)
             self._buffer = Values(chunks, name)
             return json_rows(self._buffer, name, mapped)
@@ -126,29 +111,6 @@ class Source:
             lines = enumerate(self._lines.text(chunks), 1)
             return ((number, {"text": line.strip()}) for number, line in lines if line.strip())
         return iter([("", self._document(format, chunks))])
-
-    def _recognise(self, head: bytes) -> str:
-        """The format of stdin, of a .txt file, or of a file whose name does not tell."""
-        if re.match(rb'\{\s*["}]|\{\s*$|\[\s*(?:[{\]"]|$)', head):
-            return "jsonl" if self.live else "json"
-        if re.match(rb"<!doctype html|<html", head, re.IGNORECASE):
-            return "html"
-        if re.match(rb"<(?:\?xml|rss|feed|rdf)", head):
-            return "feed"
-        lines = head[:20_000].decode(errors="replace").splitlines()[:HEADER_WITHIN]
-        is_document = not self.live and streams.suffix_of(self._path) in (".txt", "")
-        # Prose may have "title, date" in a sentence, but not as the whole of its first line.
-        scores = [header_score(line, self._settings.mapped) for line in lines[: 1 if is_document else None]]
-        if any(fields >= 2 and (not is_document or 3 * fields >= cells) for fields, cells, _ in scores):
-            return "csv"
-        if is_document:
-            return "text"
-        if scores and scores[0][0] == 1 and scores[0][1] <= 3:
-            return "csv"
-        raise InputError(
-            f"cannot tell the format of {self._name}. Pass --format with one of {', '.join(SUFFIXES)} "
-            '("lines" is one story to a line).'
-        )
 
     def _binary_rows(self, format: str, chunks: Iterator[bytes]) -> Rows:
         from firststory.reading.binary import parquet_rows, sheet_rows
@@ -183,27 +145,10 @@ def sources_in(paths: Sequence[Path], settings: Settings) -> list[Source]:
 
 
 def sources_of(path: Path, settings: Settings) -> list[Source]:
-    """The file itself, or the files under a folder in the order of their names, where "2" comes before "10"."""
+    """The file itself, or the files under a folder."""
     if path == streams.STDIN or not path.is_dir():
         return [Source(path, settings)]
-    files = list(_files_under(path))
-    if not files:
-        raise InputError(f"{path} holds no text, HTML, feed or table files. Check the folder.")
-    files.sort(key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.casefold()), file))
-    return [Source(path / file, settings, file) for file in files]
-
-
-def _files_under(folder: Path) -> Iterator[str]:
-    """Their paths from that folder."""
-    for entry in list(os.scandir(folder)):
-        if _LEFT_OUT.match(entry.name):
-            continue
-        if entry.is_dir(follow_symlinks=False):
-            # A browser saves the pictures and frames of "page.html" in "page_files".
-            if not (entry.name.endswith("_files") and (folder / f"{entry.name.removesuffix('_files')}.html").exists()):
-                yield from (f"{entry.name}/{file}" for file in _files_under(folder / entry.name))
-        elif entry.is_file() and streams.suffix_of(Path(entry.name)) in _FOLDER_SUFFIXES:
-            yield entry.name
+    return [Source(path / file, settings, file) for file in files_in(path)]
 
 
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
@@ -217,11 +162,3 @@ def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
         held = held if held.removeprefix(codecs.BOM_UTF8).strip() else bytearray()
     start = bytes(held).removeprefix(codecs.BOM_UTF8)
     return start.lstrip() or start, chain([start], chunks)
-
-
-def _is_json_lines(head: bytes, format: str) -> bool:
-    """Files are often misnamed, so the first line decides: it is a whole object, or the start of something longer."""
-    first, newline, rest = head.partition(b"\n")
-    if first.startswith(b"[") or first.rstrip().endswith((b"{", b"[")):
-        return False
-    return format == "jsonl" or bool(newline and first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{"))

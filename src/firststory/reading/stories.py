@@ -11,10 +11,11 @@ from typing import Any, TypeVar
 
 from firststory.errors import InputError, OptionError
 from firststory.reading.cells import quoted
+from firststory.reading.formats import FORMATS
 from firststory.reading.frames import snapshot_of
 from firststory.reading.objects import stories_in
 from firststory.reading.ordering import merged, time_order
-from firststory.reading.sources import FORMATS, Settings, sources_in
+from firststory.reading.sources import Settings, sources_in
 from firststory.reading.streams import STDIN, suffix_of
 from firststory.records import SHOWN_ROWS, html_table
 from firststory.story import Story

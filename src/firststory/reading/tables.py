@@ -5,51 +5,61 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from firststory.errors import InputError
 from firststory.reading.cells import quoted
 from firststory.reading.columns import TEXT_FIELDS, Mapped, fields_of, match
 from firststory.reading.limits import LINE_BYTES
-from firststory.reading.rows import Place, Rows, describe
-
-Cells = Iterator[tuple[Place, Sequence[Any]]]
+from firststory.reading.quoting import NO_DELIMITER, Cells, records
+from firststory.reading.rows import Rows, describe
 
 DELIMITERS = ",;\t|"
-NO_DELIMITER = "\x1f"
 HEADER_WITHIN = 30
 """How many rows may stand above the header: a title, notes, the date of the export."""
 TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "ergebnis", "totale", "totaal", "yhteensä"})
 
 _SUM = re.compile(r"[\d\s.,]*")
-_ESCAPED_QUOTE = re.compile(r'\\([\\"])')
+
+
+class HeaderScore(NamedTuple):
+    fields: int
+    """How many fields of a story the line would name."""
+    cells: int
+    delimiter: str
+
+    def merit(self) -> tuple[int, int]:
+        return self.fields, self.cells
 
 
 def csv_rows(lines: Iterator[str], name: str, mapped: Mapped, *, live: bool) -> Rows:
     csv.field_size_limit(max(csv.field_size_limit(), LINE_BYTES))
-    head = []
+    head: list[str] = []
+    scores: dict[str, HeaderScore] = {}
     for line in islice(lines, HEADER_WITHIN):
         head.append(line)
-        if header_score(line, mapped)[0] >= (1 if live else 2):
-            break
+        if line.strip():
+            scores[line] = header_score(line, mapped)
+            if scores[line].fields >= (1 if live else 2):
+                break
     if not head:
         return
-    named = [line for line in head if header_score(line, mapped)[0]] or [line for line in head if line.strip()][:1]
-    header = max(named or head, key=lambda line: header_score(line, mapped)[:2])
+    named = [line for line in scores if scores[line].fields]
+    header = max(named, key=lambda line: scores[line].merit(), default=next(iter(scores), ""))
     _, width, delimiter = header_score(header, mapped)
     delimiter = delimiter if width > 1 else NO_DELIMITER
-    cells = _records(chain(head, lines), name, delimiter, width, padded=f"{delimiter} " in header)
+    cells = records(chain(head, lines), name, delimiter, width, padded=f"{delimiter} " in header)
     header_names, body = split_header(cells, mapped, live=live)
     yield from under_header(header_names, body, name, mapped)
 
 
-def header_score(line: str, mapped: Mapped) -> tuple[int, int, str]:
-    """The fields that the line would name as a header, its cells, and the delimiter that gives the most of both."""
+def header_score(line: str, mapped: Mapped) -> HeaderScore:
+    """With the delimiter that makes the best header of the line."""
     scores = []
     for delimiter in DELIMITERS:
         cells = next(csv.reader([line[:20_000].rstrip()], delimiter=delimiter, skipinitialspace=True), [])
-        scores.append((len(_named_fields(cells, mapped)), len(cells), delimiter))
-    return max(scores, key=lambda score: score[:2])
+        scores.append(HeaderScore(len(_named_fields(cells, mapped)), len(cells), delimiter))
+    return max(scores, key=HeaderScore.merit)
 
 
 def split_header(rows: Cells, mapped: Mapped, *, live: bool = False) -> tuple[list[str], Cells]:
@@ -123,52 +133,3 @@ def _named_fields(cells: Sequence[Any], mapped: Mapped) -> set[str]:
 
 def _is_filled(cell: Any) -> bool:
     return bool(cell.strip(" \t\r\n\xa0\x1a")) if isinstance(cell, str) else cell is not None
-
-
-def _records(lines: Iterator[str], name: str, delimiter: str, width: int, *, padded: bool) -> Cells:
-    held: list[str] = []
-    read, backslashes = 0, False
-
-    def hold(line: str) -> str:
-        held.append(line)
-        return line
-
-    def reader_of(lines: Iterable[str]) -> Iterator[list[str]]:
-        # Strict, because otherwise one unclosed quote swallows the rows after it.
-        return csv.reader(map(hold, lines), delimiter=delimiter, skipinitialspace=padded, strict=True)
-
-    reader, number = reader_of(lines), 1
-    while True:
-        place = number if read + 1 == number else f"row {number} (line {read + 1})"
-        held.clear()
-        try:
-            cells = next(reader, None)
-        except csv.Error as error:
-            if not backslashes and any('\\"' in line for line in held):
-                reader, backslashes = reader_of(map(_with_doubled_quotes, chain(held.copy(), lines))), True
-                continue
-            cells = _without_quoting(held, delimiter, width)
-            if cells is None:
-                raise InputError(
-                    f"{name}, {describe(place)}: a quote is not closed, or not doubled, in {quoted(held[0].strip())} "
-                    f'({error}). Inside a quoted cell, write " as "".'
-                ) from None
-        if cells is None:
-            return
-        yield place, cells
-        read, number = read + len(held), number + 1
-
-
-def _with_doubled_quotes(line: str) -> str:
-    """Spark, MySQL and R's `write.table` put a backslash before a quote."""
-    return _ESCAPED_QUOTE.sub(lambda found: '""' if found[1] == '"' else found[1], line)
-
-
-def _without_quoting(lines: list[str], delimiter: str, width: int) -> list[str] | None:
-    """Read a record that breaks the rules of quoting, where there is only one way to."""
-    try:
-        return next(csv.reader([*lines[:-1], lines[-1].rstrip()], delimiter=delimiter, strict=True))
-    except csv.Error:
-        # Tab-separated files are often written with no quoting, and a headline may start with a quotation.
-        cells = lines[0].rstrip("\r\n").split(delimiter)
-        return cells if delimiter in ("\t", NO_DELIMITER) and len(lines) == 1 and len(cells) == width else None

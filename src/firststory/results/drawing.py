@@ -9,7 +9,7 @@ from firststory.story import Story
 BLUE, GREY, INK = "#2a6f97", "#6b7280", "#1f2933"
 # What Linux, macOS and Windows have for the scripts that matplotlib's own font lacks.
 WIDE_FONTS = (
-    "Noto Sans CJK JP, WenQuanYi Zen Hei, Noto Sans Devanagari, Noto Sans Thai, Arial Unicode MS, "
+    "Noto Sans CJK JP, Noto Sans Devanagari, Noto Sans Thai, Arial Unicode MS, "
     "Microsoft YaHei, Yu Gothic, Malgun Gothic, Nirmala UI, Leelawadee UI"
 )
 
