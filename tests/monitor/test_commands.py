@@ -71,6 +71,20 @@ def test_from_file_to_corrections(command, tmp_path):
     assert records(command("status"))[0]["stories"] == 97
 
 
+def test_a_filter_that_is_given_twice_takes_either_value(command, tmp_path):
+    titles = ["Shell sells a unit in Lisbon", "Boy finds a shell in Nairobi", "Veldra Foods opens in Oslo"]
+    (file := tmp_path / "three.jsonl").write_text("\n".join(json.dumps({"title": title}) for title in titles))
+    command("watch", "--place", "Portugal", "--place", "Kenya")
+    command("ingest", file)
+    assert [alert["reason"].partition(";")[0] for alert in records(command("alerts"))] == [
+        "in Nairobi, Kenya",
+        "in Lisbon, Portugal",
+    ]
+    for option, first, second in (("--name", "shell", "Veldra Foods"), ("--text", "sells unit", "opens")):
+        found = records(command("export", "stories", option, first, option, second))
+        assert [story["title"] for story in found] == titles[::2]
+
+
 def test_screens_show_publishers_text_as_text(command, tmp_path, monkeypatch):
     title = "[bold]Porto[/] :smile: \x1b]0;x\x07\x1b[2J"
     (file := tmp_path / "one.jsonl").write_text(json.dumps({"title": title, "source": title, "lang": "en"}))

@@ -1,5 +1,6 @@
 import csv
 import json
+from collections import Counter
 from datetime import date
 from xml.etree import ElementTree
 
@@ -95,6 +96,13 @@ def test_pages_join_up(filled, monkeypatch, order, few):
     key = {"sources": lambda event: event.sources, "latest": lambda event: event.last, "newest": lambda e: e.first}
     assert paged == sorted(paged, key=key[order], reverse=True)
     assert sorted(paged, key=lambda event: event.first) == list(filled.all_events())
+
+
+def test_a_filtered_list_leads_with_the_events_that_match_most(filled):
+    matching = Counter(story.event for story in filled.search(text="port OR police"))
+    ranks = [min(matching[event.id], event.sources) for event in filled.events(text="port OR police")]
+    assert ranks == sorted(ranks, reverse=True)
+    assert filled.events(text="port OR police") != filled.events(text="port OR police", order="sources")
 
 
 def test_a_list_says_when_it_is_drawn_from_only_some_matches(filled, monkeypatch):

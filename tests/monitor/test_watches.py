@@ -7,8 +7,9 @@ import pytest
 from servers import item, rss
 from streams import made_up
 
+from firststory.detection.tracking import Match
 from firststory.errors import NotFoundError, OptionError
-from firststory.monitor import Monitor, outbox, subjects
+from firststory.monitor import Monitor, following, outbox, subjects
 from firststory.store import queries
 
 PORTUGUESE = [
@@ -175,6 +176,11 @@ def test_a_follow_looks_back_in_silence_and_then_reports_new_events(monitor, sam
     assert monitor.digest(after=50).followed[0].watch == follow.id
 
 
+def test_a_likely_story_counts_once_its_event_is_on_the_topic():
+    likely = {number: Match(number, score, True) for number, score in enumerate([0.6, 0.9, 0.6, 0.6, 0.6])}
+    assert list(following.confirmed(likely, dict(enumerate([1, 1, 1, 2, 3])), {3})) == [1, 2, 4]
+
+
 def test_not_this_drops_a_story_from_a_follow_of_pasted_text(filled):
     follow = filled.watches.follow(
         texts="Dock workers in Mombasa, Kenya are on strike over driverless cranes at the port."
@@ -199,6 +205,11 @@ def test_a_follow_outlives_its_forgotten_example(monitor, sample):
 
 def test_a_subject_may_be_typed_in_the_singular():
     assert subjects.expand("the airline industry") == subjects.expand("airlines") == subjects.expand("aviation")
+
+
+def test_a_subject_has_no_word_that_stems_to_a_common_one(monitor):
+    monitor.ingest(["Jobs or health?", "Electric guitars sell well", "Fertility falls again"])
+    assert monitor.search(subject="mining, energy, farming") == []
 
 
 def test_an_alert_says_what_happened_and_why_it_was_sent(monitor, server):

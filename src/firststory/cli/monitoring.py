@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -43,22 +44,36 @@ _FILTERS = {
     "tag": ("NAME", "With a tag of the story or of its feed."),
     "watch": ("ID", "Matched by a watch or a follow."),
 }
+_EITHER = {"text", "place", "name", "subject", "source", "tag"}
 
 
 def filtered(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command the filters as options. They reach it as its `**filters`."""
 
     def add_options(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def with_filters(**given: Any) -> None:
+            for name in given.keys() & _EITHER:
+                given[name] = _either(name, given[name] or [])
+            command(**given)
+
         own = [one for one in signature(command).parameters.values() if one.kind != one.VAR_KEYWORD]
         for name, (metavar, explanation) in _FILTERS.items():
             if name not in left_out:
-                kind = int | None if name == "watch" else str | None
-                option = Annotated[kind, Option(f"--{name}", metavar=metavar, help=explanation)]  # type: ignore[valid-type]
+                kind: Any = list[str] if name in _EITHER else int if name == "watch" else str
+                option = Annotated[kind | None, Option(f"--{name}", metavar=metavar, help=explanation)]  # type: ignore[valid-type]
                 own.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=option))
-        command.__signature__ = Signature(own)  # type: ignore[attr-defined]
-        return command
+        with_filters.__signature__ = Signature(own)  # type: ignore[attr-defined]
+        return with_filters
 
     return add_options
+
+
+def _either(name: str, values: list[str]) -> str:
+    """The filter that any one of its values passes."""
+    if name == "text" and len(values) > 1:
+        values = [f"({value})" for value in values]
+    return " OR ".join(values)
 
 
 def opened(db: Path | None, *, create: bool = False) -> "Monitor":

@@ -9,7 +9,7 @@ import msgspec
 
 from firststory.errors import NotFoundError
 from firststory.monitor import subjects
-from firststory.monitor.filters import Filters, select
+from firststory.monitor.filters import Filters, alternatives, select
 from firststory.store import stories, watches
 from firststory.store.database import Database
 from firststory.store.records import StoredStory, seconds_of
@@ -123,13 +123,13 @@ def reason(rule: Rule, story: StoredStory, sources: int, shared: str = "") -> st
 
 
 def _part_of(watched: str, story: StoredStory) -> str:
-    """The story's place that lies within the watched one."""
+    """The story's place that lies within a watched one. A part tells more than the whole, so it comes first."""
     from firststory.analysis.places import Gazetteer
 
-    gazetteer = Gazetteer.load()
+    gazetteer, ids = Gazetteer.load(), alternatives(watched)
     with suppress(NotFoundError):  # a later gazetteer may lack a place that was stored
-        for place in story.places:
+        for place in sorted(story.places, key=lambda place: place.id in ids):
             row = gazetteer.row_of(place.id)
-            if place.id != watched and gazetteer.contains(gazetteer.row_of(watched), row):
+            if place.id in ids or any(gazetteer.contains(gazetteer.row_of(outer), row) for outer in ids):
                 return place.label
     return ""

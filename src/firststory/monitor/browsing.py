@@ -14,7 +14,7 @@ from firststory.monitor import alerting
 from firststory.monitor.filters import Filters
 from firststory.monitor.gaps import Gap, gaps_in
 from firststory.monitor.timing import DAY
-from firststory.monitor.views import EventView
+from firststory.monitor.views import RETITLED_FROM, EventView, misleads
 from firststory.store import events, news, overviews, queries, stories
 from firststory.store.database import Database
 from firststory.store.news import Period
@@ -23,7 +23,7 @@ from firststory.store.records import Event, PlaceCount, Plain, StoredStory, mome
 from firststory.store.search import Selection
 from firststory.story import Story
 
-CARD_STORIES, CARD_CHARACTERS, RETITLED_FROM, SPARKLINE_STEPS = 12, 320, 6, 16
+CARD_STORIES, CARD_CHARACTERS, SPARKLINE_STEPS = 12, 320, 16
 LONG_SENTENCE = 200
 """A longer one is often a standfirst that has run into the text, and is quoted last."""
 NEW_SHOWN, GROWN_SHOWN, FIRSTS_SHOWN = 13, 8, 14
@@ -241,15 +241,12 @@ class _Brief(NamedTuple):
 @lru_cache(4096)  # by the words themselves, so no edit can leave it stale
 def _brief(openings: tuple[Opening, ...]) -> _Brief:
     read = [Story(id=o.number, title=o.title, text=_whole_sentences(o), source=o.source, lang=o.lang) for o in openings]
-    summary, titles = summarize(read, 3, keywords=6 * (len(read) >= RETITLED_FROM)), [story.headline for story in read]
+    summary = summarize(read, 3, keywords=6 if len(read) >= RETITLED_FROM else 0)
+    titles = [story.headline for story in read]
     outlets: dict[str, Link] = {}
     for opening in openings:
         outlets.setdefault(opening.source, _link(opening))
-
-    def keywords_in(title: str) -> int:
-        return sum(word[:5] in title.casefold() for word in " ".join(summary.keywords).casefold().split())
-
-    misleads = 2 * keywords_in(titles[0]) <= keywords_in(summary.headline) > 1
     quotes = [quote for quote in summary.sentences if quote.text not in titles]
     quotes.sort(key=lambda quote: len(quote.text) > LONG_SENTENCE)
-    return _Brief(tuple(quotes[:2]), tuple(outlets.values()), {titles[0]: summary.headline} if misleads else {})
+    retitling = {titles[0]: summary.headline} if misleads(titles[0], summary) else {}
+    return _Brief(tuple(quotes[:2]), tuple(outlets.values()), retitling)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from os import PathLike
+from pathlib import Path
 
 from firststory.hierarchy.summaries import Summary
 from firststory.monitor import alerting
 from firststory.monitor.gaps import FAILING, Gap, gaps_in
 from firststory.monitor.timing import DAY
-from firststory.monitor.views import read_for_summary, summary_of
+from firststory.monitor.views import RETITLED_FROM, misleads, read_for_summary, summary_of
 from firststory.monitor.wording import counted
 from firststory.store import events, news, stories
 from firststory.store.database import Database
@@ -25,7 +27,7 @@ class Item(Plain):
 
     event: Event
     headline: str
-    """The event's title if its first story is among them, or else their most typical headline."""
+    """The event's title. Their most typical headline if its first story is not among them, or would mislead."""
     url: str
     added: int
     """How many they are."""
@@ -60,6 +62,20 @@ class Digest(Plain):
     """Follows and watches that matched something."""
     new: tuple[Item, ...]
     grown: tuple[Item, ...]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """As Markdown, HTML or JSON, by the file's ending."""
+        from firststory.monitor.markup import writer_for
+        from firststory.writing import atomic_write
+
+        text = writer_for(None, Path(path))(self)
+        with atomic_write(path) as file:
+            file.write(text.encode())
+
+    def _repr_html_(self) -> str:
+        from firststory.monitor.markup import html_body
+
+        return html_body(self)
 
 
 def unread(db: Database, now: float) -> Period:
@@ -117,16 +133,18 @@ def _followed(db: Database, period: Period, limit: int) -> tuple[Followed, ...]:
 
 
 def _items(db: Database, found: Sequence[Matching]) -> tuple[Item, ...]:
-    items = []
-    for event, (_, _, numbers) in zip(events.get(db, [one.event for one in found]), found, strict=True):
-        read = read_for_summary(db, numbers)
-        summary = summary_of(read, 2)
-        typical = next((story for story in read if story.headline == summary.headline), None)
-        if typical is None or event.first_story in numbers:
-            items.append(Item(event, event.title, event.url, len(numbers), summary))
-        else:
-            items.append(Item(event, typical.headline, typical.url, len(numbers), summary))
-    return tuple(items)
+    listed = events.get(db, [one.event for one in found])
+    return tuple(_item(db, event, one.stories) for event, one in zip(listed, found, strict=True))
+
+
+def _item(db: Database, event: Event, numbers: list[int]) -> Item:
+    read = read_for_summary(db, stories.by_time(db, numbers))
+    summary = summary_of(read, 2)
+    typical = next((story for story in read if story.headline == summary.headline), read[0])
+    is_large_and_unnamed = len(read) >= RETITLED_FROM and event.title == read[0].headline
+    if event.first_story not in numbers or (is_large_and_unnamed and misleads(event.title, summary)):
+        return Item(event, typical.headline, typical.url, len(numbers), summary)
+    return Item(event, event.title, event.url, len(numbers), summary)
 
 
 def _lead(count: int, new: int, grown: int, gaps: tuple[Gap, ...], filtered: bool) -> str:

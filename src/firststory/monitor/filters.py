@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 When: TypeAlias = datetime | date | timedelta | str
 """A time, a day, or how long ago. As text: "2026-03-09", "2026-03-09T06:00Z", "12h", "3d", "2w" or "yesterday"."""
 
+OR = " OR "
 WORDINGS = {"place": "in", "name": "naming", "subject": "about", "text": "matching", "source": "from", "tag": "tagged"}
 """The filters on what a story says and where it is from, and the word that introduces each."""
 
@@ -28,7 +29,10 @@ _AGO = re.compile(rf"(\d{{1,6}}(?:\.\d+)?) ?({'|'.join(_UNITS)})s?(?: ago)?")
 
 
 class Filters(TypedDict, total=False):
-    """A story must pass all that are given. None or an empty text is the same as leaving one out."""
+    """A story must pass all that are given. None or an empty text is the same as leaving one out.
+
+    A place, name, source or tag may be several, as in "Finland OR Sweden".
+    """
 
     text: str | None
     """Words, "a phrase", this OR that, -without, prefix*."""
@@ -49,26 +53,32 @@ def select(db: Database, filters: Filters, now: float) -> Selection:
     if unknown := set(filters) - set(Filters.__annotations__):
         raise OptionError(f'there is no filter "{unknown.pop()}". There are: {", ".join(Filters.__annotations__)}.')
     given = {name: value.strip() for name, value in filters.items() if isinstance(value, str) and value.strip()}
-    name, parts = given.get("name", ""), []
+    places, names, sources, tags = (alternatives(given.get(name)) for name in ("place", "name", "source", "tag"))
+    tagged = [search.facet("feed", feed) for tag in tags for feed in feeds.with_tag(db, tag)]
+    facets = (
+        [search.facet("place", place_id(place)) for place in places],
+        [search.facet("source", source) for source in sources],
+        [search.facet("tag", tag) for tag in tags] + tagged,
+    )
+    parts = [queries.any_of(map(queries.phrase, names)), *(queries.any_facet(some) for some in facets if some)]
     if "text" in given:
         parts.append(queries.typed(given["text"]))
     if "subject" in given:
         parts.append(subject_query(given["subject"]))
-    if name:
-        parts.append(queries.phrase(name))
-    if "place" in given:
-        parts.append(queries.any_facet([search.facet("place", place_id(given["place"]))]))
-    if "source" in given:
-        parts.append(queries.any_facet([search.facet("source", given["source"])]))
-    if "tag" in given:
-        tagged = [search.facet("feed", feed) for feed in feeds.with_tag(db, given["tag"])]
-        parts.append(queries.any_facet([search.facet("tag", given["tag"]), *tagged]))
     since, until = filters.get("since"), filters.get("until")
     start = seconds(since, now) if since else Selection().since
     end = seconds(until, now, end=True) if until else Selection().until
     if start > end:
         raise OptionError(f"the period would end ({until}) before it starts ({since}). Swap the two.")
-    return Selection(queries.all_of(parts), start, end, name if name.isalpha() else "", filters.get("watch"))
+    last_words = tuple(word for name in names for word in re.findall(r"\w+", name)[-1:])
+    capitalised = last_words if any(map(str.isalpha, names)) and all(map(str.isalpha, last_words)) else ()
+    return Selection(queries.all_of(parts), start, end, capitalised, filters.get("watch"))
+
+
+def alternatives(value: str | None) -> list[str]:
+    if len(found := [one.strip() for one in (value or "").split(OR) if one.strip()]) > queries.MOST_TERMS:
+        raise OptionError(f"a filter has {len(found):,} alternatives. Give at most {queries.MOST_TERMS}.")
+    return found
 
 
 def described(filters: Mapping[str, object]) -> str:

@@ -16,13 +16,13 @@ from firststory.story import Decision, Story
 
 if TYPE_CHECKING:
     from firststory.analysis.evidence import Evidence
-    from firststory.detection.tracking import Tracker
+    from firststory.detection.tracking import Match, Tracker
 
 COUNTED_STORIES = 2000
 """A new tracker learns from this many of the latest stories which words are common."""
 LOOKED_BACK_STORIES = 20_000
-THRESHOLD = 0.8
-"""On a general feed, most of the stories that score between 0.5 and this share only a country with the topic."""
+LIKELY, SURE = 0.5, 0.8
+"""On a general feed, most stories that score between the two share only a country with the topic."""
 IN_THE_EVENT = "part of the followed event"
 
 
@@ -33,7 +33,7 @@ def as_stories(db: Database, numbers: Sequence[int]) -> list[Story]:
 def new_tracker(db: Database) -> "Tracker":
     from firststory.detection.tracking import Tracker
 
-    tracker = Tracker(threshold=THRESHOLD)
+    tracker = Tracker(threshold=LIKELY)
     tracker.add_many(as_stories(db, stories.newest(db, Selection(), COUNTED_STORIES)[::-1]))
     return tracker
 
@@ -50,6 +50,16 @@ def followed_events(db: Database, rule: Rule) -> list[int]:
     return current
 
 
+def confirmed(likely: Mapping[int, "Match"], event_of: Mapping[int, int], on_topic: set[int]) -> dict[int, str]:
+    """Why each story is on the topic. One that is only likely must be in an event that is `on_topic` by then."""
+    reasons = {}
+    for number, event in sorted(event_of.items()):
+        if likely[number].score > SURE or event in on_topic:
+            reasons[number] = likely[number].why
+            on_topic.add(event)
+    return reasons
+
+
 class LookBack:
     """A follow's search of the latest stories, and of the days around its first example."""
 
@@ -60,12 +70,14 @@ class LookBack:
         for first in stories.get(db, rule.examples[:1]):
             around = Selection(since=seconds_of(first.time) - DAY, until=seconds_of(first.time) + 4 * DAY)
             self._read.update(stories.newest(db, around, LOOKED_BACK_STORIES // 2))
-        self._reasons = self._on_topic(stories.by_time(db, self._read))
+        self._likely = self._score(stories.by_time(db, self._read))
 
     def store(self, watch: int) -> list[int]:
         """Within a transaction, with the stories that came meanwhile. Returns those that are on the topic."""
         db, rule = self._db, self._rule
-        reasons = self._reasons | self._on_topic(stories.after(db, self._cursor, -1))
+        likely = self._likely | self._score(stories.after(db, self._cursor, -1))
+        event_of = stories.events_of(db, list(likely))
+        reasons = confirmed(likely, event_of, {event for n, event in event_of.items() if likely[n].score > SURE})
         reasons |= dict.fromkeys(rule.examples, "an example")
         for event in followed_events(db, rule):
             reasons |= dict.fromkeys(stories.of_event(db, event), IN_THE_EVENT)
@@ -75,9 +87,9 @@ class LookBack:
         watches.add_matches(db, watch, {number: reasons[number] for number in kept})
         return list(kept)
 
-    def _on_topic(self, numbers: Sequence[int]) -> dict[int, str]:
+    def _score(self, numbers: Sequence[int]) -> dict[int, "Match"]:
         matches = self._tracker.look_back(as_stories(self._db, numbers), name=0)
-        return {int(match.id): match.why for match in matches if match.on_topic}
+        return {int(match.id): match for match in matches if match.on_topic}
 
 
 class Follower:
@@ -110,8 +122,11 @@ class Follower:
             reasons = {int(decision.id): IN_THE_EVENT for decision in decisions if decision.event in followed}
             if watch in tracker.topics:
                 own = zip(decisions, (match for match in matches if match.example == watch), strict=True)
-                reasons = {int(decision.id): match.why for decision, match in own if match.on_topic} | reasons
-                if reasons or len(arrived) > 1:  # one story off the topic changes too little to be worth a write
+                likely = {int(decision.id): match for decision, match in own if match.on_topic}
+                event_of = stories.events_of(self._db, list(likely))
+                matched = watches.with_a_match(self._db, watch, list(event_of.values()))
+                reasons = confirmed(likely, event_of, set(matched)) | reasons
+                if likely or len(arrived) > 1:  # one story off the topic changes too little to be worth a write
                     self._stored[watch] = tracker.topics[watch].to_bytes()
                     watches.set_topic(self._db, watch, self._stored[watch])
             watches.add_matches(self._db, watch, reasons)

@@ -1,11 +1,13 @@
 """A digest as Markdown, HTML or JSON. Publishers' text stays text in each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from html import escape
+from pathlib import Path
 from urllib.parse import quote
 
+from firststory.errors import OptionError
 from firststory.hierarchy.summaries import Summary
 from firststory.monitor.digest import Digest, Item
 from firststory.monitor.wording import clock_time, counted, joined, one_line
@@ -79,8 +81,11 @@ def to_markdown(digest: Digest) -> str:
 
 
 def to_html(digest: Digest) -> str:
-    lines = [_HEAD, f"<title>{_html(digest.title)}</title>", f"<h1>{_html(digest.title)}</h1>"]
-    lines += [f"<p><small>{period(digest)}</small></p>", f"<p>{digest.lead}</p>"]
+    return f"{_HEAD}\n<title>{_html(digest.title)}</title>\n{html_body(digest)}\n</html>\n"
+
+
+def html_body(digest: Digest) -> str:
+    lines = [f"<h1>{_html(digest.title)}</h1>", f"<p><small>{period(digest)}</small></p>", f"<p>{digest.lead}</p>"]
     lines += [f'<p class="gap">{_html(gap.text)}</p>' for gap in digest.gaps]
     for title, items in sections(digest):
         lines.append(f"<h2>{_html(title)}</h2>")
@@ -89,7 +94,16 @@ def to_html(digest: Digest) -> str:
             lines.append(f"<p><small>{_html(facts(item))}</small></p>")
             for one in item.summary.sentences:
                 lines.append(f'<p dir="auto">{_html(one.text)} <cite>{_link(one.source, one.url)}</cite></p>')
-    return "\n".join([*lines, "</html>\n"])
+    return "\n".join(lines)
+
+
+def writer_for(format: str | None, path: Path | None) -> Callable[[Digest], str]:
+    """By the format's name, or else by the file's ending."""
+    writers = {"markdown": to_markdown, "md": to_markdown, "html": to_html, "htm": to_html}
+    writers |= {"json": to_json, "jsonl": to_json}
+    if (name := format or (path.suffix[1:] if path else "").lower()) not in writers:
+        raise OptionError(f'a digest cannot be written as "{name}". Choose markdown (.md), html or json.')
+    return writers[name]
 
 
 def _markdown(text: str) -> str:

@@ -86,11 +86,11 @@ class Reader:
         return Records(stories.get(self._db, stories.after(self._db, after, _checked(limit))))
 
     def events(
-        self, *, order: str = "sources", sources: int = 1, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]
+        self, *, order: str = "matches", sources: int = 1, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]
     ) -> Page[Event]:
         """Events with a story that passes the filters.
 
-        `order` is sources, latest (activity), newest, or matches: by how many of its stories pass.
+        `order` is sources, latest (activity), newest, or matches: by how many stories pass, and else by sources.
         """
         with self._db.reading():
             ids, partial = events.find(self._db, self._select(filters), order, _more(limit, offset), offset, sources)

@@ -13,6 +13,8 @@ from firststory.store.records import Dates, Event, Page, PlaceCount, Plain, Stor
 from firststory.story import Story
 
 MOST_LISTED = 15
+RETITLED_FROM = 6
+"""With fewer stories, no headline is typical enough to replace the first."""
 READ_FOR_MENTIONS = 300
 
 
@@ -57,6 +59,13 @@ def read_for_summary(db: Database, numbers: Sequence[int]) -> list[StoredStory]:
 def summary_of(read: Sequence[StoredStory], sentences: int) -> Summary:
     leads = (replace(story.as_story(), text=story.text[: LEAD_CHARACTERS + 1]) for story in read)
     return _summarized(tuple(leads), sentences)
+
+
+def misleads(title: str, summary: Summary) -> bool:
+    """Whether a first story's headline says much less of its event than the most typical one does."""
+    stems = [word[:5] for word in " ".join(summary.keywords).casefold().split()]
+    own, typical = (sum(stem in text.casefold() for stem in stems) for text in (title, summary.headline))
+    return typical > 1 and typical >= 2 * own
 
 
 @lru_cache(512)  # by the words themselves, so no edit can leave it stale

@@ -9,7 +9,7 @@ import msgspec
 from firststory.errors import OptionError
 from firststory.monitor import alerting, following, notifying
 from firststory.monitor.alerting import Rule
-from firststory.monitor.filters import WORDINGS, described, find_place
+from firststory.monitor.filters import OR, WORDINGS, alternatives, described, find_place
 from firststory.monitor.references import StoryRef, each, story_number
 from firststory.monitor.timing import DAY, LIVE_DAYS
 from firststory.records import Records
@@ -209,7 +209,8 @@ def _watch_rule(filters: dict[str, str | None], sources: int, notify: Iterable[s
         raise OptionError(f"the watch has nothing to look for. Give one or more of: {', '.join(WORDINGS)}.")
     shown = dict(given)
     if "place" in given:
-        given["place"], given["place_label"] = find_place(given["place"])
+        ids, labels = zip(*map(find_place, alternatives(given["place"])), strict=True)
+        given["place"], given["place_label"] = OR.join(ids), OR.join(labels)
         shown["place"] = given["place_label"]
     label = label.strip() or f"News {described(shown)}"
     settings = {"label": label, "sources": _checked(sources), "notify": notifying.checked(each(notify))}

@@ -15,9 +15,11 @@ MOST_MATCHES = 20_000
 """A list of events is drawn from at most this many of the latest stories that match its filters."""
 FEW_EVENTS = 30_000
 """Up to so many, sorting a period's events is quicker than walking down all events by rank."""
+_BY_SOURCES = "e.sources DESC, e.last_time DESC, e.first_time DESC, e.first_number DESC"
 ORDERS = {
-    "matches": "",  # by how many of its stories pass the filters, which is how `_source_of` gives them
-    "sources": "e.sources DESC, e.last_time DESC, e.first_time DESC, e.first_number DESC",
+    # By its stories that pass the filters, counting no more of them than it has sources.
+    "matches": f"min(found.value, e.sources) DESC, found.value DESC, {_BY_SOURCES}",
+    "sources": _BY_SOURCES,
     "latest": "e.last_time DESC, e.first_time DESC, e.id DESC",
     "newest": "e.first_time DESC, e.last_time DESC, e.id DESC",
 }
@@ -93,21 +95,24 @@ def find(
     if order == "matches" and not selection.is_filtered:
         order = "sources"
     source, parameters, partial = _source_of(db, selection, order, -1 if limit < 0 else MOST_MATCHES)
-    ordering = f"ORDER BY {ORDERS[order]}" if ORDERS[order] else ""
-    sql = f"SELECT e.id {source} AND e.sources >= ? {ordering} LIMIT ? OFFSET ?"
+    sql = f"SELECT e.id {source} AND e.sources >= ? ORDER BY {ORDERS[order]} LIMIT ? OFFSET ?"
     return db.column(sql, *parameters, max(sources, 1), limit, offset), partial
 
 
 def _source_of(db: Database, selection: Selection, order: str, most: int) -> tuple[str, list[Any], bool]:
     if selection.is_filtered:
         source, parameters, newest = search.source_of(selection)
-        count, ids = db.row_once(
-            "SELECT total(n), json_group_array(event) FROM (SELECT event, count(*) n "
-            f"FROM (SELECT s.event {source} ORDER BY {newest} LIMIT ?) GROUP BY event ORDER BY n DESC, event DESC)",
+        count, matches = db.row_once(
+            "SELECT total(n), json_group_object(CAST(event AS TEXT), n) FROM (SELECT event, count(*) n "
+            f"FROM (SELECT s.event {source} ORDER BY {newest} LIMIT ?) GROUP BY event)",
             *parameters,
             most,
         )
-        return "FROM json_each(?) found CROSS JOIN events e WHERE e.id = found.value", [ids], count == most
+        return (
+            "FROM json_each(?) found CROSS JOIN events e WHERE e.id = CAST(found.key AS INT)",
+            [matches],
+            count == most,
+        )
     period, parameters = "e.last_time >= ? AND e.first_time < ?", [selection.since, selection.until]
     index = "events_by_time" if order == "latest" or _are_few(db, period, *parameters) else _INDEXES[order]
     return f"FROM events e INDEXED BY {index} WHERE {period}", parameters, False

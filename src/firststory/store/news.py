@@ -78,7 +78,7 @@ def growth(db: Database, period: Period, ids: list[int]) -> dict[int, tuple[int,
 
 def stories_of(db: Database, period: Period, event: int) -> list[int]:
     where, parameters = period.stories()
-    sql = f"SELECT number FROM stories s INDEXED BY stories_by_event WHERE event = ? AND {where} ORDER BY time"
+    sql = f"SELECT number FROM stories s INDEXED BY stories_by_event WHERE event = ? AND {where}"
     return db.column(sql, event, *parameters)
 
 

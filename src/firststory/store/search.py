@@ -28,8 +28,8 @@ class Selection:
     """In the index's own query language, made by `queries`."""
     since: float = -1e11
     until: float = 1e12
-    capitalised: str = ""
-    """A word that must be written as a name, to tell Shell from shell."""
+    capitalised: tuple[str, ...] = ()
+    """One of these words must be written as a name, to tell Shell from shell."""
     watch: int | None = None
 
     @property
@@ -79,9 +79,11 @@ def source_of(selection: Selection) -> tuple[str, list[Any], str]:
         where += " AND m.watch = ?"
         parameters.append(selection.watch)
     if selection.capitalised:
-        where += " AND (s.title || ' ' || s.text GLOB ? OR has_name(s.title || ' ' || s.text, ?))"
         # The pattern is the usual spelling, which spares most stories a call into Python.
-        parameters += [f"*{selection.capitalised.title()}[ ,.:'’]*", selection.capitalised]
+        test = "s.title || ' ' || s.text GLOB ? OR has_name(s.title || ' ' || s.text, ?)"
+        where += f" AND ({' OR '.join([test] * len(selection.capitalised))})"
+        for word in selection.capitalised:
+            parameters += [f"*{word.title()}[ ,.:'’]*", word]
     return f"FROM {tables} WHERE {where}", parameters, order
 
 

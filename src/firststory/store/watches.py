@@ -62,6 +62,11 @@ def matched(db: Database, watch: int) -> list[int]:
     return db.column("SELECT story FROM matches WHERE watch = ?", watch)
 
 
+def with_a_match(db: Database, watch: int, event_ids: Sequence[int]) -> list[int]:
+    sql = f"SELECT DISTINCT event FROM stories CROSS JOIN matches ON story = number WHERE watch = ? AND event IN {EACH}"
+    return db.column(sql, watch, as_json(event_ids))
+
+
 def unsettled(db: Database, event_ids: Iterable[int]) -> list[Unsettled]:
     # Matches belong to stories, so an event that is merged or split takes along the fact that it was reported.
     rows = db.rows(

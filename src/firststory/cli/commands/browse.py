@@ -14,8 +14,6 @@ from firststory.errors import OptionError
 ORDER = 120
 app = typer.Typer()
 
-_DIGEST_SUFFIXES = {".md": "markdown", ".html": "html", ".htm": "html", ".json": "json", ".jsonl": "json"}
-
 
 @app.command()
 @m.filtered()
@@ -30,14 +28,13 @@ def digest(
     """What happened since you last read it. With filters, a report that marks nothing as read."""
     from firststory.monitor import markup
 
-    by_name = _DIGEST_SUFFIXES.get(output.suffix.lower()) if output else "terminal" if is_terminal() else "json"
-    writers = {"markdown": markup.to_markdown, "html": markup.to_html, "json": markup.to_json}
-    if (format := format or by_name) not in writers and (output or format != "terminal"):
-        raise OptionError("cannot tell how to write the digest. Give --format markdown, html or json.")
+    if not format and (output is None or str(output) == "-"):
+        format = "terminal" if is_terminal() and not output else "json"
+    write = None if format == "terminal" and not output else markup.writer_for(format, output)
     with m.opened(db) as monitor:
         shown = monitor.digest(limit=limit, **filters)
-        if format in writers:
-            m.write_document(writers[format](shown), output, monitor)
+        if write:
+            m.write_document(write(shown), output, monitor)
         else:
             from firststory.cli import screens
 
@@ -54,13 +51,13 @@ def events(
     db: m.Db = None,
     storyline: Annotated[int | None, Option(metavar="ID", help="One storyline's events, oldest first.")] = None,
     sources: Annotated[int, Option(metavar="N", help="With at least this many independent sources.")] = 1,
-    order: Annotated[str, Option(metavar="NAME", help="sources, latest, newest or matches.")] = "sources",
+    order: Annotated[str, Option(metavar="NAME", help="matches, sources, latest or newest.")] = "matches",
     limit: m.Limit = 25,
     offset: m.Offset = 0,
     output: options.Output = None,
     **filters: Any,
 ) -> None:
-    """List events, those with the most independent sources first."""
+    """List events, the most widely reported first."""
     if storyline is not None and any(filters.values()):
         raise OptionError("--storyline lists all of its events. Leave out the other filters.")
     with m.opened(db) as monitor:

@@ -1,5 +1,8 @@
 """`firststory ingest` and `poll`."""
 
+import sys
+import threading
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -30,8 +33,6 @@ def poll(
     deadline: Annotated[float, Option(metavar="SECONDS", help="How long one request may take in all.")] = 20,
 ) -> None:
     """Fetch the feeds, decide what is new, and send the alerts."""
-    import threading
-
     interval = m.interval(every)
     if forever and feeds:
         raise OptionError("--forever polls all the feeds. Leave out either it or the feeds.")
@@ -40,7 +41,7 @@ def poll(
             m.say("No feeds yet. Try: firststory feeds add URL")
         if forever:
             m.say(f"Polling every {every}. Ctrl-C stops it.")
-            monitor.run(threading.Event(), every=interval, deadline=deadline, report=_report)
+            monitor.run(threading.Event(), every=interval, deadline=deadline, report=_report_round)
         else:
             _report(monitor.poll(feeds or None, due=due, every=interval, deadline=deadline))
             _say_undelivered(monitor)
@@ -49,6 +50,12 @@ def poll(
 def _say_undelivered(monitor: "Monitor") -> None:
     if pending := monitor.status().pending_alerts:
         m.say(f"Alerts not yet delivered: {pending}. `firststory alerts` lists them, and a later poll tries again.")
+
+
+def _report_round(polled: "PollReport") -> None:
+    if sys.stderr.isatty():  # a log has its own times
+        m.say(f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC")
+    _report(polled)
 
 
 def _report(polled: "PollReport") -> None:

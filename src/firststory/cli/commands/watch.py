@@ -52,10 +52,11 @@ def watch(
 
         m.say(f"It looks for: {explained(filters['subject'])}.")
     if filters["place"]:
-        from firststory.monitor.filters import namesakes
+        from firststory.monitor.filters import alternatives, namesakes
 
-        if len(places := namesakes(filters["place"])) > 1:
-            m.say(f'The place is the {places[0].kind} {places[0].label}. For the other, write "{places[1].label}".')
+        for taken, *others in map(namesakes, alternatives(filters["place"])):
+            if others:
+                m.say(f'The place is the {taken.kind} {taken.label}. For the other, write "{others[0].label}".')
 
 
 @app.command()
