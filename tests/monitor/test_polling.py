@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from servers import item, rss
 
-from firststory.errors import OptionError
+from firststory.errors import OptionError, StoreError
 from firststory.monitor import Monitor, addresses, fetching, ingesting
 
 BODY = "Firefighters fought a blaze at a textile mill in Leeds for six hours on Monday morning."
@@ -293,6 +293,23 @@ def test_a_running_monitor_notices_what_another_changes(tmp_path, server):
     finally:
         stop.set()
         thread.join()
+
+
+def test_a_running_monitor_reports_that_an_error_has_passed(monitor, monkeypatch):
+    stop, reports = threading.Event(), []
+
+    def full(*_):
+        raise StoreError("The disk is full.")
+
+    with monkeypatch.context() as patched:
+        patched.setattr(ingesting, "drain_inbox", full)
+
+        def heard(report):
+            reports.append(report.error)
+            patched.undo() if report.error else stop.set()
+
+        monitor.run(stop, every=0.01, report=heard)
+    assert reports == ["The disk is full.", ""]
 
 
 def test_opml_with_a_dead_feed_a_deep_one_and_one_without_text(monitor, server):

@@ -61,7 +61,7 @@ def filtered(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., No
         for name, (metavar, explanation) in _FILTERS.items():
             if name not in left_out:
                 kind: Any = list[str] if name in _EITHER else int if name == "watch" else str
-                option = Annotated[kind | None, Option(f"--{name}", metavar=metavar, help=explanation)]  # type: ignore[valid-type]
+                option = Annotated[kind | None, Option(f"--{name}", metavar=metavar, help=explanation)]
                 own.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=option))
         with_filters.__signature__ = Signature(own)  # type: ignore[attr-defined]
         return with_filters
@@ -138,7 +138,7 @@ def report_poll(polled: "PollReport") -> None:
             say(f"Feed {result.feed.id}, {result.feed.url}: {waits}{result.error}.")
     if polled.error:
         say(polled.error)
-    elif polled.feeds or not polled.undelivered:
+    elif polled.feeds or polled.ingested.stored:
         report(polled.ingested)
     for error in polled.undelivered:
         say(f"An alert was not delivered: {error}. It will be tried again.")

@@ -138,15 +138,20 @@ class Monitor(Reader):
         deadline: float = DEADLINE,
         report: Callable[[PollReport], None] = lambda report: None,
     ) -> None:
-        """Poll due feeds and send due alerts until `stop` is set. `report` hears of each round that did anything."""
+        """Poll due feeds and send due alerts until `stop` is set.
+
+        `report` hears of each round that did anything, and of the first to end well after an error.
+        """
+        polled = PollReport()
         while not stop.is_set():
+            had_failed = bool(polled.error)
             try:
                 polled = self.poll(due=True, every=every, deadline=deadline, stop=stop)
             except OptionError:
                 raise
             except FirstStoryError as error:
                 polled = PollReport(error=str(error))
-            if polled != PollReport():
+            if had_failed or polled != PollReport():
                 report(polled)
             stop.wait(min(every, 60.0 if polled.error else TICK))
 
