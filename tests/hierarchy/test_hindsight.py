@@ -5,7 +5,6 @@ from streams import made_up
 import firststory
 from firststory.batching import batched
 from firststory.detection import snapshot
-from firststory.detection.linker.network import batch_log_odds
 from firststory.hierarchy.hindsight import training
 from firststory.hierarchy.hindsight.merging import agreed, merged
 from firststory.hierarchy.hindsight.method import FORMAT, WEIGHTS
@@ -52,14 +51,14 @@ def test_the_shipped_network_mends_splits(reading):
     weights = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"][0]
     alone = np.arange(len(STREAM))
     assert f1(STREAM, alone) < 0.6
-    assert f1(STREAM, merged(reading, alone, lambda _, pairs: batch_log_odds(weights, pairs.inputs()))) > 0.9
+    assert f1(STREAM, merged(reading, alone, lambda _, pairs: pairs.log_odds(weights))) > 0.9
 
 
 def test_a_fitted_network_learns_to_merge(reading, monkeypatch):
     monkeypatch.setattr(training, "STEPS", 200)
     split = reading._replace(leaders=np.arange(len(STREAM)))
     fitted = training.fit_network([[training.Example(split, [story.event for story in STREAM])]])
-    assert f1(STREAM, merged(split, agreed(split), lambda _, pairs: batch_log_odds(fitted, pairs.inputs()))) > 0.9
+    assert f1(STREAM, merged(split, agreed(split), lambda _, pairs: pairs.log_odds(fitted))) > 0.9
 
 
 def test_granularity_makes_events_finer_or_coarser(sample):

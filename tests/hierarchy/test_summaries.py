@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -30,6 +31,13 @@ def test_quotes_are_word_for_word_with_their_source_and_never_repeat():
         (FERRY[0].text, "a"),
         ("Mr. Hadi, the captain, blamed a leak.", "c"),
     ]
+
+
+def test_what_a_source_says_under_every_title_is_neither_quoted_nor_a_keyword():
+    notice = "Sign up to our ferry newsletter for daily updates."
+    summary = summarize([replace(story, text=f"{notice} {story.text}", source="a") for story in FERRY])
+    assert SINKING in [quote.text for quote in summary.sentences]
+    assert "newsletter" not in str(summary)
 
 
 @pytest.mark.parametrize("stories", [[], [Story()], [Story(text=" \n")]])

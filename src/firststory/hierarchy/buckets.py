@@ -45,7 +45,6 @@ def _merge(buckets: Buckets, heads: Array, links: Array, products: Array, slots:
         _multiply_all(buckets.sums, start, size, heads, links, products)
         for at in range(size):
             live[at]["size"], live[at]["square"] = buckets.sizes[start + at], products[at, at]
-        for at in range(size):
             _find_partner(buckets, products, live, at)
         for _ in range(buckets.quotas[bucket]):
             best = int64(0)
@@ -64,7 +63,7 @@ def _merge(buckets: Buckets, heads: Array, links: Array, products: Array, slots:
 
 @step
 def _multiply_all(sums: Vectors, start: int, size: int, heads: Array, links: Array, products: Array) -> None:
-    """Every pair's dot product, by way of a linked list of the clusters that hold each term."""
+    """The lower triangle of dot products, by way of a linked list of the clusters that hold each term."""
     used = 0
     for at in range(size):
         row = products[at]
@@ -77,15 +76,13 @@ def _multiply_all(sums: Vectors, start: int, size: int, heads: Array, links: Arr
                 link = links[unsigned(following)]
                 row[unsigned(link["cluster"])] += cell["weight"] * link["weight"]
                 following = link["next"]
-        for other in range(at):
-            products[other, at] = row[other]
     for cell in sums.cells[sums.bounds[start] : sums.bounds[start + size]]:
         heads[cell["term"]] = 0
 
 
 @step
 def _cost(buckets: Buckets, product: float, one: Any, other: Any) -> float:
-    if buckets.threshold > 0 and (product <= 0 or product**2 < buckets.threshold**2 * one["square"] * other["square"]):
+    if buckets.threshold > 0 and (product**2 < buckets.threshold**2 * one["square"] * other["square"] or product <= 0):
         return _NEVER
     square, size = one["square"] + other["square"] + 2 * product, one["size"] + other["size"]
     if buckets.balanced:
@@ -109,17 +106,17 @@ def _find_partner(buckets: Buckets, products: Array, live: Array, at: int) -> No
 
 @step
 def _absorb(buckets: Buckets, products: Array, live: Array, kept: int, absorbed: int) -> None:
-    live[kept]["square"] += live[absorbed]["square"] + 2 * products[kept, absorbed]
+    live[kept]["square"] += live[absorbed]["square"] + 2 * products[absorbed, kept]
     live[kept]["size"] += live[absorbed]["size"]
     live[absorbed]["size"], live[absorbed]["cost"] = 0, _NEVER
     for at in range(len(live)):
-        products[at, kept] = products[kept, at] = products[kept, at] + products[absorbed, at]
+        products[max(at, kept), min(at, kept)] += products[max(at, absorbed), min(at, absorbed)]
     for at in range(kept, len(live)):
         if not live[at]["size"]:
             continue
         if at == kept or live[at]["partner"] == kept or live[at]["partner"] == absorbed:
             _find_partner(buckets, products, live, at)
             continue
-        cost = _cost(buckets, products[kept, at], live[at], live[kept])
+        cost = _cost(buckets, products[at, kept], live[at], live[kept])
         if cost < live[at]["cost"]:
             live[at]["cost"], live[at]["partner"] = cost, kept

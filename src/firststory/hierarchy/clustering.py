@@ -13,10 +13,9 @@ from firststory.errors import InputError, OptionError
 from firststory.hierarchy.archive import Archive
 from firststory.hierarchy.method import EVENT, METHODS, STORYLINE, Grouping, Retrospective
 from firststory.hierarchy.summaries import summarize
-from firststory.hierarchy.tree import Cluster, Tree
+from firststory.hierarchy.tree import Cluster, Clusters, Tree
 from firststory.kernels import Array
 from firststory.reading import Stories, read
-from firststory.records import Records
 from firststory.results import Events
 from firststory.results.drawing import Event
 from firststory.story import StoryId
@@ -47,18 +46,18 @@ class Clustering(Events[Assignment]):
         """The cluster of all the stories."""
 
     @property
-    def events(self) -> Records[Cluster]:
+    def events(self) -> Clusters:
         return self.cut(EVENT)
 
     @property
-    def storylines(self) -> Records[Cluster]:
+    def storylines(self) -> Clusters:
         return self.cut(STORYLINE)
 
-    def cut(self, level: str | int) -> Records[Cluster]:
+    def cut(self, level: str | int) -> Clusters:
         """The clusters of a level ("storyline", "event" or "sub-event"), or the tree cut into so many."""
         return self.root.cut(level)
 
-    def find(self, query: str, level: str | int = EVENT, limit: int = 10) -> Records[Cluster]:
+    def find(self, query: str, level: str | int = EVENT, limit: int = 10) -> Clusters:
         """The clusters that match some words, best first."""
         return self.root.find(query, level, limit)
 

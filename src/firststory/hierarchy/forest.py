@@ -7,11 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from firststory.hierarchy.buckets import Buckets, merge_buckets
-from firststory.hierarchy.sparse import Groups, Vectors, add_up
+from firststory.hierarchy.sparse import Groups, Vectors, add_up, followed
 from firststory.kernels import Array
 
 MERGE = np.dtype([("left", "i8"), ("right", "i8"), ("height", "f8")])
 """As in SciPy, the n stories are nodes 0 to n - 1, and merge i makes node n + i."""
+_JOIN = np.dtype([("kept", "i8"), ("absorbed", "i8"), ("height", "f8")])
+"""A merge as a pass notes it: by one story of each tree."""
 BATCH_CLUSTERS = 4000
 
 Mapper = Callable[[Callable[[Buckets], Array], list[Buckets]], Iterable[Array]]
@@ -34,14 +36,14 @@ class Forest:
         self._vectors, self._growth = vectors, growth
         self.labels = np.arange(vectors.size)
         """Each story's tree. Trees are numbered in order of their stories' mean position."""
-        self._roots = np.arange(vectors.size)
-        self._merges = np.empty(max(vectors.size - 1, 0), MERGE)
-        self._heights = np.zeros(2 * vectors.size)
+        self._delegates = np.arange(vectors.size)
+        self._joins = [np.zeros(0, _JOIN)]
+        self._flattened: Array | None = None
         self.floor = 0.0
         """Added to the height of later merges, so that each level of the tree lies above the last."""
 
     def __len__(self) -> int:
-        return len(self._roots)
+        return len(self._delegates)
 
     def unite(self, groups: Array | None = None, fewest: int = 1) -> None:
         """Merge until each group of stories is one tree, or only `fewest` trees are left."""
@@ -49,9 +51,11 @@ class Forest:
             pass
 
     def regrow(self) -> None:
-        """Flatten every tree and grow it again from its stories, now that no bucket's edge runs through it."""
-        groups, self.labels, self._roots = self.labels, np.arange(len(self.labels)), np.arange(len(self.labels))
-        self.unite(groups)
+        """Flatten every tree, to grow again from its stories now that no bucket's edge runs through it.
+
+        That moves no story between trees, so it waits for `merges`, and only the last time counts.
+        """
+        self._flattened, self._joins = self.labels, self._joins[:1]
 
     def grow(
         self, threshold: float = 0.0, *, groups: Array | None = None, fewest: int = 1, shifted: bool = False
@@ -68,7 +72,7 @@ class Forest:
         costs = np.maximum.accumulate(steps["cost"] + offsets) - offsets
         allowed = min(len(self) - fewest, int(np.count_nonzero(costs <= self._growth.dearest)))
         steps = steps[np.sort(costs.argsort(kind="stable")[:allowed])]
-        self._apply(trees[steps["kept"]].tolist(), trees[steps["absorbed"]].tolist(), steps["cost"].tolist())
+        self._apply(trees[steps["kept"]], trees[steps["absorbed"]], steps["cost"])
         return len(steps)
 
     def _buckets(self, groups: Array | None, shifted: bool) -> tuple[Array, Array]:
@@ -105,22 +109,42 @@ class Forest:
             steps["absorbed"] += start
         return np.concatenate(found)
 
-    def _apply(self, kept: list[int], absorbed: list[int], costs: list[float]) -> None:
-        count, roots, heights = len(self.labels), self._roots, self._heights
-        for node, (one, other, cost) in enumerate(zip(kept, absorbed, costs, strict=True), 2 * count - len(self)):
-            # Just under 1, so that a merge never ties with the level above.
-            heights[node] = max(self.floor + min(max(cost, 1e-6), 1 - 1e-6), heights[roots[one]], heights[roots[other]])
-            self._merges[node - count], roots[one] = (roots[one], roots[other], heights[node]), node
+    def _apply(self, kept: Array, absorbed: Array, costs: Array) -> None:
+        joins = np.empty(len(costs), _JOIN)
+        joins["kept"], joins["absorbed"] = self._delegates[kept], self._delegates[absorbed]
+        joins["height"] = self.floor + costs.clip(1e-6, 1 - 1e-6)  # so that a merge never ties with another level
+        self._joins.append(joins)
         owners = np.arange(len(self))
-        for one, other in zip(kept[::-1], absorbed[::-1], strict=True):
-            owners[other] = owners[one]
-        left, labels = np.unique(owners[self.labels], return_inverse=True)
-        order = (np.bincount(labels, np.arange(count)) / np.bincount(labels)).argsort(kind="stable")
-        self._roots, self.labels = roots[left[order]], order.argsort()[labels]
+        owners[absorbed] = kept
+        survives = owners == np.arange(len(self))
+        labels = (survives.cumsum() - 1)[followed(owners)][self.labels]
+        order = (np.bincount(labels, np.arange(len(labels))) / np.bincount(labels)).argsort(kind="stable")
+        self._delegates, self.labels = self._delegates[survives][order], order.argsort(kind="stable")[labels]
 
     def merges(self) -> Array:
         """Of a forest that has become one tree: its MERGEs, lowest first."""
-        count, order = len(self.labels), self._merges["height"].argsort(kind="stable")
-        merges, nodes = self._merges[order], np.concatenate([np.arange(count), count + order.argsort()])
-        merges["left"], merges["right"] = nodes[merges["left"]], nodes[merges["right"]]
-        return merges
+        below = Forest(self._vectors, self._growth)
+        if self._flattened is not None:
+            below.unite(self._flattened)
+        return _as_merges(np.concatenate(below._joins + self._joins))
+
+
+def _as_merges(joins: Array) -> Array:
+    count, rows = len(joins) + 1, []
+    parents, heights = list(range(2 * count)), [0.0] * count
+
+    def root(node: int) -> int:
+        while parents[node] != node:
+            parents[node] = parents[parents[node]]
+            node = parents[node]
+        return node
+
+    for node, (kept, absorbed, height) in enumerate(joins.tolist(), count):
+        left, right = root(kept), root(absorbed)
+        parents[left] = parents[right] = node
+        heights.append(max(height, heights[left], heights[right]))
+        rows.append((left, right, heights[node]))
+    order = np.argsort(heights[count:], kind="stable")
+    merges, nodes = np.array(rows, MERGE)[order], np.concatenate([np.arange(count), count + order.argsort()])
+    merges["left"], merges["right"] = nodes[merges["left"]], nodes[merges["right"]]
+    return merges

@@ -1,6 +1,6 @@
 """Readable words and phrases that several stories share and ordinary text lacks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import log
 
@@ -8,6 +8,8 @@ from firststory.hierarchy.passages import Passage, language
 
 RAREST = 0.001
 """Words that fewer stories hold than this share are all equally telling."""
+FIRST_MENTION = 0.7
+"""Taken from a word's count of stories, since what only one of them says tells little of the group."""
 TITLE_BONUS = 0.7
 WEIGHED_STEMS = 120
 LONGEST_PHRASE = 4
@@ -22,7 +24,7 @@ def stem_weights(stories: Sequence[Sequence[Passage]], code: str) -> dict[str, f
     del held[""]
     stems = [stem for stem, _ in held.most_common(WEIGHED_STEMS)]
     weights = {
-        stem: (held[stem] - 0.7 + TITLE_BONUS * titled[stem]) * -log(0.9 * share + RAREST)
+        stem: (held[stem] - FIRST_MENTION + TITLE_BONUS * titled.get(stem, 0)) * -log(0.9 * share + RAREST)
         for stem, share in zip(stems, language(code).background.shares_of(stems), strict=True)
     }
     return dict(sorted(weights.items(), key=lambda item: -item[1]))
@@ -30,7 +32,7 @@ def stem_weights(stories: Sequence[Sequence[Passage]], code: str) -> dict[str, f
 
 def keywords(passages: Sequence[Passage], weights: dict[str, float], count: int) -> tuple[str, ...]:
     """The heaviest stems, each as it is usually written, and within its phrase where it has one."""
-    uses: dict[str, list[tuple[Passage, int]]] = {stem: [] for stem in weights if any(map(str.isalpha, stem))}
+    uses: dict[str, list[tuple[Passage, int]]] = {stem: [] for stem in weights}
     for passage in passages:
         for at, stem in enumerate(passage.stems):
             if stem in uses:
@@ -40,7 +42,7 @@ def keywords(passages: Sequence[Passage], weights: dict[str, float], count: int)
     for stem, places in uses.items():
         if len(chosen) == count:
             break
-        if not any(_akin(stem, other) for other in shown):
+        if any(map(str.isalpha, stem)) and not any(_akin(stem, other) for other in shown):
             places, length = _widen(places, shown)
             shown.update(places[0][0].stems[places[0][1] : places[0][1] + length])
             chosen.append(_spelling(places, length))
@@ -49,14 +51,14 @@ def keywords(passages: Sequence[Passage], weights: dict[str, float], count: int)
 
 def _akin(stem: str, other: str) -> bool:
     """Stemmers leave Iran and Iranian apart."""
-    short, long = sorted((stem, other), key=len)
+    short, long = (stem, other) if len(stem) < len(other) else (other, stem)
     return long.startswith(short) and (short == long or (len(short) >= 4 and len(long) - len(short) <= 3))
 
 
 def _widen(places: list[tuple[Passage, int]], shown: set[str]) -> tuple[list[tuple[Passage, int]], int]:
     """Grow a word into the phrase that it usually stands in: where that starts, and its length."""
     length, needed = 1, max(2, PHRASE_SHARE * len(places))
-    while length < LONGEST_PHRASE:
+    while length < LONGEST_PHRASE and len(places) >= needed:
         neighbours: dict[tuple[int, str], list[tuple[Passage, int]]] = {}
         for passage, start in places:
             for at in (start - 1, start + length):
@@ -71,9 +73,9 @@ def _widen(places: list[tuple[Passage, int]], shown: set[str]) -> tuple[list[tup
 
 
 def _spelling(places: list[tuple[Passage, int]], length: int) -> str:
-    votes: Counter[str] = Counter()
+    votes: dict[str, int] = defaultdict(int)
     for passage, start in places:
         spelling = " ".join(passage.words[start : start + length])
         # Capitals in a title or at the start of a sentence say little.
         votes[spelling] += 1 if (passage.is_title or start == 0) and not spelling.islower() else 4
-    return votes.most_common(1)[0][0]
+    return max(votes, key=votes.__getitem__)

@@ -18,6 +18,8 @@ from firststory.story import Story
 
 LARGEST_BUCKET = 10_000
 """A bucket's table of similarities takes 800 MB at this size."""
+NEXT_TO_NOTHING = 0.001
+"""Of the clusters. In a large archive some bucket nearly always merges a pair, so passes would grow with its size."""
 
 
 @dataclass(kw_only=True)
@@ -88,9 +90,9 @@ class Gac(_Paper):
         growth = Growth(bucket_size=self.bucket_size, reduction=self.reduction, terms=self.terms, mapper=archive.map)
         forest, fewest = Forest(self._vectors(archive), growth), self.clusters or 1
         passes = idle = 0
-        while idle < 2:  # when a pass merges nothing, try once with the buckets shifted by half
-            merged = forest.grow(self.threshold, fewest=fewest, shifted=idle == 1)
-            passes, idle = passes + (merged > 0), 0 if merged else idle + 1
+        while idle < 2:  # when a pass merges next to nothing, try once with the buckets shifted by half
+            merged = forest.grow(self.threshold, fewest=fewest, shifted=idle == 1) > NEXT_TO_NOTHING * len(forest)
+            passes, idle = passes + merged, 0 if merged else idle + 1
             if merged and self.recluster_every and passes % self.recluster_every == 0:
                 forest.regrow()
         levels = {EVENT: forest.labels}

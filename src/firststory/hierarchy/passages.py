@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from firststory.analysis.characters import fold, unaccent
@@ -39,8 +40,9 @@ def passages(story: Story, code: str) -> list[Passage]:
     return [passage(text, code, is_title) for text, is_title in texts if text.strip()]
 
 
+@lru_cache(maxsize=1 << 12)  # a story is summarised with its storyline, its event and its sub-event
 def passage(text: str, code: str, is_title: bool = False) -> Passage:
-    words = [_word(piece, code) for piece in _PIECE.findall(text)]
+    words = list(map(_word, _PIECE.findall(text), repeat(code)))
     return Passage(" ".join(text.split()), [word for word, _ in words], [stem for _, stem in words], is_title)
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Iterator
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -27,6 +28,8 @@ STRAY_SHARE = 0.002
 def page(clustering: "Clustering") -> str:
     style, script = ((FOLDER / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    clusters = clustering.cut(top_level(clustering.root))[:SHOWN_CLUSTERS]
+    clustering.root.tree.summarize(_with_branches(clusters))
     return _render("report.html", clustering.root, style=style, script=script, digest=digest, method=clustering.method)
 
 
@@ -67,6 +70,12 @@ def _link(url: str) -> str:
 def _branches(cluster: Cluster) -> list[Cluster]:
     """Its parts that have several stories."""
     return [part for part in cluster.zoom_in() if part.level != STORY and part.size > 1][:SHOWN_PARTS]
+
+
+def _with_branches(clusters: list[Cluster]) -> Iterator[Cluster]:
+    for cluster in clusters:
+        yield cluster
+        yield from _with_branches(_branches(cluster))
 
 
 def _loose(cluster: Cluster, branches: list[Cluster]) -> tuple[list[Story], int]:

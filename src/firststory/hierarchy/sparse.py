@@ -76,6 +76,13 @@ def renumbered(labels: Array) -> Array:
     return firsts.argsort().argsort()[inverse]
 
 
+def followed(pointers: Array) -> Array:
+    """Where the chain of pointers from each item ends, at one that points to itself."""
+    while (pointers[pointers] != pointers).any():
+        pointers = pointers[pointers]
+    return pointers
+
+
 def commonest(values: Array, labels: Array) -> Array:
     """For each item, the value that is commonest among those with its label. Of equals, the least."""
     width = values.max(initial=0) + 1

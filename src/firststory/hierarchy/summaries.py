@@ -20,6 +20,8 @@ RELEVANCE = 0.6
 REPEAT = 0.7
 """A sentence this similar to one already chosen is never quoted."""
 SHORTEST_QUOTE = 30
+ECHO = 2
+"""A sentence with so many of its title's words is about the story."""
 
 T = TypeVar("T")
 
@@ -67,7 +69,7 @@ def summarize(stories: Sequence[Story], sentences: int = 3, *, keywords: int = 6
     if not read:
         return Summary()
     code = Counter(map(language_of, spread(read, 5))).most_common(1)[0][0]
-    split = [passages(story, code) for story in read]
+    split = _without_boilerplate(read, [passages(story, code) for story in read])
     weights = wording.stem_weights(split, code)
     candidates = [
         [_candidate(story, passage, position, weights) for position, passage in enumerate(parts)]
@@ -87,6 +89,25 @@ def summarize(stories: Sequence[Story], sentences: int = 3, *, keywords: int = 6
 def spread(items: Sequence[T], count: int) -> Sequence[T]:
     """At most `count` of the items, evenly spaced from the first to the last."""
     return items if len(items) <= count else [items[at * (len(items) - 1) // (count - 1)] for at in range(count)]
+
+
+def _without_boilerplate(stories: list[Story], split: list[list[Passage]]) -> list[list[Passage]]:
+    """Drop the sentences that a source repeats under different titles, unless they echo the title."""
+    if len(stories) == 1:
+        return split
+    titles: dict[tuple[str, str], set[str]] = {}
+    for story, parts in zip(stories, split, strict=True):
+        for passage in parts:
+            titles.setdefault((story.source, passage.text), set()).add(story.title)
+
+    def is_boilerplate(story: Story, passage: Passage, title: Passage) -> bool:
+        repeated = bool(story.source) and not passage.is_title and len(titles[story.source, passage.text]) > 1
+        return repeated and len(set(filter(None, title.stems)).intersection(passage.stems)) < ECHO
+
+    return [
+        [passage for passage in parts if not is_boilerplate(story, passage, parts[0])]
+        for story, parts in zip(stories, split, strict=True)
+    ]
 
 
 def _candidate(story: Story, passage: Passage, position: int, weights: dict[str, float]) -> _Candidate:

@@ -1,6 +1,6 @@
 """The tree of a clustering, and the clusters by which one moves about in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -35,6 +35,18 @@ class Tree:
         firsts = np.unique(self.ids[STORYLINE], return_index=True)[1]
         self.ids[STORYLINE] = self.ids[EVENT][firsts][self.ids[STORYLINE] - 1]
         self.root = Cluster(self, np.arange(len(archive)), ARCHIVE, 1)
+        self._summaries: dict[Cluster, Description] = {}
+
+    def summarize(self, clusters: "Iterable[Cluster]") -> None:
+        """Ahead of their use, since many together cost far less than one at a time."""
+        missing = [one for one in dict.fromkeys(clusters) if one not in self._summaries]
+        made = describe([one.members for one in missing], self.archive, self.analyzer)
+        self._summaries.update(zip(missing, made, strict=True))
+
+    def summary(self, cluster: "Cluster") -> Description:
+        if cluster not in self._summaries:
+            self.summarize([cluster])
+        return self._summaries[cluster]
 
     @cached_property
     def analyzer(self) -> Analyzer:
@@ -91,9 +103,9 @@ class Cluster:
 
     @cached_property
     def summary(self) -> Description:
-        return next(describe([self.members], self.tree.archive, self.tree.analyzer))
+        return self.tree.summary(self)
 
-    def cut(self, level: str | int) -> "Records[Cluster]":
+    def cut(self, level: str | int) -> "Clusters":
         """Its parts at a named level, or its stories split into so many branches. The largest come first."""
         if isinstance(level, str):
             if level not in self.tree.ids:
@@ -102,29 +114,29 @@ class Cluster:
             return self._parts(self.tree.ids[level][self.members], level)
         check_number("the number of clusters", level, 1, whole=True)
         if not self.size:
-            return Records()
+            return Clusters()
         places, seams = self.tree.layout
         places = places[self.members]
         inner = np.sort(places)[1:]
         undone = np.sort(inner[seams[inner].argsort()[::-1][: level - 1]])
         return self._parts(renumbered(undone.searchsorted(places, "right")) + 1, CLUSTER)
 
-    def _parts(self, ids: Array, level: str) -> "Records[Cluster]":
+    def _parts(self, ids: Array, level: str) -> "Clusters":
         if len(ids) == 1:  # as most clusters are
-            return Records([Cluster(self.tree, self.members, level, int(ids[0]))])
+            return Clusters([Cluster(self.tree, self.members, level, int(ids[0]))])
         distinct, labels = np.unique(ids, return_inverse=True)
         inside, bounds = Groups.of(labels)
         members = self.members[inside]
-        return Records(
+        return Clusters(
             Cluster(self.tree, members[bounds[at] : bounds[at + 1]], level, int(distinct[at]))
             for at in np.argsort(-np.diff(bounds), kind="stable").tolist()
         )
 
-    def zoom_in(self) -> "Records[Cluster]":
+    def zoom_in(self) -> "Clusters":
         """Its parts at the first level down that has several. A story has none."""
         levels = (level for level, ids in reversed(self.tree.ids.items()) if len(np.unique(ids[self.members])) > 1)
         level = next(levels, None)
-        return self.cut(level) if level else Records()
+        return self.cut(level) if level else Clusters()
 
     def zoom_out(self) -> "Cluster":
         """The smallest named cluster that holds it and more, or else the root."""
@@ -134,12 +146,12 @@ class Cluster:
                 return Cluster(self.tree, members, level, int(own[0]))
         return self.tree.root
 
-    def find(self, query: str, level: str | int = EVENT, limit: int = 10) -> "Records[Cluster]":
+    def find(self, query: str, level: str | int = EVENT, limit: int = 10) -> "Clusters":
         """Its parts that match some words, best first."""
         check_number("limit", limit, 1, whole=True)
         parts = self.cut(level)
         scores = self.tree.words.scores(query, [part.members for part in parts])
-        return Records(parts[at] for at in np.argsort(-scores, kind="stable")[:limit] if scores[at] > 0)
+        return Clusters(parts[at] for at in np.argsort(-scores, kind="stable")[:limit] if scores[at] > 0)
 
     def to_dict(self) -> dict[str, Any]:
         """A row of the corpus table."""
@@ -158,29 +170,37 @@ class Cluster:
 
     def to_tree(self) -> dict[str, Any]:
         """As JSON values, with every level below it. The finest level lists the ids of its stories."""
-        nodes: dict[Cluster, list[dict[str, Any]]] = {}
-        top = self._node(nodes)
-        summaries = describe([one.members for one in nodes], self.tree.archive, self.tree.analyzer)
-        for alike, summary in zip(nodes.values(), summaries, strict=True):
-            for node in alike:
-                node |= summary.to_dict() | dict([node.popitem()])  # the long list stays last
-        return top
+        self.tree.summarize(self._family())
+        return self._node()
 
-    def _node(self, nodes: "dict[Cluster, list[dict[str, Any]]]") -> dict[str, Any]:
-        """Without summaries. `nodes` gathers those of the same stories, which share one."""
+    @cached_property
+    def _children(self) -> "Clusters | None":
+        """Its parts at the next named level, unless it is of the finest."""
         named = list(self.tree.ids)[1:]
         below = named[: named.index(self.level)] if self.level in named else [] if self.level == STORY else named
-        node: dict[str, Any] = {"level": self.level, "id": self.id, "size": self.size}
-        nodes.setdefault(self, []).append(node)
-        node |= {"children": [part._node(nodes) for part in self.cut(below[-1])]} if below else {"stories": self.ids}
-        return node
+        return self.cut(below[-1]) if below else None
+
+    def _family(self) -> "Iterator[Cluster]":
+        yield self
+        for child in self._children or ():
+            yield from child._family()
+
+    def _node(self) -> dict[str, Any]:
+        node = {"level": self.level, "id": self.id, "size": self.size, **self.summary.to_dict()}
+        if self._children is None:
+            return node | {"stories": self.ids}
+        return node | {"children": [child._node() for child in self._children]}
 
     def __eq__(self, other: object) -> bool:
         """Whether they hold the same stories of one result."""
-        return isinstance(other, Cluster) and self.tree is other.tree and np.array_equal(self.members, other.members)
+        return isinstance(other, Cluster) and self.tree is other.tree and self._key == other._key
 
     def __hash__(self) -> int:
-        return hash(self.members.tobytes())
+        return hash(self._key)
+
+    @cached_property
+    def _key(self) -> bytes:
+        return self.members.tobytes()
 
     def __repr__(self) -> str:
         return f"<{self.level} {self.id}, size {self.size}: {self.summary.headline!r}>"
@@ -189,3 +209,12 @@ class Cluster:
         from firststory.hierarchy.report import card
 
         return card(self)
+
+
+class Clusters(Records[Cluster]):
+    """Of one result."""
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        if self:
+            self[0].tree.summarize(self)
+        return super().to_dicts()

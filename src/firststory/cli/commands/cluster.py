@@ -54,6 +54,8 @@ def cluster(
     background: Annotated[
         bool | None, Option(help="gac, incr: add the shipped word counts to IDF. On unless told.")
     ] = None,
+    stop_words: Annotated[bool | None, Option(help="gac, incr: drop function words. On unless told.")] = None,
+    stemming: Annotated[bool | None, Option(help="gac, incr: stem words. On unless told.")] = None,
     scheduler: Scheduler = None,
     mapping: options.Map = None,
     day_first: options.DayFirst = None,
@@ -81,6 +83,8 @@ def cluster(
         "terms": terms,
         "weighting": weighting,
         "background": background,
+        "stop_words": stop_words,
+        "stemming": stemming,
         "shard_size": shard_size,
     }
     if scheduler is not None:

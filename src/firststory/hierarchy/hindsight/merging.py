@@ -6,7 +6,7 @@ import numpy as np
 
 from firststory.hierarchy.hindsight.pairs import Pairs, pairs_of
 from firststory.hierarchy.hindsight.passes import Reading
-from firststory.hierarchy.sparse import renumbered
+from firststory.hierarchy.sparse import followed, renumbered
 from firststory.kernels import Array
 
 ROUNDS = 6
@@ -16,10 +16,7 @@ Judge = Callable[[Array, Pairs], Array]
 
 def agreed(reading: Reading) -> Array:
     """The groups that the stories form by following their leaders."""
-    leaders = reading.leaders
-    while (leaders[leaders] != leaders).any():
-        leaders = leaders[leaders]
-    return renumbered(leaders)
+    return renumbered(followed(reading.leaders))
 
 
 def merged(reading: Reading, labels: Array, judge: Judge) -> Array:

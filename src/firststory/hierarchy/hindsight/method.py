@@ -12,7 +12,6 @@ from firststory.analysis.own_tagger import Tagger
 from firststory.detection import snapshot
 from firststory.detection.detector import Detector, Studied
 from firststory.detection.encoders import EncoderChoice
-from firststory.detection.linker.network import batch_log_odds
 from firststory.detection.method import check_number
 from firststory.hierarchy.archive import Archive
 from firststory.hierarchy.forest import Forest, Growth
@@ -82,7 +81,7 @@ class Hindsight(Retrospective):
         reading = self._read_archive(archive)
         network = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"][0]
         shift = LENIENCY - self.granularity
-        events = merged(reading, agreed(reading), lambda _, pairs: batch_log_odds(network, pairs.inputs()) + shift)
+        events = merged(reading, agreed(reading), lambda _, pairs: pairs.log_odds(network) + shift)
         storylines = _storylines(reading, events)
         forest = Forest(reading.facets["words"], SUB_EVENTS)
         forest.unite(events)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firststory.detection.linker.network import batch_log_odds
 from firststory.detection.linker.rules import FREE, RISES
 from firststory.hierarchy.hindsight.passes import LEAST_LOG_ODDS, Reading
 from firststory.hierarchy.sparse import Groups, add_up, products
@@ -11,6 +12,8 @@ from firststory.kernels import Array
 
 Clues = dict[str, tuple[int, Array]]
 """By name: what more of it may do to the odds of a merge, and its value for each pair."""
+PAIRS_AT_ONCE = 2048
+"""So few that the network's layers stay in the processor's cache."""
 
 
 class Pairs(NamedTuple):
@@ -18,8 +21,15 @@ class Pairs(NamedTuple):
     large: Array
     clues: Clues
 
-    def inputs(self) -> Array:
-        return np.array([values for _, values in self.clues.values()], np.float32).T
+    def inputs(self, rows: slice = slice(None)) -> Array:
+        return np.array([values[rows] for _, values in self.clues.values()], np.float32).T
+
+    def log_odds(self, network: Array) -> Array:
+        found = np.empty(len(self.small), np.float32)
+        for start in range(0, len(found), PAIRS_AT_ONCE):
+            rows = slice(start, start + PAIRS_AT_ONCE)
+            found[rows] = batch_log_odds(network, self.inputs(rows))
+        return found
 
 
 def pairs_of(reading: Reading, labels: Array) -> Pairs:

@@ -25,11 +25,13 @@ def stitched(readings: Iterable[Reading], shards: Sequence[range]) -> Reading:
     """Of two shards that hold a story, the earlier knows more of its past and the later more of its future."""
     count = shards[-1].stop
     leaders, storylines = np.empty((2, count), np.int64)
-    links, facets, done = [], {name: Collector() for name in FACETS}, 0
+    links, facets = [], {name: Collector() for name in FACETS}
+    done = numbered = 0
     for reading, shard, following in zip(readings, shards, [*shards[1:], range(count, count)], strict=True):
         lead_in = done - shard.start
         leaders[done : shard.stop] = reading.leaders[lead_in:] + shard.start
-        storylines[done : shard.stop] = _continued(reading.storylines, storylines[shard.start : done], done)
+        storylines[done : shard.stop] = _continued(reading.storylines, storylines[shard.start : done], numbered)
+        numbered += reading.storylines.max() + 1
         story, other = reading.links["story"], reading.links["other"]
         links.append(reading.links[np.where(other < story, story >= lead_in, story < following.start - shard.start)])
         links[-1]["story"] += shard.start
@@ -44,7 +46,6 @@ def stitched(readings: Iterable[Reading], shards: Sequence[range]) -> Reading:
 def _continued(own: Array, before: Array, unused: int) -> Array:
     """A shard's storylines after its lead-in. Each goes on under the number that most of its lead-in had `before`."""
     lead_in, later = np.split(own, [len(before)])
-    numbers = np.empty(own.max() + 1, np.int64)
-    numbers[later] = unused + np.arange(len(later))
+    numbers = unused + np.arange(own.max() + 1)
     numbers[lead_in] = commonest(before, lead_in)
     return numbers.take(later)

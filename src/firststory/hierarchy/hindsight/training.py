@@ -8,7 +8,6 @@ import numpy as np
 
 from firststory.batching import batched
 from firststory.detection.detector import Detector
-from firststory.detection.linker.network import batch_log_odds
 from firststory.detection.training.fitting import fit
 from firststory.detection.training.lessons import Lessons, join
 from firststory.detection.training.trainer import train
@@ -80,7 +79,7 @@ def _lessons(example: Example, network: Array | None) -> Lessons:
         rounds.append(
             Lessons(inputs[known, None].astype(np.float16), known[known, None], targets[known], weights[known])
         )
-        return shares - 0.5 if network is None else batch_log_odds(network, inputs)
+        return shares - 0.5 if network is None else pairs.log_odds(network)
 
     merged(example.reading, agreed(example.reading), judge)
     lessons = join(rounds)
