@@ -3,34 +3,37 @@
 python benchmarks/distributed_cost.py ../shared
 """
 
+import resource
 import sys
 import tempfile
 import time
 from collections import deque
+from concurrent.futures import ProcessPoolExecutor
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
+from clustering import long_archive
 from distributed import Client, LocalCluster
-from timing import unpacked
 
-import firststory
 from firststory import sample
-from firststory.analysis.analyzer import Analyzer
 from firststory.distributed.analyses import analyze_pieces
 from firststory.distributed.archive import RemoteArchive
 from firststory.hierarchy.clustering import cluster
-from firststory.hierarchy.sparse import CELL
+from firststory.hierarchy.hindsight.method import Hindsight
 
-FILES, ARTICLES = 16, 100_000_000
+STORIES_A_FILE, MANY = 2000, 100_000_000
+FEW_FILES = 10
+"""Enough for a stage that treats each story alone."""
 
 
 def split(whole):
-    lines = whole.read_bytes().splitlines(keepends=True)
-    size = -(-len(lines) // FILES)
-    files = [whole.with_name(f"{part}.jsonl") for part in range(FILES)]
-    for part, file in enumerate(files):
-        file.write_bytes(b"".join(lines[part * size : (part + 1) * size]))
-    return files
+    with whole.open("rb") as lines:
+        for part in count():
+            if not (stories := list(islice(lines, STORIES_A_FILE))):
+                return
+            (file := whole.with_name(f"{part}.jsonl")).write_bytes(b"".join(stories))
+            yield file
 
 
 def spent(client):
@@ -38,25 +41,26 @@ def spent(client):
     return np.array([sum(client.run(time.process_time).values()), time.process_time()])
 
 
+def peak_bytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+
+
 def stages(files, client):
-    """Each stage is run, and then named."""
-    archive = RemoteArchive(files, client)
-    yield "read and order", len(archive)
-    deque((deque(shard.json_rows(), 0) for shard in analyze_pieces(archive)), 0)
-    yield "`analyze`", len(archive)
-    for method in ("default", "gac", "incr"):
-        yield f"`cluster`, {method}", len(cluster((), method, archive=archive))
-
-
-def print_sizes(file):
-    """What the caller must keep of each article, at the least."""
-    stories = list(firststory.read(file))
-    evidence, words = Analyzer().evidence(stories), Analyzer(tagged=False).evidence(stories)
-    for method, size in (
-        ("default", sum(array.nbytes for array in evidence)),
-        ("gac", len(words.entries) * CELL.itemsize),
-    ):
-        print(f"{method}: {size / len(stories) / 1000:.1f} kB an article")
+    """Each stage is run, and then named. Those that take the most memory come last, since a peak never falls."""
+    few, archive, method = RemoteArchive(files[:FEW_FILES], client), RemoteArchive(files, client), Hindsight()
+    yield "read and order", len(few) + len(archive)
+    deque((deque(piece.json_rows(), 0) for piece in analyze_pieces(few)), 0)
+    yield "`analyze`", len(few)
+    deque(few.map_shards(method, lambda *_: None, [np.arange(len(few))]), 0)
+    yield "default: analyse", len(few)
+    yield "fetch ids and times", len(archive.outlines)
+    reading = method.read_archive(archive)
+    yield "default: analyse, and read shards and bridges", len(archive)
+    method.link(reading)
+    del reading
+    yield "default: link", len(archive)
+    for name in ("incr", "gac"):
+        yield f"`{name}`", len(cluster((), name, archive=archive))
 
 
 def main(shared):
@@ -66,20 +70,18 @@ def main(shared):
         LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as machines,
         Client(machines) as client,
     ):
-        files = split(unpacked(shared, "articles", Path(folder)))
+        with ProcessPoolExecutor(1) as maker:  # its memory must not count as the caller's
+            files = list(split(maker.submit(long_archive, shared, Path(folder)).result()))
         deque(stages([sample.PATH], client), 0)  # so that no compiling is timed
-        print("| stage | workers: µs an article | caller: µs an article | workers: core-hours | caller: hours |")
-        print("|---|--:|--:|--:|--:|")
-        before = spent(client)
-        for name, count in stages(files, client):
-            each = (spent(client) - before) / count
-            print(
-                f"| {name} |",
-                *(f"{one * 1e6:,.0f} |" for one in each),
-                *(f"{one * ARTICLES / 3600:.1f} |" for one in each),
-            )
+        print("| stage | workers: µs | caller: µs | workers: core-hours | caller: hours | caller's peak so far: kB |")
+        before, resting = spent(client), peak_bytes()
+        for name, stories in stages(files, client):
+            each = (spent(client) - before) / stories
+            cells = [*(f"{one * 1e6:,.0f}" for one in each), *(f"{one * MANY / 3600:.1f}" for one in each)]
+            held = (peak_bytes() - resting) / (len(files) * STORIES_A_FILE)
+            print("|", " | ".join([name, *cells, f"{held / 1000:.1f}"]), "|", flush=True)
             before = spent(client)
-        print_sizes(files[FILES // 2])
+        print(f"The largest worker peaked at {max(client.run(peak_bytes).values()) / 1e9:.1f} GB.")
 
 
 if __name__ == "__main__":

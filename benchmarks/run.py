@@ -13,7 +13,7 @@ def benchmarks(shared):
     """Each script with its arguments."""
     articles, feed_items = (f"{shared}/data/other/{name}.jsonl.xz" for name in ("articles", "rss-en"))
     special = {
-        "clustering": [[shared, "accuracy"], [shared, "speed"], [shared, "speed", "10"]],
+        "clustering": [[shared, "accuracy"], [shared, "borders"], [shared, "speed"]],
         "evaluation": [[]],
         "makkonen": [[articles]],
         "monitor": [[feed_items]],

@@ -70,7 +70,7 @@ class Hindsight(Retrospective):
     def read_bridge(self, bridge: Iterable[Studied]) -> Reading:
         return read_both_ways(bridge, self._options | {"granularity": min(self.granularity + BRIDGE_CAUTION, 10)})
 
-    def _read_archive(self, archive: Archive) -> Reading:
+    def read_archive(self, archive: Archive) -> Reading:
         shards = shards_of(len(archive), self.shard_size)
         numbers = (np.arange(shard.start, shard.stop) for shard in shards)
         reading = stitched(archive.map_shards(self, Hindsight.read, numbers), shards)
@@ -78,7 +78,9 @@ class Hindsight(Retrospective):
         return bridged(reading, bridges, archive.map_shards(self, Hindsight.read_bridge, bridges.values()))
 
     def group(self, archive: Archive) -> Grouping:
-        reading = self._read_archive(archive)
+        return self.link(self.read_archive(archive))
+
+    def link(self, reading: Reading) -> Grouping:
         network = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"][0]
         shift = LENIENCY - self.granularity
         events = merged(reading, agreed(reading), lambda _, pairs: pairs.log_odds(network) + shift)
