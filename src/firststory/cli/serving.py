@@ -22,6 +22,7 @@ def run(site: "Site", port: int, *, open_page: bool = False) -> None:
     from firststory.web.server import Server
 
     server = Server(site, port)
+    server.build_routes()
     addresses = " and ".join(filter(None, (server.url, site.access.url)))
     m.say(f"Serving {site.monitor.path} at {addresses} (Ctrl-C stops it)")
     if open_page:

@@ -27,8 +27,9 @@ class Server(uvicorn.Server):
         host, self.port = self._socket.getsockname()[:2]
         host = "localhost" if host in ("0.0.0.0", "::") else host
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self.port}{site.access.root}"
+        self._app = create_app(site)
         config = uvicorn.Config(
-            create_app(site),
+            self._app,
             log_level="warning",
             access_log=False,  # an address may hold the key of an Atom feed
             server_header=False,
@@ -38,6 +39,10 @@ class Server(uvicorn.Server):
             timeout_graceful_shutdown=GRACE_SECONDS,
         )
         super().__init__(config)
+
+    def build_routes(self) -> None:
+        """Or the first requests would. FastAPI silences a warning meanwhile, which fails beside the poller's thread."""
+        self._app.openapi()
 
     def handle_exit(self, sig: int = 0, frame: FrameType | None = None) -> None:
         """Unlike uvicorn's, this ends the open streams, and leaves no signal to be raised again."""
