@@ -1,4 +1,4 @@
-"""The web app under load: python benchmarks/web.py ../shared/data/other/rss-en.jsonl.xz [--stories N] [--store FILE]
+"""The web app under load: python benchmarks/web.py ../shared/data/other/rss-en.jsonl.xz [--stories N]
 
 It fills a store as benchmarks/monitor.py does, and starts `firststory serve` on it. Ten clients then ask for pages
 without a pause: alone, beside a client that posts stories without a pause, and beside `firststory ingest`.
@@ -7,11 +7,10 @@ Last, the server gets SIGTERM in the middle of posting. Times are by the wall cl
 
 import argparse
 import json
+import lzma
 import random
 import re
-import shutil
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -24,13 +23,13 @@ from pathlib import Path
 from statistics import median, quantiles
 from urllib.parse import quote
 
-from monitor import repeated
+from monitor import ending_now
+from streams import write
+from timing import FIRSTSTORY
 
-import firststory
 from firststory.monitor import Monitor
 
 CLIENTS, POSTED_AT_ONCE, SPARE_STORIES = 10, 20, 120_000
-COMMAND = [sys.executable, "-m", "firststory"]
 
 Pages = dict[str, list[str]]
 
@@ -49,10 +48,6 @@ def pages_of(monitor: Monitor) -> Pages:
         "place": [f"/explore?place={one.place.id}" for one in monitor.places(limit=50)],
         "watches, alerts, feeds": ["/watches", "/watches/1", "/alerts", "/feeds"],
     }
-
-
-def as_row(story: firststory.Story) -> dict[str, str]:
-    return {field: str(getattr(story, field)) for field in ("id", "title", "text", "time", "source", "lang")}
 
 
 def ask(connection: HTTPConnection, method: str, path: str, body: bytes | None = None) -> bytes:
@@ -99,7 +94,7 @@ def post(port: int, rows: Iterator[dict[str, str]], receipts: list[dict], stop: 
 
 def load(monitor: Monitor, spare: list[dict[str, str]], seconds: float) -> None:
     pages, receipts, rows, stop = pages_of(monitor), [], iter(spare), threading.Event()
-    server = subprocess.Popen([*COMMAND, "serve", "--db", monitor.path, "--port", "0"], stderr=subprocess.PIPE)
+    server = subprocess.Popen([*FIRSTSTORY, "serve", "--db", monitor.path, "--port", "0"], stderr=subprocess.PIPE)
     try:
         port = int(re.search(rb"127.0.0.1:(\d+)", server.stderr.readline())[1])
         post(port, islice(rows, 1), receipts, stop)  # which waits for the detector to load
@@ -112,9 +107,9 @@ def load(monitor: Monitor, spare: list[dict[str, str]], seconds: float) -> None:
         poster.join()
 
         file, before = monitor.path.with_name("more.jsonl"), monitor.cursor()
-        file.write_text("".join(json.dumps(row) + "\n" for row in islice(rows, SPARE_STORIES * 2 // 3)))
+        write(rows, SPARE_STORIES * 2 // 3, file)
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen([*COMMAND, "ingest", file, "--db", monitor.path], **quiet) as ingest:
+        with subprocess.Popen([*FIRSTSTORY, "ingest", file, "--db", monitor.path], **quiet) as ingest:
             while monitor.cursor() == before and ingest.poll() is None:
                 time.sleep(0.1)
             measure("while another process ingests a file", port, pages, seconds, monitor.cursor)
@@ -141,21 +136,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
     parser.add_argument("--stories", type=int, default=100_000)
-    parser.add_argument("--seconds", type=float, default=15)
-    parser.add_argument("--store", type=Path, help="keep the filled store here, and use it again")
+    parser.add_argument("--seconds", type=float, default=8)
     options = parser.parse_args()
-    stories = repeated(list(firststory.read(options.file)), options.stories + SPARE_STORIES)
-    with tempfile.TemporaryDirectory() as folder:
-        filled, first = options.store or Path(folder, "filled.db"), list(islice(stories, options.stories))
-        if not filled.exists():
-            with Monitor(filled) as monitor:
-                monitor.watches.add(place="Portugal")
-                monitor.ingest(first, alerts=True)
-        for part in filled.parent.glob(f"{filled.name}*"):
-            shutil.copy(part, Path(folder, part.name.replace(filled.name, "served.db")))
-        with Monitor(Path(folder, "served.db")) as monitor:
-            print(f"{monitor.cursor():,} stories stored, {CLIENTS} clients")
-            load(monitor, list(map(as_row, stories)), options.seconds)
+    with tempfile.TemporaryDirectory() as folder, Monitor(Path(folder, "news.db")) as monitor:
+        source = Path(folder, "source.jsonl")
+        source.write_bytes(lzma.decompress(options.file.read_bytes()))
+        stories = ending_now(source, options.stories + SPARE_STORIES)
+        monitor.watches.add(place="Portugal")
+        monitor.ingest(islice(stories, options.stories), alerts=True)
+        print(f"{monitor.cursor():,} stories stored, {CLIENTS} clients")
+        load(monitor, list(islice(stories, SPARE_STORIES)), options.seconds)
 
 
 if __name__ == "__main__":
