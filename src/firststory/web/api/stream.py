@@ -35,8 +35,6 @@ def stream(
     It starts from now, or after a story's number. A client that reconnects with Last-Event-ID misses nothing.
     """
     site = site_of(request)
-    if request.method == "HEAD":
-        return EventStream(())  # or the connection would never be free again
     if last_event_id:
         story, alert = map(int, last_event_id.split("-"))
     else:
