@@ -2,6 +2,7 @@ import gzip
 import threading
 import time
 from datetime import date
+from queue import Queue
 
 import pytest
 from servers import item, rss
@@ -281,15 +282,16 @@ def test_what_was_fetched_survives_a_crash_before_it_is_decided(monitor, server,
 
 def test_a_running_monitor_notices_what_another_changes(tmp_path, server):
     running, other = Monitor(tmp_path / "news.db"), Monitor(tmp_path / "news.db")
-    stop, rounds = threading.Event(), threading.Semaphore(0)
-    options = {"every": 0.05, "report": lambda _: rounds.release()}
+    stop, reports = threading.Event(), Queue()
+    options = {"every": 0.05, "report": reports.put}
     (thread := threading.Thread(target=running.run, args=[stop], kwargs=options)).start()
     try:
         other.feeds.add(server.serve("/feed", rss()))
-        assert rounds.acquire(timeout=60)
+        assert reports.get(timeout=60).feeds
         other.watches.add(place="Chile", notify=server.notify)
         server.serve("/feed", rss(COMET))
-        assert any(rounds.acquire(timeout=60) and server.messages for _ in range(10))
+        assert any(reports.get(timeout=60).ingested.alerts for _ in range(1000))
+        assert len(server.messages) == 1
     finally:
         stop.set()
         thread.join()

@@ -157,8 +157,11 @@ def test_bad_watches_are_refused(monitor):
     for options in ({}, {"subject": "the"}, {"text": "-x"}, {"name": "A", "sources": 0}, {"name": "A", "notify": "x"}):
         with pytest.raises(OptionError):
             monitor.watches.add(**options)
-    with pytest.raises(NotFoundError, match="Zorvania"):
-        monitor.watches.add(place="Zorvania")
+    for place in ("Zorvania", "EU"):
+        with pytest.raises(NotFoundError, match=place):
+            monitor.watches.add(place=place)
+    with pytest.raises(NotFoundError, match="no watch 1"):
+        monitor.alerts(watch=1)
     assert monitor.watches.all() == []
 
 

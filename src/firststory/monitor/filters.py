@@ -104,7 +104,10 @@ def namesakes(place: str) -> list["Place"]:
     if not (rows := gazetteer.search(name) or gazetteer.search(re.sub("(?i)^the ", "", name))):
         raise NotFoundError(f'no place is called "{name}". Check the spelling, or search for it as a name.')
     best, *others = (gazetteer[row] for row in rows)
-    return [best, *(one for one in others if one.country != best.country and one.population > best.population / 2)]
+    if len(name) == 2 and name == best.name.upper():  # "EU" is not the town of Eu
+        raise NotFoundError(f'no place is abbreviated "{name}". Give its countries, or search for it as a name.')
+    abroad = (one for one in others if one.country != best.country)
+    return [best, *(one for one in abroad if 0 < best.population < 2 * one.population)]
 
 
 def seconds(when: When, now: float, *, end: bool = False) -> float:

@@ -86,7 +86,7 @@ def to_html(digest: Digest) -> str:
 
 def html_body(digest: Digest) -> str:
     lines = [f"<h1>{_html(digest.title)}</h1>", f"<p><small>{period(digest)}</small></p>", f"<p>{digest.lead}</p>"]
-    lines += [f'<p class="gap">{_html(gap.text)}</p>' for gap in digest.gaps]
+    lines += [f'<p class="gap"><b>Gap:</b> {_html(gap.text)}</p>' for gap in digest.gaps]
     for title, items in sections(digest):
         lines.append(f"<h2>{_html(title)}</h2>")
         for item in items:

@@ -174,6 +174,8 @@ class Reader:
 
     def alerts(self, *, watch: int | None = None, after: int = 0, limit: int = 50, offset: int = 0) -> Page[Alert]:
         """The alert log, newest first. `after` is the id of an alert."""
+        if watch is not None:
+            alerting.rule_of(self._db, watch)
         return Page(watches.alerts(self._db, _more(limit, offset), offset, watch=watch, after=after), limit, offset)
 
     def all_stories(self, **filters: Unpack[Filters]) -> Iterator[StoredStory]:
