@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firststory.errors import InputError
-from firststory.reading import as_stories
+from firststory.reading import read
 from firststory.reading.cells import CellError
 from firststory.reading.date_words import LOCALES
 from firststory.reading.dates import AmbiguousDateError, parse_time
@@ -132,24 +132,24 @@ def dated(*dates):
     ],
 )
 def test_the_whole_column_decides_the_order(dates, day_first, month):
-    assert next(as_stories(dated(*dates), day_first=day_first)).time.month == month
+    assert next(iter(read(dated(*dates), day_first=day_first))).time.month == month
 
 
 @pytest.mark.parametrize("others", [[], ["13/03/2026", "03/14/2026"]])
 def test_a_column_that_does_not_decide_is_refused(others):
     with pytest.raises(InputError, match=r'row 1.*"04/03/2026" is 4 March or 3 April. Pass --day-first'):
-        list(as_stories(dated("04/03/2026", *others)))
+        list(read(dated("04/03/2026", *others)))
 
 
 def test_a_stream_is_judged_by_its_dates_so_far():
-    assert list(as_stories(iter(dated("13/03/2026", "01/04/2026"))))[1].time.month == 4
+    assert list(read(iter(dated("13/03/2026", "01/04/2026"))))[1].time.month == 4
 
 
 def test_a_date_against_the_stated_order_is_refused():
     with pytest.raises(InputError, match="with the day first"):
-        list(as_stories(dated("03/14/2026"), day_first=True))
+        list(read(dated("03/14/2026"), day_first=True))
 
 
 def test_a_day_and_a_clock_in_two_columns():
-    (story,) = as_stories([{"title": "News", "Date": "27/03/2026", "Time": "9:15 PM"}])
+    (story,) = read([{"title": "News", "Date": "27/03/2026", "Time": "9:15 PM"}])
     assert story.time == datetime(2026, 3, 27, 21, 15, tzinfo=UTC)

@@ -92,6 +92,8 @@ def test_a_site_is_one_source_under_all_its_hosts():
     hosts = ["edition.post.example", "post.co.uk", "other.example"]
     stories = parse_feed(rss(*(f"<link>https://{host}/1</link>" for host in hosts))).stories
     assert [story.source for story in stories] == ["post.example", "post.example", "other.example"]
+    on_a_subdomain = rss("<link>https://post.example/1</link>").replace(b"//www.", b"//online.")
+    assert parse_feed(on_a_subdomain).stories[0].source == "post.example"
 
 
 def test_no_file_is_opened(tmp_path):

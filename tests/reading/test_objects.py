@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 from firststory.errors import InputError
-from firststory.reading import as_stories, as_story
+from firststory.reading import as_stories, as_story, read
 from firststory.story import Story
 
 NOON = datetime(2026, 3, 4, 12)
@@ -36,6 +36,16 @@ FRAME = pd.DataFrame(COLUMNS)
 )
 def test_frames_and_their_rows_give_plain_values(data):
     assert repr(list(as_stories(data))) == repr(STORIES)
+
+
+def test_what_was_read_can_be_read_again_and_with_more_options():
+    stories = read(pd.DataFrame({"Kop": ["Fire"], "Label": ["mill"]}), columns={"title": "Kop"})
+    assert list(stories) == list(stories) == [Story(title="Fire")]
+    assert list(read(stories, columns={"event": "Label"})) == [Story(title="Fire", event="mill")]
+
+
+def test_a_story_made_from_a_row_with_gaps_is_cleaned():
+    assert as_story(Story(title="Fire", source=np.nan, url=None)) == Story(title="Fire")
 
 
 def test_numpy_values():

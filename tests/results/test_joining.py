@@ -98,3 +98,8 @@ def test_polars_takes_ids_with_gaps():
 
 def test_a_slice_is_still_a_table():
     assert firststory.detect(["Mill fire", "Storm"])[1:].to_pandas()["id"].tolist() == [2]
+
+
+def test_a_joined_frame_is_scored_by_its_results_and_not_by_its_labels(sample):
+    run = firststory.detect(sample)
+    assert firststory.evaluate(sample, run.joined()).b3_f1 == firststory.evaluate(sample, run).b3_f1 < 1

@@ -13,6 +13,7 @@ from firststory.errors import InputError
 from firststory.evaluation.arrays import NONE, Array
 from firststory.evaluation.gold import Gold, is_missing, name_of
 from firststory.reading import read_rows
+from firststory.results.joining import TAKEN_SUFFIX
 
 T = TypeVar("T")
 
@@ -35,9 +36,9 @@ class Columns:
         records = _records(_items(run, name), gold, name)
         cells: dict[str, list[Any]] = {"id": []}
         while chunk := list(islice(records, _CHUNK)):
-            # An exact name wins over one in another letter case.
-            keys = sorted(set().union(*chunk), key=lambda key: key in FIELDS)
-            for field, key in {str(key).strip().lower(): key for key in keys}.items():
+            # An exact name wins over one in another letter case, and a joined frame's results over its gold labels.
+            keys = sorted(set().union(*chunk), key=lambda key: (str(key).endswith(TAKEN_SUFFIX), key in FIELDS))
+            for field, key in {str(key).strip().lower().removesuffix(TAKEN_SUFFIX): key for key in keys}.items():
                 if field in FIELDS:
                     cells.setdefault(field, [None] * count).extend([record.get(key) for record in chunk])
             count += len(chunk)

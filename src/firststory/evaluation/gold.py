@@ -13,7 +13,7 @@ import numpy as np
 
 from firststory.errors import InputError
 from firststory.evaluation.arrays import NONE, Array, numbered
-from firststory.reading import as_stories, read, read_rows
+from firststory.reading import read, read_rows
 from firststory.story import Story, StoryId
 
 # Scoring reads no text, so a file of ids and labels will do.
@@ -141,7 +141,7 @@ class Gold:
         """Whatever names stories by their place could mean the order of a file's rows or that of their times."""
         if self.file is None:
             return
-        times = [story.time for story in as_stories(list(read_rows(self.file)), NO_TEXT) if story.time]
+        times = [story.time for story in read(list(read_rows(self.file)), columns=NO_TEXT) if story.time]
         if times != sorted(times):
             raise InputError(
                 f"{self.name} is not in time order, so it is unclear which order {what} follows. "

@@ -33,14 +33,15 @@ def read(
     `columns` maps fields to columns that have unusual names, as in `{"title": "Kop"}`.
     `day_first` says how to read a date such as 04/03/2026.
     """
+    settings = Settings(check_mapping(columns), day_first, format, encoding)
     if len(inputs) == 1 and isinstance(inputs[0], Stories):
-        return inputs[0]
-    return Stories(inputs, Settings(check_mapping(columns), day_first, format, encoding))
+        return inputs[0].read_with(settings)
+    return Stories(inputs, settings)
 
 
-def as_stories(data: Any, columns: Mapping[str, str] | None = None, day_first: bool | None = None) -> Iterator[Story]:
+def as_stories(data: Any) -> Iterator[Story]:
     """One pass over whatever `read` takes."""
-    return iter(read(data, columns=columns, day_first=day_first))
+    return iter(read(data))
 
 
 def read_batches(
@@ -59,9 +60,9 @@ def read_batches(
     return (batch for group in groups for batch in batched(group, size))
 
 
-def read_rows(path: StrPath, *, format: str | None = None, encoding: str | None = None) -> Iterator[dict[str, Any]]:
+def read_rows(path: StrPath, *, format: str | None = None) -> Iterator[dict[str, Any]]:
     """The rows of a table as they stand, such as the records of a run. The cells of a CSV file are all strings."""
-    source = Source(Path(path), Settings(format=format, encoding=encoding))
+    source = Source(Path(path), Settings(format=format))
     for _, row in source.rows():
         escaped = source.format in ("csv", "tsv")
         yield {key: from_spreadsheet_cell(value) for key, value in row.items()} if escaped else dict(row)

@@ -185,7 +185,8 @@ def _link(link: Any, base: str) -> str:
 def _source(head: dict[str, Any], link: str) -> str:
     """The publisher's host, so that two feeds of one site are one source, as are its cnn.it and edition.cnn.com."""
     site, host = _host(head["link"]), _host(link)
-    return (site if not host or _brand(host) == _brand(site) else host) or str(head["title"])
+    is_alias = not host or (_brand(host) == _brand(site) and not site.endswith(f".{host}"))
+    return (site if is_alias else host) or str(head["title"])
 
 
 def _host(link: str) -> str:

@@ -54,7 +54,7 @@ def _story(reader: RowReader, place: Place, item: Any) -> Story:
 
 
 def _is_clean(story: Story) -> bool:
-    texts = story.title, story.text
+    texts = story.title, story.text, story.source, story.url
     return (
         (story.time is None or (type(story.time) is datetime and story.time.tzinfo is not None))
         and (story.id is None or type(story.id) in (str, int))

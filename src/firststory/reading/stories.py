@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import islice
 from os import PathLike
@@ -45,6 +45,15 @@ class Stories:
     @property
     def repeatable(self) -> bool:
         return not isinstance(self._items, Iterator) and STDIN not in (self._paths or ())
+
+    def read_with(self, more: Settings) -> "Stories":
+        """The same input, with more settings on top of those it has."""
+        if more == Settings():
+            return self
+        given = {name: value for name, value in asdict(more).items() if value is not None}
+        given["mapped"] = tuple((dict(self._settings.mapped) | dict(more.mapped)).items())
+        inputs = [self._items if self.frame is None else self.frame] if self._paths is None else self._paths
+        return Stories(inputs, replace(self._settings, **given))
 
     def as_stream(self) -> Iterable[Story]:
         """In the order of arrival. A frame is sorted by time, as a file is, and a row's number stands in for its id."""
