@@ -4,20 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from firststory import hashing
 from firststory.kernels import Array, grown, kernel, prefetch, step, unsigned
 
-SEED = np.uint64(0xCBF29CE484222325)
-ODD = np.uint64(0x9E3779B97F4A7C15)
-_SHIFT = np.uint64(29)
+SEED, ODD = np.uint64(hashing.SEED), np.uint64(hashing.ODD)
+mix = step(hashing.mix)
 _LOOK_AHEAD = 48
 _SLOT = np.dtype([("key", "u8"), ("row", "i4")])  # row + 1, so that zero means empty
-
-
-@step
-def mix(key: np.uint64, value: np.uint64) -> np.uint64:
-    """The key of a sequence, extended by one character or by another key. Start from SEED."""
-    key = (key ^ value) * ODD
-    return key ^ (key >> _SHIFT)
 
 
 def code_points(text: str) -> Array:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+
+from firststory.hashing import key_of
 
 if TYPE_CHECKING:  # summaries read these tables too, and must not load numba
     from firststory.kernels import Array
@@ -48,14 +49,4 @@ class Background:
 
     def shares_of(self, stems: Sequence[str]) -> list[float]:
         """The same by spelling, for a few stems and a caller that cannot wait for numba."""
-        return list(self.shares(np.array(list(map(_key_of, stems)), np.uint64)).tolist())
-
-
-@lru_cache(maxsize=1 << 16)
-def _key_of(stem: str) -> int:
-    """What `keys.keys_of` gives, in plain Python."""
-    key = 0xCBF29CE484222325
-    for character in stem:
-        key = (key ^ ord(character)) * 0x9E3779B97F4A7C15 % 2**64
-        key ^= key >> 29
-    return key
+        return list(self.shares(np.array(list(map(key_of, stems)), np.uint64)).tolist())

@@ -53,7 +53,9 @@ Model = Annotated[Path | None, typer.Option(metavar="FILE", help="A model that `
 Granularity = Annotated[
     float | None, typer.Option(metavar="X", help="Above 0 events get finer, below it coarser. Try 1 or -1.")
 ]
-Places = Annotated[Path | None, typer.Option(metavar="FILE", help="Places of your own, as CSV or JSON.")]
+Places = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A table of your own places: name, aliases, kind, parent, lat, lon.")
+]
 
 
 def story_batches(

@@ -11,7 +11,7 @@ from firststory.analysis.evidence import Evidence
 from firststory.batching import batched
 from firststory.detection import editing, loop, snapshot
 from firststory.detection.clock import Clock
-from firststory.detection.layout import COPY, EVENT, NONE, REASONS, REVISION, STORY, VERDICT, Batch
+from firststory.detection.layout import COPY, NONE, REASONS, REVISION, STORY, VERDICT, Batch
 from firststory.detection.memory import Keeper
 from firststory.detection.method import check_number, make_method
 from firststory.detection.reasons import explain
@@ -203,10 +203,6 @@ class Detector:
         rows = self._rows(ids)
         self._method.forget(rows + self._keeper.state["base"], self.position)
         editing.forget(self._keeper, rows)
-
-    def event_of(self, story_id: StoryId) -> int:
-        memory = self._keeper.memory
-        return int(memory.groups["id"][memory.stories["group"][self._rows(story_id)[-1], EVENT]])
 
     def _rows(self, ids: StoryId | Iterable[StoryId]) -> Array:
         wanted = set(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else {ids}

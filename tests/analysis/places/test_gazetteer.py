@@ -138,7 +138,7 @@ def test_own_places_nest_and_come_before_shipped_namesakes():
         ([{"name": "A", "parent": "Portugal", "kind": "moon"}], "'moon' is no kind"),
         ([PLANT, PLANT], "place 2: .* is listed twice"),
         (["Zorvania"], "is not a record"),
-        ("missing.csv", "missing.csv: cannot read"),
+        ("missing.csv", "missing.csv"),
     ],
 )
 def test_broken_own_places(records, message):

@@ -172,7 +172,7 @@ class Gazetteer:
         return counts.cumsum(dtype=np.int32)
 
     def with_places(self, own: Iterable[Mapping[str, Any]] | str | PathLike[str]) -> "Gazetteer":
-        """A gazetteer with the user's places after these, from dicts or from a CSV or JSON file.
+        """A gazetteer with the user's places after these, from dicts or from a table in a file.
 
         Each has a `name`, and may have `aliases`, `kind`, `parent`, `lat` and `lon`.
         """

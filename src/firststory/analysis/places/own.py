@@ -1,18 +1,15 @@
 """Places that users add: a plant, a pass, a village too small for the gazetteer."""
 
-import csv
-import io
-import json
 import re
 from collections.abc import Iterable, Mapping
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from firststory.analysis.places.place import Place
 from firststory.analysis.places.spelling import words_of
 from firststory.analysis.places.tables import CITY, KINDS, NOWHERE
 from firststory.errors import InputError
+from firststory.reading import read_rows
 
 if TYPE_CHECKING:
     from firststory.analysis.places.gazetteer import Gazetteer
@@ -33,17 +30,7 @@ def read_own(own: Iterable[Mapping[str, Any]] | str | PathLike[str]) -> list[tup
     """Each record, after the words that tell its user where it stands."""
     if not isinstance(own, str | PathLike):
         return [(f"place {number}", record) for number, record in enumerate(own, 1)]
-    path = Path(own)
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        if path.suffix.lower() == ".json":
-            records = json.loads(text)
-            listed = records if isinstance(records, list) else [records]
-            return [(f"{path}, {where}", record) for where, record in read_own(listed)]
-        rows = csv.DictReader(io.StringIO(text), delimiter=max(",;\t", key=text.partition("\n")[0].count))
-        return [(f"{path}, line {rows.line_num}", row) for row in rows if any(row.values())]
-    except (OSError, ValueError, csv.Error) as error:
-        raise InputError(f"{path}: cannot read the places ({error}). Give a CSV or JSON file saved as UTF-8.") from None
+    return [(f"{own}, {where}", record) for where, record in read_own(read_rows(own))]
 
 
 def describe_own(records: list[tuple[str, Any]], gazetteer: "Gazetteer") -> list[OwnPlace]:
@@ -64,8 +51,6 @@ def describe_own(records: list[tuple[str, Any]], gazetteer: "Gazetteer") -> list
 def _fields(record: Any) -> dict[str, Any]:
     if not isinstance(record, Mapping):
         raise InputError(f'{record!r} is not a record. Write it as {{"name": ..., "parent": ...}}.')
-    if None in record:
-        raise InputError('it has more cells than the header. Put quotes around a cell with a comma: "Lisbon, Ohio".')
     # A data frame's empty cell is NaN, the one value that differs from itself.
     given = {str(key).strip().lower(): value for key, value in record.items() if value is not None and value == value}
     named = {_SYNONYMS.get(key, key): value for key, value in given.items()}

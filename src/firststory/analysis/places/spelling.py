@@ -3,8 +3,9 @@
 import re
 
 from firststory.analysis.characters import fold, unaccent
+from firststory.hashing import ODD
 
-BASE = 0x9E3779B97F4A7C15
+BASE = ODD
 DROPPED_BITS = 24
 """A name's key is the top 40 bits of its hash."""
 _WORD = re.compile(r"[^\s\-–.,'\"()/·・]+")

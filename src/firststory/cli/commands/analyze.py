@@ -1,7 +1,6 @@
 """`firststory analyze`: the terms, names, places and times of each story."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -24,12 +23,6 @@ Lang = Annotated[
         "--lang", metavar="CODE", help="The language of all the stories, such as en or fi. Else it is detected."
     ),
 ]
-Places = Annotated[
-    Path | None,
-    typer.Option(
-        "--places", metavar="FILE", help="Your own places, as CSV or JSON: name, aliases, kind, parent, lat, lon."
-    ),
-]
 
 
 @app.command()
@@ -37,7 +30,7 @@ def analyze(
     files: options.Files,
     output: options.Output = None,
     lang: Lang = None,
-    places: Places = None,
+    places: options.Places = None,
     scheduler: Scheduler = None,
     mapping: options.Map = None,
     day_first: options.DayFirst = None,
