@@ -40,6 +40,11 @@ def test_what_a_source_says_under_every_title_is_neither_quoted_nor_a_keyword():
     assert "newsletter" not in str(summary)
 
 
+def test_an_abbreviation_is_one_keyword_with_or_without_its_dots():
+    found = summarize([Story(title=f"{name} ferry sinks", lang="en") for name in ("U.S.", "U.S.", "US")]).keywords
+    assert " ".join(found).replace(".", "").split().count("US") == 1
+
+
 @pytest.mark.parametrize("stories", [[], [Story()], [Story(text=" \n")]])
 def test_no_text_gives_an_empty_summary(stories):
     assert summarize(stories) == Summary()

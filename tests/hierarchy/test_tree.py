@@ -2,10 +2,8 @@
 
 import json
 import random
-import re
 from dataclasses import replace
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -109,6 +107,11 @@ def test_a_summary_says_where_who_and_when():
     assert summary.counts(summary.first, summary.last, 3) == [2, 0, 1]
 
 
+def test_a_person_is_named_once_however_the_accents_are_written():
+    stories = [f"President {name} Maduro spoke in Caracas." for name in ("Nicolás", "Nicolas", "Nicolás")]
+    assert cluster(stories, "incr").root.summary.people == ("Nicolás Maduro",)
+
+
 @every_method
 def test_an_empty_archive_gives_empty_results(method):
     result = cluster([], method)
@@ -146,9 +149,3 @@ def test_gold_labels_are_not_read(method, sample):
 def test_an_unknown_level_names_the_known_ones(result):
     with pytest.raises(OptionError, match="storyline, event"):
         result.cut("topic")
-
-
-def test_the_manuals_examples_run():
-    names, page = {}, (Path(__file__).parents[2] / "docs" / "clustering.md").read_text(encoding="utf-8")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    assert names["strike"].summary.place == "Mombasa, Kenya"

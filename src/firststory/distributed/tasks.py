@@ -3,7 +3,7 @@
 import threading
 import zlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -13,7 +13,7 @@ from uuid import uuid4
 import msgspec
 
 from firststory.errors import InputError, OptionError
-from firststory.hierarchy.archive import numbered, timestamps
+from firststory.hierarchy.archive import timestamps
 from firststory.kernels import Array
 from firststory.reading.sources import Source
 from firststory.story import Story
@@ -93,4 +93,5 @@ def shard(work: Callable[[Iterable[Any]], T], *pieces: list[Any]) -> T:
 def assemble(work: Callable[[list[Story]], T], numbers: Array, order: Array, *picked: list[bytes]) -> T:
     """`order` gives the place among all the picked lines of each story in `numbers`."""
     lines = list(chain.from_iterable(picked))
-    return work([numbered(_decode(lines[at]), n) for n, at in zip(numbers.tolist(), order.tolist(), strict=True)])
+    stories = zip((_decode(lines[at]) for at in order.tolist()), numbers.tolist(), strict=True)
+    return work([replace(story, id=number + 1) if story.id is None else story for story, number in stories])

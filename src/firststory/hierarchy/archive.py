@@ -1,7 +1,6 @@
 """The stories that are clustered, oldest first. A subclass may keep their text, and work on it, on other machines."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from datetime import UTC
 from functools import cache, partial
 from itertools import chain
@@ -11,6 +10,7 @@ import numpy as np
 
 from firststory.batching import batched
 from firststory.kernels import Array
+from firststory.reading import numbered
 from firststory.story import Story
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ PIECE_STORIES = 2048
 
 class Archive:
     def __init__(self, stories: Iterable[Story]) -> None:
-        given = [numbered(story, at) for at, story in enumerate(stories)]
+        given = list(numbered(stories))
         order = time_order(timestamps(given))
         self._stories, self._positions = [given[at] for at in order], order.argsort()
 
@@ -82,10 +82,6 @@ def in_pieces(shards: Iterable[Array], make: Callable[[Array], T]) -> Iterator[l
         pieces = {piece.tobytes(): piece for piece in pieces_of(shard)}
         made = {key: made[key] if key in made else make(piece) for key, piece in pieces.items()}
         yield list(made.values())
-
-
-def numbered(story: Story, position: int) -> Story:
-    return replace(story, id=position + 1) if story.id is None else story
 
 
 def timestamps(stories: Iterable[Story]) -> Array:

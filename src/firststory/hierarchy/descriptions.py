@@ -9,6 +9,7 @@ from typing import Any
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.annotations import Analysis, analyze_batches
+from firststory.analysis.characters import fold, unaccent
 from firststory.batching import batched
 from firststory.hierarchy.archive import Archive
 from firststory.hierarchy.summaries import READ_STORIES, Summary, spread, summarize
@@ -69,7 +70,9 @@ def describe(clusters: Sequence[Array], archive: Archive, analyzer: Analyzer) ->
 
 
 def _people(analyses: list[Analysis]) -> tuple[str, ...]:
-    named = [dict.fromkeys(name.name for name in analysis.names if name.kind == "person") for analysis in analyses]
+    written = [[name.name for name in analysis.names if name.kind == "person"] for analysis in analyses]
+    usual = {unaccent(fold(name)): name for name, _ in reversed(Counter(chain.from_iterable(written)).most_common())}
+    named = [dict.fromkeys(usual[unaccent(fold(name))] for name in names) for names in written]
     votes = Counter(name for names in named for name in names)
     # A lone surname counts for the commonest full name, unless that is too rare to be the one meant.
     full_names = [(name.split()[-1], name, count) for name, count in reversed(votes.most_common()) if " " in name]

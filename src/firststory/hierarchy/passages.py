@@ -50,7 +50,7 @@ def passage(text: str, code: str, is_title: bool = False) -> Passage:
 def _word(piece: str, code: str) -> tuple[str, str]:
     """The spelling to show, and the stem."""
     word = _CLITIC.sub("", piece)
-    folded = fold(word)
+    folded = fold(word.replace(".", "") if word.isupper() else word)  # U.S. is US
     if len(folded) < 2 or (folded in language(code).stop_words and not word.isupper()):
         return word, ""
     return word, language(code).stem([folded], [unaccent(folded)])[0]

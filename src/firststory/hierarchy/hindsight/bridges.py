@@ -30,18 +30,20 @@ def bridges_of(reading: Reading, shards: Sequence[range]) -> dict[int, Array]:
 
 
 def _resumptions(reading: Reading, shards: Sequence[range]) -> Iterator[tuple[range, Array, Array]]:
-    """The stories that bring a telling word into a shard, and those before the shard that last had it."""
+    """The stories that bring a telling word or a whole wording into a shard, and the older ones that last had it."""
     words = reading.facets["words"]
-    last_holder = np.full(words.width, -1)
+    wordings = words.width + np.unique(reading.wordings, return_inverse=True)[1]  # numbered as further words
+    last_holder = np.full(wordings.max() + 1, -1)
 
     def telling(start: int, stop: int) -> tuple[Array, Array]:
         cells, bounds, _ = unit_vectors(words.part(start, stop), TELLING_WORDS)
-        return cells["term"], np.arange(start, stop).repeat(np.diff(bounds))
+        stories = np.arange(start, stop)
+        return np.append(cells["term"], wordings[stories]), np.append(stories.repeat(np.diff(bounds)), stories)
 
     for before, shard in pairwise(shards):
         np.maximum.at(last_holder, *telling(before.start, shard.start))
         terms, holders = telling(shard.start, shard.stop)
-        firsts = np.sort(np.unique(terms, return_index=True)[1])
+        firsts = np.unique(terms, return_index=True)[1]
         later, older = holders[firsts], last_holder[terms[firsts]]
         unlinked = (later >= before.stop) & (reading.leaders[later] == later)
         wanted = unlinked & (older >= np.maximum(later - Linker.window, 0))

@@ -11,6 +11,7 @@ from firststory.detection.detector import Studied
 from firststory.detection.layout import EVENT, NONE
 from firststory.detection.linker.inspecting import OpenDetector
 from firststory.detection.linker.method import Linker
+from firststory.detection.repeats import FIRST_BAND, WORDING
 from firststory.errors import InputError
 from firststory.hierarchy.sparse import Collector, Vectors, unit_vectors
 from firststory.kernels import Array
@@ -32,15 +33,12 @@ class Reading(NamedTuple):
     leaders: Array
     """For each story, an earlier one that is surely of its event, or itself."""
     storylines: Array
+    wordings: Array
+    """A key that a story shares with its verbatim copies, and with most others."""
     links: Array
     facets: dict[str, Vectors]
     keys: dict[str, Array]
     """By facet, the key of each of its terms."""
-
-    @classmethod
-    def of(cls, leaders: Array, storylines: Array, links: Array, facets: Mapping[str, Collector]) -> "Reading":
-        vectors = {name: collector.vectors() for name, collector in facets.items()}
-        return cls(leaders, storylines, links, vectors, {name: collector.keys for name, collector in facets.items()})
 
 
 class _Pass(OpenDetector):
@@ -127,8 +125,15 @@ def read_both_ways(batches: Iterable[Studied], options: Mapping[str, Any]) -> Re
     notes, onward, returning = map(np.concatenate, (forward.notes, forward.links, backward.links))
     returning["story"], returning["other"] = len(notes) - 1 - returning["story"], len(notes) - 1 - returning["other"]
     leaders = leaders_of(notes, onward, np.concatenate(backward.notes)["event"][::-1])
-    reading = Reading.of(leaders, notes["storyline"], np.concatenate([onward, returning]), forward.facets)
-    return reading._replace(facets={name: unit_vectors(vectors) for name, vectors in reading.facets.items()})
+    marks = np.concatenate([batch.marks for batch in kept])
+    return Reading(
+        leaders,
+        notes["storyline"],
+        np.where(marks[:, FIRST_BAND], marks[:, FIRST_BAND], marks[:, WORDING]),
+        np.concatenate([onward, returning]),
+        {name: unit_vectors(collector.vectors()) for name, collector in forward.facets.items()},
+        {name: collector.keys for name, collector in forward.facets.items()},
+    )
 
 
 def leaders_of(notes: Array, links: Array, backward_events: Array) -> Array:

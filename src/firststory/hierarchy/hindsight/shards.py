@@ -25,13 +25,14 @@ def stitched(readings: Iterable[Reading], shards: Sequence[range]) -> Reading:
     """Of two shards that hold a story, the earlier knows more of its past and the later more of its future."""
     count = shards[-1].stop
     leaders, storylines = np.empty((2, count), np.int64)
-    links, facets = [], {name: Collector() for name in FACETS}
+    wordings, links, facets = [], [], {name: Collector() for name in FACETS}
     done = numbered = 0
     for reading, shard, following in zip(readings, shards, [*shards[1:], range(count, count)], strict=True):
         lead_in = done - shard.start
         leaders[done : shard.stop] = reading.leaders[lead_in:] + shard.start
         storylines[done : shard.stop] = _continued(reading.storylines, storylines[shard.start : done], numbered)
         numbered += reading.storylines.max() + 1
+        wordings.append(reading.wordings[lead_in:])
         story, other = reading.links["story"], reading.links["other"]
         links.append(reading.links[np.where(other < story, story >= lead_in, story < following.start - shard.start)])
         links[-1]["story"] += shard.start
@@ -40,7 +41,14 @@ def stitched(readings: Iterable[Reading], shards: Sequence[range]) -> Reading:
             cells, bounds, _ = vectors.part(lead_in, vectors.size)
             facets[name].add(reading.keys[name][cells["term"]], cells["weight"], np.diff(bounds))
         done = shard.stop
-    return Reading.of(leaders, storylines, np.concatenate(links), facets)
+    return Reading(
+        leaders,
+        storylines,
+        np.concatenate(wordings),
+        np.concatenate(links),
+        {name: collector.vectors() for name, collector in facets.items()},
+        {name: collector.keys for name, collector in facets.items()},
+    )
 
 
 def _continued(own: Array, before: Array, unused: int) -> Array:
