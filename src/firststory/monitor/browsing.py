@@ -5,54 +5,25 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import lru_cache
-from typing import NamedTuple, Unpack
+from typing import Unpack
 
-from firststory.hierarchy.passages import sentences
-from firststory.hierarchy.summaries import Quote, summarize
 from firststory.monitor import alerting
+from firststory.monitor.cards import Card, cards_of
 from firststory.monitor.filters import Filters
 from firststory.monitor.gaps import Gap, gaps_in
 from firststory.monitor.timing import DAY
-from firststory.monitor.views import RETITLED_FROM, EventView, misleads
+from firststory.monitor.views import RETITLED_FROM, EventView
 from firststory.store import events, news, overviews, queries, stories
 from firststory.store.database import Database
 from firststory.store.news import Period
-from firststory.store.overviews import Opening
 from firststory.store.records import Event, PlaceCount, Plain, StoredStory, moment, seconds_of
 from firststory.store.search import Selection
-from firststory.story import Story
 
-CARD_STORIES, CARD_CHARACTERS, SPARKLINE_STEPS = 12, 320, 16
-LONG_SENTENCE = 200
-"""A longer one is often a standfirst that has run into the text, and is quoted last."""
 NEW_SHOWN, GROWN_SHOWN, FIRSTS_SHOWN = 13, 8, 14
 ENOUGH_STORIES = 50
 """A first visit covers the store's last day, or up to a week where a day holds fewer than this."""
 MOST_BARS = 72
 _STEPS = (60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600, DAY, 2 * DAY, 7 * DAY, 14 * DAY, 28 * DAY)
-
-
-@dataclass(frozen=True, slots=True)
-class Link(Plain):
-    number: int
-    headline: str
-    source: str
-    url: str
-
-
-@dataclass(frozen=True, slots=True)
-class Card(Plain):
-    """An event in brief."""
-
-    event: Event
-    """If its first headline says little of what the others report, it bears the most typical one instead."""
-    summary: tuple[Quote, ...]
-    outlets: tuple[Link, ...]
-    """The first publishers to report it, one story from each."""
-    latest: Link | None
-    """Unless that is the first story."""
-    activity: tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,15 +67,7 @@ class Browsing:
         return self._db.reading()
 
     def cards(self, listed: Sequence[Event]) -> list[Card]:
-        ids = [event.id for event in listed]
-        openings = overviews.openings(self._db, ids, CARD_CHARACTERS, CARD_STORIES)
-        activity, cards = events.activity(self._db, ids, SPARKLINE_STEPS), []
-        for event, (first, last) in zip(listed, openings, strict=True):
-            latest = _link(last) if last and last.number != event.first_story else None
-            summary, outlets, retitling = _brief(first)
-            titled = replace(event, title=retitling[event.title]) if event.title in retitling else event
-            cards.append(Card(titled, summary, outlets, latest, tuple(activity[event.id])))
-        return cards
+        return cards_of(self._db, listed)
 
     def titled(self, listed: Sequence[Event]) -> list[Event]:
         """With the titles that their cards have."""
@@ -220,33 +183,3 @@ def _axis(first: float, last: float, most: int = MOST_BARS) -> tuple[int, int, i
     step = next((step for step in _STEPS if step >= least), int(least // DAY + 1) * DAY)
     start = int(first // min(step, DAY)) * min(step, DAY)
     return start, step, int((last - start) // step) + 1
-
-
-def _link(opening: Opening) -> Link:
-    headline = stories.headline(opening.title, opening.text)
-    return Link(opening.number, headline, opening.source, stories.web_link(opening.url))
-
-
-def _whole_sentences(opening: Opening) -> str:
-    return "".join(sentences(opening.text, opening.lang, CARD_CHARACTERS - 1))
-
-
-class _Brief(NamedTuple):
-    summary: tuple[Quote, ...]
-    outlets: tuple[Link, ...]
-    retitling: dict[str, str]
-    """From the first story's headline to a more typical one, if the first would mislead."""
-
-
-@lru_cache(4096)  # by the words themselves, so no edit can leave it stale
-def _brief(openings: tuple[Opening, ...]) -> _Brief:
-    read = [Story(id=o.number, title=o.title, text=_whole_sentences(o), source=o.source, lang=o.lang) for o in openings]
-    summary = summarize(read, 3, keywords=6 if len(read) >= RETITLED_FROM else 0)
-    titles = [story.headline for story in read]
-    outlets: dict[str, Link] = {}
-    for opening in openings:
-        outlets.setdefault(opening.source, _link(opening))
-    quotes = [quote for quote in summary.sentences if quote.text not in titles]
-    quotes.sort(key=lambda quote: len(quote.text) > LONG_SENTENCE)
-    retitling = {titles[0]: summary.headline} if misleads(titles[0], summary) else {}
-    return _Brief(tuple(quotes[:2]), tuple(outlets.values()), retitling)

@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element, SubElement
 import msgspec
 
 from firststory.errors import OptionError
-from firststory.monitor.browsing import Card
+from firststory.monitor.cards import Card
 from firststory.monitor.gaps import Gap
 from firststory.monitor.opml import as_xml
 from firststory.monitor.wording import counted

@@ -95,12 +95,10 @@ def revise(
     """Give a story new wording, and what was found in it. Its decision stands."""
     search.remove(db, [number])
     event, facets = db.rows("SELECT event, facets FROM stories WHERE number = ?", number)[0]
-    facets = " ".join([place_facets, *(facet for facet in facets.split() if not facet.startswith("p"))])
+    others = [facet for facet in facets.split() if not search.is_of_kind(facet, "place")]
     db.run("INSERT INTO revisions SELECT NULL, number, ?, title, text FROM stories WHERE number = ?", now, number)
-    db.run(
-        "UPDATE stories SET title = ?, text = ?, place = ?, mentions = ?, facets = ? WHERE number = ?",
-        *(title, text, place, mentions, facets, number),
-    )
+    sql = "UPDATE stories SET title = ?, text = ?, place = ?, mentions = ?, facets = ? WHERE number = ?"
+    db.run(sql, title, text, place, mentions, " ".join([place_facets, *others]), number)
     search.add_stored(db, [number])
     events.refresh(db, [event])
 

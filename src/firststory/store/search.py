@@ -46,6 +46,10 @@ def facet(kind: str, value: str | int) -> str:
     return f"{kind[0]}{blake2b(key.encode(errors='replace'), digest_size=6).hexdigest()}0"
 
 
+def is_of_kind(token: str, kind: str) -> bool:
+    return token[0] == kind[0]
+
+
 def add(db: Database, stories: Iterable[Sequence[Any]]) -> None:
     """Each story is its number, time, title, text and facets."""
     db.insert("INSERT INTO search (rowid, title, text, facets)", _rows(stories))

@@ -89,10 +89,8 @@ def settle(db: Database, watch: int, event_ids: Sequence[int]) -> None:
 
 def add_alert(db: Database, found: Unsettled, reason: str, targets: Iterable[str], now: float) -> int | None:
     """None if the event has had its alert."""
-    alert: int | None = db.value(
-        "INSERT OR IGNORE INTO alerts (watch, event, story, time, reason) VALUES (?, ?, ?, ?, ?) RETURNING id",
-        *(found.watch, found.event, found.story, now, reason),
-    )
+    sql = "INSERT OR IGNORE INTO alerts (watch, event, story, time, reason) VALUES (?, ?, ?, ?, ?) RETURNING id"
+    alert: int | None = db.value(sql, found.watch, found.event, found.story, now, reason)
     if alert is not None:
         db.insert("INSERT OR IGNORE INTO outbox (alert, target)", [(alert, target) for target in targets])
     return alert
