@@ -96,3 +96,13 @@ def test_many_may_create_one_store_at_once(tmp_path):
         thread.join()
     assert len(opened) == 6
     assert len({db.setting("uid") for db in opened}) == 1
+
+
+def test_a_store_without_a_log_is_opened_once_its_writer_is_done(tmp_path):
+    Database(path := tmp_path / "news.db").close()
+    with closing(sqlite3.connect(path, isolation_level=None, check_same_thread=False)) as writer:
+        writer.execute("PRAGMA journal_mode = DELETE")
+        writer.execute("BEGIN IMMEDIATE")
+        (finishing := threading.Timer(0.2, writer.rollback)).start()
+        assert Database(path).value("PRAGMA journal_mode") == "wal"
+        finishing.join()

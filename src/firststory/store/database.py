@@ -45,8 +45,7 @@ class Database:
             if self._version() < len(schema.MIGRATIONS):
                 self._migrate()
             if self.value("PRAGMA journal_mode") != "wal":  # a new file, or a backup
-                with self._turn():
-                    self.value("PRAGMA journal_mode = WAL")
+                self._start_log()
 
     def beside(self, suffix: str) -> Path:
         return self.path.with_name(f"{self.path.name}-{suffix}")
@@ -188,6 +187,13 @@ class Database:
         if version > len(schema.MIGRATIONS):
             raise StoreError(f"{self.path} was written by a newer firststory, and was left alone. Upgrade to open it.")
         return int(version)
+
+    def _start_log(self) -> None:
+        with self._turn():
+            # The change of mode fails at once beside a writer, so wait for one as a transaction would.
+            self.run("BEGIN IMMEDIATE")
+            self.run("ROLLBACK")
+            self.value("PRAGMA journal_mode = WAL")
 
     def _migrate(self) -> None:
         with self.writing():
