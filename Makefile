@@ -30,8 +30,8 @@ DETECTION = src/firststory/detection
 models: .venv/.testable .venv/.compiled
 	$(BIN)/firststory train $(LINKER) -o $(DETECTION)/linker/models/default.npz
 	$(BIN)/firststory train $(LINKER) --encoder minilm -o $(DETECTION)/linker/models/encoder.npz
-	$(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking -o $(DETECTION)/tracking/weights.npz
-	$(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --encoder minilm -o $(DETECTION)/tracking/weights-encoder.npz
+	$(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch -o $(DETECTION)/tracking/models/default.npz
+	$(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch --encoder minilm -o $(DETECTION)/tracking/models/encoder.npz
 	$(BIN)/python tools/fit_hindsight.py $(DATA)
 	$(BIN)/python tools/fit_makkonen.py $(EVENTS)
 

@@ -12,7 +12,7 @@ import numpy as np
 import firststory
 from firststory.analysis import evidence as e
 from firststory.detection.layout import EVENT
-from firststory.detection.training import trainer
+from firststory.detection.training import linking
 from firststory.detection.training.variants import BACKGROUND
 
 FEW_EVENTS = 100
@@ -66,14 +66,13 @@ def figures(model, batches):
 def main(shared):
     background = list(firststory.read(shared / "data/other/rss-en.jsonl.xz"))
     streams = [halves(list(firststory.read(path))) for path in sorted(shared.glob("data/events/*-train.jsonl.xz"))]
-    folds = [[trainer.family_of(half, background, None, 0) for half in fold] for fold in zip(*streams, strict=True)]
+    folds = [[linking.family_of(half, background, None, 0) for half in fold] for fold in zip(*streams, strict=True)]
     print("| left out | B-cubed F1 | first-story F1 | B-cubed F1, all variants |\n|---|---|---|---|")
     for name, ablate in ABLATIONS.items():
         ablated = [[[list(map(ablate, one)) for one in family] for family in fold] for fold in folds]
         whole, varied = [], []
         for taught, tested in (ablated, ablated[::-1]):
-            model = trainer.untrained(reads_vectors=False)
-            trainer.learn(model, EVENT, taught, seed=0)
+            model = linking.learn(linking.untrained(reads_vectors=False), EVENT, taught, 0, linking.ROUNDS)
             for family in tested:
                 scores = [figures(model, one) for one in family if sum(len(batch.stories) for batch in one) > 100]
                 whole.append(scores[0])

@@ -1,19 +1,21 @@
 import json
+import random
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from streams import made_up
 
 from firststory import InputError, Model, OptionError, detect, evaluate, train
 from firststory.detection.linker import network, rules
-from firststory.detection.training import trainer
+from firststory.detection.training import linking, variants
 from firststory.sample import PATH
 
 
 @pytest.fixture(autouse=True)
 def short_rounds(monkeypatch):
-    monkeypatch.setattr(trainer, "ROUNDS", (150, 300))
+    monkeypatch.setattr(linking, "ROUNDS", (150, 300))
 
 
 def by_day(stories):
@@ -27,21 +29,52 @@ def test_a_model_learns_what_its_user_calls_an_event(from_scratch):
     assert evaluate(unseen, detect(unseen, model=model)).b3_f1 > evaluate(unseen, detect(unseen)).b3_f1
 
 
-def test_the_same_seed_gives_the_same_model(sample):
-    assert train([sample]).fingerprint == train(sample).fingerprint != train(sample, seed=1).fingerprint
+def test_the_same_seed_gives_the_same_model_from_any_form_of_the_stream():
+    stories = by_day(made_up(400))
+    newest_first = pd.DataFrame([story.to_dict() for story in stories[::-1]])
+    assert train([stories]).fingerprint == train(newest_first).fingerprint != train(stories, seed=1).fingerprint
+
+
+def test_labels_that_held_out_stories_do_not_bear_out_keep_the_shipped_weights(caplog):
+    stories = made_up(400)
+    stories[:200] = [replace(story, event=at % 3) for at, story in enumerate(stories[:200])]
+    assert train(stories).fingerprint == Model.shipped(reads_vectors=False).fingerprint
+    assert "shipped weights are kept" in caplog.text
+
+
+def test_vectors_and_a_background_are_learned_from():
+    def letters(texts):
+        return [[text.count(letter) for letter in "abcdefghiklmnoprstu"] for text in texts]
+
+    stories = by_day(made_up(400))
+    model = train(stories, encoder=letters)
+    assert model.fingerprint != Model.shipped(reads_vectors=True).fingerprint
+    assert model.fingerprint != train(stories, encoder=letters, background=PATH).fingerprint
+    assert len(detect(stories, model=model, encoder=letters)) == 400
+
+
+def test_a_long_stream_is_varied_only_where_it_is_labelled(monkeypatch):
+    monkeypatch.setattr(variants, "MOST_VARIED", 100)
+    stories = [replace(story, event=story.event if at >= 300 else None) for at, story in enumerate(made_up(400))]
+    whole, *others = variants.variants(stories, [], random.Random(0))
+    assert len(whole) == 400
+    assert all(story.event is not None for other in others for story in other)
 
 
 def test_the_command_writes_plain_data_that_detect_reads(run, tmp_path, sample):
-    path = tmp_path / "own.npz"
-    assert run("train", PATH, "--storylines", PATH, "-o", path).returncode == 0
+    path, labels = tmp_path / "own.npz", tmp_path / "labels.jsonl"
+    labels.write_text("\n".join(json.dumps(story.to_dict(), default=str) for story in by_day(made_up(400))))
+    assert "held-out" in run("train", labels, "--storylines", PATH, "-o", path).stderr
     assert set(np.load(path, allow_pickle=False)) == {"header", "networks"}
     records = list(map(json.loads, run("detect", PATH, "--model", path).stdout.splitlines()))
     assert records == detect(sample, model=Model.load(path)).to_dicts() != detect(sample).to_dicts()
 
 
 def test_too_few_labels_are_refused(sample):
-    with pytest.raises(InputError, match="0 labelled events"):
+    with pytest.raises(InputError, match="has no labels"):
         train([replace(story, event=None) for story in sample])
+    with pytest.raises(InputError, match="item 2 of streams has too few"):
+        train([sample, sample[:10]])
 
 
 def test_a_model_is_used_as_it_was_trained_with_or_without_vectors():

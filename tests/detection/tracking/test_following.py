@@ -1,12 +1,15 @@
 """What the shipped weights must find, and must not."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from streams import made_up
 
-from firststory import InputError, OptionError, Story
-from firststory.detection.tracking import Tracker, model, track, training
+from firststory import InputError, Model, OptionError, Story, evaluate, train
+from firststory.detection.tracking import Tracker, TrackingModel, track
 from firststory.detection.tracking.sounds import sounds_of
+from firststory.evaluation import topics
 
 FERRY = "The ferry Tunu Pratama sank off Lombok on Wednesday with 53 passengers aboard."
 
@@ -102,13 +105,15 @@ def test_a_topic_or_model_refuses_another_encoder():
     encoded.topics = Tracker(FERRY).topics
     with pytest.raises(OptionError, match="another encoder"):
         encoded.add(FERRY)
-    with pytest.raises(OptionError, match="fitted with an encoder"):
-        Tracker(model=model.shipped_path(encoded=True))
+    with pytest.raises(OptionError, match="trained with an encoder"):
+        Tracker(model=TrackingModel.shipped(reads_vectors=True))
+    with pytest.raises(OptionError, match="not a tracking model"):
+        Tracker(model=Model.shipped(reads_vectors=False))
 
 
 def test_fitted_weights_track_another_stream(tmp_path, monkeypatch):
-    monkeypatch.setattr("firststory.detection.tracking.network.STEPS", 400)
-    model.save(training.fit([made_up(300)]), tmp_path / "weights.npz")
+    monkeypatch.setattr("firststory.detection.training.topics.ROUNDS", (300, 600))
+    train(made_up(300), tracking=True, from_scratch=True).save(tmp_path / "weights.npz")
     stories = made_up(200, seed=1)
     wanted = {story.id for story in stories[1:] if story.event == stories[0].event}
     matches = found(track(stories, "s0", model=tmp_path / "weights.npz"))
@@ -116,6 +121,17 @@ def test_fitted_weights_track_another_stream(tmp_path, monkeypatch):
     assert len(matches - wanted) < 5
 
 
-def test_fitting_needs_labels():
-    with pytest.raises(InputError, match="no event has"):
-        training.fit([["Ferry sinks", "Budget passed"]])
+def test_refined_weights_learn_what_their_user_calls_a_topic():
+    def by_hours(stories):
+        """Labels of a user who wants nothing after an event's first hours."""
+        return [replace(story, event=f"{story.event} {story.time:%d %H}"[:-1]) for story in stories]
+
+    model, unseen = train(by_hours(made_up(600)), tracking=True), by_hours(made_up(400, seed=1))
+    examples = [topic.examples[0] for topic in topics(unseen)]
+    ours, shipped = (evaluate(unseen, track(unseen, examples, each=True, model=one)).cost for one in (model, None))
+    assert ours < shipped
+
+
+def test_fitting_needs_a_topic():
+    with pytest.raises(InputError, match="no event has 3 stories"):
+        train([Story(title="Ferry sinks", event=number // 2) for number in range(60)], tracking=True)

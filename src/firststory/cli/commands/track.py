@@ -46,7 +46,5 @@ def track(
     from firststory.detection.tracking.naming import Run
     from firststory.detection.tracking.tracker import Tracker
 
-    run = Run(
-        Tracker(threshold=threshold, encoder=encoder, model=model, places=places), examples, negatives, text, each
-    )
-    run_tracker(run.batches(batches), output, each=each, live=Path("-") in files)
+    tracker, live = Tracker(threshold=threshold, encoder=encoder, model=model, places=places), Path("-") in files
+    run_tracker(Run(tracker, examples, negatives, text, each).batches(batches, live), output, each=each, live=live)

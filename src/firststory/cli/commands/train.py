@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Option
@@ -34,11 +34,8 @@ def train(
     format: options.Format = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Fit the default method to your own labelled streams."""
-    from firststory.detection.tracking import model as tracking_model
-    from firststory.detection.tracking.training import fit
-    from firststory.detection.training.trainer import train
-    from firststory.errors import OptionError
+    """Fit detect or track to your own labelled streams."""
+    from firststory.detection.training.trainer import labelled, train
     from firststory.reading import read
     from firststory.story import Story
     from firststory.writing import atomic_write
@@ -48,17 +45,17 @@ def train(
         columns = options.parse_map(mapping)
         return list(read(file, columns=columns, day_first=day_first, format=format, encoding=encoding))
 
-    if tracking and (storylines or background):
-        raise OptionError("--tracking takes neither --storylines nor --background. Give every stream as a FILE.")
     logging.getLogger("firststory").setLevel(logging.INFO)
     logging.getLogger("firststory").addHandler(logging.StreamHandler())
     with atomic_write(output) as saved:  # opened first, so that a wrong path costs no training
-        streams = list(map(stories_in, files))
-        if tracking:
-            tracking_model.save(fit(streams, encoder, seed), saved)
-        else:
-            nested, others = list(map(stories_in, storylines or [])), stories_in(background) if background else ()
-            settings: dict[str, Any] = {"encoder": encoder, "from_scratch": from_scratch, "seed": seed}
-            train(streams, storylines=nested, background=others, **settings).save(saved)
+        train(
+            [labelled(stories_in(file), str(file)) for file in files],
+            storylines=[labelled(stories_in(file), str(file)) for file in storylines or ()],
+            background=stories_in(background) if background else (),
+            encoder=encoder,
+            tracking=tracking,
+            from_scratch=from_scratch,
+            seed=seed,
+        ).save(saved)
     command = "track" if tracking else "detect"
-    typer.echo(f"Wrote {output}. Use it with: firststory {command} --model {output}", err=True)
+    typer.echo(f"Wrote {output}. Use it with: firststory {command} FILE --model {output}", err=True)

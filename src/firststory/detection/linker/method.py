@@ -13,7 +13,6 @@ from firststory.detection.linker import rules as r
 from firststory.detection.linker.model import Model
 from firststory.detection.memory import Keeper
 from firststory.detection.method import TaggedMethod, check_number
-from firststory.errors import OptionError
 from firststory.kernels import Array
 from firststory.story import Story
 
@@ -30,13 +29,7 @@ class Linker(TaggedMethod):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_number("granularity", self.granularity, -10, 10)
-        if self.model is None:
-            self.model = Model.shipped(self.encoder is not None)
-        elif not isinstance(self.model, Model):
-            self.model = Model.load(self.model)
-        if self.model.reads_vectors != (self.encoder is not None):
-            trained, remedy = ("with", "Give that encoder") if self.model.reads_vectors else ("without", "Give none")
-            raise OptionError(f"the model was trained {trained} an encoder. {remedy}, or train another.")
+        self.model = Model.chosen(self.model, self.encoder is not None)
         self._encoder = None if self.encoder is None else make_encoder(self.encoder)
         self._stream = np.zeros(1, r.STREAM)
         self._sentences = np.zeros(r.SENTENCE_SLOTS, r.SENTENCE_SLOT)

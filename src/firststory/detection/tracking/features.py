@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from firststory.detection.linker.rules import FREE, RISES
 from firststory.detection.tracking.layout import BLEND, CHANNELS, EXAMPLES, LANGUAGES, LEARNED
 from firststory.kernels import Array, step
 
@@ -12,11 +13,12 @@ MEASURES = 3
 COSINE, COVER, CLUE = range(MEASURES)
 """COVER is the share of the topic's squared weight that the story has, and CLUE the rarest heavy trait in common."""
 _UNUSUAL = 2 * MEASURES * CHANNELS
-OF_VECTORS = slice(_UNUSUAL + 2, _UNUSUAL + 6)
-_VECTORS, LIKENESSES = OF_VECTORS.start, OF_VECTORS.stop
+_VECTORS = _UNUSUAL + 2
+LIKENESSES = _VECTORS + 4
 """The first so many features measure likeness, and can only raise a score. The rest give the circumstances."""
 _CONTEXT = LIKENESSES + 2 * CHANNELS
 FEATURES = _CONTEXT + 9
+DIRECTIONS = np.where(np.arange(FEATURES) < LIKENESSES, RISES, FREE)
 
 USUAL_STORIES = 2000
 STORIES_A_DAY = 10

@@ -71,10 +71,3 @@ class Profiles(NamedTuple):
 
 PRIOR = 0.02
 """The share of a stream that is taken to be on topic until more is known: the TDT evaluations' prior."""
-
-
-class Network(NamedTuple):
-    """One hidden layer. The last row of `hidden` and the last item of `output` are biases."""
-
-    hidden: Array
-    output: Array

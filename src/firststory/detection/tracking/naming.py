@@ -33,10 +33,13 @@ class Run:
             name = (story.title or story.text) if story.id is None else story.id
             self._take_example(tracker.study([story], counting=False), 0, name, last=number == len(given))
 
-    def batches(self, batches: Iterable[list[Story]]) -> Iterator[tuple[list[Story], list[Match]]]:
-        """Stretches of the stream with their matches: story by story, and for each story topic by topic."""
-        for stories in batches:
-            studied, done = self._tracker.study(stories), 0
+    def batches(self, batches: Iterable[list[Story]], live: bool = False) -> Iterator[tuple[list[Story], list[Match]]]:
+        """Stretches of the stream with their matches: story by story, and for each story topic by topic.
+
+        With `live`, each batch is answered before the next is awaited.
+        """
+        for studied in map(self._tracker.study, batches) if live else self._tracker.study_ahead(batches):
+            stories, done = list(studied.stories), 0
             for at, name in enumerate(map(str, studied.ids)):
                 if name in self._awaited_negatives:
                     yield stories[done:at], self._tracker.matches(studied, done, at)

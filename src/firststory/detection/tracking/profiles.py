@@ -77,13 +77,13 @@ def _sounds(stories: Sequence[Story], entries: Array, owners: Array, wanted: Arr
     terms = entries[origins]
     fields = [text for story in stories for text in (story.title, story.text)]
     ends = np.minimum(terms["end"], terms["start"] + _SOUNDED_LETTERS)
-    spans = np.column_stack([2 * owners[origins] + (terms["flags"] & e.IN_TITLE == 0), terms["start"], ends])
-    words = [fields[at][start:end] for at, start, end in spans.tolist()]
-    sounds = [sound for word in words for sound in sounds_of(word)]
-    heard = np.fromiter(map(bool, sounds), bool, len(sounds))
+    texts = 2 * owners[origins] + (terms["flags"] & e.IN_TITLE == 0)
+    spans = zip(texts.tolist(), terms["start"].tolist(), ends.tolist(), strict=True)
+    keys = keys_of([sound for at, start, end in spans for sound in sounds_of(fields[at][start:end])])
+    heard = keys != keys_of([""])
     scores = terms["rank_score"] * np.where(terms["flags"] & e.IN_NAME, np.float32(3), np.float32(1))
     origins, keys, channels, scores = _merged(
-        owners, origins.repeat(2)[heard], ~keys_of(sounds)[heard], scores.repeat(2)[heard], k.SOUNDS
+        owners, origins.repeat(2)[heard], ~keys[heard], scores.repeat(2)[heard], k.SOUNDS
     )
     yield origins, keys, channels, scores
     main = scores > SUBJECT_SCORE

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from firststory.detection.linker.network import log_odds
 from firststory.detection.tracking.features import (
     CLUE,
     COSINE,
     COVER,
-    FEATURES,
     USUAL_STORIES,
     describe_circumstances,
     describe_likeness,
@@ -17,13 +17,7 @@ from firststory.detection.tracking.features import (
     language_row,
     likeness,
 )
-from firststory.detection.tracking.layout import (
-    CHANNELS,
-    FIRST_NEGATIVE,
-    PRIOR,
-    Network,
-    Profiles,
-)
+from firststory.detection.tracking.layout import CHANNELS, FIRST_NEGATIVE, PRIOR, Profiles
 from firststory.kernels import Array, int64, kernel, step, unsigned
 
 SHARPNESS = 8
@@ -50,11 +44,11 @@ class Sheet(NamedTuple):
     features: Array
     sums: Array  # by owner, measure and channel
     slots: Array  # a hash table of indexes of the topic's traits, plus one
-    units: Array
+    layers: Array
 
 
 @kernel
-def score(topic: Known, network: Network, stories: Profiles, sheet: Sheet, done: int, sure: float) -> tuple[int, float]:
+def score(topic: Known, networks: Array, stories: Profiles, sheet: Sheet, done: int, sure: float) -> tuple[int, float]:
     """Score the stories from `done` on. Stops at the first whose chance is above `sure`: returns its index and that."""
     state, traits = topic.states[0], topic.traits
     _fill_slots(traits, sheet.slots)
@@ -72,7 +66,7 @@ def score(topic: Known, network: Network, stories: Profiles, sheet: Sheet, done:
             else:
                 rival = max(rival, likeness(sheet.sums, owner))
         doubt = max(outline["pace"] / BUSY_PACE, 1.0) ** BUSY_POWER
-        chance = 1 / (1 + doubt * math.exp(-_log_odds(network, features, sheet.units)))
+        chance = 1 / (1 + doubt * math.exp(-log_odds(networks[0], features, sheet.layers)))
         chance /= 1 + (rival / (own + 0.01)) ** SHARPNESS
         chance *= stories.bounds[story] < stories.bounds[story + 1]
         sheet.scores[story] = _allow_for_share(state, chance)
@@ -119,18 +113,3 @@ def _compare(traits: Array, story: Array, sheet: Sheet) -> None:
                 clue = product * (min(trait["rarity"], RAREST) / RAREST) ** 4
                 sums[owner, CLUE, channel] = max(sums[owner, CLUE, channel], clue)
             at = (at + 1) & mask
-
-
-@step
-def _log_odds(network: Network, features: Array, units: Array) -> float:
-    for unit in range(len(units)):
-        units[unit] = network.hidden[FEATURES, unit]
-    for at in range(FEATURES):
-        value = features[at]
-        if value:
-            for unit in range(len(units)):
-                units[unit] += value * network.hidden[at, unit]
-    odds = network.output[len(units)]
-    for unit in range(len(units)):
-        odds += network.output[unit] * units[unit] / (np.float32(1) + abs(units[unit]))
-    return float(odds)

@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 
 from firststory.detection import snapshot
+from firststory.detection.linker.network import FIRST
 from firststory.detection.tracking import features, scoring
 from firststory.detection.tracking import layout as k
-from firststory.detection.tracking.layout import Network, Profile, Profiles
+from firststory.detection.tracking.layout import Profile, Profiles
 from firststory.errors import OptionError
 from firststory.kernels import Array
 
@@ -91,14 +92,12 @@ class Topic:
         if width != self._sums.shape[1]:
             raise OptionError("this topic was started with another encoder. Use that one, or follow it afresh.")
 
-    def read(self, stories: Profiles, network: Network, *, learning: bool = True) -> scoring.Sheet:
+    def read(self, stories: Profiles, networks: Array) -> scoring.Sheet:
         """Score the stories in order."""
-        *_, (_, sheet) = self.stretches(stories, network, learning=learning)
+        *_, (_, sheet) = self.stretches(stories, networks, learning=True)
         return sheet
 
-    def stretches(
-        self, stories: Profiles, network: Network, *, learning: bool
-    ) -> Iterator[tuple[slice, scoring.Sheet]]:
+    def stretches(self, stories: Profiles, networks: Array, *, learning: bool) -> Iterator[tuple[slice, scoring.Sheet]]:
         """Score the stories, pausing each time before the topic changes."""
         self._check_width(stories.vectors.shape[1])
         count, done = len(stories.outlines), 0
@@ -108,10 +107,10 @@ class Topic:
             np.empty((count, features.FEATURES), np.float32),
             np.empty((len(self._parts), features.MEASURES, k.CHANNELS)),
             np.empty(8 << most_traits.bit_length(), np.int16),
-            np.empty(network.hidden.shape[1], np.float32),
+            np.zeros((3, FIRST), np.float32),
         )
         while True:
-            sure, chance = scoring.score(self._known, network, stories, sheet, done, SURE if learning else 1.0)
+            sure, chance = scoring.score(self._known, networks, stories, sheet, done, SURE if learning else 1.0)
             yield slice(done, min(sure + 1, count)), sheet
             if sure == count:
                 return

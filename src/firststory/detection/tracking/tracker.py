@@ -1,6 +1,6 @@
 """The stateful tracker."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import asdict
 from typing import Any, NamedTuple, Self
@@ -14,18 +14,22 @@ from firststory.detection import snapshot
 from firststory.detection.clock import Clock
 from firststory.detection.encoders import EncoderChoice, make_encoder
 from firststory.detection.method import check_number
-from firststory.detection.tracking import model as models
 from firststory.detection.tracking.explaining import why
-from firststory.detection.tracking.layout import Network, Profiles
-from firststory.detection.tracking.profiles import Stream, draft, vectors_of
+from firststory.detection.tracking.layout import Profiles
+from firststory.detection.tracking.model import TrackingModel
+from firststory.detection.tracking.profiles import Draft, Stream, draft, vectors_of
 from firststory.detection.tracking.topic import Topic
 from firststory.errors import InputError, NotFoundError, OptionError
+from firststory.pipelining import pipelined
 from firststory.reading import as_stories, as_story
 from firststory.records import Records
 from firststory.story import Story, StoryId
 
 FORMAT = 1
+THRESHOLD = 0.09
+"""Where a miss, at TDT's ten times the cost of a false alarm, is expected to cost as much as one."""
 TopicName = StoryId | None
+_Drafted = tuple[Sequence[Story], Evidence, Draft]
 
 
 class Match(NamedTuple):
@@ -71,17 +75,17 @@ class Tracker:
         *,
         threshold: float | None = None,
         encoder: EncoderChoice | None = None,
-        model: snapshot.File | Network | None = None,
+        model: snapshot.File | TrackingModel | None = None,
         places: "OwnPlaces | None" = None,
         analyzer: Analyzer | None = None,
     ) -> None:
         """`examples` and `negatives` start a topic without a name. `analyzer` is that of any evidence given later."""
-        self.threshold = models.THRESHOLD if threshold is None else threshold
+        self.threshold = THRESHOLD if threshold is None else threshold
         check_number("threshold", self.threshold, 0, 1)
         if analyzer and places is not None:
             raise OptionError("both places and an analyzer are given. Give the places to the analyzer.")
         self.topics: dict[TopicName, Topic] = {}
-        self._network = models.choose(model, encoder is not None)
+        self._model = TrackingModel.chosen(model, encoder is not None)
         self._encoder_choice, self._encoder = encoder, None if encoder is None else make_encoder(encoder)
         self._analyzer = analyzer or Analyzer(places=places)
         self._stream = Stream()
@@ -148,10 +152,20 @@ class Tracker:
 
     def study(self, stories: Sequence[Story], evidence: Evidence | None = None, *, counting: bool = True) -> Studied:
         """The first half of adding a batch. It depends on no topic."""
+        return self._weighed(self._drafted(stories, evidence), counting)
+
+    def study_ahead(self, batches: Iterable[list[Story]]) -> Iterator[Studied]:
+        """As `study`, with the next few batches analysed meanwhile on another thread."""
+        return (self._weighed(drafted, counting=True) for drafted in pipelined(batches, self._drafted))
+
+    def _drafted(self, stories: Sequence[Story], evidence: Evidence | None = None) -> _Drafted:
         evidence = self._analyzer.evidence(stories) if evidence is None else evidence
+        return stories, evidence, draft(stories, evidence, vectors_of(stories, self._encoder), self._analyzer)
+
+    def _weighed(self, batch: _Drafted, counting: bool) -> Studied:
+        stories, evidence, drafted = batch
         first = self.position + 1 if counting else 1
         ids = [number if story.id is None else story.id for number, story in enumerate(stories, first)]
-        drafted = draft(stories, evidence, vectors_of(stories, self._encoder), self._analyzer)
         profiles = self._stream.advance(stories, drafted) if counting else self._stream.weigh(drafted)
         return Studied(stories, ids, evidence, profiles)
 
@@ -164,7 +178,8 @@ class Tracker:
         self, studied: Studied, start: int, stop: int, name: TopicName, topic: Topic, learning: bool
     ) -> list[Match]:
         matches = []
-        for stretch, sheet in topic.stretches(studied.profiles.part(start, stop), self._network, learning=learning):
+        stories = studied.profiles.part(start, stop)
+        for stretch, sheet in topic.stretches(stories, self._model.networks, learning=learning):
             for at, score in enumerate(sheet.scores[stretch].round(6).tolist(), start + stretch.start):
                 if score > self.threshold:
                     reasons = why(studied.stories[at], studied.evidence, studied.profiles, at, topic)
@@ -177,17 +192,19 @@ class Tracker:
         """Write the whole state to a path or a binary stream. `Topic.to_bytes` saves one topic alone."""
         stream, encoder = asdict(self._stream), self._encoder_choice if isinstance(self._encoder_choice, str) else None
         header = {"threshold": self.threshold, "encoder": encoder, "stream": stream, "names": list(self.topics)}
+        header["reads_vectors"] = self._model.reads_vectors
         topics = {
             f"topic{at}": np.frombuffer(topic.to_bytes(), np.uint8) for at, topic in enumerate(self.topics.values())
         }
-        arrays = {"counts": stream.pop("counts"), **self._network._asdict(), **topics}
+        arrays = {"counts": stream.pop("counts"), "networks": self._model.networks, **topics}
         snapshot.write(file, "tracker", FORMAT, header, arrays)
 
     @classmethod
     def load(cls, file: snapshot.File, **options: Any) -> Self:
         """Go on where `save` left off. Pass `places`, `analyzer` and an `encoder` of your own again."""
         header, arrays = snapshot.read(file, "tracker", FORMAT)
-        saved = {"threshold": header["threshold"], "encoder": header["encoder"], "model": models.from_arrays(arrays)}
+        model = TrackingModel(arrays["networks"], header["reads_vectors"])
+        saved = {"threshold": header["threshold"], "encoder": header["encoder"], "model": model}
         tracker = cls(**saved | options)
         tracker._stream = Stream(arrays["counts"], Clock(**header["stream"].pop("clock")), **header["stream"])
         for at, name in enumerate(header["names"]):

@@ -1,1 +1,1 @@
-"""Fit a linker to labelled streams."""
+"""Fit the networks of the linker and the tracker to labelled streams."""

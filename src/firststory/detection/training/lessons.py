@@ -33,6 +33,12 @@ def join(parts: Sequence[Lessons]) -> Lessons:
     return Lessons(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+def yes_or_no(inputs: Array, chances: Array, weights: Array) -> Lessons:
+    """Lessons of one candidate each, given how right it is."""
+    targets = np.column_stack([chances, 1.0 - chances]).astype(np.float32)
+    return Lessons(inputs[:, None].astype(np.float16), np.ones((len(inputs), 1), bool), targets, weights)
+
+
 def label_of(story: Story, level: int) -> Hashable:
     if story.event == BACKGROUND:
         return BACKGROUND, story.path[0] if level == EVENT else 0  # a storyline may span any days

@@ -19,6 +19,7 @@ Stream = list[Story]
 SUMMARY_CHARACTERS = 280
 LONG_CHARACTERS = 700
 EVENTS_AT_ONCE = 400
+MOST_VARIED = 10_000
 UNKNOWN_LANGUAGE = "zu"  # one with no stop words, stemmer or word frequencies
 BACKGROUND = "<background>"
 """The label of a story that is in none of the stream's events, but may share one with another such story.
@@ -28,10 +29,14 @@ Its `path` holds the day on which it really appeared: two from days far apart ar
 
 
 def variants(stream: Stream, background: Sequence[Story], chance: random.Random) -> list[Stream]:
-    def base() -> Stream:
-        return _jittered(stream, chance) if _is_cut_at_midnight(stream) else stream
+    """The stream itself comes first. The others are made from its best-labelled stretch, to bound the cost."""
+    whole, stream = stream, _best_stretch(stream)
+    is_cut = _is_cut_at_midnight(stream)
 
-    found = [base(), _thinned(base(), chance), _undated(base()), _crowded(base(), chance)]
+    def base(stories: Stream = stream) -> Stream:
+        return _jittered(stories, chance) if is_cut else stories
+
+    found = [base(whole), _thinned(base(), chance), _undated(base()), _crowded(base(), chance)]
     found += _pieces(base(), chance)
     found += [_all_at_once(base(), chance, language) for language in ("", UNKNOWN_LANGUAGE)]
     shortened = [base()]
@@ -43,8 +48,14 @@ def variants(stream: Stream, background: Sequence[Story], chance: random.Random)
         found.append(_uneven(base(), chance))
     found += [with_twins(_uneven(_thinned(base(), chance), chance), chance) for _ in range(2)]
     if background:
-        found += [_among(_thinned(_crowded(one, chance), chance, 0.5), background, chance) for one in shortened]
+        found += [among(_thinned(_crowded(one, chance), chance, 0.5), background, chance) for one in shortened]
     return [one for one in found if len(one) > 1]
+
+
+def _best_stretch(stream: Stream) -> Stream:
+    starts = range(0, max(len(stream) - MOST_VARIED, 0) + 1, MOST_VARIED // 10)
+    stretches = (stream[start : start + MOST_VARIED] for start in starts)
+    return max(stretches, key=lambda stretch: sum(story.event is not None for story in stretch))
 
 
 def _events(stream: Stream) -> dict[StoryId | None, Stream]:
@@ -132,10 +143,10 @@ def _pieces(stream: Stream, chance: random.Random) -> list[Stream]:
 
 
 def _cut(stream: Stream, characters: int) -> Stream:
-    return [_cut_one(story, characters) for story in stream]
+    return [cut_one(story, characters) for story in stream]
 
 
-def _cut_one(story: Story, characters: int) -> Story:
+def cut_one(story: Story, characters: int) -> Story:
     if len(story.text) <= characters or not story.title:
         return story
     return replace(story, text=story.text[:characters].rpartition(" ")[0])
@@ -143,7 +154,7 @@ def _cut_one(story: Story, characters: int) -> Story:
 
 def _uneven(stream: Stream, chance: random.Random) -> Stream:
     """Headlines, summaries and whole articles in one stream."""
-    return [_cut_one(story, chance.choice((0, SUMMARY_CHARACTERS, len(story.text)))) for story in stream]
+    return [cut_one(story, chance.choice((0, SUMMARY_CHARACTERS, len(story.text)))) for story in stream]
 
 
 def _retold(stream: Stream, chance: random.Random) -> Stream:
@@ -163,7 +174,7 @@ def _retold(stream: Stream, chance: random.Random) -> Stream:
     return _in_time_order(retold)
 
 
-def _among(stream: Stream, background: Sequence[Story], chance: random.Random) -> Stream:
+def among(stream: Stream, background: Sequence[Story], chance: random.Random) -> Stream:
     """With two unlabelled stories for each of its own, as in a real feed, where most stories stand alone."""
     others = iter(chance.sample(background, min(len(background), 2 * len(stream))))
     mixed = []

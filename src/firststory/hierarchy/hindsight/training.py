@@ -8,9 +8,11 @@ import numpy as np
 
 from firststory.batching import batched
 from firststory.detection.detector import Detector
+from firststory.detection.layout import EVENT
+from firststory.detection.linker.model import Model
+from firststory.detection.training import linking
 from firststory.detection.training.fitting import fit
 from firststory.detection.training.lessons import Lessons, join
-from firststory.detection.training.trainer import train
 from firststory.detection.training.variants import BACKGROUND, Stream, variants
 from firststory.hierarchy.hindsight.merging import agreed, merged
 from firststory.hierarchy.hindsight.pairs import Pairs, pairs_of
@@ -42,7 +44,8 @@ def examples_of(streams: Sequence[Stream], background: Stream) -> list[list[list
     """
     folds, examples = list(zip(*map(halves, streams), strict=True)), []
     for own, others in (folds, folds[::-1]):
-        options = {"model": train(list(others), background=background)}
+        families = [linking.family_of(stream, background, None, 0) for stream in others]
+        options = {"model": linking.learn(Model.shipped(False), EVENT, families, 0, linking.ROUNDS, refine=True)}
         study = Detector(model=options["model"]).study
         examples.append(
             [
