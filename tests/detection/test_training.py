@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from streams import made_up
 
-from firststory import InputError, Model, OptionError, detect, evaluate, train
+from firststory import InputError, Model, OptionError, Story, detect, evaluate, train
 from firststory.detection.linker import network, rules
 from firststory.detection.training import linking, variants
 from firststory.sample import PATH
@@ -75,6 +75,13 @@ def test_too_few_labels_are_refused(sample):
         train([replace(story, event=None) for story in sample])
     with pytest.raises(InputError, match="item 2 of streams has too few"):
         train([sample, sample[:10]])
+
+
+def test_an_untrained_model_is_never_passed_off_as_trained():
+    with pytest.raises(InputError, match="nothing to learn"):
+        train([Story(event=number % 2) for number in range(30)], from_scratch=True)
+    with pytest.raises(InputError, match="nothing to learn"):
+        train([Story(title="Ferry", event=min(number, 1)) for number in range(30)], from_scratch=True, tracking=True)
 
 
 def test_a_model_is_used_as_it_was_trained_with_or_without_vectors():

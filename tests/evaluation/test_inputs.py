@@ -63,6 +63,11 @@ def test_bare_labels_are_a_run(form):
     assert evaluate(STREAM, form([7, 1, 8, 2, 7])).b3_f1 == EXPECTED["b3_f1"]
 
 
+@pytest.mark.parametrize("index", [pd.Index([5, 4, 3, 1, 2], name="id"), list("54312")])
+def test_a_series_indexed_by_id_is_matched_by_id(index):
+    assert evaluate(STREAM, pd.Series([1, 1, 2, 0, 0], index)).b3_f1 == 1
+
+
 def test_a_file_is_scored_in_time_order_and_places_in_it_must_be_unambiguous(tmp_path):
     dated = [story | {"time": f"2026-03-0{story['id']}"} for story in STREAM]
     for name, stories in (("sorted.csv", dated), ("reversed.csv", dated[::-1])):
@@ -133,6 +138,7 @@ def changed(**fields):
         (STREAM, changed(event=[1, 2]), "a string, a number or null"),
         (STREAM, [{"id": row["id"], "cluster": 1} for row in RUN], 'no "event" field'),
         (STREAM, [0] * 6, "more labels than the 5 stories"),
+        (STREAM, [(row["id"], row["event"]) for row in RUN], "a dict from id to label"),
         (STREAM, None, "is a NoneType"),
     ],
 )

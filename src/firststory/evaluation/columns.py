@@ -33,7 +33,7 @@ class Columns:
     def of(cls, run: Any, gold: Gold, name: str = "the run") -> "Columns":
         """From a file, a frame, an iterable of records or of bare labels, or a mapping from id to label."""
         name, count = name_of(run, name), 0
-        records = _records(_items(run, name), gold, name)
+        records = _records(_items(run, gold, name), gold, name)
         cells: dict[str, list[Any]] = {"id": []}
         while chunk := list(islice(records, _CHUNK)):
             # An exact name wins over one in another letter case, and a joined frame's results over its gold labels.
@@ -100,6 +100,8 @@ def _records(items: Iterable[Any], gold: Gold, name: str) -> Iterator[Mapping[An
             yield item.to_dict()
         elif isinstance(item, dict | Mapping):
             yield item
+        elif isinstance(item, tuple | list):
+            raise InputError(f"{name}, record {number + 1} is {item!r:.60}. Give dicts, or a dict from id to label.")
         else:
             if number == 0:
                 gold.require_one_order("a list of labels")
@@ -108,10 +110,10 @@ def _records(items: Iterable[Any], gold: Gold, name: str) -> Iterator[Mapping[An
             yield {"id": gold.ids[gold.rows[number]], "event": item, "storyline": item}
 
 
-def _items(run: Any, name: str) -> Iterable[Any]:
+def _items(run: Any, gold: Gold, name: str) -> Iterable[Any]:
     if isinstance(run, str | PathLike):
         return read_rows(run)
-    if isinstance(run, Mapping):
+    if isinstance(run, Mapping) or _is_series_by_id(run, gold):
         return ({"id": key, "event": label, "storyline": label} for key, label in run.items())
     if hasattr(run, "iter_rows"):  # Polars
         return run.iter_rows(named=True)  # type: ignore[no-any-return]
@@ -122,3 +124,10 @@ def _items(run: Any, name: str) -> Iterable[Any]:
     if not isinstance(run, Iterable):
         raise InputError(f"{name} is a {type(run).__name__}. Give a file, a frame, or a record for each story.")
     return run
+
+
+def _is_series_by_id(run: Any, gold: Gold) -> bool:
+    """Whether a pandas series has the stories' ids for its index. Mere numbers there may be those of a frame's rows."""
+    if getattr(run, "ndim", None) != 1 or not hasattr(run, "index"):
+        return False
+    return run.index.name == "id" or (run.index.dtype.kind == "O" and NONE not in gold.first_places(run.index))

@@ -31,6 +31,8 @@ def of_partition(clusters: Array, gold: Gold, counted: Array) -> Candidates:
 
 def of_hierarchy(hierarchy: Any, gold: Gold, counted: Array) -> Candidates:
     """Read a SciPy linkage (a two-dimensional array), a parent array, or any iterable of sets of ids."""
+    if hasattr(hierarchy, "linkage"):  # what `cluster` returns
+        hierarchy = hierarchy.linkage()
     if isinstance(hierarchy, np.ndarray) and hierarchy.ndim == 2:
         return _of_tree(_linkage_parents(hierarchy, gold), gold, counted)
     if isinstance(hierarchy, str | dict) or not isinstance(hierarchy, Iterable):

@@ -85,6 +85,8 @@ def _tracked(stories: list[Story], gold: Gold, track: Track, topics: list[Topic]
 
 
 def _systems(system: Callable[..., Any], other: Callable[..., Any] | None) -> list[tuple[str, Callable[..., Any]]]:
+    if not callable(system) or not (other is None or callable(other)):
+        raise OptionError('a system must be a function, such as lambda stories: firststory.detect(stories, "yang").')
     return [("the system", system)] + ([] if other is None else [("the other system", other)])
 
 

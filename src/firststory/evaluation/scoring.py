@@ -74,8 +74,8 @@ def evaluate_hierarchy(
 ) -> Evaluation:
     """Yang's measures where any cluster of a hierarchy may be an event's best match. The options are `evaluate`'s.
 
-    The hierarchy is a SciPy linkage, a parent array or an iterable of sets of ids. In the first two, nodes 0 to n - 1
-    are the stream's stories in order. `against` is a flat run.
+    The hierarchy is the result of `cluster`, an iterable of sets of ids, a SciPy linkage or a parent array. In the last
+    two, nodes 0 to n - 1 are the stream's stories in order. `against` is a flat run.
     """
     gold = Gold.of(stream, storylines)
     leaves = Run(np.arange(len(gold)), np.full(len(gold), NONE), None)

@@ -34,7 +34,7 @@ class Topic:
 
 def topics_of(gold: Gold, examples: Examples) -> list[Topic]:
     """Every event of five or more stories with that many examples, or the one topic whose examples are named."""
-    if not isinstance(examples, int):
+    if isinstance(examples, Iterable):
         return [_named_topic(gold, [examples] if isinstance(examples, str) else examples)]
     if examples < 1:
         raise OptionError(f"examples is {examples}. A topic needs at least one; 1, 2 and 4 are usual.")
@@ -75,10 +75,10 @@ class Said(NamedTuple):
 
 def tracking_entry(gold: Gold, examples: Examples, run: Columns) -> Entry[Trials]:
     topics = topics_of(gold, examples)
-    if isinstance(examples, int) and None in (named := run.cells.get("example", [None] * len(run))):
+    if not isinstance(examples, Iterable) and None in (named := run.cells.get("example", [None] * len(run))):
         raise InputError(
             f'{run.where(named.index(None))} has no "example", so its topic is unknown. '
-            "Name the examples with --example ID."
+            "Name the examples with --example ID, or in Python examples=[ID]."
         )
     numbers, strays = _dealt_out(run, gold, topics)
     if strays and (numbers == NONE).all():

@@ -107,7 +107,7 @@ def test_a_topic_or_model_refuses_another_encoder():
         encoded.add(FERRY)
     with pytest.raises(OptionError, match="trained with an encoder"):
         Tracker(model=TrackingModel.shipped(reads_vectors=True))
-    with pytest.raises(OptionError, match="not a tracking model"):
+    with pytest.raises(OptionError, match="tracking=True"):
         Tracker(model=Model.shipped(reads_vectors=False))
 
 

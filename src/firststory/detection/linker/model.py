@@ -41,7 +41,7 @@ class Model:
             return cls.shipped(reads_vectors)
         model = given if isinstance(given, Model) else cls.load(given)
         if type(model) is not cls:
-            raise OptionError(f"this is a {model.KIND}, not a {cls.KIND}. Only `track` takes one of tracking=True.")
+            raise OptionError("this model is for another job. Train with tracking=True for `track`, and only for it.")
         if model.reads_vectors != reads_vectors:
             trained, remedy = ("with", "Give that encoder") if model.reads_vectors else ("without", "Give none")
             raise OptionError(f"the model was trained {trained} an encoder. {remedy}, or train another.")

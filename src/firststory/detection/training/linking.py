@@ -18,6 +18,7 @@ from firststory.detection.training.encoding import VariedEncoder
 from firststory.detection.training.lessons import Lessons, join, label_of, lessons_from
 from firststory.detection.training.translating import translated
 from firststory.detection.training.variants import BACKGROUND, Stream, among, variants
+from firststory.errors import InputError
 
 ROUNDS, REFINING_ROUNDS = (400, 700, 2500), (400, 700)
 """Steps of fitting in each round. A round learns from the decisions of the model that the last one made."""
@@ -63,6 +64,8 @@ def learn(
     for steps in rounds:
         lessons = join([_lessons_of(family, model, level) for family in families])
         if not len(lessons.weights):
+            if not refine:
+                raise InputError("no two labelled stories share a word, so there is nothing to learn. Give their text.")
             break
         taught = join([lessons, earlier]) if earlier else lessons
         most = fitting.refining_steps(lessons) if refine else steps

@@ -14,6 +14,7 @@ from firststory.detection.tracking.tracker import THRESHOLD
 from firststory.detection.training import fitting
 from firststory.detection.training.courses import Course, topics_in
 from firststory.detection.training.lessons import Lessons, join, yes_or_no
+from firststory.errors import InputError
 from firststory.kernels import Array
 
 ROUNDS, REFINING_ROUNDS = (1000, 1000, 2000, 2000), (400, 700)
@@ -38,6 +39,8 @@ def learn(courses: Sequence[Course], seed: int, start: TrackingModel | None = No
     for number, steps in enumerate(REFINING_ROUNDS if start else ROUNDS, 1):
         lessons = [one for course in courses for one in _lessons_of(course, model, chance)]
         if not lessons:
+            if not start:
+                raise InputError("no topic has other stories among its own, so there is nothing to learn. Add some.")
             break
         if start or number < len(ROUNDS):
             network = fitting.fit(join(lessons + earlier), steps, chance, DIRECTIONS, emphasised)

@@ -11,6 +11,7 @@ import numpy as np
 
 from firststory.detection.encoders import EncoderChoice, make_encoder
 from firststory.detection.linker.model import Model
+from firststory.detection.method import check_number
 from firststory.detection.tracking.model import TrackingModel
 from firststory.detection.training import linking, topics
 from firststory.detection.training.courses import LEAST_STORIES, courses_of
@@ -30,8 +31,8 @@ log = logging.getLogger("firststory")
 def train(
     streams: Any,
     *,
-    storylines: Any = (),
-    background: Any = (),
+    storylines: Any = None,
+    background: Any = None,
     encoder: EncoderChoice | None = None,
     tracking: bool = False,
     from_scratch: bool = False,
@@ -46,7 +47,9 @@ def train(
     tracking: fit a model for `track` instead.
     from_scratch: do not start from the shipped model, nor check against it. That takes thousands of labels.
     """
-    levels, others = [_read(streams, "streams"), _read(storylines, "storylines")], list(read(background))
+    check_number("seed", seed, 0, whole=True)
+    levels = [_read(streams, "streams"), [] if storylines is None else _read(storylines, "storylines")]
+    others = [] if background is None else list(read(background))
     if not levels[0]:
         raise InputError('there is no stream to train on. Give stories with an "event" field.')
     if tracking:
