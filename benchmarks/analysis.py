@@ -1,22 +1,28 @@
-"""Speed of the analysis on one core, and accuracy of its names: `python benchmarks/analysis.py ../shared`."""
+"""Speed of the analysis on one core, and its accuracy: `python benchmarks/analysis.py ../shared`."""
 
 import sys
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import chain
+from math import nan
 from pathlib import Path
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.annotations import Analysis, analyze, analyze_batches
+from firststory.analysis.identification import language_of
 from firststory.batching import batched
 from firststory.reading import read, read_rows
 from firststory.story import Story
 
-
-def evidence(stories: list[Story]) -> None:
-    analyzer = Analyzer()
-    for batch in batched(stories):
-        analyzer.evidence(batch)
+ONE_LANGUAGE = {
+    "events/headlines-train": "en",
+    "other/rss-en": "en",
+    "events/finnish-train": "fi",
+    "other/portuguese": "pt",
+    "times/german-train": "de",
+    "times/spanish-train": "es",
+}
 
 
 def analyses(stories: list[Story]) -> Iterator[Analysis]:
@@ -34,7 +40,6 @@ def everything(stories: list[Story]) -> int:
 
 
 RUNS: dict[str, Callable[[list[Story]], object]] = {
-    "evidence for the detector": evidence,
     "analyze()": lambda stories: list(analyses(stories)),
     "analyze(), reading every mention": mentions,
     "analyze(), reading every term too": everything,
@@ -55,10 +60,19 @@ def accuracy(shared: Path) -> None:
     sys.path.insert(0, str(shared / "tools"))
     from score_spans import score
 
-    for path in sorted((shared / "data/names").glob("*.jsonl.xz")):
-        gold = list(read_rows(path))
-        figures = score("names", gold, analyze(gold).to_dicts())
-        print(f"{path.name:24}", *(f"{name} {value:.3f}" for name, value in figures.items()))
+    for kind in ("names", "places", "times"):
+        for path in sorted((shared / "data" / kind).glob("*.jsonl.xz")):
+            gold = list(read_rows(path))
+            figures = score(kind, gold, analyze(gold).to_dicts())
+            print(f"{kind:7} {path.name:28}", *(f"{name} {value:.3f}" for name, value in figures.items()))
+
+
+def identification(shared: Path) -> None:
+    for name, code in ONE_LANGUAGE.items():
+        stories = [replace(story, lang="") for story in read(shared / f"data/{name}.jsonl.xz")]
+        titles = [replace(story, text="") for story in stories if story.title]
+        shares = [sum(language_of(story) == code for story in some) / (len(some) or nan) for some in (stories, titles)]
+        print(f"{name:28} {code}: stories {shares[0]:.2%}, titles alone {shares[1]:.2%}")
 
 
 if __name__ == "__main__":
@@ -66,3 +80,4 @@ if __name__ == "__main__":
     for name in ("articles", "rss-en"):
         speed(shared / f"data/other/{name}.jsonl.xz")
     accuracy(shared)
+    identification(shared)

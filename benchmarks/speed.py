@@ -66,17 +66,17 @@ class Bench:
             row(f"{size:,} {label}", peer, f"{size / lap.seconds:,.0f}", *rates)
 
     def others(self, python):
-        """In process and in CPU time, after imports, which is how the peers time themselves."""
+        """In process, after imports, which is how the peers time themselves."""
         stream = write(rows_of(self.files["articles"]), FEW_ARTICLES, self.folder / "few.jsonl")
         firststory.detect(["Load the kernels and tables."])
-        started = time.process_time()
+        started = time.perf_counter()
         firststory.detect(stream)
-        ours = FEW_ARTICLES / (time.process_time() - started)
+        ours = FEW_ARTICLES / (time.perf_counter() - started)
         for label, (name, *options) in OTHERS.items():
             command = self.peer(stream, *options, name=name, python=python)
             done = subprocess.run(command, stdout=subprocess.PIPE, check=True)
             figures = json.loads(done.stdout.splitlines()[-1])
-            theirs = figures["stories"] / figures["cpu_s"]
+            theirs = figures["stories"] / figures["wall_s"]
             row(label, f"{theirs:,.0f}", f"{ours:,.0f} ({ours / theirs:.0f}×)")
 
 
@@ -131,7 +131,7 @@ def main():
             if "yang" in args.only:
                 bench.race(f"{label}, `--method yang`", bench.files[name], "--method", "yang")
         if args.peer_python:
-            head("peer", "peer, a CPU second", "firststory")
+            head("peer", "peer, a second", "firststory")
             bench.others(args.peer_python)
 
 
