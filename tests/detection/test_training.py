@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 from streams import made_up
 
-from firststory import InputError, Model, OptionError, Story, detect, evaluate, train
+from firststory import Detector, InputError, Model, OptionError, Story, detect, evaluate, train
 from firststory.detection.linker import network, rules
 from firststory.detection.training import linking, variants
+from firststory.detection.training.encoding import VariedEncoder
 from firststory.sample import PATH
 
 
@@ -51,6 +52,12 @@ def test_vectors_and_a_background_are_learned_from():
     assert model.fingerprint != Model.shipped(reads_vectors=True).fingerprint
     assert model.fingerprint != train(stories, encoder=letters, background=PATH).fingerprint
     assert len(detect(stories, model=model, encoder=letters)) == 400
+
+
+def test_stories_with_one_text_keep_their_own_vectors():
+    batch = Detector().study([Story(title="Photo", vector=vector) for vector in ([1, 0], [0, 1])])
+    (encoded,) = VariedEncoder("vectors", seed=0).add_vectors([batch], distorted=False)
+    assert encoded.extra.tolist() == [[1, 0], [0, 1]]
 
 
 def test_a_long_stream_is_varied_only_where_it_is_labelled(monkeypatch):

@@ -10,7 +10,8 @@ from firststory.kernels import Array
 class VariedEncoder:
     def __init__(self, choice: EncoderChoice, seed: int) -> None:
         self._encoder, self._chance = make_encoder(choice), np.random.default_rng(seed)
-        self.known: dict[str, Array] = {}
+        self._is_ready_made = choice == "vectors"
+        self._known: dict[str, Array] = {}
 
     def add_vectors(self, batches: list[Studied], distorted: bool) -> list[Studied]:
         vectors = [self._encode(batch) for batch in batches]
@@ -19,10 +20,12 @@ class VariedEncoder:
         return [batch._replace(extra=rows) for batch, rows in zip(batches, vectors, strict=True)]
 
     def _encode(self, batch: Studied) -> Array:
+        if self._is_ready_made:  # such vectors need not follow from the text
+            return self._encoder.encode(batch.stories)
         texts = list(map(text_of, batch.stories))
-        if fresh := {text: story for text, story in zip(texts, batch.stories, strict=True) if text not in self.known}:
-            self.known.update(zip(fresh, self._encoder.encode(list(fresh.values())), strict=True))
-        return np.array([self.known[text] for text in texts])
+        if fresh := {text: story for text, story in zip(texts, batch.stories, strict=True) if text not in self._known}:
+            self._known.update(zip(fresh, self._encoder.encode(list(fresh.values())), strict=True))
+        return np.array([self._known[text] for text in texts])
 
     def _distorted(self, vectors: list[Array]) -> list[Array]:
         """Fewer dimensions make a weaker encoder, and a shared offset one whose cosines are all high."""

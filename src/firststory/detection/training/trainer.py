@@ -14,7 +14,7 @@ from firststory.detection.linker.model import Model
 from firststory.detection.method import check_number
 from firststory.detection.tracking.model import TrackingModel
 from firststory.detection.training import linking, topics
-from firststory.detection.training.courses import LEAST_STORIES, courses_of
+from firststory.detection.training.courses import LEAST_STORIES, Course, courses_of
 from firststory.detection.training.encoding import VariedEncoder
 from firststory.detection.training.refining import halves, refined
 from firststory.detection.training.variants import Stream
@@ -57,10 +57,11 @@ def train(
             raise OptionError("tracking learns from neither storylines nor a background. Give only labelled streams.")
         return _tracker(levels[0], encoder, from_scratch, seed)
     model, varied = Model.shipped(encoder is not None), None if encoder is None else VariedEncoder(encoder, seed)
-    for level, labelled in enumerate(levels):
-        if labelled:
-            log.info("Learning %s from %s stories.", LEVELS[level], f"{sum(map(len, labelled)):,}")
-            model = (_new_linker if from_scratch else _refined_linker)(model, level, labelled, others, varied, seed)
+    taught = _new_linker if from_scratch else _refined_linker
+    for level, given in enumerate(levels):
+        if given:
+            log.info("Learning %s from %s stories.", LEVELS[level], f"{sum(map(len, given)):,}")
+            model = taught(model, level, given, others, varied, seed)
     return model
 
 
@@ -92,13 +93,14 @@ def _tracker(streams: list[Stream], choice: EncoderChoice | None, from_scratch: 
     chance, encoder = np.random.default_rng(seed), None if choice is None else make_encoder(choice)
     if from_scratch:
         return topics.learn([course for stream in streams for course in courses_of(stream, encoder, chance)], seed)
+
+    def without_variants(half: tuple[Stream, ...]) -> list[Course]:
+        return [course for stream in half for course in islice(courses_of(stream, encoder, chance), 1)]
+
     shipped = TrackingModel.shipped(encoder is not None)
     return refined(
         shipped,
-        [
-            [course for one in half for course in islice(courses_of(one, encoder, chance), 1)]
-            for half in _halves(streams)
-        ],
+        list(map(without_variants, _halves(streams))),
         lambda courses: topics.learn(courses, seed, shipped),
         topics.tracking_cost,
         "tracking cost",
