@@ -2,14 +2,14 @@
 
 from firststory.evaluation.bootstrap import Bootstrap, Interval
 from firststory.evaluation.gold import Gold
-from firststory.evaluation.matching import Match
+from firststory.evaluation.matching import BestMatch
 from firststory.evaluation.measures import BEST_MATCH, CLUSTERING, FIRST_STORIES, MAKKONEN, ONLINE, TRACKING, Measure
 from firststory.evaluation.outcome import Outcome
 from firststory.evaluation.plots import plot_det, plot_histograms, plot_recall_precision
 from firststory.evaluation.protocols import online_protocol, tracking_protocol
 from firststory.evaluation.results import Evaluation, Figure
 from firststory.evaluation.scoring import evaluate, evaluate_hierarchy, topics
-from firststory.evaluation.tracking import Topic
+from firststory.evaluation.tracking import LabelledTopic
 from firststory.evaluation.trials import Curve
 
 __all__ = [
@@ -19,16 +19,16 @@ __all__ = [
     "MAKKONEN",
     "ONLINE",
     "TRACKING",
+    "BestMatch",
     "Bootstrap",
     "Curve",
     "Evaluation",
     "Figure",
     "Gold",
     "Interval",
-    "Match",
+    "LabelledTopic",
     "Measure",
     "Outcome",
-    "Topic",
     "evaluate",
     "evaluate_hierarchy",
     "online_protocol",

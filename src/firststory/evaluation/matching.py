@@ -14,7 +14,7 @@ from firststory.story import StoryId
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Match:
+class BestMatch:
     """An event and its best cluster."""
 
     event: StoryId
@@ -47,17 +47,17 @@ class BestMatches:
         self._clusters[matched], hits[matched], found[matched] = clusters[best], shared[best], sizes[best]
         self.tables = Tables.of(hits, found - hits, gold.sizes - hits, counted.sum() - gold.sizes - found + hits)
 
-    def records(self) -> Records[Match]:
+    def records(self) -> Records[BestMatch]:
         """The largest events first."""
         gold, hits = self._gold, self.tables.cells[:, 0]
         rates = np.column_stack([self.tables.each("precision"), self.tables.each("recall"), self.tables.each("f1")])
-        records = Records[Match]()
+        records = Records[BestMatch]()
         for event in np.argsort(-gold.sizes, kind="stable"):
             cluster = self._clusters[event]
             places = np.empty(0, np.int64) if cluster == NONE else np.sort(self._candidates.members(cluster))
             precision, recall, f1 = rates[event].tolist()
             counted = places[self._counted[places]]
             records.append(
-                Match(gold.labels[event], int(hits[event]), precision, recall, f1, gold.members[event], counted)
+                BestMatch(gold.labels[event], int(hits[event]), precision, recall, f1, gold.members[event], counted)
             )
         return records

@@ -12,7 +12,7 @@ import numpy as np
 from firststory.errors import InputError, NotFoundError, OptionError, import_extra
 from firststory.evaluation.arrays import Array
 from firststory.evaluation.gold import Gold, id_key
-from firststory.evaluation.matching import Match
+from firststory.evaluation.matching import BestMatch
 from firststory.evaluation.results import Evaluation, short_names
 from firststory.evaluation.trials import Curve
 from firststory.figures import Target, mark_dates, new_figure, saved
@@ -108,7 +108,7 @@ def _curves(results: Results) -> Iterator[tuple[str, Curve]]:
         yield str(name), result.curve
 
 
-def _chosen_matches(result: Evaluation, events: int | Iterable[StoryId]) -> Sequence[Match]:
+def _chosen_matches(result: Evaluation, events: int | Iterable[StoryId]) -> Sequence[BestMatch]:
     if not result.matches:
         raise InputError(f"{result.name} has no clusters to draw. Histograms need a run of detect or cluster.")
     if isinstance(events, int):
@@ -132,7 +132,7 @@ def _seconds(gold: Gold) -> Array | None:
     return stamps[dated[(np.searchsorted(dated, np.arange(len(gold)), "right") - 1).clip(0)]] if len(dated) else None
 
 
-def _mirror(axes: Any, match: Match, seconds: Array | None) -> None:
+def _mirror(axes: Any, match: BestMatch, seconds: Array | None) -> None:
     ticker = import_extra("matplotlib.ticker", "plots")
     shared = np.intersect1d(match.event_places, match.cluster_places)
     # Days since 1970, which is how matplotlib counts them, or places in the stream from 1.

@@ -15,7 +15,7 @@ from firststory.evaluation.measures import ONLINE, TRACKING, Choice, Passes, cho
 from firststory.evaluation.outcome import Outcome
 from firststory.evaluation.results import Entry, Evaluation, measured
 from firststory.evaluation.runs import Run
-from firststory.evaluation.tracking import Said, Topic, entry_of, said_of, topics_of
+from firststory.evaluation.tracking import LabelledTopic, Said, entry_of, said_of, topics_of
 from firststory.evaluation.trials import Trials
 from firststory.reading import numbered, read
 from firststory.story import Story, StoryId
@@ -78,7 +78,7 @@ def _read(stream: Any, storylines: bool = False) -> tuple[list[Story], Gold]:
     return [replace(story, event=None, path=()) for story in stories], gold
 
 
-def _tracked(stories: list[Story], gold: Gold, track: Track, topics: list[Topic], name: str) -> Iterator[Said]:
+def _tracked(stories: list[Story], gold: Gold, track: Track, topics: list[LabelledTopic], name: str) -> Iterator[Said]:
     for topic in topics:
         run = Columns.of(track(list(stories), list(topic.examples)), gold, name)
         yield from said_of(run, gold, [topic], np.zeros(len(run), np.int64))

@@ -13,7 +13,7 @@ import numpy as np
 
 from firststory.evaluation.bootstrap import Bootstrap, Interval
 from firststory.evaluation.gold import Gold
-from firststory.evaluation.matching import BestMatches, Match
+from firststory.evaluation.matching import BestMatch, BestMatches
 from firststory.evaluation.measures import Measure, Subject
 from firststory.evaluation.trials import Curve
 from firststory.records import Records
@@ -87,7 +87,7 @@ class Evaluation(Mapping[str, float]):
         return self.make_curve() if self.make_curve else None
 
     @cached_property
-    def matches(self) -> Records[Match]:
+    def matches(self) -> Records[BestMatch]:
         """Each event with its best cluster, the largest first. Tracking and the on-line protocol have none."""
         return self.best_matches.records() if self.best_matches else Records()
 

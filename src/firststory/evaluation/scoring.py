@@ -15,7 +15,7 @@ from firststory.evaluation.measures import BEST_MATCH, CLUSTERING, FIRST_STORIES
 from firststory.evaluation.outcome import Outcome
 from firststory.evaluation.results import Entry, Evaluation, measured
 from firststory.evaluation.runs import Run
-from firststory.evaluation.tracking import Examples, Topic, topics_of, tracking_entry
+from firststory.evaluation.tracking import Examples, LabelledTopic, topics_of, tracking_entry
 from firststory.records import Records
 
 
@@ -85,7 +85,7 @@ def evaluate_hierarchy(
     return measured(Entry(outcome, len(gold.labels), described), chosen(measures, BEST_MATCH), intervals, other)
 
 
-def topics(stream: Any, examples: int = 1, *, storylines: bool = False) -> Records[Topic]:
+def topics(stream: Any, examples: int = 1, *, storylines: bool = False) -> Records[LabelledTopic]:
     """The topics that a tracking run is scored on, each with the ids of its examples."""
     return Records(topics_of(Gold.of(stream, storylines), examples))
 

@@ -22,7 +22,7 @@ Examples = int | Sequence[StoryId]
 
 
 @dataclass(frozen=True, slots=True)
-class Topic:
+class LabelledTopic:
     event: StoryId
     examples: tuple[StoryId, ...]
     places: tuple[int, ...]
@@ -32,7 +32,7 @@ class Topic:
         return {"event": self.event, "examples": list(self.examples)}
 
 
-def topics_of(gold: Gold, examples: Examples) -> list[Topic]:
+def topics_of(gold: Gold, examples: Examples) -> list[LabelledTopic]:
     """Every event of five or more stories with that many examples, or the one topic whose examples are named."""
     if isinstance(examples, Iterable):
         return [_named_topic(gold, [examples] if isinstance(examples, str) else examples)]
@@ -48,11 +48,11 @@ def topics_of(gold: Gold, examples: Examples) -> list[Topic]:
     return topics
 
 
-def _topic(gold: Gold, places: Sequence[int]) -> Topic:
-    return Topic(gold.labels[gold.events[places[0]]], tuple(gold.ids[place] for place in places), tuple(places))
+def _topic(gold: Gold, places: Sequence[int]) -> LabelledTopic:
+    return LabelledTopic(gold.labels[gold.events[places[0]]], tuple(gold.ids[place] for place in places), tuple(places))
 
 
-def _named_topic(gold: Gold, examples: Iterable[StoryId]) -> Topic:
+def _named_topic(gold: Gold, examples: Iterable[StoryId]) -> LabelledTopic:
     places = sorted({gold.places(example, "the examples")[0] for example in examples})
     events = set(gold.events[places].tolist())
     if len(events) != 1 or NONE in events:
@@ -90,7 +90,7 @@ def tracking_entry(gold: Gold, examples: Examples, run: Columns) -> Entry[Trials
     return entry_of(gold, topics, said_of(run, gold, topics, numbers), run.name, notes)
 
 
-def _dealt_out(run: Columns, gold: Gold, topics: Sequence[Topic]) -> tuple[Array, list[str]]:
+def _dealt_out(run: Columns, gold: Gold, topics: Sequence[LabelledTopic]) -> tuple[Array, list[str]]:
     """Each record's topic or NONE, and the examples of no topic. An `example` may also be a list of a topic's."""
     topic_at = {place: number for number, topic in enumerate(topics) for place in topic.places}
     cells = run.cells.get("example", [None] * len(run))
@@ -106,7 +106,7 @@ def _dealt_out(run: Columns, gold: Gold, topics: Sequence[Topic]) -> tuple[Array
     return np.array(numbers, np.int64)[codes], strays
 
 
-def said_of(run: Columns, gold: Gold, topics: Sequence[Topic], numbers: Array) -> Iterator[Said]:
+def said_of(run: Columns, gold: Gold, topics: Sequence[LabelledTopic], numbers: Array) -> Iterator[Said]:
     """For each topic in turn, given the number of each record's topic."""
     firsts, scores, flags = first_places(run, gold), run.scores("score"), run.flags("on_topic")
     if len(lacking := np.flatnonzero(np.isnan(scores) | (flags == NONE))):
@@ -119,7 +119,7 @@ def said_of(run: Columns, gold: Gold, topics: Sequence[Topic], numbers: Array) -
 
 
 def entry_of(
-    gold: Gold, topics: Sequence[Topic], said: Iterable[Said], name: str, notes: Sequence[str] = ()
+    gold: Gold, topics: Sequence[LabelledTopic], said: Iterable[Said], name: str, notes: Sequence[str] = ()
 ) -> Entry[Trials]:
     parts, silent = [], 0
     for number, one in enumerate(said):
@@ -132,7 +132,7 @@ def entry_of(
     return Entry(trials, len(topics), Evaluation(name, gold, counts, notes, make_curve=partial(trials.curve, "topic")))
 
 
-def _trials(gold: Gold, topics: Sequence[Topic], number: int, said: Said) -> Trials:
+def _trials(gold: Gold, topics: Sequence[LabelledTopic], number: int, said: Said) -> Trials:
     """A story that the run leaves out is off topic at every threshold."""
     last = topics[number].places[-1]
     scores, flags = np.full(len(gold), -np.inf), np.zeros(len(gold), bool)
