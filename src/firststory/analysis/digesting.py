@@ -37,7 +37,9 @@ def digest(tokens: Tokens, words: Array, out: Evidence) -> None:
                 whole["title_key"], whole["title_words"] = key, length
         in_title = echoed = 0
         for entry in out.entries[out.bounds[story] : out.bounds[story + 1]]:
-            if entry["flags"] & IN_TITLE and entry["kind"] == TERM:
+            if not entry["flags"] & IN_TITLE:  # the title's come first
+                break
+            if entry["kind"] == TERM:
                 in_title += 1
                 echoed += not out.sentences[out.sentence_bounds[story] + entry["last_sentence"]]["in_title"]
         whole["title_echo"] = echoed / in_title if in_title else 1.0

@@ -33,7 +33,7 @@ def _choose(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: 
     fill_sieve(rules.sieve, memory.features[story["first"] : story["stop"]])
     for level in range(2):
         candidates, clues = rules.candidates[at, level], rules.clues[at, level]
-        found = _gather_clues(rules, memory, scratch, level, candidates, clues)
+        found = _gather_clues(rules, memory, scratch, at, level)
         if level == STORYLINE:
             _count_votes(memory, events, rules.clues[at, EVENT], storylines[:found], clues)
         total = 0.0
@@ -137,14 +137,19 @@ def _offer(candidates: Array, group: int, row: int, score: float) -> None:
 
 
 @step
-def _gather_clues(rules: r.Rules, memory: Memory, scratch: Scratch, level: int, candidates: Array, clues: Array) -> int:
+def _gather_clues(rules: r.Rules, memory: Memory, scratch: Scratch, at: int, level: int) -> int:
     """Returns the number of candidates."""
+    candidates, clues = rules.candidates[at, level], rules.clues[at, level]
     found, stream = int64(0), rules.stream[0]
     for candidate in candidates:
         prefetch(memory.groups, candidate["group"])
         prefetch_member(memory, int64(candidate["row"]))
     while found < r.CANDIDATES and candidates[found]["score"] > 0:
-        compare(rules, memory, scratch, level, candidates[found], clues[found], rules.support[found])
+        twin = _only_event(memory, rules.candidates[at, EVENT], candidates[found])
+        if level == STORYLINE and twin != NONE and not len(rules.vectors):  # rescaling has changed the event's
+            clues[found] = rules.clues[at, EVENT, twin]
+        else:
+            compare(rules, memory, scratch, level, candidates[found], clues[found], rules.support[found])
         found += 1
     if len(rules.vectors):
         vectors.rescale(rules, clues, found, level == EVENT)
@@ -162,6 +167,18 @@ def _gather_clues(rules: r.Rules, memory: Memory, scratch: Scratch, level: int, 
             clue["stream"][tier] = (stream["matches"][tier] + 0.6 * (tier + 1)) / (stream["seen"] + 5)
             clue["stream_events"][tier] = (stream["outcomes"][tier] + 2.0 - 0.9 * tier) / (stream["seen"] + 5)
     return found
+
+
+@step
+def _only_event(memory: Memory, events: Array, storyline: Any) -> int:
+    """The rank of the candidate event that is the whole of this storyline, and so has the same clues. Or NONE."""
+    whole = memory.groups[storyline["group"]]
+    for rank in range(r.CANDIDATES):
+        event = memory.groups[events[rank]["group"]]
+        is_whole = event["size"] == whole["size"] and event["since"] == whole["since"]
+        if is_whole and events[rank]["score"] > 0 and events[rank]["row"] == storyline["row"]:
+            return rank
+    return NONE
 
 
 @step
