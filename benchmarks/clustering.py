@@ -17,12 +17,12 @@ METHODS = ("default", "gac", "incr")
 ARTICLES, A_DAY = 150_000, 2000
 
 
-def print_scores(shared, split, runs):
-    """B-cubed F1 of each run on the event streams, and on the storylines of the chronicle."""
+def print_scores(shared, runs):
+    """B-cubed F1 of each run on the test streams, and on the storylines of the chronicle."""
     sys.path.insert(0, str(shared / "tools"))
     from score import score
 
-    paths = [*sorted(shared.glob(f"data/events/*-{split}.*")), shared / f"data/storylines/chronicle-{split}.jsonl.xz"]
+    paths = [*sorted(shared.glob("data/events/*-test.*")), shared / "data/storylines/chronicle-test.jsonl.xz"]
     print("| B-cubed F1 |", *(f"{path.name.split('-')[0]} |" for path in paths[:-1]), "mean | storylines |")
     for name, run in runs.items():
         *events, storylines = (
@@ -33,14 +33,14 @@ def print_scores(shared, split, runs):
 
 
 def accuracy(shared):
-    print_scores(shared, "test", {name: partial(firststory.cluster, method=name) for name in METHODS})
+    print_scores(shared, {name: partial(firststory.cluster, method=name) for name in METHODS})
 
 
 def borders(shared):
     def in_shards(share, stories):
         return firststory.cluster(stories, shard_size=len(stories) // share)
 
-    print_scores(shared, "train", {f"1/{share} of the stream": partial(in_shards, share) for share in (1, 3, 6)})
+    print_scores(shared, {f"1/{share} of the stream": partial(in_shards, share) for share in (1, 3, 6)})
 
 
 def long_archive(shared, folder):

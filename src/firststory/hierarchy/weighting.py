@@ -24,6 +24,7 @@ def weigh(batches: Iterable[Evidence], weighting: str, terms: int, background: b
         new = collector.add(entries["key"], weights, lengths)
         shares.append(entries["background"][new])
     vectors = collector.vectors()
+    del collector  # its parts are as large as the vectors
     if with_idf:
         holding = np.bincount(vectors.cells["term"], minlength=vectors.width) + extra * np.concatenate(shares)
         idf = np.log2(np.maximum((vectors.size + extra) / holding, 1)).astype(np.float32)
