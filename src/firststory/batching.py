@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from firststory.story import Story
 
-MOST_CHARACTERS = 500_000
+MOST_CHARACTERS = 2_000_000
 
 
 def batched(stories: Iterable[Story], size: int = 512) -> Iterator[list[Story]]:

@@ -33,4 +33,6 @@ def prose_of(text: str) -> str:
 
 def as_read(excerpt: str) -> str:
     """A few words of a story, to show: on one line, and without markup."""
+    if excerpt.isalnum():
+        return excerpt
     return " ".join(prose_of(excerpt).replace(_SOFT_HYPHEN, "").split())

@@ -36,12 +36,14 @@ TERM_ROW = np.dtype(
         ("begin", "i4"),  # its postings, oldest first
         ("end", "i4"),
         ("limit", "i4"),
+        ("low", "i4"),  # those of its entry: a place's row, or a time's first and last day
+        ("high", "i4"),
     ]
 )
 POSTING = np.dtype([("row", "i4"), ("weight", "f4")])
 
-FEATURE = np.dtype([("term", "i4"), ("weight", "f4"), ("low", "i4"), ("days", "u2"), ("kind", "u1"), ("flags", "u1")])
-"""An entry of the evidence, as a method weighed and kept it. `days` is the length of a TIME, less one."""
+FEATURE = np.dtype([("term", "i4"), ("weight", "f4"), ("kind", "u1"), ("flags", "u1")])
+"""An entry of the evidence, as a method weighed and kept it. Most of a detector's memory is these."""
 IN_LEAD, INDEXED = 64, 128
 """Flags, beside those of the entry. Only INDEXED features get postings."""
 

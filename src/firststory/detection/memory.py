@@ -16,6 +16,7 @@ from firststory.keys import KeyTable
 from firststory.story import StoryId
 
 _LEAST_TERMS, _LEAST_SURPLUS, _LEAST_POSTINGS = 1 << 18, 2048, 1 << 16
+_SAVED_OF_TERMS = ("count", "expires", "low", "high")
 _FEATURES_AT_ONCE = 1 << 20
 _GROWTH = 8
 """Of the arrays that fill from the front. Their spare pages cost nothing until written, whereas copying does."""
@@ -120,8 +121,7 @@ class Keeper:
         return {
             "state": memory.state,
             "keys": self._table.keys,
-            "counts": terms["count"],
-            "expiries": terms["expires"],
+            **{f"terms.{field}": terms[field] for field in _SAVED_OF_TERMS},
             "features": memory.features[: self.state["features"]],
             "stories": memory.stories[: self.rows],
             "digests": memory.digests[: self.rows],
@@ -131,7 +131,8 @@ class Keeper:
     def restore(self, arrays: Mapping[str, Array], ids: list[StoryId | None]) -> None:
         self.term_rows(arrays["keys"])
         size = self._terms_after_sweep = self._table.size
-        self.memory.terms["count"][:size], self.memory.terms["expires"][:size] = arrays["counts"], arrays["expiries"]
+        for field in _SAVED_OF_TERMS:
+            self.memory.terms[field][:size] = arrays[f"terms.{field}"]
         self.memory.state[:] = arrays["state"]
         saved = ("features", "stories", "digests", "groups")
         # A view gives numba the very dtypes that it compiled for; a file does not record alignment.

@@ -40,7 +40,7 @@ def keep(memory: Memory, scratch: Scratch, entries: Array, terms: Array, at: int
     story, entry = memory.stories[state["position"] - state["base"]], entries[at]
     feature, row = memory.features[story["stop"]], memory.terms[terms[at]]
     feature["term"], feature["weight"], feature["kind"] = terms[at], weight, entry["kind"]
-    feature["low"], feature["days"] = entry["low"], min(max(entry["high"] - entry["low"], 0), 0xFFFF)
+    row["low"], row["high"] = entry["low"], entry["high"]
     feature["flags"] = entry["flags"] | INDEXED * (indexed and weight > 0)
     row["expires"] = max(row["expires"], state["position"] + state["window"] + 1)
     scratch.origins[story["stop"] - story["first"]] = at

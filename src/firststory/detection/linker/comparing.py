@@ -8,7 +8,7 @@ from typing import Any
 
 from firststory.analysis import evidence as e
 from firststory.detection import index
-from firststory.detection.layout import NONE, Memory, Scratch
+from firststory.detection.layout import FEATURE, NONE, Memory, Scratch
 from firststory.detection.linker import rules as r
 from firststory.detection.linker import settings
 from firststory.detection.linker.vectors import cosine_with
@@ -16,6 +16,7 @@ from firststory.detection.linker.weighing import add_to_channels, channels_of
 from firststory.kernels import Array, int64, prefetch, step, unsigned
 
 MOST_MEMBERS, MOST_FEATURES_READ = 24, 1000
+_FEATURES_A_CACHE_LINE = 64 // FEATURE.itemsize
 
 
 @step
@@ -23,7 +24,7 @@ def prefetch_member(memory: Memory, row: int) -> None:
     """Members lie all over the window, so most of a comparison would go to waiting for memory."""
     prefetch(memory.digests, row)
     prefetch(memory.stories, row + 1)  # a record ends in the cache line where the next starts
-    for at in range(memory.stories[row]["first"], memory.stories[row]["stop"], 4):
+    for at in range(memory.stories[row]["first"], memory.stories[row]["stop"], _FEATURES_A_CACHE_LINE):
         prefetch(memory.features, at)
 
 

@@ -44,7 +44,7 @@ def by_cover(memory: Memory, space: Space, covers: Covers, row: int, run: int) -
                     note["row"] = 0  # once the cache is full, its start serves for one row at a time
                     if cached + columns <= len(covers.rows):
                         note["stamp"], note["row"], cached = stamp, cached, cached + columns
-                    _fill_row(covers, ours, theirs, note["row"], run)
+                    _fill_row(covers, memory.terms, ours, memory.terms[theirs["term"]], note["row"], run)
                 covers.best[listed] = formulas.take_row(covers.rows[note["row"] : note["row"] + columns], covers.best)
                 covers.terms[listed], covers.weights[listed] = theirs["term"], theirs["weight"] / members
                 note["slot"], listed = listed, listed + 1
@@ -52,16 +52,14 @@ def by_cover(memory: Memory, space: Space, covers: Covers, row: int, run: int) -
 
 
 @step
-def _fill_row(covers: Covers, ours: Array, theirs: Any, start: int, run: int) -> None:
-    other = int64(theirs["low"])
+def _fill_row(covers: Covers, terms: Array, ours: Array, other: Any, start: int, run: int) -> None:
+    low, high = int64(other["low"]), int64(other["high"])
     for column in range(len(ours)):
-        own = int64(ours[column]["low"])
+        own = terms[ours[column]["term"]]
         if run == PLACES:
-            covers.rows[start + column] = formulas.best_path(covers.routes, covers.bounds, own, other)
+            covers.rows[start + column] = formulas.best_path(covers.routes, covers.bounds, int64(own["low"]), low)
         else:
-            covers.rows[start + column] = formulas.overlap(
-                own, own + ours[column]["days"], other, other + theirs["days"]
-            )
+            covers.rows[start + column] = formulas.overlap(int64(own["low"]), int64(own["high"]), low, high)
 
 
 @step
