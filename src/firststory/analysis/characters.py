@@ -15,6 +15,7 @@ SPACE, NEWLINE, MARK, LETTER, JOINER, UNSPACED, UNSEEN = range(7)
 KINDS = np.full(0x110000, UNSEEN, np.uint8)
 """The kind of each code point. `classify` fills it on demand, because filling it all takes half a second."""
 
+_BLOCK = 256
 _NEWLINES = "\n\r\v\f\x85\u2028\u2029"
 _UNSPACED_SCRIPTS = (
     "CJK",
@@ -36,8 +37,11 @@ _LOOKALIKE, _STROKE = (re.compile(f"[{''.join(letters)}]") for letters in (_LOOK
 
 def classify(characters: "Array") -> None:
     """Make sure that KINDS knows these code points."""
-    for point in np.unique(characters[KINDS.take(characters) == UNSEEN]).tolist():
-        KINDS[point] = _kind(chr(point))
+    # Whole blocks, since each call costs a second scan of its batch.
+    beyond = characters[characters >= _BLOCK]
+    for block in {0, *(beyond[KINDS[beyond] == UNSEEN] // _BLOCK).tolist()}:
+        points = range(block * _BLOCK, (block + 1) * _BLOCK)
+        KINDS[points.start : points.stop] = [_kind(chr(point)) for point in points]
 
 
 def _kind(character: str) -> int:

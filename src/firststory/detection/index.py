@@ -6,6 +6,7 @@ from firststory.detection.layout import INDEXED, Memory, Scratch
 from firststory.kernels import Array, kernel, prefetch, step, unsigned
 
 _LEAST_ROOM = 2
+_POSTINGS_A_CACHE_LINE, _MOST_PREFETCHED = 8, 160
 
 
 @step
@@ -32,9 +33,12 @@ def search(memory: Memory, query: Array, depth: int, scratch: Scratch) -> int:
     scores, touched, postings = scratch.scores, scratch.touched, memory.postings
     oldest, found = oldest_row(memory), 0
     for feature in query:
-        term = memory.terms[feature["term"]]
-        prefetch(postings, term["begin"])
-        prefetch(postings, max(term["begin"], term["end"] - depth))
+        if feature["flags"] & INDEXED:
+            term = memory.terms[feature["term"]]
+            prefetch(postings, term["begin"])
+            start = max(term["begin"], term["end"] - depth)
+            for at in range(start, min(term["end"], start + _MOST_PREFETCHED), _POSTINGS_A_CACHE_LINE):
+                prefetch(postings, at)
     for feature in query:
         if feature["flags"] & INDEXED:
             term, weight = memory.terms[feature["term"]], feature["weight"]

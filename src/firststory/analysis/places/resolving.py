@@ -29,6 +29,7 @@ GRID_COLUMNS = 362
 GRID_CELLS = 183 * GRID_COLUMNS
 """Cells of one degree, with a margin so that each has eight neighbours."""
 _FULL_VOTE = 1024  # whole numbers, so that taking a vote back leaves no trace for the next story
+_SILENT_MARGIN = -math.log(_FULL_VOTE + 1)  # below it, every vote would round to nothing
 _ROUNDS = 3
 _LOOK_AHEAD = 16
 
@@ -199,6 +200,8 @@ def _reconsider(weights: Array, ballot: Ballot, name: Array, listens: bool) -> N
         if candidate["score"] > best:
             best, name["place"] = candidate["score"], candidate["place"]
     name["margin"] = best - name["doubt"]
+    if name["margin"] < _SILENT_MARGIN:
+        return
     # Early votes are spread widely, so that two small towns of one state can find each other.
     sharpness = 1.0 if listens else 0.5
     total = math.exp(min(float(-name["margin"]), 50.0))
