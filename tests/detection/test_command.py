@@ -59,3 +59,9 @@ def test_an_unknown_method_lists_the_known_ones(run):
 def test_help_loads_nothing_slow():
     script = "import sys, firststory.cli as cli; cli.build_app(); print({'numpy', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_a_method_of_cluster_is_pointed_out(run):
+    done = run("detect", "-", "--method", "gac", input="")
+    assert done.returncode == 1
+    assert "Use it with `cluster`" in done.stderr

@@ -97,6 +97,8 @@ def is_code(option: Any) -> bool:
 
 
 def make_method(name: str, options: Mapping[str, Any]) -> Method:
+    if name in ("gac", "incr"):
+        raise OptionError(f'the method "{name}" needs hindsight. Use it with `cluster`.')
     method: Method = configured(METHODS, __package__, name, options)
     return method
 
