@@ -137,8 +137,9 @@ class Bench:
             for at in range(0, len(self.rows), POSTED_AT_ONCE):
                 self.client.post("/stories", json=self.rows[at : at + POSTED_AT_ONCE]).raise_for_status()
 
+        digest = partial(monitor.digest, since=SINCE)
         yield "ingest", ["ingest", self.file, *db], partial(monitor.ingest, self.file), post
-        yield "digest", ["digest", "--since", SINCE, *db], partial(monitor.digest, SINCE), get("/digest", since=SINCE)
+        yield "digest", ["digest", "--since", SINCE, *db], digest, get("/digest", since=SINCE)
         yield "search", ["search", QUERY, *db], partial(monitor.search, text=QUERY), get("/stories", text=QUERY)
         for what in ("stories", "events"):
             yield f"export {what}", ["export", what, *db], partial(monitor.export, what, out), get(f"/export/{what}")

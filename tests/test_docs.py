@@ -6,7 +6,6 @@ that needs the network, never ends or is a benchmark is fenced `py` or `console`
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -20,7 +19,6 @@ from firststory.sample import PATH as SAMPLE
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-COMMAND = f'firststory() {{ {shlex.quote(sys.executable)} -m firststory "$@"; }}\n'
 
 
 @pytest.fixture
@@ -29,6 +27,7 @@ def desk(tmp_path, monkeypatch):
     pd.read_json(SAMPLE, lines=True).drop(columns=["path", "tags"]).to_csv(tmp_path / "news.csv", index=False)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setenv("MPLBACKEND", "agg")
     for name in [name for name in os.environ if name.startswith(("XDG_", "FIRSTSTORY_"))]:
         monkeypatch.delenv(name)
@@ -41,7 +40,7 @@ def test_the_examples_run(page, desk):
         if language == "python":
             exec(code, names)
         else:
-            done = subprocess.run(["bash", "-exc", COMMAND + code], input="", capture_output=True, encoding="utf-8")
+            done = subprocess.run(["bash", "-exc", code], input="", capture_output=True, encoding="utf-8")
             assert done.returncode == 0, done.stderr
 
 

@@ -161,7 +161,7 @@ class Database:
 
     def _connect(self, path: Path, mode: str, pragmas: Iterable[str] = ()) -> sqlite3.Connection:
         connection = _Connection(
-            f"{path.as_uri()}?mode={mode}", self._wait, isolation_level=None, check_same_thread=False, uri=True
+            f"{path.as_uri()}?mode={mode}", timeout=self._wait, isolation_level=None, check_same_thread=False, uri=True
         )
         self._opened.add(connection)
         for pragma in pragmas:
