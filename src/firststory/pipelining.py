@@ -9,7 +9,7 @@ from typing import Any
 
 Stage = Callable[[Any], Any]
 
-IN_FLIGHT = 6
+IN_FLIGHT = 5
 
 
 def pipelined(items: Iterable[Any], *stages: Stage) -> Iterator[Any]:

@@ -17,7 +17,7 @@ from firststory.story import StoryId
 
 _LEAST_TERMS, _LEAST_SURPLUS, _LEAST_POSTINGS = 1 << 18, 2048, 1 << 16
 _SAVED_OF_TERMS = ("count", "expires", "low", "high")
-_FEATURES_AT_ONCE = 1 << 20
+_ROWS_AT_ONCE = 1 << 18
 _GROWTH = 8
 """Of the arrays that fill from the front. Their spare pages cost nothing until written, whereas copying does."""
 
@@ -67,12 +67,12 @@ class Keeper:
 
     def rebuild_index(self) -> None:
         indexed = np.count_nonzero(self.memory.features["flags"][: self.state["features"]] & at.INDEXED)
-        if len(self.memory.postings) < (room := 3 * indexed + _LEAST_POSTINGS):
+        if len(self.memory.postings) < (room := 5 * indexed // 2 + _LEAST_POSTINGS):
             self.memory = self.memory._replace(postings=np.empty(room, at.POSTING))
         index.rebuild(self.memory._replace(terms=self.memory.terms[: self._table.size]))
 
     def tidy_if_due(self) -> None:
-        surplus = self.oldest_row > max(self.state["window"] // 8, _LEAST_SURPLUS)
+        surplus = self.oldest_row > max(self.state["window"] // 12, _LEAST_SURPLUS)
         # Either kind of tidying costs a rebuild of the index, so a sweep that can share one comes sooner.
         sweep = self._table.size > (1.15 if surplus else 2) * max(self._terms_after_sweep, _LEAST_TERMS)
         if surplus or sweep:
@@ -107,11 +107,11 @@ class Keeper:
         self._terms_after_sweep = int(live.sum())
         if not live.all():
             renumbered = np.maximum(live.cumsum(dtype=np.int32) - 1, 0)
-            for part in np.array_split(features["term"], 1 + len(features) // _FEATURES_AT_ONCE):
+            for part in np.array_split(features["term"], 1 + len(features) // _ROWS_AT_ONCE):
                 part[:] = renumbered[part]
-            terms[: self._terms_after_sweep] = terms.compress(live)
-            terms[self._terms_after_sweep : len(live)] = 0
-            self._table, self.state["index_is_stale"] = KeyTable(self._table.keys[live]), True
+            _compact(terms, live)
+            keys, self._table = self._table.keys[live], KeyTable()  # so that two tables are never held at once
+            self._table, self.state["index_is_stale"] = KeyTable(keys), True
 
     def arrays(self) -> dict[str, Array]:
         """All that `restore` needs, but for `ids`."""
@@ -139,6 +139,15 @@ class Keeper:
         stored = {name: arrays[name].view(getattr(self.memory, name).dtype) for name in saved}
         self.memory = self.memory._replace(**stored)
         self.ids, self.state["index_is_stale"] = ids, True
+
+
+def _compact(array: Array, kept: Array) -> None:
+    """Move the kept rows to the front and zero the rest. A part at a time, since this is when memory peaks."""
+    done = 0
+    for start in range(0, len(kept), _ROWS_AT_ONCE):
+        rows = array[start:].compress(kept[start : start + _ROWS_AT_ONCE])
+        array[done : done + len(rows)], done = rows, done + len(rows)
+    array[done : len(kept)] = 0
 
 
 def _slide(array: Array, start: int, stop: int) -> None:
