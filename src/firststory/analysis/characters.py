@@ -39,7 +39,8 @@ def classify(characters: "Array") -> None:
     """Make sure that KINDS knows these code points."""
     # Whole blocks, since each call costs a second scan of its batch.
     beyond = characters[characters >= _BLOCK]
-    for block in {0, *(beyond[KINDS[beyond] == UNSEEN] // _BLOCK).tolist()}:
+    probes = np.append(beyond, 0)  # the zero stands for the first block, which nearly every text needs
+    for block in set((probes[KINDS[probes] == UNSEEN] // _BLOCK).tolist()):
         points = range(block * _BLOCK, (block + 1) * _BLOCK)
         KINDS[points.start : points.stop] = [_kind(chr(point)) for point in points]
 
