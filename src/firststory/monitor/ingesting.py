@@ -1,20 +1,17 @@
-"""The three ways in: files and iterables, posted stories, and the inbox that the poller fills."""
+"""Stores and decides files, iterables and posted stories."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
 from typing import TYPE_CHECKING
-
-import msgspec
 
 from firststory.batching import batched
 from firststory.monitor import planning
 from firststory.monitor.identity import Arrival
 from firststory.monitor.timing import LIVE, Run
 from firststory.records import Records
-from firststory.store import feeds, stories, watches
+from firststory.store import stories, watches
 from firststory.store.database import Database
 from firststory.store.records import Alert, Plain
 from firststory.story import Story, StoryId
@@ -53,7 +50,7 @@ class Receipt(Plain):
 
 
 @dataclass
-class _Tally:
+class Tally:
     run: Run
     counts: Counter[str] = field(default_factory=Counter)
     alerts: list[int] = field(default_factory=list)
@@ -84,7 +81,7 @@ def ingest(
 
     `done` is told the size of each batch once it is committed, and whether it raised an alert.
     """
-    tally = _Tally(run)
+    tally = Tally(run)
 
     def admit(prepared: "Prepared") -> None:
         tally.add(admitted := intake.admit(prepared, tally.run))
@@ -115,13 +112,3 @@ def post(db: Database, intake: "Intake", posted: list[Story], run: Run, now: flo
                 decision = kept.event, kept.storyline, kept.new, kept.novelty, kept.why, kept.copy_of, kept.revision_of
                 receipts.append(Receipt(kept.id if story.id is None else story.id, outcome, number, *decision))
     return receipts
-
-
-def drain_inbox(db: Database, intake: Callable[[], "Intake"], stopped: Callable[[], bool]) -> Ingested:
-    """`intake` is not called, and so no detector is loaded, if nothing is waiting."""
-    tally = _Tally(Run())
-    while not stopped() and (waiting := feeds.inbox(db, 256)):
-        arrivals = [msgspec.json.decode(item, type=Arrival) for _, item in waiting]
-        remove = partial(feeds.remove_from_inbox, db, [row for row, _ in waiting])
-        tally.add(intake().admit(intake().prepare(arrivals), tally.run, remove))
-    return tally.total(db)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from firststory.batching import batched
 from firststory.errors import FirstStoryError, NotFoundError, OptionError
-from firststory.monitor import ingesting, outbox
+from firststory.monitor import inbox, ingesting, outbox
 from firststory.monitor.corrections import Corrections
 from firststory.monitor.feeds import DEADLINE, EVERY, Feeds, Polled, feed_record
 from firststory.monitor.filters import When, seconds
@@ -122,7 +122,7 @@ class Monitor(Reader):
             from firststory.monitor.poller import Round
 
             results += Round(db, self._clock, stopped, every).poll(chosen, deadline)
-        ingested = ingesting.drain_inbox(db, self._started, stopped)
+        ingested = inbox.drain_inbox(db, self._started, stopped)
         if not due:
             stored_watches.hasten(db)
         delivered = outbox.deliver(db, self._clock, stopped)
