@@ -8,7 +8,7 @@ import pytest
 from servers import item, rss
 
 from firststory.errors import OptionError, StoreError
-from firststory.monitor import Monitor, addresses, fetching, ingesting
+from firststory.monitor import Monitor, addresses, fetching, inbox
 
 BODY = "Firefighters fought a blaze at a textile mill in Leeds for six hours on Monday morning."
 WIRE = (
@@ -274,7 +274,7 @@ def test_passwords_are_sent_but_never_shown(monitor, server):
 
 def test_what_was_fetched_survives_a_crash_before_it_is_decided(monitor, server, monkeypatch):
     with monkeypatch.context() as patched, pytest.raises(TypeError):
-        patched.setattr(ingesting, "drain_inbox", None)
+        patched.setattr(inbox, "drain_inbox", None)
         polled(monitor, server, rss(COMET))
     server.serve("/feed", rss())
     assert Monitor(monitor.path).poll().ingested.stored == 1
@@ -304,7 +304,7 @@ def test_a_running_monitor_reports_that_an_error_has_passed(monitor, monkeypatch
         raise StoreError("The disk is full.")
 
     with monkeypatch.context() as patched:
-        patched.setattr(ingesting, "drain_inbox", full)
+        patched.setattr(inbox, "drain_inbox", full)
 
         def heard(report):
             reports.append(report.error)
