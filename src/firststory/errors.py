@@ -45,6 +45,10 @@ class BusyError(StoreError):
     """A store that another writer has held for too long. Trying again may work."""
 
 
+class NoSpaceError(StoreError):
+    """A store that cannot be written because its disk is full or failing."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a package that one of firststory's extras provides, or say how to get it."""
     try:

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from firststory.errors import BusyError, NotFoundError, StoreError
-from firststory.store import schema
-from firststory.store.database import Database
+from firststory.store import migrations, schema
+from firststory.store.migrations import Migration, open_store
 
 
 def change(path, script):
@@ -31,34 +31,34 @@ def test_a_file_that_is_not_ours_is_refused_untouched(tmp_path, make, cause):
     make(path := tmp_path / "file.db")
     before = path.read_bytes()
     with pytest.raises(StoreError, match=cause):
-        Database(path)
+        open_store(path)
     assert path.read_bytes() == before
     assert list(tmp_path.iterdir()) == [path]
 
 
 def test_a_new_store_is_private_and_made_only_when_asked(tmp_path):
     with pytest.raises(NotFoundError, match="no store"):
-        Database(tmp_path / "odd name?#%" / "news.db", create=False)
-    assert Database(tmp_path / "odd name?#%" / "news.db").path.stat().st_mode & 0o077 == 0
+        open_store(tmp_path / "odd name?#%" / "news.db", create=False)
+    assert open_store(tmp_path / "odd name?#%" / "news.db").path.stat().st_mode & 0o077 == 0
 
 
 def test_a_migration_is_applied_whole_or_not_at_all(tmp_path, monkeypatch):
-    Database(path := tmp_path / "news.db").set("kept", 1)
-    first, adding = schema.MIGRATIONS, "ALTER TABLE feeds ADD colour"
-    monkeypatch.setattr(schema, "MIGRATIONS", [*first, f"{adding};\nnot SQL"])
+    open_store(path := tmp_path / "news.db").set("kept", 1)
+    first, adding = migrations.MIGRATIONS, "ALTER TABLE feeds ADD colour"
+    monkeypatch.setattr(migrations, "MIGRATIONS", [*first, Migration(f"{adding};\nnot SQL")])
     with pytest.raises(sqlite3.OperationalError):
-        Database(path)
-    monkeypatch.setattr(schema, "MIGRATIONS", [*first, adding])
-    db = Database(path)
+        open_store(path)
+    monkeypatch.setattr(migrations, "MIGRATIONS", [*first, Migration(adding)])
+    db = open_store(path)
     assert (db.rows("SELECT colour FROM feeds"), db.setting("kept")) == ([], 1)
     assert db.value("PRAGMA user_version") == len(first) + 1
 
 
 def test_a_second_writer_is_told_why_not_while_readers_go_on(tmp_path):
-    first = Database(tmp_path / "news.db")
+    first = open_store(tmp_path / "news.db")
     with first.writing():
         first.set("draft", 1)
-        second = Database(first.path, wait=0.05)
+        second = open_store(first.path, wait=0.05)
         assert second.setting("draft") is None
         with pytest.raises(BusyError, match="another writer"), second.writing():
             pass
@@ -66,7 +66,7 @@ def test_a_second_writer_is_told_why_not_while_readers_go_on(tmp_path):
 
 
 def test_a_writer_that_never_pauses_lets_another_in(tmp_path):
-    busy, brief = Database(tmp_path / "news.db"), Database(tmp_path / "news.db", wait=5)
+    busy, brief = open_store(tmp_path / "news.db"), open_store(tmp_path / "news.db", wait=5)
     started, done = threading.Event(), threading.Event()
 
     def write_for_ever():
@@ -89,7 +89,7 @@ def test_a_writer_that_never_pauses_lets_another_in(tmp_path):
 
 def test_many_may_create_one_store_at_once(tmp_path):
     opened = []
-    threads = [threading.Thread(target=lambda: opened.append(Database(tmp_path / "news.db"))) for _ in range(6)]
+    threads = [threading.Thread(target=lambda: opened.append(open_store(tmp_path / "news.db"))) for _ in range(6)]
     for thread in threads:
         thread.start()
     for thread in threads:
@@ -99,10 +99,10 @@ def test_many_may_create_one_store_at_once(tmp_path):
 
 
 def test_a_store_without_a_log_is_opened_once_its_writer_is_done(tmp_path):
-    Database(path := tmp_path / "news.db").close()
+    open_store(path := tmp_path / "news.db").close()
     with closing(sqlite3.connect(path, isolation_level=None, check_same_thread=False)) as writer:
         writer.execute("PRAGMA journal_mode = DELETE")
         writer.execute("BEGIN IMMEDIATE")
         (finishing := threading.Timer(0.2, writer.rollback)).start()
-        assert Database(path).value("PRAGMA journal_mode") == "wal"
+        assert open_store(path).value("PRAGMA journal_mode") == "wal"
         finishing.join()

@@ -15,7 +15,8 @@ from firststory.monitor.timing import DAY
 from firststory.monitor.wording import joined
 from firststory.records import Records
 from firststory.store import events, stories, upkeep, watches
-from firststory.store.database import WAIT_SECONDS, Database
+from firststory.store.database import WAIT_SECONDS
+from firststory.store.migrations import open_store
 from firststory.store.news import Period, period_after
 from firststory.store.records import Alert, Event, Page, PlaceCount, Revision, Status, StoredStory, Storyline
 from firststory.store.search import Selection
@@ -48,7 +49,7 @@ class Reader:
         clock: Callable[[], float] = time.time,
     ) -> None:
         """`path` is in the user's data folder unless given. `wait` is how many seconds a write waits for another."""
-        self._db = Database(default_path() if path is None else Path(path).expanduser(), create=create, wait=wait)
+        self._db = open_store(default_path() if path is None else Path(path).expanduser(), create=create, wait=wait)
         self._clock = clock
         self.path = self._db.path
 

@@ -5,13 +5,13 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from firststory.errors import BusyError, NotFoundError, OptionError, StoreError
+from firststory.errors import BusyError, NoSpaceError, NotFoundError, OptionError, StoreError
 from firststory.store import schema
 from firststory.store.spelling import has_name
 
@@ -19,6 +19,10 @@ WAIT_SECONDS = 60.0
 EACH = "(SELECT value FROM json_each(?))"
 """For `IN`, with a parameter made by `as_json`."""
 _ROWS_A_STATEMENT = 128
+_PRAGMAS = (
+    *("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "cache_size = -32000"),
+    *("wal_autocheckpoint = 4000", "journal_size_limit = 67108864", "temp_store = MEMORY"),
+)
 
 
 def as_json(value: Any) -> str:
@@ -26,13 +30,17 @@ def as_json(value: Any) -> str:
 
 
 class _Connection(sqlite3.Connection):
+    is_read_only = False
+
     def __del__(self) -> None:  # when its thread ends
         self.close()
 
 
 class Database:
-    def __init__(self, path: Path, *, create: bool = True, wait: float = WAIT_SECONDS) -> None:
-        self.path, self._wait = Path(os.path.realpath(path)), wait
+    def __init__(self, path: Path, latest: int, *, create: bool = True, wait: float | None = None) -> None:
+        """The file as it is. `latest` is the newest version that may be opened; `migrations.open_store` knows it."""
+        self.path, self._latest = Path(os.path.realpath(path)), latest
+        self._wait = WAIT_SECONDS if wait is None else wait
         self._local = threading.local()
         self._opened: weakref.WeakSet[_Connection] = weakref.WeakSet()
         if self.path.is_dir():
@@ -41,11 +49,24 @@ class Database:
             if not create:
                 raise NotFoundError(f"there is no store at {path}. Start one with `feeds add URL` or `ingest FILE`.")
             self._create()
-        with self._explained():
-            if self._version() < len(schema.MIGRATIONS):
-                self._migrate()
-            if self.value("PRAGMA journal_mode") != "wal":  # a new file, or a backup
-                self._start_log()
+        self._refuse_foreign()
+
+    def version(self) -> int:
+        self._refuse_newer(version := int(self.value("PRAGMA user_version")))
+        return version
+
+    def start_log(self) -> None:
+        """A new file or a backup has no write-ahead log yet. Where none can be made, it can still be read."""
+        if self.value("PRAGMA journal_mode") != "wal":
+            with suppress(NoSpaceError), self._only_writer():
+                # The change of mode fails at once beside a writer, so wait for one as a transaction would.
+                for statement in ("BEGIN IMMEDIATE", "ROLLBACK", "PRAGMA journal_mode = WAL"):
+                    self.rows(statement)
+
+    def empty_log(self) -> bool:
+        """False if a long read kept it from finishing."""
+        with self._only_writer():
+            return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def beside(self, suffix: str) -> Path:
         return self.path.with_name(f"{self.path.name}-{suffix}")
@@ -72,8 +93,8 @@ class Database:
         return msgspec.json.decode(gathered, type=list[int])
 
     def run(self, sql: str, *parameters: Any) -> int:
-        """Returns how many rows changed."""
-        with self._explained():
+        """Write. Returns how many rows changed."""
+        with self.writing():
             return self._connection().execute(sql, parameters).rowcount
 
     def insert(self, head: str, rows: Sequence[Sequence[Any]]) -> None:
@@ -110,12 +131,13 @@ class Database:
             yield
 
     @contextmanager
-    def locked(self, name: str) -> Iterator[None]:
+    def locked(self, name: str, *, wait: bool = True) -> Iterator[None]:
         """For one thread of one process at a time. The lock is on an empty file, and dies with its holder."""
         locks = vars(self._local).setdefault("locks", {})
         with self._explained():
             if name not in locks:
                 locks[name] = self._connect(self.beside(name), "rwc", ["journal_mode = MEMORY"])
+            locks[name].execute(f"PRAGMA busy_timeout = {self._wait * 1000 * wait:.0f}")
             locks[name].execute("BEGIN IMMEDIATE")
         try:
             yield
@@ -130,42 +152,74 @@ class Database:
     @contextmanager
     def _transaction(self, writes: bool) -> Iterator[None]:
         with self._explained():
-            connection = self._connection()
-            if connection.in_transaction:
+            if self._connection().in_transaction:
                 yield
                 return
-            try:
-                with self._turn() if writes else nullcontext():
+            with self._only_writer() if writes else nullcontext():
+                connection = self._connection()
+                try:
                     connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
-                if not writes:
-                    self._local.answered = {}
-                yield
-                connection.commit()
-            finally:
-                vars(self._local).pop("answered", None)
-                connection.rollback()
+                    if writes:
+                        self.version()  # a newer firststory may have migrated the store since it was opened
+                    else:
+                        self._local.answered = {}
+                    yield
+                    connection.commit()
+                finally:
+                    vars(self._local).pop("answered", None)
+                    connection.rollback()
 
-    def _turn(self) -> AbstractContextManager[None]:
-        # SQLite's lock has no queue, so a long ingest would take it again before a waiting writer woke up.
-        # Whoever waits holds a second lock, which every writer must pass through.
-        return self.locked("turn")
+    @contextmanager
+    def _only_writer(self) -> Iterator[None]:
+        """Hold off other writers until after the commit, and after any checkpoint that SQLite runs with it.
 
-    def _connection(self) -> sqlite3.Connection:
+        SQLite's own lock ends before the checkpoint. Before 3.51.3, a write that begins during a checkpoint can
+        corrupt the file: https://sqlite.org/wal.html#walresetbug
+        """
+        if self._connection().is_read_only:
+            vars(self._local).pop("connection").close()  # there may be space by now
+            self._local.connection = self._configured(self._connect(self.path, "rw", ["schema_version"]))
+        with ExitStack() as stack:
+            # A lock has no queue, so a long ingest would take it again before a waiting writer woke up.
+            # Whoever waits holds a second lock, which every writer must pass through.
+            with self.locked("turn"):
+                stack.enter_context(self.locked("writer"))
+            yield
+
+    def _connection(self) -> _Connection:
         if not hasattr(self._local, "connection"):
-            pragmas = ["synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "cache_size = -32000"]
-            pragmas += ["wal_autocheckpoint = 4000", "journal_size_limit = 67108864", "temp_store = MEMORY"]
-            self._local.connection = self._connect(self.path, "rw", pragmas)
-            self._local.connection.create_function("has_name", 2, has_name, deterministic=True)
-        connection: sqlite3.Connection = self._local.connection
+            self._local.connection = self._configured(self._readable("rw"))
+        connection: _Connection = self._local.connection
         return connection
 
-    def _connect(self, path: Path, mode: str, pragmas: Iterable[str] = ()) -> sqlite3.Connection:
+    def _readable(self, mode: str) -> _Connection:
+        """Even a reader adds to SQLite's shared-memory file. On a full disk, it only reads that file."""
+        try:
+            return self._connect(self.path, mode, ["schema_version"])
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode not in (sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE):
+                raise
+        connection = self._connect(self.path, "ro&readonly_shm=1")
+        connection.is_read_only = True
+        return connection
+
+    def _configured(self, connection: _Connection) -> _Connection:
+        for pragma in _PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+        connection.create_function("has_name", 2, has_name, deterministic=True)
+        return connection
+
+    def _connect(self, path: Path, mode: str, pragmas: Iterable[str] = ()) -> _Connection:
         connection = _Connection(
             f"{path.as_uri()}?mode={mode}", timeout=self._wait, isolation_level=None, check_same_thread=False, uri=True
         )
         self._opened.add(connection)
-        for pragma in pragmas:
-            connection.execute(f"PRAGMA {pragma}")
+        try:
+            for pragma in pragmas:
+                connection.execute(f"PRAGMA {pragma}").fetchall()
+        except sqlite3.Error:
+            connection.close()
+            raise
         return connection
 
     def _create(self) -> None:
@@ -176,33 +230,19 @@ class Database:
         except OSError as error:
             raise StoreError(f"cannot create {self.path}: {error.strerror}. Choose another place.") from None
 
-    def _version(self) -> int:
+    def _refuse_foreign(self) -> None:
         # Closing a writable connection would fold a left-over log into a file that may not be ours.
-        with closing(self._connect(self.path, "ro" if self.beside("wal").exists() else "rw")) as probe:
+        with self._explained(), closing(self._readable("ro" if self.beside("wal").exists() else "rw")) as probe:
             application, version, tables = probe.execute(
                 "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
             ).fetchone()
         if application != schema.APPLICATION_ID and (application or version or tables):
             raise StoreError(f"{self.path} is another program's database, and was left alone. Choose another file.")
-        if version > len(schema.MIGRATIONS):
+        self._refuse_newer(version)
+
+    def _refuse_newer(self, version: int) -> None:
+        if version > self._latest:
             raise StoreError(f"{self.path} was written by a newer firststory, and was left alone. Upgrade to open it.")
-        return int(version)
-
-    def _start_log(self) -> None:
-        with self._turn():
-            # The change of mode fails at once beside a writer, so wait for one as a transaction would.
-            self.run("BEGIN IMMEDIATE")
-            self.run("ROLLBACK")
-            self.value("PRAGMA journal_mode = WAL")
-
-    def _migrate(self) -> None:
-        with self.writing():
-            version = self.value("PRAGMA user_version")  # another process may have been quicker
-            for migration in schema.MIGRATIONS[version:]:
-                for statement in migration.split(";\n"):
-                    self.run(statement)
-            self.run(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-            self.run(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -221,7 +261,8 @@ class Database:
                 ) from error
             if code not in _TROUBLES:
                 raise
-            raise StoreError(f"{self.path} {_TROUBLES[code]}") from error
+            kind = NoSpaceError if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) else StoreError
+            raise kind(f"{self.path} {_TROUBLES[code]}") from error
 
 
 _TROUBLES = {

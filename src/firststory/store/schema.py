@@ -1,11 +1,11 @@
-"""The tables. A release that changes them appends a migration, and never edits an earlier one.
+"""The tables, as each version of the store made or changed them. A released version is never edited.
 
 Times are seconds since 1970, in UTC. The numbers of stories and the ids of everything else are never used twice.
 """
 
 APPLICATION_ID = int.from_bytes(b"FSty", "big")
 
-_FIRST = """
+FIRST = """
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 INSERT INTO settings VALUES ('uid', json_quote(lower(hex(randomblob(12)))));
 
@@ -147,5 +147,6 @@ CREATE TABLE snapshots (
 )
 """
 
-MIGRATIONS = [_FIRST]
-"""Statements, each ending its line with a semicolon. `user_version` counts the migrations that a file has had."""
+SECOND = """
+CREATE TABLE option_files (option TEXT PRIMARY KEY, digest TEXT NOT NULL, content BLOB NOT NULL);
+"""

@@ -55,7 +55,7 @@ def backup(db: Database, path: Path) -> None:
     temporary = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
     try:
         temporary.touch(0o600)
-        db.run("VACUUM INTO ?", str(temporary.absolute()))
+        db.rows("VACUUM INTO ?", str(temporary.absolute()))
         with temporary.open("r+b") as file:
             os.fsync(file.fileno())
         temporary.replace(path)
@@ -124,4 +124,4 @@ def scrub(db: Database) -> None:
             if db.value("SELECT total_changes()") - before < 2:
                 break
         pages = abs(pages)
-    db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    db.empty_log()

@@ -1,0 +1,51 @@
+"""Bringing an older store up to date.
+
+A release that changes the store appends a migration, and never edits an earlier one. `user_version` counts the
+migrations that a file has had.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from firststory.store import jobs, options, schema
+from firststory.store.database import Database
+from firststory.store.jobs import Job
+
+
+class Migration(NamedTuple):
+    statements: str = ""
+    """SQL, each statement ending its line with a semicolon."""
+    function: Callable[[Database], None] = lambda db: None
+    """Called after the statements, in the same transaction."""
+    jobs: tuple[Job, ...] = ()
+    """Work on every story. It is done afterwards, in batches that a kill does not undo."""
+
+
+def _to_second(db: Database) -> None:
+    if path := db.setting("detector", {}).get("model"):
+        with suppress(OSError):  # then the path stays, and `ingest` says what to do
+            options.set_file(db, "model", Path(path).read_bytes())
+    if db.value("SELECT 1 FROM edits WHERE story NOT IN (SELECT number FROM stories)"):
+        jobs.start(db, Job.SCRUB)  # the first version did not record whether a `forget` had finished
+
+
+MIGRATIONS = [Migration(schema.FIRST), Migration(schema.SECOND, _to_second)]
+
+
+def open_store(path: Path, *, create: bool = True, wait: float | None = None) -> Database:
+    """With its tables up to date. Whoever opens a store must then finish its `jobs`."""
+    db = Database(path, len(MIGRATIONS), create=create, wait=wait)
+    if db.version() < len(MIGRATIONS):
+        with db.writing():
+            for migration in MIGRATIONS[db.version() :]:  # another process may have been quicker
+                for statement in migration.statements.split(";\n"):
+                    db.run(statement)
+                migration.function(db)
+                for job in migration.jobs:
+                    jobs.start(db, job)
+            db.run(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+            db.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
+    db.start_log()
+    return db

@@ -1,0 +1,33 @@
+"""The options of the store's detector. For a model or a list of places, the store keeps a copy of the file."""
+
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from firststory.store.database import Database
+
+
+class Options(NamedTuple):
+    values: dict[str, Any]
+    """For an option with a file, this is only the name to show."""
+    digests: dict[str, str]
+    """Of the files, by option."""
+
+
+def get(db: Database) -> Options:
+    with db.reading():
+        return Options(db.setting("detector", {}), dict(db.rows("SELECT option, digest FROM option_files ORDER BY 1")))
+
+
+def set_values(db: Database, values: dict[str, Any]) -> None:
+    db.set("detector", values)
+
+
+def file(db: Database, option: str) -> bytes | None:
+    content: bytes | None = db.value("SELECT content FROM option_files WHERE option = ?", option)
+    return content
+
+
+def set_file(db: Database, option: str, content: bytes | None) -> None:
+    db.run("DELETE FROM option_files WHERE option = ?", option)
+    if content is not None:
+        db.run("INSERT INTO option_files VALUES (?, ?, ?)", option, sha256(content).hexdigest(), content)
