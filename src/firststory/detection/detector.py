@@ -17,6 +17,7 @@ from firststory.detection.method import check_number, make_method
 from firststory.detection.reasons import explain
 from firststory.detection.repeats import marks_of
 from firststory.errors import NotFoundError
+from firststory.fingerprint import analysis_fingerprint
 from firststory.kernels import Array
 from firststory.keys import keys_of
 from firststory.pipelining import pipelined
@@ -80,8 +81,8 @@ class Detector:
 
     @property
     def fingerprint(self) -> str:
-        """Differs between detectors whose saved states are not interchangeable, as after an upgrade."""
-        return f"{FORMAT}-{self.method}-{self._method.fingerprint()}"
+        """Differs between detectors that may analyse or decide a story differently, as after an upgrade."""
+        return f"{analysis_fingerprint()} {self.method} {self._method.fingerprint()}"
 
     @property
     def analyzer(self) -> Analyzer:

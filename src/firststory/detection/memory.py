@@ -11,6 +11,7 @@ from firststory.analysis.evidence import DIGEST
 from firststory.detection import index
 from firststory.detection import layout as at
 from firststory.detection.layout import NONE, Memory, Scratch
+from firststory.detection.snapshot import as_type
 from firststory.kernels import Array, grown
 from firststory.keys import KeyTable
 from firststory.story import StoryId
@@ -133,10 +134,9 @@ class Keeper:
         size = self._terms_after_sweep = self._table.size
         for field in _SAVED_OF_TERMS:
             self.memory.terms[field][:size] = arrays[f"terms.{field}"]
-        self.memory.state[:] = arrays["state"]
+        self.memory.state[:] = as_type(arrays["state"], at.STATE)
         saved = ("features", "stories", "digests", "groups")
-        # A view gives numba the very dtypes that it compiled for; a file does not record alignment.
-        stored = {name: arrays[name].view(getattr(self.memory, name).dtype) for name in saved}
+        stored = {name: as_type(arrays[name], getattr(self.memory, name).dtype) for name in saved}
         self.memory = self.memory._replace(**stored)
         self.ids, self.state["index_is_stale"] = ids, True
 

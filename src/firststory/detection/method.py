@@ -56,7 +56,7 @@ class Method:
         """Drop what the method itself keeps of these stories. `position` is that of the next."""
 
     def fingerprint(self) -> str:
-        """Names the data, such as a model, that the stored features depend on."""
+        """Names what decisions depend on beyond the package and the options, such as a trained model."""
         return ""
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -82,9 +82,6 @@ class TaggedMethod(Method):
         analyzer = Analyzer(places=self.places, tagger=self.tagger)
         self.gazetteer = analyzer.gazetteer
         return analyzer
-
-    def fingerprint(self) -> str:
-        return f"{len(self.gazetteer)}"  # features hold its rows
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Array]]:
         options, arrays = super().saved()

@@ -13,6 +13,7 @@ from firststory.detection.linker import rules as r
 from firststory.detection.linker.model import Model
 from firststory.detection.memory import Keeper
 from firststory.detection.method import TaggedMethod, check_number
+from firststory.detection.snapshot import as_type
 from firststory.kernels import Array
 from firststory.story import Story
 
@@ -72,17 +73,18 @@ class Linker(TaggedMethod):
         self._sentences[np.isin(self._sentences["position"], positions)] = 0
 
     def fingerprint(self) -> str:
-        return f"{super().fingerprint()}-{self.model.fingerprint}"
+        return str(self.model.fingerprint)
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Array]]:
         options, _ = super().saved()
         slots = np.flatnonzero(self._sentences["key"])
         arrays = {"stream": self._stream, "slots": slots, "sentences": self._sentences[slots], "vectors": self._vectors}
-        return options | {"model": None}, arrays | {"networks": self.model.networks}
+        return options | {"model": None}, arrays | self.model.arrays()
 
     def restore(self, arrays: Mapping[str, Array]) -> None:
-        self.model = Model(arrays["networks"], self.encoder is not None)
-        self._stream[:], self._sentences[arrays["slots"]] = arrays["stream"], arrays["sentences"]
+        self.model = Model.from_arrays(arrays, self.encoder is not None)
+        self._stream = as_type(arrays["stream"], r.STREAM)
+        self._sentences[arrays["slots"]] = as_type(arrays["sentences"], r.SENTENCE_SLOT)
         self._vectors = arrays["vectors"]
         if self._encoder:
             self._encoder.width = len(self._vectors) or None

@@ -1,13 +1,18 @@
 """A linker's model: the weights of its networks, as plain data."""
 
 import hashlib
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
+
+import numpy as np
 
 from firststory.detection import snapshot
-from firststory.detection.linker.network import NETWORK
-from firststory.errors import InputError, OptionError
+from firststory.detection.linker.inputs import Inputs, parse_inputs, with_inputs
+from firststory.detection.linker.rules import CLUES
+from firststory.errors import OptionError
 from firststory.kernels import Array
 
 FORMAT = 1
@@ -16,11 +21,19 @@ FORMAT = 1
 @dataclass(frozen=True)
 class Model:
     KIND: ClassVar[str] = "model"
-    NETWORK: ClassVar[Any] = NETWORK
+    INPUTS: ClassVar[Inputs] = {name: count for name, (count, _) in CLUES.items()}
+    UNLISTED_INPUTS: ClassVar[Inputs] = parse_inputs(
+        """best:10 mean:10 covered:10 exclusive:10 reflected:10 comparable:10 centroid recent mass:10 unmatched:10
+        person_shared person_conflict place_agrees:3 place_conflicts:3 place_distance place_foreign:4 template:2
+        place_mentioned day_agrees day_conflicts day_is_later day_is_start quiet:4 age nearest_age stories_between
+        undated size:2 activity cohesion lengths:2 other_language is_copy margin:2 votes:2 crowd stream:3
+        stream_events:3 stream_seen vector:9 vector_margin vector_cohesion vector_context:3"""
+    )
+    """Those of version 0.1.0, whose files do not list them."""
     SHIPPED: ClassVar[Path] = Path(__file__).with_name("models")
 
     networks: Array = field(repr=False)
-    """One NETWORK for events and one for storylines."""
+    """One network for events and one for storylines."""
     reads_vectors: bool
 
     @classmethod
@@ -30,9 +43,16 @@ class Model:
     @classmethod
     def load(cls, file: snapshot.File) -> Self:
         header, arrays = snapshot.read(file, cls.KIND, FORMAT)
-        if arrays["networks"].dtype != cls.NETWORK:
-            raise InputError(f"{file} was trained on other clues than this firststory gathers. Train it again.")
-        return cls(arrays["networks"], header["reads_vectors"])
+        return cls.from_arrays(arrays, header["reads_vectors"])
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], reads_vectors: bool) -> Self:
+        saved = json.loads(arrays["inputs"].tobytes()) if "inputs" in arrays else cls.UNLISTED_INPUTS
+        return cls(with_inputs(arrays["networks"], saved, cls.INPUTS), reads_vectors)
+
+    def arrays(self) -> dict[str, Array]:
+        """The weights and the names of their inputs, as every file that holds a model stores them."""
+        return {"networks": self.networks, "inputs": np.frombuffer(json.dumps(self.INPUTS).encode(), np.uint8)}
 
     @classmethod
     def chosen(cls, given: "Model | snapshot.File | None", reads_vectors: bool) -> Self:
@@ -48,7 +68,7 @@ class Model:
         return model
 
     def save(self, file: snapshot.File) -> None:
-        snapshot.write(file, self.KIND, FORMAT, {"reads_vectors": self.reads_vectors}, {"networks": self.networks})
+        snapshot.write(file, self.KIND, FORMAT, {"reads_vectors": self.reads_vectors}, self.arrays())
 
     @property
     def fingerprint(self) -> str:

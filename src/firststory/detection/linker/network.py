@@ -4,20 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from firststory.detection.linker.rules import WIDTH
 from firststory.kernels import Array, step
 
 FIRST, SECOND = 48, 16
 
 
 def network_type(width: int) -> np.dtype[np.void]:
-    """The last row of each layer is its bias."""
+    """The last row of each layer is its bias.
+
+    Even units pass what is above zero and odd ones what is below, so that it can bend both ways while monotone.
+    """
     shapes = {"first": (width + 1, FIRST), "second": (FIRST + 1, SECOND), "output": (SECOND + 1, 1)}
     return np.dtype([(name, "f4", shape) for name, shape in shapes.items()])
-
-
-NETWORK = network_type(WIDTH)
-"""Even units pass what is above zero and odd ones what is below, so that it can bend both ways while monotone."""
 
 
 def layers_of(network: Array) -> list[Array]:

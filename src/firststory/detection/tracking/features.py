@@ -1,6 +1,7 @@
 """The features of a story against a topic: how alike they are, and in what circumstances."""
 
 import math
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,27 @@ from firststory.kernels import Array, step
 MEASURES = 3
 COSINE, COVER, CLUE = range(MEASURES)
 """COVER is the share of the topic's squared weight that the story has, and CLUE the rarest heavy trait in common."""
-_UNUSUAL = 2 * MEASURES * CHANNELS
-_VECTORS = _UNUSUAL + 2
-LIKENESSES = _VECTORS + 4
+INPUTS = {
+    **{f"{owner}_{measure}": CHANNELS for owner in ("examples", "learned") for measure in ("cosine", "cover", "clue")},
+    "unusual": 2,
+    "vector": 2,
+    "vector_unusual": 2,
+    "story_sizes": CHANNELS,
+    "example_sizes": CHANNELS,
+    "examples": 1,
+    "learned": 1,
+    "language_of_examples": 1,
+    "language_share": 1,
+    "quiet": 2,
+    "age": 2,
+    "seen": 1,
+}
+"""The features in order, and how many numbers each has."""
+_STARTS = dict(zip(INPUTS, accumulate(INPUTS.values(), initial=0), strict=False))
+_UNUSUAL, _VECTORS, _CONTEXT = _STARTS["unusual"], _STARTS["vector"], _STARTS["examples"]
+LIKENESSES = _STARTS["story_sizes"]
 """The first so many features measure likeness, and can only raise a score. The rest give the circumstances."""
-_CONTEXT = LIKENESSES + 2 * CHANNELS
-FEATURES = _CONTEXT + 9
+FEATURES = sum(INPUTS.values())
 DIRECTIONS = np.where(np.arange(FEATURES) < LIKENESSES, RISES, FREE)
 
 USUAL_STORIES = 2000

@@ -2,14 +2,19 @@
 
 from pathlib import Path
 
+from firststory.detection.linker.inputs import parse_inputs
 from firststory.detection.linker.model import Model
-from firststory.detection.linker.network import network_type
-from firststory.detection.tracking.features import FEATURES
+from firststory.detection.tracking import features
 
 
 class TrackingModel(Model):
     """It has one network."""
 
     KIND = "tracking model"
-    NETWORK = network_type(FEATURES)
+    INPUTS = features.INPUTS
+    UNLISTED_INPUTS = parse_inputs(
+        """examples_cosine:9 examples_cover:9 examples_clue:9 learned_cosine:9 learned_cover:9 learned_clue:9 unusual:2
+        vector:2 vector_unusual:2 story_sizes:9 example_sizes:9 examples learned language_of_examples language_share
+        quiet:2 age:2 seen"""
+    )
     SHIPPED = Path(__file__).with_name("models")

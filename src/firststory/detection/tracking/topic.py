@@ -131,9 +131,9 @@ class Topic:
     def from_bytes(cls, data: bytes) -> Self:
         _, arrays = snapshot.read(io.BytesIO(data), "topic", FORMAT)
         topic = cls()
-        topic._states = arrays.pop("states").astype(k.STATE)
+        topic._states = snapshot.as_type(arrays.pop("states"), k.STATE)
         topic._sums = arrays.pop("sums")
-        topic._parts = [part.astype(k.TRAIT) for part in arrays.values()]
+        topic._parts = [snapshot.as_type(part, k.TRAIT) for part in arrays.values()]
         topic._lay_out()
         return topic
 

@@ -196,14 +196,14 @@ class Tracker:
         topics = {
             f"topic{at}": np.frombuffer(topic.to_bytes(), np.uint8) for at, topic in enumerate(self.topics.values())
         }
-        arrays = {"counts": stream.pop("counts"), "networks": self._model.networks, **topics}
+        arrays = {"counts": stream.pop("counts"), **self._model.arrays(), **topics}
         snapshot.write(file, "tracker", FORMAT, header, arrays)
 
     @classmethod
     def load(cls, file: snapshot.File, **options: Any) -> Self:
         """Go on where `save` left off. Pass `places`, `analyzer` and an `encoder` of your own again."""
         header, arrays = snapshot.read(file, "tracker", FORMAT)
-        model = TrackingModel(arrays["networks"], header["reads_vectors"])
+        model = TrackingModel.from_arrays(arrays, header["reads_vectors"])
         saved = {"threshold": header["threshold"], "encoder": header["encoder"], "model": model}
         tracker = cls(**saved | options)
         tracker._stream = Stream(arrays["counts"], Clock(**header["stream"].pop("clock")), **header["stream"])
