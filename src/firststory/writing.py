@@ -6,9 +6,11 @@ import os
 import secrets
 import stat
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -22,6 +24,7 @@ Write = Callable[[Rows], None]
 FORMATS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
 COMPRESSIONS = (".gz", ".xz")
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_PARTIAL = ".firststory.part"
 
 
 @contextmanager
@@ -61,18 +64,55 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         raise OptionError(f"{path} is a folder. Give the name of a file to write.")
     if target.exists() and not os.access(target, os.W_OK):
         raise OptionError(f"{path} is read-only. Write to another file.")
-    temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None  # a private file stays private
+    with partial_file(target, mode, path) as file:
+        yield file
+
+
+@contextmanager
+def partial_file(target: Path, mode: int | None, shown: Path | None = None) -> Iterator[IO[bytes]]:
+    """A hidden file that becomes `target` if the block succeeds. If its writer is killed, the next one removes it."""
+    _remove_abandoned(target.parent)
+    temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}{_PARTIAL}")
     try:
-        with _opened(temporary, "xb", path) as file:
-            with suppress(FileNotFoundError):
-                temporary.chmod(stat.S_IMODE(target.stat().st_mode))  # a private file stays private
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(target)
+        with ExitStack() as until_renamed:
+            with _opened(temporary, "xb", shown or target, 0o666 if mode is None else 0o600) as file:
+                until_renamed.enter_context(_locked(temporary))
+                if mode is not None:
+                    temporary.chmod(mode)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(target)
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def _remove_abandoned(folder: Path) -> None:
+    for left in folder.glob(f".*{_PARTIAL}"):
+        with suppress(OSError):
+            status = left.stat()
+            if status.st_size or status.st_mtime < time.time() - 60:  # else its writer may be about to lock it
+                with _locked(left) as was_free:
+                    if was_free:
+                        left.unlink()
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[bool]:
+    """Whether the lock was had. It ends with its holder."""
+    if sys.platform == "win32":  # where an open file cannot be deleted anyway
+        yield True
+        return
+    import fcntl
+
+    with path.open("r+b") as file:
+        is_held = False
+        with suppress(OSError):  # another has it, or the file system has no locks
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            is_held = True
+        yield is_held
 
 
 def spreadsheet_cell(value: Any) -> Any:
@@ -98,9 +138,9 @@ def _is_stream(path: Path) -> bool:
     return path.is_fifo() or path.is_char_device()
 
 
-def _opened(file: Path, mode: str, shown: Path) -> IO[bytes]:
+def _opened(file: Path, mode: str, shown: Path, permissions: int = 0o666) -> IO[bytes]:
     try:
-        return file.open(mode)
+        return open(file, mode, opener=partial(os.open, mode=permissions))
     except FileNotFoundError:
         raise OptionError(f"cannot write {shown}: there is no folder {file.parent}. Create it first.") from None
     except OSError as error:

@@ -6,6 +6,7 @@ from servers import MORNING, Server
 
 from firststory.monitor import Monitor, intake
 from firststory.monitor.student import Student
+from firststory.store.options import Options
 
 
 class Clock:
@@ -18,13 +19,13 @@ class Clock:
 
 @pytest.fixture(scope="session")
 def student():
-    return Student({})
+    return Student(Options({}, {}), {})
 
 
 @pytest.fixture(autouse=True)
 def _one_student(monkeypatch, student):
     """Its word tables take longer to build than most tests take to run, and change no result."""
-    monkeypatch.setattr(intake, "Student", lambda options: Student(options) if options else student)
+    monkeypatch.setattr(intake, "Student", lambda stored, options: Student(stored, options) if options else student)
 
 
 @pytest.fixture

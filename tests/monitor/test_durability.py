@@ -1,6 +1,7 @@
 """The durability promise, tested on real processes."""
 
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import asdict
@@ -21,9 +22,9 @@ from firststory.batching import batched
 from firststory.monitor import Monitor, intake, student
 
 db, stories = sys.argv[1], list(firststory.read(sys.argv[2]))
-ready = student.Student({})
+ready = student.Student(student.Options({}, {}), {})
 ready.study(stories)
-intake.Student, intake.SAVE_AT_WORK = lambda options: ready, 100_000
+intake.Student, intake.SAVE_AT_WORK = lambda *options: ready, 100_000
 chance = random.Random(0)
 for kill in range(20):
     reading, writing = os.pipe()
@@ -78,3 +79,12 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path, run):
         assert 5 < monitor.cursor() < len(stories)
         monitor.ingest(file)
         assert outcomes(monitor.all_stories()) == outcomes(firststory.detect(stories))
+
+
+def test_a_store_on_a_disk_with_no_room_at_all_can_be_read(sample_store, tmp_path, run):
+    import resource
+
+    db = shutil.copy(sample_store, tmp_path / "news.db")
+    no_room = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))}
+    assert json.loads(run("status", "--db", db, **no_room).stdout)["stories"] == 98
+    assert "disk is full" in run("rename", 1, "Storm", "--db", db, **no_room).stderr

@@ -1,4 +1,7 @@
+import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from dataclasses import replace
 
@@ -8,6 +11,7 @@ from servers import item, rss
 from firststory.detection.detector import Detector
 from firststory.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor
+from firststory.writing import atomic_write
 
 
 def files_of(monitor):
@@ -85,3 +89,69 @@ def test_check_finds_damage(filled, damage, finding):
     with closing(sqlite3.connect(filled.path)) as connection, connection:
         connection.execute(damage)
     assert finding in " ".join(filled.check())
+
+
+KILLED = """
+import os, signal, sys
+from firststory.monitor import Monitor
+from firststory.store import erasure, upkeep
+
+erasure.scrub = upkeep._scrub_copy = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+eval("Monitor(sys.argv[1])." + sys.argv[2])
+"""
+SECRET = {"title": "Zqxwvutsrk parakeet found", "text": "A zqxwvutsrk was seen in Fiji.", "source": "leak.example"}
+
+
+def kill_during(monitor, call):
+    assert subprocess.run([sys.executable, "-c", KILLED, monitor.path, call]).returncode == -signal.SIGKILL
+
+
+@pytest.mark.parametrize(
+    ("method", "options"), [("forget", {"source": "leak.example"}), ("prune", {"before": "2027-01-01"})]
+)
+def test_a_killed_erasure_is_finished_by_the_next_program_and_reaches_no_backup(
+    monitor, tmp_path_factory, method, options
+):
+    monitor.ingest([SECRET | {"title": "Parakeet found"}, "Ferry sinks off Lombok"])
+    kill_during(monitor, f"{method}(**{options})")
+    assert b"xwvutsrk" in files_of(monitor)
+    monitor.backup(copy := tmp_path_factory.mktemp("backups") / "copy.db")
+    assert b"xwvutsrk" not in copy.read_bytes()
+    assert Monitor(copy).check() == []
+    with Monitor(monitor.path) as second:
+        assert b"xwvutsrk" not in files_of(monitor)
+        assert getattr(second, method)(**options) == 0
+
+
+def test_check_does_not_pass_while_forgotten_text_is_left(monitor):
+    monitor.ingest([SECRET])
+    with Monitor(monitor.path, wait=0.05) as impatient, closing(sqlite3.connect(monitor.path)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM stories").fetchall()
+        impatient.forget(1)
+        assert "not yet been overwritten" in impatient.check()[0]
+    assert (monitor.check(), b"xwvutsrk" in files_of(monitor)) == ([], False)
+
+
+def test_a_follow_loses_a_forgotten_title_but_not_a_given_label(monitor):
+    monitor.ingest([SECRET, {"title": "Rare parakeet flies off again in Fiji"}])
+    for options in ({"examples": [1, 2]}, {"examples": 1}, {"examples": 1, "label": "Birds"}):
+        monitor.watches.follow(**options)
+    monitor.forget(1)
+    assert [one.label for one in monitor.watches.all()] == [
+        "Rare parakeet flies off again in Fiji",
+        "Follow 2",
+        "Birds",
+    ]
+    assert b"xwvutsrk" not in files_of(monitor)
+
+
+def test_a_backup_removes_what_a_killed_one_left_but_not_a_file_in_the_making(filled, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("backups")
+    kill_during(filled, f"backup({str(folder / 'monday.db')!r})")
+    assert len(list(folder.iterdir())) == 1
+    with atomic_write(folder / "report.md") as file:
+        file.write(b"Half")
+        file.flush()
+        filled.backup(folder / "tuesday.db")
+    assert sorted(path.name for path in folder.iterdir()) == ["report.md", "tuesday.db"]

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from firststory.errors import BusyError, NotFoundError, StoreError
-from firststory.store import migrations, schema
+from firststory.store import database, migrations, schema
 from firststory.store.migrations import Migration, open_store
 
 
@@ -106,3 +106,20 @@ def test_a_store_without_a_log_is_opened_once_its_writer_is_done(tmp_path):
         (finishing := threading.Timer(0.2, writer.rollback)).start()
         assert open_store(path).value("PRAGMA journal_mode") == "wal"
         finishing.join()
+
+
+def test_no_write_begins_between_a_commit_and_the_end_of_its_checkpoint(tmp_path, monkeypatch):
+    """SQLite runs its checkpoint within `commit`, once its own lock is free."""
+    first, second = open_store(tmp_path / "news.db"), open_store(tmp_path / "news.db", wait=0.05)
+
+    def commit_and_let_another_try(connection):
+        monkeypatch.undo()
+        sqlite3.Connection.commit(connection)
+        for attempt in (lambda: second.set("early", 1), second.empty_log):
+            with pytest.raises(BusyError):
+                attempt()
+
+    monkeypatch.setattr(database._Connection, "commit", commit_and_let_another_try, raising=False)
+    first.set("kept", 1)
+    assert "commit" not in vars(database._Connection)
+    assert (second.setting("kept"), second.setting("early")) == (1, None)

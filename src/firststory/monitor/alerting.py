@@ -9,6 +9,7 @@ import msgspec
 
 from firststory.errors import NotFoundError
 from firststory.monitor import subjects
+from firststory.monitor.configuration import gazetteer_of
 from firststory.monitor.filters import Filters, alternatives, select
 from firststory.store import stories, watches
 from firststory.store.database import Database
@@ -92,7 +93,7 @@ def settle(
             continue
         settled[found.watch].append(found.event)
         if found.event in audible and not found.settled_before:
-            why = reason(rule, stories.get(db, [found.story])[0], found.sources, found.reason)
+            why = reason(db, rule, stories.get(db, [found.story])[0], found.sources, found.reason)
             alerts.append(watches.add_alert(db, found, why, rule.notify, now))
     for watch, done in settled.items():
         watches.settle(db, watch, done)
@@ -104,10 +105,10 @@ def settle_quietly(db: Database, watch: int, rule: Rule, numbers: Sequence[int])
     settle(db, {watch: rule}, set(stories.events_of(db, numbers).values()), (), 0.0)
 
 
-def reason(rule: Rule, story: StoredStory, sources: int, shared: str = "") -> str:
+def reason(db: Database, rule: Rule, story: StoredStory, sources: int, shared: str = "") -> str:
     parts = [f"on the topic ({shared})" if shared else "on the topic"] if rule.follows else []
     if rule.place:
-        parts.append(f"in {_part_of(rule.place, story) or rule.place_label}")
+        parts.append(f"in {_part_of(db, rule.place, story) or rule.place_label}")
     if rule.name:
         parts.append(f"names {rule.name}")
     if rule.subject:
@@ -122,11 +123,9 @@ def reason(rule: Rule, story: StoredStory, sources: int, shared: str = "") -> st
     return "; ".join(parts)
 
 
-def _part_of(watched: str, story: StoredStory) -> str:
+def _part_of(db: Database, watched: str, story: StoredStory) -> str:
     """The story's place that lies within a watched one. A part tells more than the whole, so it comes first."""
-    from firststory.analysis.places import Gazetteer
-
-    gazetteer, ids = Gazetteer.load(), alternatives(watched)
+    gazetteer, ids = gazetteer_of(db), alternatives(watched)
     with suppress(NotFoundError):  # a later gazetteer may lack a place that was stored
         for place in sorted(story.places, key=lambda place: place.id in ids):
             row = gazetteer.row_of(place.id)

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
 from firststory.errors import InputError, NotFoundError, OptionError
+from firststory.monitor.configuration import gazetteer_of
 from firststory.monitor.subjects import subject_query
 from firststory.monitor.timing import DAY
 from firststory.store import feeds, queries, search
@@ -56,7 +57,7 @@ def select(db: Database, filters: Filters, now: float) -> Selection:
     places, names, sources, tags = (alternatives(given.get(name)) for name in ("place", "name", "source", "tag"))
     tagged = [search.facet("feed", feed) for tag in tags for feed in feeds.with_tag(db, tag)]
     facets = (
-        [search.facet("place", place_id(place)) for place in places],
+        [search.facet("place", place_id(db, place)) for place in places],
         [search.facet("source", source) for source in sources],
         [search.facet("tag", tag) for tag in tags] + tagged,
     )
@@ -86,21 +87,14 @@ def described(filters: Mapping[str, object]) -> str:
     return ", ".join(f"{lead} {filters[name]}" for name, lead in WORDINGS.items() if filters.get(name))
 
 
-def place_id(place: str) -> str:
-    return place if re.fullmatch(r"[a-z]+:\d+", place) else find_place(place)[0]
+def place_id(db: Database, place: str) -> str:
+    """An id is not looked up, so that a watch outlives the place's removal from the gazetteer."""
+    return place if re.fullmatch(r"[a-z]+:\d+|own:\S+", place) else namesakes(db, place)[0].id
 
 
-def find_place(place: str) -> tuple[str, str]:
-    """The id and the label of the best-known place with this name or id."""
-    best = namesakes(place)[0]
-    return best.id, best.label
-
-
-def namesakes(place: str) -> list["Place"]:
+def namesakes(db: Database, place: str) -> list["Place"]:
     """The best-known place with this name or id, and any abroad that is large enough that it could as well be meant."""
-    from firststory.analysis.places import Gazetteer
-
-    gazetteer, name = Gazetteer.load(), place.strip()
+    gazetteer, name = gazetteer_of(db), place.strip()
     if not (rows := gazetteer.search(name) or gazetteer.search(re.sub("(?i)^the ", "", name))):
         raise NotFoundError(f'no place is called "{name}". Check the spelling, or search for it as a name.')
     best, *others = (gazetteer[row] for row in rows)

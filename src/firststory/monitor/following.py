@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from firststory.errors import InputError, NotFoundError, OptionError
 from firststory.monitor import alerting
 from firststory.monitor.alerting import Rule
+from firststory.monitor.configuration import gazetteer_of
 from firststory.monitor.timing import DAY
 from firststory.store import events, stories, watches
 from firststory.store.database import Database
@@ -33,7 +34,7 @@ def as_stories(db: Database, numbers: Sequence[int]) -> list[Story]:
 def new_tracker(db: Database) -> "Tracker":
     from firststory.detection.tracking import Tracker
 
-    tracker = Tracker(threshold=LIKELY)
+    tracker = Tracker(threshold=LIKELY, places=gazetteer_of(db))
     tracker.add_many(as_stories(db, stories.newest(db, Selection(), COUNTED_STORIES)[::-1]))
     return tracker
 

@@ -11,6 +11,7 @@ import numpy as np
 from firststory.analysis.identification import language_of
 from firststory.monitor import alerting, identity, planning, timing
 from firststory.monitor.alerting import Rule
+from firststory.monitor.configuration import detector_options
 from firststory.monitor.following import Follower
 from firststory.monitor.identity import Arrival, Keys
 from firststory.monitor.lanes import Lane, snapshot_path
@@ -18,7 +19,7 @@ from firststory.monitor.planning import Fresh, Plan
 from firststory.monitor.rows import row_of, voice_of
 from firststory.monitor.student import Notes, Student
 from firststory.monitor.timing import LIVE, Run
-from firststory.store import intake, search
+from firststory.store import intake, options, search
 from firststory.store.database import Database
 from firststory.store.intake import Known
 from firststory.store.records import moment
@@ -115,9 +116,8 @@ class Intake:
 
     def _current_student(self) -> Student:
         with self._choosing_student:
-            options = self._db.setting("detector", {})
-            if self._student is None or self._student.options != options:
-                self._student = Student(options)
+            if self._student is None or self._student.stored != options.get(self._db):
+                self._student, self._follower = Student(*detector_options(self._db)), Follower(self._db)
             return self._student
 
     def _lane(self, number: int) -> Lane:
@@ -132,6 +132,8 @@ class Intake:
 
     def _write(self, batch: Prepared, plan: Plan, now: float) -> tuple[Admitted, list[Lane]]:
         db, notes = self._db, batch.notes
+        if notes is not None and (student := self._current_student()) is not batch.student:  # configured meanwhile
+            notes = student.notes(notes.studied.stories)
         lanes = {lane: self._lane(lane) for lane in {fresh.placing.lane for fresh in plan.fresh}}
         decisions: list[Decision] = []
         alerts: list[int] = []
@@ -158,7 +160,7 @@ class Intake:
 
     def _decide(self, batch: Prepared, notes: Notes, stretch: list[Fresh], lane: Lane) -> list[Decision]:
         studied, student = notes.studied, self._current_student()
-        if len(stretch) < len(studied.stories) or student is not batch.student:
+        if len(stretch) < len(studied.stories):
             studied = student.study([studied.stories[batch.noted[fresh.at]] for fresh in stretch])
         decisions = lane.decide(studied, [fresh.number for fresh in stretch])
         originals = [int(original) for one in decisions if (original := one.copy_of or one.revision_of)]

@@ -1,7 +1,6 @@
 """Detectors that follow the store. Their state is derived: a snapshot beside the file, and the stories since."""
 
 import secrets
-import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -18,7 +17,7 @@ from firststory.store import events, journal
 from firststory.store.database import Database
 from firststory.store.journal import Position
 from firststory.story import Decision
-from firststory.writing import atomic_write
+from firststory.writing import partial_file
 
 REBUILT_STORIES = 250_000
 """Without a snapshot, a detector is rebuilt from this many of the latest stories, which is more than its window."""
@@ -73,13 +72,8 @@ class Lane:
         token, path = secrets.token_hex(_TOKEN_LENGTH // 2), snapshot_path(self._db, self._lane)
         with self._db.writing():
             journal.announce_snapshot(self._db, token, self._lane, self._position, self.student.fingerprint)
-        for left in path.parent.glob(".*.part"):  # by a process that was killed while it saved
-            with suppress(OSError):
-                if left.name.startswith(f".{path.name[:40]}.") and left.stat().st_mtime < time.time() - 3600:
-                    left.unlink()
         try:
-            with atomic_write(path) as file:
-                Path(file.name).chmod(0o600)
+            with partial_file(path, 0o600) as file:
                 file.write(token.encode())
                 self._detector.save(file)
         except OSError as error:

@@ -2,26 +2,28 @@
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
 from firststory.errors import NotFoundError, OptionError
-from firststory.monitor import alerting
-from firststory.monitor.filters import Filters, described, select
+from firststory.monitor import alerting, erasure, upgrade
+from firststory.monitor.filters import Filters, described, namesakes, select
 from firststory.monitor.references import StoryRef, story_number
 from firststory.monitor.timing import DAY
 from firststory.monitor.wording import joined
 from firststory.records import Records
 from firststory.store import events, stories, upkeep, watches
-from firststory.store.database import WAIT_SECONDS
-from firststory.store.migrations import open_store
+from firststory.store.database import WAIT_SECONDS, Database
+from firststory.store.migrations import MIGRATIONS, open_store
 from firststory.store.news import Period, period_after
 from firststory.store.records import Alert, Event, Page, PlaceCount, Revision, Status, StoredStory, Storyline
 from firststory.store.search import Selection
 
 if TYPE_CHECKING:
+    from firststory.analysis.places import Place
     from firststory.monitor.browsing import Browsing
     from firststory.monitor.digest import Digest
     from firststory.monitor.views import EventView
@@ -39,6 +41,12 @@ def default_path() -> Path:
     return user_data_path("firststory", appauthor=False) / "news.db"
 
 
+def back_up(store: Path | None, copy: Path) -> None:
+    """Copy a store without migrating it, which a full disk would not allow and an older firststory could not read."""
+    with closing(Database((store or default_path()).expanduser(), len(MIGRATIONS), create=False)) as db:
+        upkeep.backup(db, copy)
+
+
 class Reader:
     def __init__(
         self,
@@ -52,6 +60,8 @@ class Reader:
         self._db = open_store(default_path() if path is None else Path(path).expanduser(), create=create, wait=wait)
         self._clock = clock
         self.path = self._db.path
+        upgrade.finish_jobs(self._db)
+        erasure.resume(self._db)
 
     def close(self) -> None:
         """Once no other thread is using it."""
@@ -149,6 +159,10 @@ class Reader:
             ids, _ = events.find(self._db, self._select(filters), "matches", LEADING_EVENTS)
             return Records(events.places_of(self._db, ids, _checked(limit)))
 
+    def find_place(self, name: str) -> list["Place"]:
+        """The place that a `place` filter takes a name or an id for, and then any other that could as well be meant."""
+        return namesakes(self._db, name)
+
     def digest(self, *, after: int | None = None, limit: int = 10, **filters: Unpack[Filters]) -> "Digest":
         """What happened in a period, or after a cursor, or else since `mark_read`. It marks nothing as read.
 
@@ -207,7 +221,7 @@ class Reader:
 
     def check(self) -> list[str]:
         """What is wrong with the store: nothing, if it is sound."""
-        return upkeep.check(self._db)
+        return erasure.resume(self._db) + upkeep.check(self._db)
 
     def backup(self, path: str | PathLike[str]) -> None:
         """Write a consistent copy, which is a store in its own right. Writers go on meanwhile."""

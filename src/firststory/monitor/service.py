@@ -1,28 +1,25 @@
 """The monitor: a store, and all that writes to it."""
 
-import glob
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from firststory.batching import batched
-from firststory.errors import FirstStoryError, NotFoundError, OptionError
-from firststory.monitor import inbox, ingesting, outbox
+from firststory.errors import FirstStoryError, OptionError
+from firststory.monitor import configuration, erasure, inbox, ingesting, outbox, upgrade
 from firststory.monitor.corrections import Corrections
 from firststory.monitor.feeds import DEADLINE, EVERY, Feeds, Polled, feed_record
 from firststory.monitor.filters import When, seconds
 from firststory.monitor.ingesting import Ingested, Receipt
 from firststory.monitor.reader import Reader
-from firststory.monitor.references import StoryRef, each, story_number
+from firststory.monitor.references import StoryRef, each
 from firststory.monitor.timing import Run
 from firststory.monitor.watches import Watches
 from firststory.records import Records
+from firststory.store import erasure as stored_erasure
 from firststory.store import feeds as stored_feeds
-from firststory.store import stories as stored_stories
-from firststory.store import upkeep
 from firststory.store import watches as stored_watches
 from firststory.store.records import Plain
 from firststory.story import Story
@@ -171,47 +168,26 @@ class Monitor(Reader):
 
     def prune(self, before: When) -> int:
         """Drop the text of stories older than this. Their titles, decisions, places and names stay."""
-        if pruned := upkeep.prune(self._db, seconds(before, self._clock())):
-            upkeep.scrub(self._db)
-        return pruned
+        with erasure.erasing(self._db, self._rewrite_snapshots):
+            return stored_erasure.prune(self._db, seconds(before, self._clock()))
 
     def forget(self, stories: Iterable[StoryRef] | StoryRef = (), *, source: str | None = None) -> int:
         """Remove stories, or all of a source's, from the text, the index and the detector. It cannot be undone."""
-        numbers = {story_number(self._db, story) for story in each(stories)}
-        if source is not None:
-            if not (found := stored_stories.of_source(self._db, source)):
-                raise NotFoundError(f'no story has the source "{source}". `search` shows how sources are written.')
-            numbers.update(found)
-        if not numbers:
-            raise OptionError("there is nothing to forget. Give a story or a source.")
-        upkeep.forget(self._db, sorted(numbers))
-        upkeep.scrub(self._db)
-        if any(self.path.parent.glob(f"{glob.escape(self.path.name)}-detector*")):
-            self._started().rewrite_snapshots()
-        return len(numbers)
+        with erasure.erasing(self._db, self._rewrite_snapshots):
+            return erasure.forget(self._db, stories, source)
 
     def configure(self, **options: Any) -> dict[str, Any]:
         """Set options of `Detector` for all who use the store, and return them. None takes one back.
 
-        The detector is rebuilt from the stored stories, and past decisions stand.
+        The store keeps its own copy of a `model` and of `places`. The detector is rebuilt from the stored stories, and
+        past decisions stand.
         """
-        from firststory.detection.detector import Detector
+        values = configuration.configure(self._db, options)
+        upgrade.finish_jobs(self._db)
+        return values
 
-        merged = {
-            name: value for name, value in (self._db.setting("detector", {}) | options).items() if value is not None
-        }
-        for name, value in merged.items():
-            if name == "model" and isinstance(value, str | Path):
-                merged[name] = str(Path(value).resolve())
-            elif not isinstance(value, str | int | float) or value == "vectors" or name == "places":
-                raise OptionError(
-                    f"{name}={value!r} cannot be kept in a store. Set encoder, model, granularity or window."
-                )
-        if options:
-            Detector(**merged)
-            with self._db.writing():
-                self._db.set("detector", merged)
-        return merged
+    def _rewrite_snapshots(self) -> None:
+        self._started().rewrite_snapshots()
 
     def _started(self) -> "Intake":
         from firststory.monitor.intake import Intake

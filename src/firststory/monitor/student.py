@@ -7,6 +7,7 @@ from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.evidence import Evidence
 from firststory.detection.detector import Detector, Studied
 from firststory.monitor.mentions import Mentions, Noter
+from firststory.store.options import Options
 from firststory.story import Story
 
 
@@ -20,11 +21,11 @@ class Notes(NamedTuple):
 class Student:
     """Threads take turns at it, apart from the turns that they take at deciding."""
 
-    def __init__(self, options: dict[str, Any]) -> None:
-        self.options = options
+    def __init__(self, stored: Options, options: dict[str, Any]) -> None:
+        self.stored, self.options = stored, options
         self._detector = Detector(**options)
-        self.fingerprint = f"{self._detector.fingerprint} {sorted(options.items())}"
-        self._tagger = None if self._detector.analyzer.tagged else Analyzer()
+        self.fingerprint = f"{self._detector.fingerprint} {sorted(stored.values.items())} {stored.digests}"
+        self._tagger = None if self._detector.analyzer.tagged else Analyzer(places=options.get("places"))
         self._noter = Noter((self._tagger or self._detector.analyzer).gazetteer)
         self._lock = threading.RLock()
         # Loading or compiling the kernels takes seconds, which must not pass while the store is locked.

@@ -9,7 +9,7 @@ import msgspec
 from firststory.errors import OptionError
 from firststory.monitor import alerting, following, notifying
 from firststory.monitor.alerting import Rule
-from firststory.monitor.filters import OR, WORDINGS, alternatives, described, find_place
+from firststory.monitor.filters import OR, WORDINGS, alternatives, described, namesakes
 from firststory.monitor.references import StoryRef, each, story_number
 from firststory.monitor.timing import DAY, LIVE_DAYS
 from firststory.records import Records
@@ -66,7 +66,7 @@ class Watches:
         self, *, sources: int = 1, notify: Iterable[str] | str = (), label: str = "", **filters: str | None
     ) -> Watch:
         """Alert on each new event that passes all the filters: place, name, subject, text, source and tag."""
-        db, rule = self._db, _watch_rule(filters, sources, notify, label)
+        db, rule = self._db, _watch_rule(self._db, filters, sources, notify, label)
         with db.writing():
             watch = watches.add(db, as_json(rule), self._clock())
             # What is already under way is not new, however it goes on.
@@ -76,7 +76,7 @@ class Watches:
 
     def preview(self, *, days: float = 7, sources: int = 1, limit: int = 200, **filters: str | None) -> Records[Hit]:
         """The latest alerts that `add` would have raised in the last `days` of the store. Nothing changes."""
-        db, rule = self._db, _watch_rule(filters, sources, (), "")
+        db, rule = self._db, _watch_rule(self._db, filters, sources, (), "")
         if not 0 < days <= 36_500:
             raise OptionError(f"days is {days}. Give a number above 0 and up to 36,500.")
         with db.reading():
@@ -94,7 +94,7 @@ class Watches:
                     hits.append((raised, event, story))
         latest = sorted(hits, key=lambda hit: hit[0], reverse=True)[:limit]
         return Records(
-            Hit(event, story.number, story.headline, alerting.reason(rule, story, sources))
+            Hit(event, story.number, story.headline, alerting.reason(db, rule, story, sources))
             for _, event, story in latest
         )
 
@@ -201,7 +201,9 @@ class Watches:
         return self.get(watch)
 
 
-def _watch_rule(filters: dict[str, str | None], sources: int, notify: Iterable[str] | str, label: str) -> Rule:
+def _watch_rule(
+    db: Database, filters: dict[str, str | None], sources: int, notify: Iterable[str] | str, label: str
+) -> Rule:
     if unknown := filters.keys() - WORDINGS.keys():
         raise OptionError(f'a watch has no filter "{unknown.pop()}". It has: {", ".join(WORDINGS)}.')
     given = {name: value.strip() for name in WORDINGS if (value := filters.get(name)) and value.strip()}
@@ -209,8 +211,8 @@ def _watch_rule(filters: dict[str, str | None], sources: int, notify: Iterable[s
         raise OptionError(f"the watch has nothing to look for. Give one or more of: {', '.join(WORDINGS)}.")
     shown = dict(given)
     if "place" in given:
-        ids, labels = zip(*map(find_place, alternatives(given["place"])), strict=True)
-        given["place"], given["place_label"] = OR.join(ids), OR.join(labels)
+        places = [namesakes(db, name)[0] for name in alternatives(given["place"])]
+        given["place"], given["place_label"] = OR.join(one.id for one in places), OR.join(one.label for one in places)
         shown["place"] = given["place_label"]
     label = label.strip() or f"News {described(shown)}"
     settings = {"label": label, "sources": _checked(sources), "notify": notifying.checked(each(notify))}

@@ -272,6 +272,6 @@ _TROUBLES = {
     "All that was committed is safe. Free some space and run again.",
     sqlite3.SQLITE_NOTADB: "is not a firststory store, and was left alone. Choose another file.",
     sqlite3.SQLITE_CORRUPT: "is damaged. Restore it from a backup.",
-    sqlite3.SQLITE_READONLY: "is read-only. Check the permissions of the file and its folder.",
+    sqlite3.SQLITE_READONLY: "is read-only. Check the permissions of the file and its folder, and the free space.",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check the permissions of the file and its folder, and the free space.",
 }

@@ -1,7 +1,7 @@
 """Writing stories, and knowing them again."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.json import decode
@@ -86,7 +86,7 @@ def add_keys(db: Database, keys: Iterable[tuple[int, int]]) -> None:
 
 
 def add_places(db: Database, places: Iterable[Location]) -> None:
-    db.insert("INSERT OR IGNORE INTO places", [(p.id, p.label, p.kind, p.country, p.lat, p.lon) for p in places])
+    db.insert("REPLACE INTO places", [(p.id, p.label, p.kind, p.country, p.lat, p.lon) for p in places])
 
 
 def revise(
@@ -94,13 +94,27 @@ def revise(
 ) -> None:
     """Give a story new wording, and what was found in it. Its decision stands."""
     search.remove(db, [number])
-    event, facets = db.rows("SELECT event, facets FROM stories WHERE number = ?", number)[0]
-    others = [facet for facet in facets.split() if not search.is_of_kind(facet, "place")]
     db.run("INSERT INTO revisions SELECT NULL, number, ?, title, text FROM stories WHERE number = ?", now, number)
-    sql = "UPDATE stories SET title = ?, text = ?, place = ?, mentions = ?, facets = ? WHERE number = ?"
-    db.run(sql, title, text, place, mentions, " ".join([place_facets, *others]), number)
+    db.run("UPDATE stories SET title = ?, text = ? WHERE number = ?", title, text, number)
     search.add_stored(db, [number])
-    events.refresh(db, [event])
+    set_mentions(db, {number: (place, mentions, place_facets)})
+
+
+def set_mentions(db: Database, found: Mapping[int, tuple[str | None, str, str]]) -> None:
+    """Give stories, by number, their main place, their mentions and the facets of their places."""
+    changed, touched = {}, set()
+    sql = f"SELECT number, event, place, mentions, facets FROM stories WHERE number IN {EACH}"
+    for number, event, *before in db.rows(sql, as_json(list(found))):
+        place, mentions, place_facets = found[number]
+        others = [facet for facet in before[2].split() if not search.is_of_kind(facet, "place")]
+        if (after := [place, mentions, " ".join([place_facets, *others])]) != before:
+            changed[number] = after
+            touched.add(event)
+    search.remove(db, list(changed))
+    for number, after in changed.items():
+        db.run("UPDATE stories SET place = ?, mentions = ?, facets = ? WHERE number = ?", *after, number)
+    search.add_stored(db, list(changed))
+    events.refresh(db, touched)
 
 
 def note_feeds(db: Database, carried: Sequence[tuple[int, int]]) -> None:

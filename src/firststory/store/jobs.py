@@ -22,13 +22,17 @@ def start(db: Database, job: Job) -> None:
 
 def progress(db: Database, job: Job) -> dict[str, Any] | None:
     """What `advance` last recorded. None if there is nothing to do."""
-    recorded: dict[str, Any] | None = db.setting(f"job {job}")
+    recorded: dict[str, Any] | None = db.setting(setting_of(job))
     return recorded
 
 
 def advance(db: Database, job: Job, progress: dict[str, Any]) -> None:
-    db.set(f"job {job}", progress)
+    db.set(setting_of(job), progress)
 
 
 def finish(db: Database, job: Job) -> None:
-    db.run("DELETE FROM settings WHERE name = ?", f"job {job}")
+    db.run("DELETE FROM settings WHERE name = ?", setting_of(job))
+
+
+def setting_of(job: Job) -> str:
+    return f"job {job}"

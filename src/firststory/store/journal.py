@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from msgspec.json import decode
 
-from firststory.store.database import Database
+from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import moment
 from firststory.story import Decision, Story
+
+_DETAILS = """s.id, iif(s.arrived IS NULL, s.claimed, s.time), iif(s.arrived IS NULL OR s.time = s.claimed, s.zone, 0),
+    s.source, s.url, s.lang"""
 
 
 class Position(NamedTuple):
@@ -33,10 +36,8 @@ def before_last(db: Database, lane: int, count: int) -> int:
 def stories_after(db: Database, lane: int, number: int, limit: int) -> Replay:
     """Stories as the detector first saw them, and where they are now. A decision's id is its story's number."""
     rows = db.rows(
-        """
-        SELECT s.number, s.event, e.storyline, s.id, coalesce(r.title, s.title), coalesce(r.text, s.text),
-            iif(s.arrived IS NULL, s.claimed, s.time), iif(s.arrived IS NULL OR s.time = s.claimed, s.zone, 0),
-            s.source, s.url, s.lang
+        f"""
+        SELECT s.number, s.event, e.storyline, coalesce(r.title, s.title), coalesce(r.text, s.text), {_DETAILS}
         FROM stories s CROSS JOIN events e ON e.id = s.event
         LEFT JOIN revisions r ON r.id = (SELECT min(id) FROM revisions WHERE story = s.number)
         WHERE s.number > ? AND s.lane = ? ORDER BY s.number LIMIT ?""",
@@ -44,11 +45,17 @@ def stories_after(db: Database, lane: int, number: int, limit: int) -> Replay:
         lane,
         limit,
     )
-    stories = [
-        Story(id=decode(own_id), title=title, text=text, time=_local(time, zone), source=source, url=url, lang=lang)
-        for _, _, _, own_id, title, text, time, zone, source, url, lang in rows
-    ]
-    return Replay(stories, [Decision(number, event, storyline, False, 0.0) for number, event, storyline, *_ in rows])
+    return Replay([_story(*row[3:]) for row in rows], [Decision(row[0], row[1], row[2], False, 0.0) for row in rows])
+
+
+def present_wordings(db: Database, numbers: Sequence[int]) -> dict[int, Story]:
+    """Stories as analysis reads them, by number. Those that were pruned are left out."""
+    sql = f"SELECT number, title, text, {_DETAILS} FROM stories s WHERE number IN {EACH} AND (text != '' OR NOT pruned)"
+    return {number: _story(*row) for number, *row in db.rows(sql, as_json(numbers))}
+
+
+def _story(title: str, text: str, id: str, time: float | None, zone: int, source: str, url: str, lang: str) -> Story:
+    return Story(id=decode(id), title=title, text=text, time=_local(time, zone), source=source, url=url, lang=lang)
 
 
 def _local(time: float | None, zone: int) -> datetime | None:

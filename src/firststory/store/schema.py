@@ -149,4 +149,13 @@ CREATE TABLE snapshots (
 
 SECOND = """
 CREATE TABLE option_files (option TEXT PRIMARY KEY, digest TEXT NOT NULL, content BLOB NOT NULL);
+
+ALTER TABLE stories ADD pruned INTEGER NOT NULL DEFAULT 0;
+-- Version 1 kept no record of pruning, which would also have taken the text of an earlier arrival that is no newer.
+UPDATE stories SET pruned = 1 WHERE number IN (
+    SELECT number FROM (
+        SELECT number, time, text = '' bare, min(time) FILTER (WHERE text != '') OVER (ORDER BY number) oldest_text
+        FROM stories
+    ) WHERE bare AND coalesce(time < oldest_text, true)
+) AND mentions != '[[],[],[]]';
 """

@@ -65,6 +65,10 @@ def remove(db: Database, numbers: Sequence[int]) -> None:
     db.insert("INSERT INTO search (search, rowid, title, text, facets)", rows)
 
 
+def clear(db: Database) -> None:
+    db.run("INSERT INTO search (search) VALUES ('delete-all')")
+
+
 def source_of(selection: Selection) -> tuple[str, list[Any], str]:
     """A FROM and WHERE clause for the selected stories as `s`, its parameters, and how to order them newest first."""
     parameters: list[Any] = [selection.since, selection.until]

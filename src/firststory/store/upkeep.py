@@ -1,16 +1,16 @@
-"""Checking, copying and shrinking a store."""
+"""Checking and copying a store."""
 
-import os
-import secrets
-from collections.abc import Sequence
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from firststory.errors import OptionError, StoreError
-from firststory.store import events, journal, queries, search, stories
-from firststory.store.database import EACH, Database, as_json
+from firststory.store import events, jobs, queries, search, stories
+from firststory.store.database import Database
+from firststory.store.jobs import Job
 from firststory.store.records import Status, moment_or_none
+from firststory.writing import partial_file
 
-_CHUNK = 2000
 _FAULTS = {
     "stories are in an event that does not exist": "stories WHERE event NOT IN (SELECT id FROM events)",
     "events disagree with their stories": f"events WHERE ({events.DERIVED}) IS NOT ({events.DERIVATION})",
@@ -52,76 +52,20 @@ def check(db: Database) -> list[str]:
 def backup(db: Database, path: Path) -> None:
     if path.exists():
         raise OptionError(f"{path} already exists. Give a new name for the backup.")
-    temporary = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
     try:
-        temporary.touch(0o600)
-        db.rows("VACUUM INTO ?", str(temporary.absolute()))
-        with temporary.open("r+b") as file:
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    except (OSError, StoreError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error.__cause__
+        with partial_file(path, 0o600) as file:
+            copy = f"{Path(file.name).absolute().as_uri()}?nolock=1"  # the file is already locked as unfinished
+            db.rows("VACUUM INTO ?", copy)
+            with closing(sqlite3.connect(copy, uri=True, isolation_level=None)) as connection:
+                _scrub_copy(connection)
+    except (OSError, StoreError, sqlite3.OperationalError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error.__cause__ or error
         raise StoreError(f"cannot write the backup {path}: {cause}. Check the folder and its free space.") from error
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
-def prune(db: Database, before: float) -> int:
-    """Drop the text of older stories. One without a title keeps its headline."""
-    numbers = db.column("SELECT number FROM stories WHERE time < ? AND text != ''", before)
-    for start in range(0, len(numbers), _CHUNK):
-        with db.writing():
-            some = numbers[start : start + _CHUNK]
-            search.remove(db, some)
-            sql = f"SELECT number, text FROM stories WHERE trim(title) = '' AND number IN {EACH}"
-            for number, text in db.rows(sql, as_json(some)):
-                db.run("UPDATE stories SET title = ? WHERE number = ?", stories.headline("", text), number)
-            db.run(f"UPDATE stories SET text = '' WHERE number IN {EACH}", as_json(some))
-            db.run(f"UPDATE revisions SET text = '' WHERE story IN {EACH}", as_json(some))
-            search.add_stored(db, some)
-    return len(numbers)
-
-
-def forget(db: Database, numbers: Sequence[int]) -> None:
-    for start in range(0, len(numbers), _CHUNK):
-        with db.writing():
-            some = numbers[start : start + _CHUNK]
-            listed, touched = as_json(some), set(stories.events_of(db, some).values())
-            search.remove(db, some)
-            db.run(f"INSERT OR IGNORE INTO keys SELECT version, number FROM stories WHERE number IN {EACH}", listed)
-            _hand_over_alerts(db, listed)
-            for table in ("revisions", "carried", "matches"):
-                db.run(f"DELETE FROM {table} WHERE story IN {EACH}", listed)
-            db.run(f"DELETE FROM stories WHERE number IN {EACH}", listed)
-            events.refresh(db, touched)
-            db.run(f"UPDATE events SET name = NULL WHERE NOT stories AND id IN {EACH}", as_json(list(touched)))
-            db.run("DELETE FROM topics")
-            journal.note_edits(db, some)
-
-
-def _hand_over_alerts(db: Database, listed: str) -> None:
-    """An alert passes to another story of its event, so that it is not raised again. Without one, it goes."""
-    db.run(
-        f"""
-        UPDATE alerts SET reason = 'The story that matched was forgotten.', story = coalesce((
-            SELECT min(number) FROM stories
-            WHERE event = (SELECT event FROM stories WHERE number = alerts.story) AND number NOT IN {EACH}), 0)
-        WHERE story IN {EACH}""",
-        listed,
-        listed,
-    )
-    db.run("DELETE FROM outbox WHERE alert IN (SELECT id FROM alerts WHERE story = 0)")
-    db.run("DELETE FROM alerts WHERE story = 0")
-
-
-def scrub(db: Database) -> None:
-    """Rewrite the index and empty the log, where deleted words linger. Other writers get a turn between the steps."""
-    pages = -500  # a negative count starts a merge of everything, and a positive one goes on with it
-    while True:
-        with db.writing():
-            before = db.value("SELECT total_changes()")
-            db.run("INSERT INTO search (search, rank) VALUES ('merge', ?)", pages)
-            if db.value("SELECT total_changes()") - before < 2:
-                break
-        pages = abs(pages)
-    db.empty_log()
+def _scrub_copy(connection: sqlite3.Connection) -> None:
+    """The index of a store whose `forget` or `prune` has not finished still holds the deleted words."""
+    if connection.execute("SELECT 1 FROM settings WHERE name = ?", [jobs.setting_of(Job.SCRUB)]).fetchall():
+        connection.executescript(
+            "PRAGMA journal_mode = OFF; PRAGMA secure_delete = ON; INSERT INTO search (search) VALUES ('optimize')"
+        )

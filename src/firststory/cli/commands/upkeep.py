@@ -37,15 +37,18 @@ def check(db: m.Db = None) -> None:
     """Verify the store. It can run while the monitor does."""
     with m.opened(db) as monitor:
         if problems := monitor.check():
-            raise StoreError("\n  ".join([f"{monitor.path} is damaged. Restore it from a backup.", *problems]))
+            raise StoreError(
+                "\n  ".join([f"{monitor.path} is not sound. If it is damaged, restore it from a backup.", *problems])
+            )
         m.say(f"{monitor.path} is sound. Stories: {monitor.status().stories:,}.")
 
 
 @app.command()
 def backup(file: Annotated[Path, Argument(metavar="FILE")], db: m.Db = None) -> None:
     """Copy the store to a new file. It can run while the monitor does."""
-    with m.opened(db) as monitor:
-        monitor.backup(file)
+    from firststory.monitor.reader import back_up
+
+    back_up(db, file)
     m.say(f"Wrote {file}. To use it: --db {file}")
 
 
@@ -76,11 +79,12 @@ def configure(
     db: m.Db = None,
     encoder: Annotated[str | None, Option(metavar="NAME", help="Add sentence vectors: minilm or multilingual.")] = None,
     model: options.Model = None,
+    places: options.Places = None,
     granularity: options.Granularity = None,
     reset: Annotated[bool, Option("--reset", help="Go back to the defaults first.")] = False,
 ) -> None:
     """Set or show the options of the store's detector. Past decisions stand."""
-    given = {"encoder": encoder, "model": model, "granularity": granularity}
+    given = {"encoder": encoder, "model": model, "places": places, "granularity": granularity}
     with m.opened(db, create=True) as monitor:
         cleared = dict.fromkeys(monitor.configure() if reset else ())
         now = monitor.configure(**cleared | {name: value for name, value in given.items() if value is not None})

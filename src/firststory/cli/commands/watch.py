@@ -47,16 +47,16 @@ def watch(
             added = monitor.watches.add(sources=sources, notify=notify or (), label=label, **filters)
             m.wrote_records([added])
             _say_settings(added)
-    if filters["subject"]:
-        from firststory.monitor.subjects import explained
+        if filters["subject"]:
+            from firststory.monitor.subjects import explained
 
-        m.say(f"It looks for: {explained(filters['subject'])}.")
-    if filters["place"]:
-        from firststory.monitor.filters import alternatives, namesakes
+            m.say(f"It looks for: {explained(filters['subject'])}.")
+        if filters["place"]:
+            from firststory.monitor.filters import alternatives
 
-        for taken, *others in map(namesakes, alternatives(filters["place"])):
-            if others:
-                m.say(f'The place is the {taken.kind} {taken.label}. For the other, write "{others[0].label}".')
+            for taken, *others in map(monitor.find_place, alternatives(filters["place"])):
+                if others:
+                    m.say(f'The place is the {taken.kind} {taken.label}. For the other, write "{others[0].label}".')
 
 
 @app.command()

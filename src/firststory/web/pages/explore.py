@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
-from functools import lru_cache
 from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 
 from firststory.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor
-from firststory.monitor.filters import Filters, find_place
+from firststory.monitor.filters import Filters
 from firststory.store.records import StoredStory
 from firststory.web import marking
 from firststory.web.problems import cause_of, status_of
@@ -65,20 +64,19 @@ def _worded(monitor: Monitor, filters: Filters) -> tuple[dict[str, object], dict
     """The filters as the form's fields show them, and as the heading does: with names for ids."""
     typed, labels = dict(filters), dict(filters)
     if place := filters.get("place"):
-        labels["place"], typed["place"] = _named(place)
+        labels["place"], typed["place"] = _named(monitor, place)
     if watch := filters.get("watch"):
         labels["watch"] = monitor.watches.get(watch).label
     return typed, labels
 
 
-@lru_cache(1024)
-def _named(place: str) -> tuple[str, str]:
+def _named(monitor: Monitor, place: str) -> tuple[str, str]:
     """Its label, and what to show in the field: that too, unless it would then mean another place."""
-    found, label = find_place(place)
+    found = monitor.find_place(place)[0]
     with suppress(NotFoundError):
-        if find_place(label)[0] == found:
-            return label, label
-    return label, place
+        if monitor.find_place(found.label)[0].id == found.id:
+            return found.label, found.label
+    return found.label, place
 
 
 def _sentences(story: StoredStory, words: Sequence[str]) -> list[tuple[int, str]]:

@@ -1,0 +1,89 @@
+"""`forget` and `prune`. If one is killed after its rows are gone, the next program to open the store finishes it."""
+
+import glob
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from firststory.errors import BusyError, NotFoundError, OptionError, StoreError
+from firststory.monitor import alerting
+from firststory.monitor.references import StoryRef, each, story_number
+from firststory.store import erasure, jobs, search, stories, watches
+from firststory.store.database import Database, as_json
+from firststory.store.jobs import Job
+
+_FORGOTTEN_SOURCES = "forgotten sources"
+
+
+@contextmanager
+def erasing(db: Database, rewrite_snapshots: Callable[[], None]) -> Iterator[None]:
+    """Delete rows in the block. What is left of their text is then overwritten."""
+    with db.locked("eraser"):
+        yield
+        _finish(db, rewrite_snapshots)
+
+
+def resume(db: Database) -> list[str]:
+    """Finish what a killed program left, unless a living one is at it. Returns why that failed, if it did."""
+    if jobs.progress(db, Job.SCRUB) is None:
+        return []
+    try:
+        with db.locked("eraser", wait=False):
+            if _finish(db):
+                return []
+        cause = "Another program is still reading it"
+    except BusyError:
+        return []
+    except StoreError as error:
+        cause = str(error).rstrip(".")
+    return [f"deleted text has not yet been overwritten. {cause}"]
+
+
+def forget(db: Database, given: Iterable[StoryRef] | StoryRef, source: str | None) -> int:
+    chosen = {story_number(db, story) for story in each(given)}
+    if source is not None:
+        chosen.update(_stories_of(db, source))
+    elif not chosen:
+        raise OptionError("there is nothing to forget. Give a story or a source.")
+    numbers = sorted(chosen)
+    for start in range(0, len(numbers), erasure.BATCH):
+        with db.writing():
+            _relabel_follows(db, erasure.titles(db, some := numbers[start : start + erasure.BATCH]), chosen)
+            erasure.forget(db, some)
+    return len(numbers)
+
+
+def _finish(db: Database, rewrite_snapshots: Callable[[], None] | None = None) -> bool:
+    """Snapshots that are not rewritten are deleted, and later rebuilt."""
+    if jobs.progress(db, Job.SCRUB) is None:
+        return True
+    snapshots = list(db.path.parent.glob(f"{glob.escape(db.path.name)}-detector*"))
+    if is_scrubbed := erasure.scrub(db):
+        if snapshots and rewrite_snapshots:
+            rewrite_snapshots()
+        else:
+            for snapshot in snapshots:
+                snapshot.unlink(missing_ok=True)
+        jobs.finish(db, Job.SCRUB)
+    return is_scrubbed
+
+
+def _stories_of(db: Database, source: str) -> list[int]:
+    """A source's hash is kept, so that forgetting it again is not taken for a misspelling."""
+    with db.writing():
+        numbers, key = stories.of_source(db, source), search.facet("source", source)
+        if key not in (forgotten := db.setting(_FORGOTTEN_SOURCES, [])):
+            if not numbers:
+                raise NotFoundError(f'no story has the source "{source}". `search` shows how sources are written.')
+            db.set(_FORGOTTEN_SOURCES, [*forgotten, key])
+    return numbers
+
+
+def _relabel_follows(db: Database, titles: set[str], forgotten: Collection[int]) -> None:
+    """A follow that is named after a forgotten story takes the title of another of its examples."""
+    for watch, rule in alerting.rules(db).items():
+        if rule.follows and rule.label in titles:
+            examples = stories.get(db, [number for number in rule.examples if number not in forgotten])
+            label = next((one.headline for one in examples if one.headline not in titles), f"Follow {watch}")
+            watches.set_rule(db, watch, as_json(msgspec.structs.replace(rule, label=label)))
