@@ -160,3 +160,15 @@ def test_minilm_ties_paraphrases_whatever_the_batch(sample):
     decisions, detector = detect(sample, encoder="minilm"), Detector(encoder="minilm")
     assert evaluate(sample, decisions).b3_f1 > 0.88
     assert list(map(detector.add, sample)) == decisions
+
+
+@pytest.mark.parametrize(("encoder", "module"), [("minilm", "onnxruntime"), ("multilingual", "sentence_transformers")])
+def test_telemetry_is_off_before_a_library_starts(monkeypatch, tmp_path, encoder, module):
+    switches = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_XET_TELEMETRY_ENABLED": "0"}
+    monkeypatch.setattr(os, "environ", {name: value for name, value in os.environ.items() if name not in switches})
+    (tmp_path / f"{module}.py").write_text("import os\nraise SystemExit(dict(os.environ))")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, module, raising=False)
+    with pytest.raises(SystemExit) as started:
+        Detector(encoder=encoder)
+    assert {name: started.value.code.get(name) for name in switches} == switches

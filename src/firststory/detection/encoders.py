@@ -1,5 +1,6 @@
 """Sentence encoders: optional evidence of what a story means, whatever its words."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +41,8 @@ MULTILINGUAL = HubModel(
     "tokenizer.json tokenizer_config.json special_tokens_map.json model.safetensors",
 )
 READ_CHARACTERS, READ_TOKENS = 1000, 128
+NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_XET_TELEMETRY_ENABLED": "0"}
+"""onnxruntime, huggingface-hub and its downloader report on their use unless these are set before they start."""
 
 
 @dataclass
@@ -79,6 +82,7 @@ def make_encoder(choice: EncoderChoice) -> Encoder:
         )
     if choice == "vectors":
         return Encoder(_ready_made)
+    os.environ.update(NO_TELEMETRY)
     encode = _minilm() if choice == "minilm" else _multilingual()
     # One story a call: padding would let the batch change a story's vector.
     return Encoder(lambda stories: [encode(text_of(story)) for story in stories])
@@ -117,7 +121,7 @@ def _ready_made(stories: Sequence[Story]) -> list[Any]:
 
 def _minilm() -> Callable[[str], Any]:
     runtime, tokenizers = import_extra("onnxruntime", "minilm"), import_extra("tokenizers", "minilm")
-    runtime.disable_telemetry_events()
+    runtime.disable_telemetry_events()  # for builds that ignore the variable, or a runtime that had already started
     vocabulary, network = _files_of(MINILM, "minilm")
     tokenizer = tokenizers.Tokenizer.from_file(vocabulary)
     tokenizer.no_padding()
