@@ -41,6 +41,7 @@ def labels(*arguments, **options):
     [
         ("China curbs steel; European buyers object", ["China", "Europe"]),
         ("Flood in Lisbon, Ohio", ["Lisbon, Ohio, United States", "Ohio, United States"]),
+        ("Flood warning for Oxford", ["Oxford, United Kingdom"]),
         ("Talks in Porto, Zorvania and Madrid", ["Porto, Portugal", "Madrid, Spain"]),
     ],
 )

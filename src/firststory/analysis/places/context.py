@@ -184,6 +184,10 @@ def _roles_before(facts: Array, records: Array, first: int) -> int:
         return int(facts[records[first - 2]["word"]]["roles"] & lx.TITLE)
     if before["roles"] & lx.DIRECTION:
         return int(lx.DIRECTION | facts[records[first - 2]["word"]]["roles"] & lx.INSIDE)
+    follows_words = before["shape"] > PUNCTUATION and facts[records[first - 2]["word"]]["shape"] > PUNCTUATION
+    is_preposition = before["stop"] and not before["roles"] & (lx.ARTICLE | lx.LINK)
+    if follows_words and is_preposition and facts[records[first - 3]["word"]]["roles"] & lx.HAZARD:
+        return lx.INSIDE  # "Flood warning for York"
     return int(before["roles"] & ~lx.TITLE if before["shape"] == LOWER else before["roles"])
 
 

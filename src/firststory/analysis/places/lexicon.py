@@ -28,8 +28,9 @@ ROLES = (
     "links",
     "articles",
     "addresses",
+    "hazards",
 )
-INSIDE, TOWARDS, DIRECTION, TITLE, SPEECH, STREET, INSTITUTION, LINK, ARTICLE, ADDRESS = (
+INSIDE, TOWARDS, DIRECTION, TITLE, SPEECH, STREET, INSTITUTION, LINK, ARTICLE, ADDRESS, HAZARD = (
     1 << bit for bit in range(len(ROLES))
 )
 COMMA, HYPHEN, DOT, APOSTROPHE, ENDS_DATELINE = (1 << bit for bit in range(len(ROLES), len(ROLES) + 5))

@@ -59,6 +59,8 @@ MATCH = np.dtype(
 
 _BASE, _SPACE, _DROPPED = np.uint64(BASE), np.uint64(hash_of(" ")), np.uint64(DROPPED_BITS)
 _LONGEST_ENDING, _LONGEST_UNSPACED = 14, 5
+_LONGEST_NAME = 32
+"""In tokens. Any word of a script without capitals may go on a name, so something else has to end the search."""
 _INFLECTION_COST = 0.7
 _LOOK_AHEAD = 4
 
@@ -146,7 +148,7 @@ def _bucket_of_pair(facts: Array, tokens: Array, starts: Array, index: int) -> i
 def _read_on(lexicon: Lexicon, facts: Array, tokens: Array, limit: int, any_case: bool, longest: Array) -> None:
     previous = facts[tokens[longest["first"]]["word"]]
     total, power = previous["forms"][0], previous["power"]
-    for at in range(longest["first"] + 1, limit):
+    for at in range(longest["first"] + 1, min(limit, longest["first"] + _LONGEST_NAME)):
         fact, glued = facts[tokens[at]["word"]], tokens[at]["flags"] & GLUED
         if fact["shape"] == EDGE or tokens[at]["flags"] & OPENS_LINE:
             return

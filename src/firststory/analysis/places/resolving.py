@@ -51,6 +51,28 @@ class Ballot(NamedTuple):
 
 
 @kernel
+def room_needed(slots: Array, matches: Array, mentions: Array) -> tuple[int, int]:
+    """The most names, and the most candidates, that any one story has."""
+    most_names = most_candidates = names = candidates = 0
+    for index in range(len(matches)):
+        slot, stamp = _slot_of(matches[index]), mentions[index]["story"] + 1
+        if index and mentions[index - 1]["story"] + 1 != stamp:
+            names = candidates = 0
+        if slots[slot] != stamp:
+            slots[slot] = stamp
+            names, candidates = names + 1, candidates + min(matches[index]["count"], MOST_CANDIDATES)
+            most_names, most_candidates = max(most_names, names), max(most_candidates, candidates)
+    for index in range(len(matches)):
+        slots[_slot_of(matches[index])] = 0
+    return most_names, most_candidates
+
+
+@step
+def _slot_of(found: Array) -> int:
+    return int(2 * found["entry"] + (found["flags"] & FIXED != 0))
+
+
+@kernel
 def resolve(
     world: World, atlas: Atlas, ballot: Ballot, publishers: Array, matches: Array, mentions: Array, spans: Array
 ) -> None:
@@ -93,7 +115,7 @@ def _gather(world: World, ballot: Ballot, matches: Array, mentions: Array, start
     """Group a story's mentions by name, since a name keeps one meaning within a story."""
     count = 0
     for index in range(start, end):
-        mention, slot = mentions[index], 2 * matches[index]["entry"] + (matches[index]["flags"] & FIXED != 0)
+        mention, slot = mentions[index], _slot_of(matches[index])
         coming = matches[min(index + _LOOK_AHEAD, len(matches) - 1)]["entry"]
         prefetch(ballot.slots, 2 * coming)
         prefetch(world.names, coming)

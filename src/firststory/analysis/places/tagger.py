@@ -1,5 +1,6 @@
 """Tokens -> places, in two steps, so that people's names can be taken out in between."""
 
+import threading
 from collections.abc import Sequence
 from itertools import repeat
 
@@ -22,10 +23,15 @@ from firststory.story import Story
 _RAREST = 1e-4
 """The share of stories below which a word counts as unknown."""
 _WORLD_FAME = 65
+_NO_BALLOT = resolving.Ballot(
+    *(np.zeros(0, dtype) for dtype in ("i4", "i4", resolving.STORY_NAME, resolving.CANDIDATE))
+)
+_workspace = threading.local()
+"""A ballot takes 12 MB, so the taggers of all languages share their thread's."""
 
 
 class PlaceTagger:
-    """It keeps working space between calls, so give each thread its own."""
+    """It caches what it has learned of each word, so give each thread its own."""
 
     def __init__(self, words: Words, gazetteer: Gazetteer) -> None:
         self._words, self._grammar = words, Grammar(words.language, gazetteer)
@@ -35,12 +41,6 @@ class PlaceTagger:
         self._lexicon = lexicon = self._grammar.lexicon
         self._world = context.World(gazetteer.names, gazetteer.kinds, gazetteer.parents, gazetteer.paths, WEIGHTS)
         self._atlas = resolving.Atlas(gazetteer.coordinates, self._grammar.homes(), lexicon.costs)
-        self._ballot = resolving.Ballot(
-            slots=np.zeros(2 * len(gazetteer.names), np.int32),
-            tallies=np.zeros(len(gazetteer) + resolving.GRID_CELLS + 2, np.int32),
-            names=np.zeros(0, resolving.STORY_NAME),
-            candidates=np.zeros(0, resolving.CANDIDATE),
-        )
 
     def find(self, tokens: Tokens) -> Array:
         """A MATCH for each mention that looks like a place, with the best-known place of that name.
@@ -87,12 +87,19 @@ class PlaceTagger:
             publishers = np.full(len(tokens.bounds) // 2, NOWHERE, np.int32)
         mentions["place"], mentions["sure"] = NOWHERE, sure
         context.weigh(self._world, self._facts.current(), tokens, self._grammar.capitalises_nouns, matches, mentions)
-        if len(matches) > len(self._ballot.names):
-            names = grown(self._ballot.names, len(matches))
-            candidates = np.empty(len(names) * context.MOST_CANDIDATES, resolving.CANDIDATE)
-            self._ballot = self._ballot._replace(names=names, candidates=candidates)
-        resolving.resolve(self._world, self._atlas, self._ballot, publishers, matches, mentions, spans)
+        ballot = self._ballot_for(matches, mentions)
+        resolving.resolve(self._world, self._atlas, ballot, publishers, matches, mentions, spans)
         return spans.compress(spans["place"] != NOWHERE)
+
+    def _ballot_for(self, matches: Array, mentions: Array) -> resolving.Ballot:
+        """It holds one story at a time, and each of its names once, however often they are mentioned."""
+        held = getattr(_workspace, "ballot", _NO_BALLOT)
+        slots = grown(held.slots, 2 * len(self._world.names), 1)
+        tallies = grown(held.tallies, len(self._world.kinds) + resolving.GRID_CELLS + 2, 1)
+        names, candidates = resolving.room_needed(slots, matches, mentions)
+        ballot = resolving.Ballot(slots, tallies, grown(held.names, names), grown(held.candidates, candidates))
+        _workspace.ballot = ballot
+        return ballot
 
     def _describe(self, new: slice, facts: Array) -> None:
         rows, folded = self._words.rows[new], self._words.folded[new]
