@@ -64,6 +64,64 @@ def test_the_charset_of_the_response_is_used_when_the_document_names_none():
     assert parse_feed(document, content_type="text/html; charset=windows-1251").stories[0].title == "Пожар"
 
 
+RUSSIAN = ["Пожар в Москве", "Наводнение в Сочи"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "label", "bad"),
+    [
+        ("utf-8", "utf-8", b"\xd0"),
+        ("utf-8", "", b"\xd0"),
+        ("utf-8", "utf-16", b"\xd0"),
+        ("utf-8", "no-such", b"\xd0"),
+        ("cp1251", "windows-1251", b"\x98"),
+        ("gb18030", "gb2312", b"\xff"),
+        ("utf-16-le", "utf-16", b"\x00\xd8"),
+    ],
+)
+def test_a_bad_byte_costs_one_character(tmp_path, encoding, label, bad):
+    prolog = label and f'<?xml version="1.0" encoding="{label}"?>'
+    text = rss(f"<title>{RUSSIAN[0]}</title>", f"<title>{RUSSIAN[1]}|</title>", prolog=prolog).decode()
+    path = tmp_path / "feed.xml"
+    path.write_bytes(bad.join(part.encode(encoding) for part in text.split("|")))
+    served = parse_feed(path.read_bytes(), content_type="text/xml; charset=utf-8").stories
+    for stories in (served, read(path), read(path, encoding=encoding)):
+        assert [story.title for story in stories] == [RUSSIAN[0], RUSSIAN[1] + "\ufffd"]
+
+
+def test_a_bad_byte_costs_a_json_feed_one_character(tmp_path):
+    path = tmp_path / "feed.json"
+    path.write_bytes(b'{"version": "https://jsonfeed.org/version/1", "items": [{"title": "\xd0\x9f\xd0"}]}')
+    assert [story.title for story in (*parse_feed(path.read_bytes()).stories, *read(path))] == ["П\ufffd"] * 2
+
+
+CAPTION = "File photo of firefighters at work in Paris, France"
+PICTURES = [
+    f"<media:description>{CAPTION}</media:description>",
+    f'<media:content medium="image"><media:description type="plain">{CAPTION}</media:description></media:content>',
+    f'<m:content xmlns:m="http://search.yahoo.com/mrss/"><m:description>{CAPTION}</m:description></m:content>',
+    f"<media:title>{CAPTION}</media:title><media:description />",
+    f"<image><title>{CAPTION}</title><description>{CAPTION}</description></image>",
+    f"<content:encoded><![CDATA[<figure><img><figcaption>{CAPTION}</figcaption></figure>]]></content:encoded>",
+]
+
+
+@pytest.mark.parametrize("picture", PICTURES)
+@pytest.mark.parametrize("text", ["Fire in Oslo.", ""])
+def test_a_caption_is_not_the_story(picture, text):
+    own = "<title>Fire</title>" + (text and f"<description>{text}</description>")
+    document = rss(own + picture, picture + own)
+    namespaces = b'xmlns:media="http://search.yahoo.com/mrss/" xmlns:content="http://purl.org/rss/1.0/modules/content/"'
+    for version in (document, document.replace(b"<rss", b"<rss " + namespaces)):
+        assert [(story.title, story.text) for story in parse_feed(version).stories] == [("Fire", text)] * 2
+
+
+def test_the_description_of_a_video_stands_in_for_a_missing_text():
+    video = '<media:content type="video/mp4"/><media:description>Oslo &amp; Bergen</media:description>'
+    stories = parse_feed(rss(video, f"<description>Fire</description>{video}")).stories
+    assert [story.text for story in stories] == ["Oslo & Bergen", "Fire"]
+
+
 def atom(entry):
     return f'<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en"><entry>{entry}</entry></feed>'.encode()
 

@@ -1,6 +1,5 @@
 """RSS, Atom and JSON Feed documents. Nothing here opens a file or an address."""
 
-import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from urllib.parse import urljoin, urlsplit
 
 from firststory.errors import InputError
 from firststory.reading.cells import CellError, read_name
+from firststory.reading.charsets import feed_text
 from firststory.reading.dates import parse_time
 from firststory.reading.json_values import Values
 from firststory.reading.limits import DOCUMENT_BYTES, MEGABYTE, STORY_CHARACTERS
@@ -21,7 +21,10 @@ from firststory.story import Story
 
 UPDATE_MINUTES = {"hourly": 60, "daily": 1440, "weekly": 10_080, "monthly": 43_200, "yearly": 525_600}
 
-_ROOT_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF|channel)\s*>", re.IGNORECASE)
+_ROOT_END = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF|channel)\s*>", re.IGNORECASE)
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_MEDIA_PREFIX = re.compile(r"""xmlns:([\w-]{1,40})\s*=\s*["']https?://search\.yahoo\.com/mrss""")
+_IMAGE = re.compile(r"<image>(?:(?!</?image|</item).)*+</image>", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,19 +49,20 @@ def parse_feed(document: bytes, *, url: str = "", content_type: str = "") -> Fee
 
 
 def feed_rows(
-    document: bytes, name: str, url: str = "", content_type: str = ""
+    document: bytes, name: str, url: str = "", content_type: str = "", encoding: str | None = None
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """What the feed says of itself, and its entries."""
     if len(document) > DOCUMENT_BYTES:
         raise InputError(f"{name} is larger than {DOCUMENT_BYTES // MEGABYTE} MB, the limit for a feed. Split it.")
-    if document.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
-        _, feed = next(iter(Values([document], name)))
+    text = feed_text(document, content_type, encoding).lstrip()
+    if text.startswith("{"):
+        _, feed = next(iter(Values([text.encode(errors="replace")], name)))
         if not is_json_feed(feed):
             raise InputError(
                 f'{name} is JSON but not a JSON Feed, which has a "version" and "items". Check the address.'
             )
         return _json_head(feed, url), list(json_feed_rows(feed, url))
-    parsed = _parse_xml(document, name, content_type)
+    parsed = _parse_xml(text, name)
     head = _head(_text(parsed.feed.get("title_detail")), parsed.feed.get("link"), parsed.feed.get("language"), url)
     return head | {"ttl": _ttl(parsed.feed)}, [_xml_row(entry, head, url) for entry in parsed.entries]
 
@@ -100,27 +104,42 @@ def _cut(row: dict[str, Any]) -> dict[str, Any]:
     return row | {"title": title, "text": row["text"][: STORY_CHARACTERS - len(title)]}
 
 
-def _parse_xml(document: bytes, name: str, content_type: str) -> Any:
+def _parse_xml(document: str, name: str) -> Any:
     import feedparser
 
-    entities = re.findall(rb"<!ENTITY([^>]*)", document)
-    if entities and max(map(len, entities)) * document.count(b"&") > DOCUMENT_BYTES:
+    entities = re.findall(r"<!ENTITY([^>]*)", document)
+    if entities and max(map(len, entities)) * document.count("&") > DOCUMENT_BYTES:
         raise InputError(f"{name} has XML entities that may expand past {DOCUMENT_BYTES // MEGABYTE} MB. Remove them.")
-    # Only the header's charset counts: feeds are served as all sorts of types, and feedparser reads text/* as ASCII.
-    headers = {"content-type": f"application/xml;{content_type.partition(';')[2]}"}
+    # For one forbidden character feedparser would read every item with another parser.
+    document = _captions_apart(_NOT_IN_XML.sub(" ", document))
+    headers = {"content-type": "application/xml; charset=utf-8"}
     try:
         # Given anything but a stream, feedparser would try it as a file name or an address.
-        stream = io.BytesIO(document.lstrip())
+        stream = io.BytesIO(document.encode(errors="replace"))
         parsed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
     except (ValueError, LookupError, OverflowError, AssertionError, RecursionError) as error:
         raise InputError(f"{name} is too broken to read as a feed ({error}). Ask its publisher to mend it.") from None
     if not parsed.get("version") and not parsed.entries:
-        kinds = {b"<opml": "a list of feeds (OPML)", b"<html": "a web page"}
+        kinds = {"<opml": "a list of feeds (OPML)", "<html": "a web page"}
         kind = next((kind for mark, kind in kinds.items() if mark in document[:2000].lower()), "something else")
         raise InputError(f"{name} is not an RSS, Atom or JSON feed, but {kind}. Give the feed itself.")
-    if parsed.bozo and not _ROOT_END.search(document.replace(b"\0", b"")):
+    if parsed.bozo and not _ROOT_END.search(document):
         raise InputError(f"{name} is cut short after {len(parsed.entries)} entries. Download it again.")
     return parsed
+
+
+def _captions_apart(document: str) -> str:
+    """feedparser takes the words of an item's picture for the item's own, so they get a name that it does not know."""
+    prefixes = "|".join({"media", *_MEDIA_PREFIX.findall(document)[:10]})
+    document = re.sub(rf"<(/?)(?:{prefixes}):(title|description)(?:\s[^<>]*?)?(/?)>", r"<\1caption_\2\3>", document)
+    return _IMAGE.sub("", document)
+
+
+def _caption(entry: dict[str, Any], field: str) -> str:
+    """A video or a recording is the item itself, as on YouTube. A picture may be of anything."""
+    kinds = [media.get("medium") or media.get("type", "") for media in entry.get("media_content", ())]
+    is_recording = any(kind.startswith(("video", "audio", "application")) for kind in kinds)
+    return _from_html(entry.get(f"caption_{field}", "")) if is_recording else ""
 
 
 def _xml_row(entry: Any, head: dict[str, Any], url: str) -> dict[str, Any]:
@@ -132,8 +151,8 @@ def _xml_row(entry: Any, head: dict[str, Any], url: str) -> dict[str, Any]:
     link = _link(link, url or head["link"])
     return {
         "id": entry.get("id") or link,
-        "title": " ".join(_text(entry.get("title_detail")).split()),
-        "text": max(map(_text, [*entry.get("content", ()), summary]), key=len),
+        "title": " ".join((_text(entry.get("title_detail")) or _caption(entry, "title")).split()),
+        "text": max(map(_text, [*entry.get("content", ()), summary]), key=len) or _caption(entry, "description"),
         "time": first_time(entry.get("published"), entry.get("updated"), entry.get("created")),
         "source": entry.get("source", {}).get("title") or _source(head, link),
         "url": link,

@@ -22,6 +22,7 @@ _NESTING_TAG = re.compile(
 )
 _UNSEEN = ["script", "style", "template", "noscript", "svg", "iframe", "object", "select", "button"]
 _FURNITURE = "body > header, body :is(nav, aside, footer, dialog, [hidden], [role=navigation], [role=banner])"
+_CAPTIONS = "body :is(figcaption, .wp-caption-text)"  # a file photo may show another place and time
 _DESCRIBED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')  # in JSON-LD
 _DATE_MARKS = 'meta[property="article:published_time"], [itemprop=datePublished], meta[name=date], meta[name=pubdate]'
 
@@ -31,6 +32,7 @@ def html_to_text(html: str) -> str:
         return "\n".join(filter(None, (" ".join(part.split()) for part in re.split(r"\n\s*\n", unescape(html)))))
     tree = _parse(html)
     tree.strip_tags(_UNSEEN)
+    _remove(tree, _CAPTIONS)
     return _paragraphs(tree.body.text() if tree.body else "")
 
 
@@ -51,8 +53,8 @@ def page_fields(html: str) -> dict[str, str]:
         "lang": attribute("html", "lang"),
     }
     tree.strip_tags(_UNSEEN)
-    for node in reversed(tree.css(_FURNITURE)):
-        node.decompose()
+    _remove(tree, _FURNITURE)
+    _remove(tree, _CAPTIONS)
     articles = tree.css("article")
     body = max(articles, key=lambda node: len(node.text())) if articles else tree.css_first("main") or tree.body
     heading = (body.css_first("h1") if body else None) or tree.css_first("title")
@@ -72,6 +74,11 @@ def _parse(html: str) -> "LexborHTMLParser":
         if max(depths) > HTML_DEPTH:
             raise InputError(f"its HTML is nested more than {HTML_DEPTH:,} tags deep. Save it as plain text.")
     return LexborHTMLParser(_BLOCK.sub("\n<", " ".join(html.split())))
+
+
+def _remove(tree: "LexborHTMLParser", selector: str) -> None:
+    for node in reversed(tree.css(selector)):
+        node.decompose()
 
 
 def _paragraphs(text: str) -> str:

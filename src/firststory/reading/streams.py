@@ -62,12 +62,13 @@ def check_encoding(encoding: str | None) -> None:
         raise OptionError(f'there is no encoding "{encoding}". Try cp1252, latin-1, utf-16 or shift_jis.') from None
 
 
-def as_utf8(chunks: Iterable[bytes], encoding: str | None, name: str) -> Iterator[bytes]:
+def as_utf8(chunks: Iterable[bytes], encoding: str | None, name: str, *, strict: bool = True) -> Iterator[bytes]:
+    """Unless `strict`, a bad byte becomes U+FFFD."""
     if encoding is None:
         yield from chunks
         return
     try:
-        for text in codecs.iterdecode(chunks, encoding):
+        for text in codecs.iterdecode(chunks, encoding, "strict" if strict else "replace"):
             yield text.encode()
     except UnicodeError as error:
         raise InputError(f"{name} is not in {encoding} ({error}). Pass the --encoding that it was saved in.") from None
