@@ -30,6 +30,8 @@ class Story:
     """A gold label. Only evaluation and training read it."""
     path: tuple[StoryId, ...] = ()
     """Nested gold labels, outermost first. Only evaluation and training read them."""
+    file: str = field(default="", compare=False, repr=False)
+    """The file that it was read from, if any."""
 
     @property
     def headline(self) -> str:
@@ -40,8 +42,8 @@ class Story:
         return lead if len(lead) <= 140 else lead[:140].rsplit(" ", 1)[0] + "…"
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields that have a value, but for the vector."""
-        values = {name: getattr(self, name) for name in self.__slots__ if name != "vector"}
+        """The fields that have a value, but for the vector and the file."""
+        values = {name: getattr(self, name) for name in self.__slots__ if name not in ("vector", "file")}
         return {name: value for name, value in values.items() if value not in (None, "", ())}
 
 

@@ -40,9 +40,9 @@ def test_the_same_link_in_two_feeds_is_one_story(monitor, server):
     assert [result.items for result in monitor.poll().feeds] == [0, 0]
 
 
-def test_a_new_headline_and_guid_are_a_revision(monitor, server):
+def test_a_new_headline_is_a_revision(monitor, server):
     monitor.watches.add(text="mill", notify=server.notify)
-    versions = (rss(item(f"{count} hurt in mill fire", BODY)) for count in ("Two", "Three"))
+    versions = (rss(item(f"{count} hurt in mill fire", BODY, guid="mill-fire")) for count in ("Two", "Three"))
     assert polled(monitor, server, rss(), *versions).ingested.revised == 1
     assert [(story.title, story.revisions) for story in monitor.all_stories()] == [("Three hurt in mill fire", 1)]
     assert len(server.messages) == 1

@@ -23,7 +23,8 @@ def test_a_week_of_real_feeds_gives_no_duplicate_and_no_repeated_alert(shared, m
     for key in (
         lambda story: story.id,
         lambda story: story.url,
-        lambda s: (urlsplit(s.url).netloc, s.title, s.text, s.time.date()),
+        # Two live reports with their own links may be revised to the same words.
+        lambda s: s.number if s.revisions else (urlsplit(s.url).netloc, s.title, s.text, s.time.date()),
     ):
         assert [value for value, count in Counter(map(key, stories)).items() if count > 1] == []
     assert len({(alert.watch, alert.event) for alert in alerts}) == len(alerts) > 100

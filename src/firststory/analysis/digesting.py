@@ -3,12 +3,12 @@
 import numpy as np
 
 from firststory.analysis import tokens as t
-from firststory.analysis.evidence import IN_TITLE, SKETCH_SIZE, TERM, Evidence
+from firststory.analysis.evidence import IN_TITLE, NUMBER, PLACE, SKETCH_SIZE, TERM, UNECHOED_TERMS, Evidence
 from firststory.analysis.tokens import Tokens
 from firststory.kernels import Array, kernel, unsigned
 from firststory.keys import SEED, mix
 
-_BIT_OF_TERM = np.uint64(58)
+_BIT_OF_TERM, _SHORT_KEY = np.uint64(58), np.uint64(48)
 
 
 @kernel
@@ -35,11 +35,17 @@ def digest(tokens: Tokens, words: Array, out: Evidence) -> None:
                 whole["text_key"], whole["text_words"] = key, length
             else:
                 whole["title_key"], whole["title_words"] = key, length
-        in_title = echoed = 0
+        in_title = echoed = unechoed = 0
         for entry in out.entries[out.bounds[story] : out.bounds[story + 1]]:
             if not entry["flags"] & IN_TITLE:  # the title's come first
                 break
+            in_text = not out.sentences[out.sentence_bounds[story] + entry["last_sentence"]]["in_title"]
             if entry["kind"] == TERM:
-                in_title += 1
-                echoed += not out.sentences[out.sentence_bounds[story] + entry["last_sentence"]]["in_title"]
+                in_title, echoed = in_title + 1, echoed + in_text
+            short_key = entry["key"] >> _SHORT_KEY
+            if entry["kind"] <= NUMBER and not in_text:
+                whole["unechoed"][min(unechoed, UNECHOED_TERMS - 1)] ^= short_key  # the last stands for all the rest
+                unechoed += 1
+            elif entry["kind"] == PLACE and not in_text:
+                whole["unechoed_places"] ^= short_key
         whole["title_echo"] = echoed / in_title if in_title else 1.0

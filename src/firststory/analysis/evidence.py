@@ -36,7 +36,7 @@ ENTRY = np.dtype(
 SENTENCE = np.dtype([("key", "u8"), ("terms", "i4"), ("in_title", "?"), ("aside", "?")], align=True)
 """An aside points to another story: "Also read: ..."."""
 
-SKETCH_SIZE = 16
+SKETCH_SIZE, UNECHOED_TERMS = 16, 8
 DIGEST = np.dtype(
     [
         ("language", "u8"),  # the key of its code
@@ -48,6 +48,8 @@ DIGEST = np.dtype(
         ("text_words", "i4"),
         ("title_echo", "f4"),  # the share of the title's terms that the text repeats
         ("has_background", "?"),
+        ("unechoed", "u2", UNECHOED_TERMS),  # hashes of the title's terms and numbers that the text lacks
+        ("unechoed_places", "u2"),  # one hash of all such places
     ],
     align=True,
 )

@@ -9,6 +9,7 @@ from firststory.analysis.evidence import SKETCH_SIZE
 from firststory.detection.layout import COPY, FRESH, NONE, REVISION, Memory
 from firststory.kernels import Array, step
 from firststory.keys import ODD, keys_of
+from firststory.revisions import SUBSTANTIAL_WORDS, UNRELATED_TITLES, Likeness, is_revision
 from firststory.story import Story
 from firststory.urls import canonical_url
 
@@ -16,18 +17,19 @@ IDENTITY, LINK, WORDING, TEXT, FIRST_BAND = range(5)
 """A story's marks: keys that lead to the last story that bore them. A band is two min-hashes of the text."""
 MARKS = FIRST_BAND + 2
 
-SUBSTANTIAL_WORDS = 25
 BRIEF_DAYS = 2.0
-"""Fewer words than that may recur by chance ("Man shot in Chicago"), so they repeat a story only for this long."""
+"""A story without a substantial text is repeated only for this long."""
 COPIED_SHARE = 0.75
-UNRELATED_TITLES = 0.2
+
+step(is_revision)
 
 
 def marks_of(stories: Sequence[Story], digests: Array) -> Array:
     """Each story's marks, in a row. Zero where it has none."""
     names = []
     for story in stories:
-        names.append("" if story.id is None else f"{story.source}\0{story.id!r}")
+        # A feed's item that has no id goes by its link, which may be that of other items too.
+        names.append("" if story.id in (None, story.url) else f"{story.source}\0{story.id!r}")
         names.append(story.url and f"\0{canonical_url(story.url)}")
     marks = np.empty((len(stories), MARKS), np.uint64)
     marks[:, :WORDING] = (keys_of(names) * np.array(list(map(bool, names)))).reshape(-1, 2)
@@ -60,30 +62,52 @@ def find_original(memory: Memory, marks: Array, row: int) -> int:
 def _relation(memory: Memory, row: int, earlier: int, mark: int) -> int:
     ours, theirs = memory.digests[row], memory.digests[earlier]
     story, other = memory.stories[row], memory.stories[earlier]
-    same_title = ours["title_key"] == theirs["title_key"]
-    same_text = ours["text_key"] == theirs["text_key"]
-    titles = title_overlap(ours["title_bits"], theirs["title_bits"])
-    texts = _text_overlap(ours, theirs)
+    like = _likeness(ours, theirs)
     recent = story["time"] - other["time"] <= BRIEF_DAYS
     if mark <= LINK:
-        # Files that each count from 1 share ids, and some feeds give every item one link: the words must agree too.
-        if (
-            titles >= 0.5
-            or (texts >= 0.5 and (titles > UNRELATED_TITLES or ours["title_echo"] >= 0.5))
-            or (same_title and same_text)
-        ):
-            return REVISION if recent or mark == IDENTITY or same_text else FRESH
+        is_timely = recent or mark == IDENTITY or like.same_text
+        return REVISION if is_timely and is_revision(like, mark == IDENTITY) else FRESH
+    is_brief = ours["text_words"] < SUBSTANTIAL_WORDS
+    if is_brief and not recent:
         return FRESH
-    if ours["text_words"] < SUBSTANTIAL_WORDS and not recent:
+    if story["source"] != 0 and story["source"] == other["source"]:
+        # A source does not copy itself: what its different stories share is a form or a footer.
+        return REVISION if like.same_title and like.same_text else FRESH
+    unsourced, like_titles = story["source"] == other["source"], like.titles >= 0.5
+    here, there = ours["unechoed_places"], theirs["unechoed_places"]
+    is_elsewhere = here != 0 and there != 0 and here != there
+    # A reprint may get a new title, so with a substantial text it takes more to tell a form from a copy.
+    if like.titles_conflict and (is_brief or (like_titles and (unsourced or is_elsewhere))):
         return FRESH
-    same_source = story["source"] != 0 and story["source"] == other["source"]
-    if same_text and (same_title or (ours["text_words"] > 0 and titles >= 0.5 and ours["title_echo"] > 0)):
-        return REVISION if same_source else COPY
+    if like.same_text and (like.same_title or (ours["text_words"] > 0 and like_titles and like.echo > 0)):
+        return COPY
     # A text that has nothing to do with its title is a cookie notice or a paywall, not a story to be copied.
     about_it = min(ours["title_echo"], theirs["title_echo"]) >= 0.5
-    # Nor does a source copy itself under an unrelated title: what such texts share is its footer.
-    footer = story["source"] == other["source"] and ours["title_words"] > 0 and titles <= UNRELATED_TITLES
-    return COPY if texts >= COPIED_SHARE and about_it and not footer else FRESH
+    footer = unsourced and ours["title_words"] > 0 and like.titles <= UNRELATED_TITLES
+    return COPY if like.texts >= COPIED_SHARE and about_it and not footer else FRESH
+
+
+@step
+def _likeness(ours: Any, theirs: Any) -> Likeness:
+    return Likeness(
+        ours["title_key"] == theirs["title_key"],
+        ours["text_key"] == theirs["text_key"],
+        title_overlap(ours["title_bits"], theirs["title_bits"]),
+        _text_overlap(ours, theirs),
+        ours["title_echo"],
+        _has_another(ours["unechoed"], theirs["unechoed"]) and _has_another(theirs["unechoed"], ours["unechoed"]),
+    )
+
+
+@step
+def _has_another(ours: Array, theirs: Array) -> bool:
+    for term in ours:
+        shared = term == 0
+        for other in theirs:
+            shared |= term == other
+        if not shared:
+            return True
+    return False
 
 
 @step

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from firststory.batching import batched
 from firststory.monitor import planning
+from firststory.monitor.documents import Documents
 from firststory.monitor.identity import Arrival
 from firststory.monitor.timing import LIVE, Run
 from firststory.records import Records
@@ -87,10 +88,11 @@ def ingest(
         tally.add(admitted := intake.admit(prepared, tally.run))
         done(len(prepared.arrivals), bool(admitted.alerts))
 
+    documents = Documents()
     with ThreadPoolExecutor(1) as worker:
         running: Future[None] | None = None
         for batch in batches:
-            prepared = intake.prepare([Arrival(story) for story in batch])
+            prepared = intake.prepare(_arrivals(batch, documents))
             if running:
                 running.result()
             running = worker.submit(admit, prepared)
@@ -102,8 +104,9 @@ def ingest(
 
 def post(db: Database, intake: "Intake", posted: list[Story], run: Run, now: float) -> Records[Receipt]:
     receipts: Records[Receipt] = Records()
+    documents = Documents()
     for batch in batched(posted):
-        plan = intake.admit(intake.prepare([Arrival(story, now) for story in batch]), run).plan
+        plan = intake.admit(intake.prepare(_arrivals(batch, documents, now)), run).plan
         run, stored = plan.run, {story.number: story for story in stories.get(db, [n for _, n in plan.outcomes])}
         for story, (outcome, number) in zip(batch, plan.outcomes, strict=True):
             if (kept := stored.get(number)) is None:
@@ -112,3 +115,7 @@ def post(db: Database, intake: "Intake", posted: list[Story], run: Run, now: flo
                 decision = kept.event, kept.storyline, kept.new, kept.novelty, kept.why, kept.copy_of, kept.revision_of
                 receipts.append(Receipt(kept.id if story.id is None else story.id, outcome, number, *decision))
     return receipts
+
+
+def _arrivals(batch: list[Story], documents: Documents, now: float | None = None) -> list[Arrival]:
+    return [Arrival(story, now, **shared) for story, shared in zip(batch, documents.shared(batch), strict=True)]

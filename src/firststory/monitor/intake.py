@@ -58,7 +58,7 @@ class Intake:
         """The part that can run while another thread is in `admit`."""
         keys = list(map(identity.keys_of, arrivals))
         known = intake.known(self._db, identity.all_keys(keys))
-        unknown = [at for at, own in enumerate(keys) if not (known and identity.unchanged(own, known))]
+        unknown = [at for at, own in enumerate(keys) if not (known and identity.unchanged(arrivals[at], own, known))]
         if not unknown:
             return Prepared(arrivals, keys, None, {}, None, None if any(one.arrived for one in arrivals) else known)
         student = self._current_student()
@@ -144,7 +144,7 @@ class Intake:
             for at, (outcome, number) in enumerate(plan.outcomes):
                 if outcome == planning.REVISED:
                     story, found = batch.arrivals[at].story, notes.mentions[batch.noted[at]]
-                    intake.revise(db, number, now, story.title, story.text, found.place, found.listed, found.facets)
+                    intake.revise(db, number, now, story, found.place, found.listed, found.facets)
         intake.add_keys(db, plan.keys)
         intake.note_feeds(db, [(one.story, one.feed) for one in plan.carried])
         if notes is not None and plan.fresh:

@@ -1,28 +1,24 @@
 """From a fetched document to its items, as arrivals."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import TypeVar
 from urllib.parse import urljoin
 
 from firststory.errors import FirstStoryError
 from firststory.monitor import addresses
+from firststory.monitor.documents import Documents
 from firststory.monitor.fetching import Failed
 from firststory.monitor.identity import Arrival
 from firststory.monitor.timing import DAY, believable
 from firststory.reading import Feed, parse_feed
 from firststory.store.feeds import FeedRow
 from firststory.story import Story
-from firststory.urls import canonical_url
 
 STALE_DAYS = 7
 """An item that is so much older than the feed's newest has come back from its archive, and is no news."""
 _FEED_LINKS = ", ".join(
     f'link[rel~=alternate][type="application/{kind}"]' for kind in ("rss+xml", "atom+xml", "feed+json")
 )
-
-K = TypeVar("K")
 
 
 def parse(body: bytes, url: str, content_type: str) -> Feed | Failed:
@@ -45,8 +41,7 @@ def newest_date(stories: Iterable[Story], now: float) -> float | None:
 
 def arrivals_of(feed: FeedRow, stories: Sequence[Story], now: float) -> list[Arrival]:
     """Oldest first, as far as the document's order tells."""
-    ids = _shared((story.id, story) for story in stories)
-    urls = _shared((canonical_url(story.url), story) for story in stories)
+    stories = [story for story in reversed(stories) if story.title or story.text]
     # In a feed that stopped long ago, or is played back, an undated item is as old as the others.
     newest = newest_date(stories, now)
     assumed = newest if newest is not None and newest < now - DAY else None
@@ -62,20 +57,10 @@ def arrivals_of(feed: FeedRow, stories: Sequence[Story], now: float) -> list[Arr
             assumed=assumed,
             feed=feed.id,
             backlog=feed.succeeded is None or is_stale(story),
-            shared_id=story.id in ids,
-            shared_url=canonical_url(story.url) in urls,
+            **shared,
         )
-        for story in reversed(stories)
-        if story.title or story.text
+        for story, shared in zip(stories, Documents().shared(stories), strict=True)
     ]
-
-
-def _shared(marked: Iterable[tuple[K, Story]]) -> set[K]:
-    """The ids or links that several different items of one document have."""
-    headlines = defaultdict(set)
-    for mark, story in marked:
-        headlines[mark].add(story.headline)
-    return {mark for mark, found in headlines.items() if mark and len(found) > 1}
 
 
 def _feed_of_page(body: bytes, base: str) -> str:

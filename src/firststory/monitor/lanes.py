@@ -10,6 +10,7 @@ from pathlib import Path
 
 from firststory.batching import batched
 from firststory.detection.detector import Detector, Studied
+from firststory.detection.repeats import IDENTITY
 from firststory.errors import InputError, StoreError
 from firststory.monitor.student import Student
 from firststory.pipelining import pipelined
@@ -96,6 +97,7 @@ class Lane:
     def _decide(self, studied: Studied, numbers: Sequence[int], given: list[Decision] | None) -> list[Decision]:
         self.unsaved += sum(len(story.title) + len(story.text) + _STORY_WORK for story in studied.stories)
         numbered = [replace(story, id=number) for story, number in zip(studied.stories, numbers, strict=True)]
+        studied.marks[:, IDENTITY] = 0  # a story that was stored beside another of its id is no revision of it
         return self._detector.decide(studied._replace(stories=numbered), given)
 
     def _apply_edits(self) -> None:

@@ -70,7 +70,10 @@ def make_plan(
             plan.run = plan.run._replace(previous=Placing(earlier.time, earlier.lane))
             earlier, outcome = current.get(earlier.number, earlier), REPEATED
             if new_keys and _is_an_edit(arrival, earlier):
-                earlier, outcome = earlier._replace(title=story.title, text=story.text), REVISED
+                earlier, outcome = (
+                    earlier._replace(title=story.title, text=story.text, url=story.url or earlier.url),
+                    REVISED,
+                )
         if arrival.feed is not None and arrival.feed not in earlier.feeds:
             earlier.feeds.append(arrival.feed)
             plan.carried.append(Carried(earlier.number, arrival.feed, outcome == STORED, arrival.backlog))
@@ -85,11 +88,11 @@ def make_plan(
 def _recognised(arrival: Arrival, keys: Keys, known: dict[int, list[Known]]) -> tuple[Known | None, set[int]]:
     """The stored story that this is, if any, and the keys to store for it. There are none if nothing has changed."""
     if not known.keys().isdisjoint(keys):
-        if earlier := identity.unchanged(keys, known):
+        if earlier := identity.unchanged(arrival, keys, known):
             return earlier, set()
         if earlier := identity.changed(arrival, keys, known):
-            return earlier, {keys.version, *keys.kept()}
-    return None, keys.kept()
+            return earlier, {keys.version, *identity.kept(arrival, keys)}
+    return None, identity.kept(arrival, keys)
 
 
 def _is_an_edit(arrival: Arrival, earlier: Known) -> bool:

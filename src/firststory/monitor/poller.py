@@ -98,7 +98,7 @@ class Round:
         keys = list(map(identity.keys_of, arrivals))
         known, unseen = intake.known(self._db, identity.all_keys(keys)), []
         for arrival, own in zip(arrivals, keys, strict=True):
-            earlier = identity.unchanged(own, known)
+            earlier = identity.unchanged(arrival, own, known)
             if earlier is None or (earlier.version is not None and arrival.feed not in earlier.feeds):
                 unseen.append(structs.replace(arrival, version=own.version))
         return unseen, not known and len(arrivals) >= _FULL_FEED

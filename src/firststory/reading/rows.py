@@ -89,7 +89,9 @@ class RowReader:
         again: Callable[[], Iterable[tuple[Place, Row]]] | None = None,
         *,
         decoded: bool = False,
+        file: str = "",
     ) -> None:
+        self._file = file
         self._name, self._mapped, self._again, self._decoded = name, mapped, again, decoded
         self._nested = [column for _, column in mapped if "." in str(column)]
         self._keys: tuple[Any, ...] | None = None
@@ -100,7 +102,7 @@ class RowReader:
         if self._nested or tuple(row) != self._keys:
             row = self._adopt(place, row)
         layout = self._layout
-        fields: dict[str, Any] = {"time": self._time(place, row)}
+        fields: dict[str, Any] = {"time": self._time(place, row), "file": self._file}
         for field, key, read, verbatim in layout.steps:
             value = row[key]
             if value is None or field in fields:

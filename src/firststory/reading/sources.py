@@ -82,7 +82,10 @@ class Source:
         # Feeds and documents have no columns to map, but their fields can be switched off.
         has_columns = self.format not in ("feed", "html", "text", "lines")
         mapped = tuple((field, column) for field, column in self._settings.mapped if has_columns or not column)
-        return RowReader(self._name, mapped, self._settings.day_first, None if self.live else self.rows, decoded=True)
+        again = None if self.live else self.rows
+        return RowReader(
+            self._name, mapped, self._settings.day_first, again, decoded=True, file=well_formed(self._name)
+        )
 
     def rows(self, *, skim: bool = False) -> Rows:
         """With `skim`, the values may be `Skimmed`."""
@@ -90,7 +93,7 @@ class Source:
         chunks = streams.read_chunks(self._path)
         if format in ("xlsx", "parquet"):
             return self._binary_rows(format, chunks)
-        head, chunks = _peek(streams.as_utf8(chunks, self._settings.encoding, name))
+        head, chunks = _peek(streams.as_utf8(chunks, self._settings.encoding, name, strict=format != "feed"))
         if not head and format not in ("text", "html") and (format or self.live):
             return iter(())
         if format != "feed" and b"\0" in head[:4]:  # valid UTF-8, and yet no text
@@ -101,6 +104,8 @@ class Source:
         if format == "feed":
             return self._feed_rows(chunks)
         if format in ("json", "jsonl"):
+            if b"jsonfeed.org" in head[:1000]:
+                chunks = streams.as_utf8(chunks, "utf-8", name, strict=False)
             if is_json_lines(head, format):
                 return json_rows(LineValues(self._lines.split(chunks), name), name, mapped, skim=skim)
             self._buffer = Values(chunks, name)
@@ -123,8 +128,7 @@ class Source:
 
     def _feed_rows(self, chunks: Iterator[bytes]) -> Rows:
         document = streams.read_whole(chunks, DOCUMENT_BYTES, self._name)
-        recoded = "application/xml; charset=utf-8" if self._settings.encoding else ""
-        _, rows = feed_rows(document, self._name, content_type=recoded)
+        _, rows = feed_rows(document, self._name, encoding=self._settings.encoding and "utf-8")  # recoded by now
         return ((f"item {number}", row) for number, row in enumerate(rows, 1))
 
     def _document(self, format: str, chunks: Iterator[bytes]) -> Row:

@@ -9,6 +9,7 @@ from msgspec.json import decode
 from firststory.store import events, search
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import Location
+from firststory.story import Story
 
 
 class Row(NamedTuple):
@@ -90,12 +91,13 @@ def add_places(db: Database, places: Iterable[Location]) -> None:
 
 
 def revise(
-    db: Database, number: int, now: float, title: str, text: str, place: str | None, mentions: str, place_facets: str
+    db: Database, number: int, now: float, story: Story, place: str | None, mentions: str, place_facets: str
 ) -> None:
-    """Give a story new wording, and what was found in it. Its decision stands."""
+    """Give a story new wording, with its link and what was found in it. Its decision stands."""
     search.remove(db, [number])
     db.run("INSERT INTO revisions SELECT NULL, number, ?, title, text FROM stories WHERE number = ?", now, number)
-    db.run("UPDATE stories SET title = ?, text = ? WHERE number = ?", title, text, number)
+    sql = "UPDATE stories SET title = ?, text = ?, url = coalesce(?, url) WHERE number = ?"
+    db.run(sql, story.title, story.text, story.url or None, number)
     search.add_stored(db, [number])
     set_mentions(db, {number: (place, mentions, place_facets)})
 

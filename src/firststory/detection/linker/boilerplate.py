@@ -6,9 +6,10 @@ import numpy as np
 
 from firststory.detection.layout import Memory
 from firststory.detection.linker.rules import SENTENCE_SLOTS
-from firststory.detection.repeats import UNRELATED_TITLES, title_overlap
+from firststory.detection.repeats import title_overlap
 from firststory.kernels import Array, int64, prefetch, step
 from firststory.keys import mix
+from firststory.revisions import UNRELATED_TITLES
 
 
 @step
