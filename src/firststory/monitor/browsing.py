@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Unpack
 
+from firststory.errors import NotFoundError
 from firststory.monitor import alerting
 from firststory.monitor.cards import Card, cards_of
 from firststory.monitor.filters import Filters
@@ -139,6 +140,18 @@ class Browsing:
         for time in times:
             counts[(time - start) // step] += 1
         return Histogram(moment(start), step, tuple(counts))
+
+    def forgotten_originals(self, shown: Sequence[StoredStory]) -> set[int]:
+        """The stories that these copy or rewrite, and that the store no longer has."""
+        originals = {number for story in shown if (number := story.copy_of or story.revision_of)}
+        return originals - stories.events_of(self._db, list(originals)).keys()
+
+    def is_forgotten(self, event: int) -> bool:
+        try:
+            events.resolve(self._db, event)
+        except NotFoundError:
+            return True
+        return False
 
     def latest(self) -> datetime:
         """The time of the last story, or now if there is none or that is still to come."""

@@ -46,7 +46,7 @@ def cards_of(db: Database, listed: Sequence[Event]) -> list[Card]:
     openings = overviews.openings(db, ids, CARD_CHARACTERS, CARD_STORIES)
     activity, cards = events.activity(db, ids, SPARKLINE_STEPS), []
     for event, (first, last) in zip(listed, openings, strict=True):
-        latest = _link(last) if last and last.number != event.first_story else None
+        latest = _link(last) if last.number != event.first_story else None
         summary, outlets, retitling = _brief(first)
         titled = replace(event, title=retitling[event.title]) if event.title in retitling else event
         cards.append(Card(titled, summary, outlets, latest, tuple(activity[event.id])))

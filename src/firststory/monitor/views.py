@@ -51,9 +51,10 @@ class EventView(Plain):
 
 
 def read_for_summary(db: Database, numbers: Sequence[int]) -> list[StoredStory]:
-    """A spread of these stories, without the copies."""
+    """A spread of these stories, without copies of one another."""
     read = stories.get(db, spread(numbers, READ_STORIES))
-    return [story for story in read if story.copy_of is None] or read
+    originals = set(numbers)
+    return [story for story in read if story.copy_of not in originals] or read
 
 
 def summary_of(read: Sequence[StoredStory], sentences: int) -> Summary:

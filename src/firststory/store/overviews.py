@@ -22,22 +22,23 @@ class Opening(NamedTuple):
 
 
 _OPENING = "json_array(number, substr(title, 1, ?2), substr(text, 1, ?2), source, url, lang)"
+# A copy stands for itself once its original is forgotten or in another event, so every event has an opening.
+_UNCOPIED = """FROM stories s WHERE event = e.value
+    AND NOT EXISTS (SELECT 1 FROM stories original WHERE original.number = s.copy_of AND original.event = s.event)"""
 _OPENINGS = f"""
 SELECT json_group_array(json_array(
     (SELECT json_group_array(json(opening)) FROM (
-        SELECT {_OPENING} opening FROM stories WHERE event = e.value AND (copy_of IS NULL OR event != decided_event)
-        ORDER BY time, number LIMIT ?3)),
-    json((SELECT {_OPENING} FROM stories WHERE event = e.value AND copy_of IS NULL
-        ORDER BY time DESC, number DESC LIMIT 1))
+        SELECT {_OPENING} opening {_UNCOPIED} ORDER BY time, number LIMIT ?3)),
+    json((SELECT {_OPENING} {_UNCOPIED} ORDER BY time DESC, number DESC LIMIT 1))
 )) FROM json_each(?1) e
 """
-_DECODER = Decoder(list[tuple[tuple[Opening, ...], Opening | None]])
+_DECODER = Decoder(list[tuple[tuple[Opening, ...], Opening]])
 
 
 def openings(
     db: Database, events: Sequence[int], characters: int, most: int
-) -> list[tuple[tuple[Opening, ...], Opening | None]]:
-    """Each event's first stories and its latest, leaving out copies."""
+) -> list[tuple[tuple[Opening, ...], Opening]]:
+    """Each event's first stories and its latest, leaving out copies of its other stories."""
     return _DECODER.decode(db.value(_OPENINGS, as_json(events), characters, most))
 
 

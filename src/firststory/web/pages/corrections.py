@@ -13,7 +13,9 @@ router = APIRouter()
 
 @router.get("/corrections")
 def corrections_page(request: Request, monitor: Store) -> Response:
-    return render(request, "corrections.html", corrections=monitor.corrections.all()[:500])
+    corrections = monitor.corrections.all()[:500]
+    forgotten = set(filter(monitor.browsing.is_forgotten, {correction.event for correction in corrections}))
+    return render(request, "corrections.html", corrections=corrections, forgotten=forgotten)
 
 
 @router.post("/events/{event}/rename")
@@ -46,4 +48,7 @@ def regroup(
 @router.post("/corrections/{correction}/undo")
 def undo(request: Request, monitor: Store, correction: Id) -> Response:
     undone = monitor.corrections.undo(correction)
-    return done(request, f"/events/{monitor.event(undone.event).id}", f"Undone: {undone.description}.")
+    page = (
+        "/corrections" if monitor.browsing.is_forgotten(undone.event) else f"/events/{monitor.event(undone.event).id}"
+    )
+    return done(request, page, f"Undone: {undone.description}.")

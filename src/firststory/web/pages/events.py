@@ -41,12 +41,14 @@ def event_page(
         return done(request, f"/events/{view.event.id}", f"Event {event} was merged into this one.")
     standing = [one for one in monitor.corrections.all() if one.event == event and not one.undone]
     corrections = [one for one in standing if correct or datetime.now(UTC) - one.time < JUST_CORRECTED]
+    first = monitor.story(view.event.first_story)
     return render(
         request,
         "event.html",
         view=view,
         event=monitor.browsing.titled([view.event])[0],
-        first=monitor.story(view.event.first_story),
+        first=first,
+        forgotten=monitor.browsing.forgotten_originals([first, *view.timeline]),
         timeline=_folded(view.timeline),
         counted_in=READ_FOR_MENTIONS,
         page_size=TIMELINE_STORIES,
@@ -62,7 +64,8 @@ def event_page(
 def story_page(request: Request, monitor: Store, number: Id) -> Response:
     story = monitor.story(number)
     event, revisions = monitor.browsing.titled([monitor.event(story.event)])[0], monitor.revisions(number)
-    return render(request, "story.html", story=story, event=event, revisions=revisions)
+    forgotten = monitor.browsing.forgotten_originals([story])
+    return render(request, "story.html", story=story, event=event, revisions=revisions, forgotten=forgotten)
 
 
 def _folded(timeline: Sequence[StoredStory]) -> list[tuple[StoredStory, list[StoredStory]]]:
