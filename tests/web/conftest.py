@@ -36,8 +36,8 @@ def start(tmp_path, sample_file, student, monkeypatch):
     """Start a real server on loopback. It has `url`, `site` and an HTTP `client`, and polls only if told to."""
     monkeypatch.setattr(intake, "Student", lambda options: student)  # its word tables are slow to build
 
-    def started(*, empty=False, polling=False, kind=Monitor, **access):
-        path = tmp_path / "news.db"
+    def started(*, empty=False, polling=False, kind=Monitor, name="news.db", **access):
+        path = tmp_path / name
         monitor = stack.enter_context(kind(path if empty else shutil.copy(sample_file, path)))
         server = Server(Site(monitor, Access(**access), polling=polling), 0)
         thread = threading.Thread(target=server.serve_until_stopped)
@@ -74,7 +74,9 @@ def browser():
     if not (chromium := shutil.which("chromium")):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=QUIET_CHROMIUM, ignore_default_args=["--disable-back-forward-cache"]
+        )
 
 
 @pytest.fixture

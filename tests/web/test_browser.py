@@ -227,6 +227,26 @@ def test_a_private_server_asks_for_its_token_once(start, visit, root):
     expect(page.get_by_label("Its token")).to_be_visible()
 
 
+@pytest.mark.parametrize("script", [True, False])
+def test_after_logging_out_no_window_and_no_back_button_shows_the_news(start, visit, script):
+    server = start(token="correct-horse-battery-staple")
+    page = visit(server, "/events/1?token=correct-horse-battery-staple", java_script_enabled=script)
+    assert page.url == f"{server.url}/events/1"
+    windows = {path: page.context.new_page() for path in ("/", "/alerts") if script}
+    for path, window in windows.items():
+        window.goto(path)
+    follow_link(page, "Watches")
+    page.wait_for_url("**/watches")
+    press(page, "Log out")
+    page.wait_for_url("**/login")
+    for window in windows.values():
+        expect(window.get_by_label("Its token")).to_be_visible()
+    for earlier in ("watches", "events"):
+        page.go_back(wait_until="commit")
+        expect(page).to_have_url(re.compile(f"/login.*{earlier}"))
+        expect(page.get_by_label("Its token")).to_be_visible()
+
+
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
 def test_every_page_is_accessible_and_fits(served, visit, publisher, scheme, width):
     served.site.monitor.feeds.add(publisher.url("/gone"), tags="ports")

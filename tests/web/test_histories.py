@@ -157,7 +157,8 @@ class History(RuleBasedStateMachine):
     @with_stories
     @rule(pick=picks)
     def forget(self, pick):
-        assert self.monitor.forget(number := self.story(pick)) == 1
+        number = self.story(pick)
+        assert self.monitor.forget(number) == 1
         self.numbers.remove(number)
 
     @rule(hours=hours_ago)

@@ -18,7 +18,7 @@ PAGE = {"Accept": "text/html"}
     ids=str,
 )
 def test_only_loopback_goes_without_a_long_token(options):
-    with pytest.raises(OptionError, match="FIRSTSTORY_TOKEN"):
+    with pytest.raises(OptionError, match=r"needs (a token|16)"):
         Access(**options)
 
 

@@ -3,6 +3,9 @@
 import os
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -14,21 +17,61 @@ if TYPE_CHECKING:
 
 PORT = 8765
 Port = Annotated[int, Option("--port", metavar="N", min=0, max=65535, help="The port to serve on. 0 takes a free one.")]
+Token = Annotated[
+    str,
+    Option(
+        "--token",
+        metavar="SECRET",
+        envvar="FIRSTSTORY_TOKEN",
+        help="A token of your own. Set the variable: other users can see a command line.",
+        show_default=False,
+    ),
+]
+NoToken = Annotated[
+    bool, Option("--no-token", help="Ask for no token. Every user of this machine can then read and change the store.")
+]
 
 
-def run(site: "Site", port: int, *, open_page: bool = False) -> None:
-    import webbrowser
+def token_for(store: Path, given: str, no_token: bool) -> str:
+    from firststory.web.tokens import stored_token
+
+    return "" if no_token else given or stored_token(store)
+
+
+def run(site: "Site", port: int, *, own_token: bool, open_page: bool) -> None:
+    """A token of the user's own is never printed, since a service's output goes to a log."""
+    from urllib.parse import urlencode
 
     from firststory.web.server import Server
+    from firststory.web.tokens import token_file
 
-    server = Server(site, port)
+    server, token = Server(site, port), site.access.token
     server.build_routes()
-    addresses = " and ".join(filter(None, (server.url, site.access.url)))
-    m.say(f"Serving {site.monitor.path} at {addresses} (Ctrl-C stops it)")
-    if open_page:
-        threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-    server.serve_until_stopped(m.report_poll)
+    login = f"/?{urlencode({'token': token})}" if token else ""
+    links = [url.rstrip("/") + ("" if own_token else login) for url in (server.url, site.access.url) if url]
+    m.say(f"Serving {site.monitor.path} at {' and '.join(links)} (Ctrl-C stops it)")
+    if not token:
+        m.say("It asks for no token, so every user of this machine can read and change the store.")
+    elif not own_token:
+        m.say(f"The link logs you in, so keep it private. Scripts find its token in {token_file(site.monitor.path)}")
+    with _opened_in_browser(server.url + login) if open_page else nullcontext():
+        server.serve_until_stopped(m.report_poll)
     m.say("Stopped.")
+
+
+@contextmanager
+def _opened_in_browser(link: str) -> Iterator[None]:
+    """Through a page in a private folder, because every user can see the browser's command line."""
+    import webbrowser
+    from html import escape
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="firststory-open-") as folder:
+        page = Path(folder, "open.html")
+        page.touch(0o600)
+        page.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={escape(link)}">', encoding="utf-8")
+        threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+        yield
 
 
 def has_a_screen() -> bool:

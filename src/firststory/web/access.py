@@ -22,6 +22,7 @@ class Access:
     host: str = "127.0.0.1"
     """The address to listen on."""
     token: str = ""
+    """Without one, every user of the machine is let in."""
     url: str = ""
     """The address that readers use where it is another, as through a proxy."""
 
@@ -32,7 +33,9 @@ class Access:
             raise OptionError("--url is not a plain address. Write it like https://example.org/news.")
         exposed = [name for name in self._names if not _is_loopback(name)]
         if exposed and not self.token:
-            raise OptionError(f"others could reach {exposed[0] or 'every address'}, so it needs a token. {_REMEDY}")
+            raise OptionError(
+                f"others could reach {exposed[0] or 'every address'}, so it needs a token. Leave out --no-token."
+            )
 
     @property
     def _names(self) -> list[str]:
@@ -59,20 +62,15 @@ class Access:
         """A secret for one use, such as one Atom feed, from which the token cannot be learnt."""
         return hmac.new(self.token.encode(), purpose.encode(errors="replace"), "sha256").hexdigest()[:40]
 
-    @property
-    def cookie(self) -> str:
-        """Servers on one host share their cookies whatever their ports, so each token has a name of its own."""
-        return f"firststory-{self.key('cookie')[:8]}"
-
     def is_token(self, given: str) -> bool:
-        return _same(given.strip(), self.token)
+        return bool(self.token) and _same(given.strip(), self.token)
 
     def admits(self, request: Request) -> bool:
+        """By the token or an Atom feed's key. A browser has a session instead."""
         path = request.scope["path"]
         return (
             not self.token
             or self.is_token(_credentials(request.headers.get("authorization", "")))
-            or _same(request.cookies.get(self.cookie, ""), self.key("session"))
             or (path.endswith(".atom") and _same(request.query_params.get("key", ""), self.key(path)))
         )
 

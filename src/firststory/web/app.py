@@ -24,7 +24,7 @@ def create_app(site: Site) -> FastAPI:
     )
     app.state.site = site
     app.add_middleware(Crowd)
-    app.add_middleware(Guard, access=site.access)  # the last to be added is the outermost
+    app.add_middleware(Guard, site=site)  # the last to be added is the outermost
     assets.mount(app)
     app.include_router(pages.router)
     app.include_router(api.router)

@@ -9,8 +9,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from firststory.reading.limits import MEGABYTE
 from firststory.web.access import Access
-from firststory.web.problems import problem, wants_page
-from firststory.web.site import FILE_BYTES
+from firststory.web.problems import is_page, problem, wants_page
+from firststory.web.site import FILE_BYTES, Site
 
 BODY_BYTES = MEGABYTE
 LARGER_BODIES = {"/api/stories": 16 * MEGABYTE, "/api/files": FILE_BYTES, "/files": FILE_BYTES}
@@ -26,14 +26,16 @@ _HEADERS = [
     (b"cross-origin-opener-policy", b"same-origin"),
     (b"x-dns-prefetch-control", b"off"),
 ]
-_KEEP_FOR_GOOD, _ASK_AGAIN = b"public, max-age=31536000, immutable", b"private, no-cache"
+_KEEP_FOR_GOOD = b"public, max-age=31536000, immutable"
+_DO_NOT_KEEP = b"no-store"
+"""Or the Back button would show private pages after logging out."""
 _WITHOUT_TOKEN = ("/login", "/api/health")
 _FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    def __init__(self, app: ASGIApp, site: Site) -> None:
+        self._app, self._site = app, site
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -42,28 +44,30 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 is_static = scope["path"].startswith("/static/") and message["status"] < 400
-                caching = b"cache-control", _KEEP_FOR_GOOD if is_static else _ASK_AGAIN
+                caching = b"cache-control", _KEEP_FOR_GOOD if is_static else _DO_NOT_KEEP
                 message["headers"] = [*message["headers"], *_HEADERS, caching]
             await send(message)
 
-        scope = _tidied(scope, self._access.root)
+        scope = _with_login_link(_tidied(scope, self._site.access.root))
         limit = LARGER_BODIES.get(scope["path"], BODY_BYTES)
         app = self._refusal(Request(scope), limit) or self._app
         return await app(scope, _limited(receive, limit), send_with_headers)
 
     def _refusal(self, request: Request, limit: int) -> Response | None:
-        headers, path, access = request.headers, request.scope["path"], self._access
+        headers, path, access = request.headers, request.scope["path"], self._site.access
         if not access.knows(headers.get("host", "")):
             return problem(400, "this server is not known by that host name. Start it with --url ADDRESS.")
         if _is_from_another_site(request, access):
             return problem(403, "another site may not use this server. Behind a proxy, start it with --url ADDRESS.")
         if not access.token and any(name in headers for name in _FROM_A_PROXY):
-            return problem(403, "a server behind a proxy needs a token. Start it with FIRSTSTORY_TOKEN set.")
-        if not (path in _WITHOUT_TOKEN or path.startswith("/static/") or access.admits(request)):
+            return problem(403, "a server behind a proxy needs a token. Start it without --no-token.")
+        if not (path in _WITHOUT_TOKEN or path.startswith("/static/") or self._site.admits(request)):
             if wants_page(request):
                 wanted = f"{path}?{request.query_params}".rstrip("?") if request.method == "GET" else "/"
                 return RedirectResponse(f"{access.root}/login?{urlencode({'next': wanted})}", 303)
-            challenge = {"WWW-Authenticate": 'Basic realm="firststory"' if path.endswith(".atom") else "Bearer"}
+            # A browser would keep a Basic password, and send it after logging out.
+            is_feed_reader = path.endswith(".atom") and headers.get("sec-fetch-dest") != "document"
+            challenge = {"WWW-Authenticate": 'Basic realm="firststory"' if is_feed_reader else "Bearer"}
             return problem(401, "the token is missing or wrong. Send it as Authorization: Bearer TOKEN.", challenge)
         if int(headers.get("content-length", 0)) > limit:
             return problem(413, _too_large(limit))
@@ -77,6 +81,15 @@ def _tidied(scope: Scope, root: str) -> Scope:
         path = path.removeprefix(root)
     filled = [pair for pair in scope["query_string"].split(b"&") if pair.partition(b"=")[2]]
     return {**scope, "path": path.rstrip("/") or "/", "query_string": b"&".join(filled)}
+
+
+def _with_login_link(scope: Scope) -> Scope:
+    """A page's address with a token in it goes to the login page, which leads back to it without the token."""
+    path, asked = scope["path"], dict(Request(scope).query_params)
+    if scope["method"] != "GET" or "token" not in asked or path == "/login" or not is_page(path):
+        return scope
+    login = {"token": asked.pop("token"), "next": f"{path}?{urlencode(asked)}".rstrip("?")}
+    return {**scope, "path": "/login", "query_string": urlencode(login).encode()}
 
 
 def _is_from_another_site(request: Request, access: Access) -> bool:

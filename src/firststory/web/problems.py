@@ -23,9 +23,12 @@ class Problem(BaseModel):
     """The cause, and what to do about it."""
 
 
+def is_page(path: str) -> bool:
+    return not (path.startswith("/api/") or "." in path)
+
+
 def wants_page(request: Request) -> bool:
-    path = request.scope["path"]
-    return "text/html" in request.headers.get("accept", "") and not (path.startswith("/api/") or "." in path)
+    return "text/html" in request.headers.get("accept", "") and is_page(request.scope["path"])
 
 
 def problem(status: int, cause: str, headers: Mapping[str, str] | None = None) -> Response:

@@ -12,7 +12,7 @@ from firststory.monitor.wording import counted
 from firststory.web import assets, charts, marking, wording, worldmap
 from firststory.web.site import FILE_BYTES, site_of
 
-_MESSAGE, _MESSAGE_BYTES = "firststory-message", 800
+_MESSAGE_BYTES = 800
 """Escaping can triple the bytes, and nginx refuses an answer whose headers pass 4 kB."""
 
 
@@ -29,12 +29,12 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
     def atom(address: str) -> str:
         return link(address, key=access.token and access.key(address))
 
-    message = unquote(request.cookies.get(_MESSAGE, ""))
-    context = {"site": site, "admitted": access.admits(request), "path": path, "asked": asked, "message": message}
+    message = unquote(request.cookies.get(_message_cookie(request), ""))
+    context = {"site": site, "admitted": site.admits(request), "path": path, "asked": asked, "message": message}
     page = _templates(access.root).get_template(template).render(context | values, link=link, atom=atom)
     response = HTMLResponse(page.encode(errors="replace"), status)
     if message:
-        set_cookie(request, response, _MESSAGE, "", seconds=0)
+        set_cookie(request, response, _message_cookie(request), "", seconds=0)
     return response
 
 
@@ -44,7 +44,8 @@ def done(request: Request, path: str, message: str = "") -> Response:
     response = JSONResponse({"location": location}) if by_script else RedirectResponse(location, 303)
     if message:
         fitting = message.encode(errors="replace")[:_MESSAGE_BYTES].decode(errors="ignore")
-        set_cookie(request, response, _MESSAGE, quote(fitting + "…" * (fitting != message), safe=""), seconds=60)
+        shown = quote(fitting + "…" * (fitting != message), safe="")
+        set_cookie(request, response, _message_cookie(request), shown, seconds=60)
     return response
 
 
@@ -52,6 +53,10 @@ def set_cookie(request: Request, response: Response, name: str, value: str, *, s
     """0 seconds removes it."""
     root, by_https = site_of(request).access.root, request.headers.get("origin", "").startswith("https:")
     response.set_cookie(name, value, max_age=seconds, path=root or "/", httponly=True, secure=by_https)
+
+
+def _message_cookie(request: Request) -> str:
+    return f"{site_of(request).sessions.cookie}-message"
 
 
 @cache

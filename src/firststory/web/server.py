@@ -12,6 +12,7 @@ import uvicorn
 from firststory.errors import FirstStoryError, OptionError
 from firststory.monitor.service import PollReport
 from firststory.web.app import create_app
+from firststory.web.connections import Listener
 from firststory.web.site import Site
 
 GRACE_SECONDS = 10
@@ -31,9 +32,10 @@ class Server(uvicorn.Server):
         config = uvicorn.Config(
             self._app,
             log_level="warning",
-            access_log=False,  # an address may hold the key of an Atom feed
+            access_log=False,  # an address may hold the token, or the key of an Atom feed
             server_header=False,
             proxy_headers=False,
+            loop="asyncio",  # uvloop would not accept clients through the listener
             ws="none",
             lifespan="off",
             timeout_graceful_shutdown=GRACE_SECONDS,
@@ -43,6 +45,12 @@ class Server(uvicorn.Server):
     def build_routes(self) -> None:
         """Or the first requests would. FastAPI silences a warning meanwhile, which fails beside the poller's thread."""
         self._app.openapi()
+
+    async def on_tick(self, counter: int) -> bool:
+        if self._socket.is_full():
+            for connection in list(self.server_state.connections):
+                connection.shutdown()  # at once if it is idle, and else after its answer
+        return await super().on_tick(counter)
 
     def handle_exit(self, sig: int = 0, frame: FrameType | None = None) -> None:
         """Unlike uvicorn's, this ends the open streams, and leaves no signal to be raised again."""
@@ -60,14 +68,14 @@ class Server(uvicorn.Server):
             worker.join()
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int) -> Listener:
     try:
         listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (while")[0]
         raise OptionError(f"cannot listen on {host}, port {port}: {cause}. Choose another --port or --host.") from None
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or an answer's second packet waits 40 ms
-    return listening
+    return Listener(listening)
 
 
 def _work(site: Site, report: Callable[[PollReport], None]) -> None:

@@ -14,6 +14,8 @@ from firststory.monitor.feeds import EVERY
 from firststory.monitor.filters import Filters
 from firststory.reading.limits import MEGABYTE
 from firststory.web.access import Access
+from firststory.web.sessions import Sessions
+from firststory.web.streams import Streams
 
 LARGEST_ID = 2**53 - 1
 FILE_BYTES = 128 * MEGABYTE
@@ -22,7 +24,7 @@ FILE_BYTES = 128 * MEGABYTE
 @dataclass(slots=True)
 class Site:
     monitor: Monitor
-    access: Access = field(default_factory=Access)
+    access: Access
     notice: str = ""
     """Shown on every page."""
     stop: threading.Event = field(default_factory=threading.Event)
@@ -34,6 +36,14 @@ class Site:
     """Why the poller's last round failed."""
     posting: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
     """Posted stories are decided one batch at a time. Those that wait must not use up the threads that pages need."""
+    streams: Streams = field(default_factory=Streams)
+    sessions: Sessions = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.sessions = Sessions(self.monitor.path, self.access)
+
+    def admits(self, request: Request) -> bool:
+        return self.access.admits(request) or self.sessions.has(request)
 
 
 def site_of(request: Request) -> Site:

@@ -21,12 +21,14 @@ def demo(
     output: options.Output = None,
     serve: Annotated[bool, typer.Option("--serve", help="Read it in the web app, from a temporary store.")] = False,
     port: serving.Port = serving.PORT,
+    token: serving.Token = "",
+    no_token: serving.NoToken = False,
 ) -> None:
     """Find the events in a bundled sample of invented news, offline."""
     if serve:
         if output:
             raise OptionError("--serve shows pages and writes no records. Leave out either it or -o.")
-        _serve(port)
+        _serve(port, token, no_token)
         return
     from firststory import sample
     from firststory.cli.detecting import run_detector
@@ -37,16 +39,19 @@ def demo(
     print("\nNow try your own stories: firststory detect FILE", file=sys.stderr)
 
 
-def _serve(port: int) -> None:
+def _serve(port: int, token: str, no_token: bool) -> None:
     from pathlib import Path
     from tempfile import TemporaryDirectory
 
     from firststory import sample
     from firststory.monitor import Monitor
+    from firststory.web.access import Access
     from firststory.web.site import Site
 
     with TemporaryDirectory(prefix="firststory-demo-") as folder, Monitor(Path(folder, "demo.db")) as monitor:
+        access = Access(token=serving.token_for(monitor.path, token, no_token))
         monitor.watches.add(place="Portugal")
         monitor.watches.add(subject="shipping", label="Ports and shipping")
         monitor.ingest(sample.PATH, alerts=True)
-        serving.run(Site(monitor, notice=NOTICE, polling=True), port, open_page=serving.has_a_screen())
+        site = Site(monitor, access, notice=NOTICE, polling=True)
+        serving.run(site, port, own_token=bool(token), open_page=serving.has_a_screen())

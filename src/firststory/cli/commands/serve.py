@@ -16,21 +16,22 @@ app = typer.Typer()
 def serve(
     db: m.Db = None,
     port: serving.Port = serving.PORT,
-    host: Annotated[str, Option(metavar="ADDRESS", help="Any but a loopback address needs a token.")] = "127.0.0.1",
-    token: Annotated[
-        str, Option(metavar="SECRET", envvar="FIRSTSTORY_TOKEN", help="Ask every visitor for it.", show_default=False)
-    ] = "",
+    host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    token: serving.Token = "",
+    no_token: serving.NoToken = False,
     url: Annotated[
         str, Option(metavar="ADDRESS", help="Where readers find it, as behind a proxy: https://example.org/news.")
     ] = "",
     poll: Annotated[bool, Option(help="Poll the feeds and send the alerts.")] = True,
     every: m.Every = "15m",
-    open_page: Annotated[bool, Option("--open", help="Open it in your browser.")] = False,
+    open_page: Annotated[bool, Option("--open", help="Open it in your browser, logged in.")] = False,
 ) -> None:
     """Run the web app, its API and the poller."""
     from firststory.web.access import Access
     from firststory.web.site import Site
 
-    access, interval = Access(host, token, url), m.interval(every)
+    interval = m.interval(every)
     with m.opened(db, create=True) as monitor:
-        serving.run(Site(monitor, access, polling=poll, every=interval), port, open_page=open_page)
+        access = Access(host, serving.token_for(monitor.path, token, no_token), url)
+        site = Site(monitor, access, polling=poll, every=interval)
+        serving.run(site, port, own_token=bool(token), open_page=open_page)

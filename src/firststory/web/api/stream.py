@@ -1,17 +1,18 @@
 """Server-sent events. The store is asked, so that what another process adds is sent too."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
 import msgspec
-from fastapi import APIRouter, Header, Query, Request
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request
 from fastapi.responses import StreamingResponse
 
 from firststory.monitor import Monitor
 from firststory.monitor.reader import MOST_A_PAGE
-from firststory.web.site import Cursor, Site, site_of
+from firststory.web.connections import RETRY_SECONDS
+from firststory.web.site import Cursor, site_of
 
 TICK, HEARTBEAT = 0.4, 15.0
 _BATCH = 200
@@ -23,8 +24,17 @@ class EventStream(StreamingResponse):
     media_type = "text/event-stream"
 
 
-@router.get("/stream", response_class=EventStream)
-def stream(
+async def _hold_a_place(request: Request) -> AsyncIterator[None]:
+    places = site_of(request).streams.places
+    if places.locked():
+        headers = {"Retry-After": str(RETRY_SECONDS), "Connection": "close"}
+        raise HTTPException(503, "the server has too many open streams. Close one, or try again later.", headers)
+    async with places:
+        yield
+
+
+@router.get("/stream", response_class=EventStream, dependencies=[Depends(_hold_a_place)])
+async def stream(
     request: Request,
     after: Cursor = None,
     first_only: Annotated[bool, Query(description="Leave out stories that are not first, and backfills.")] = False,
@@ -38,22 +48,23 @@ def stream(
     if last_event_id:
         story, alert = map(int, last_event_id.split("-"))
     else:
-        story = site.monitor.cursor() if after is None else after
-        alert = max((latest.id for latest in site.monitor.alerts(limit=1)), default=0)
-    return EventStream(_follow(site, _Position(story, alert, first_only)), headers={"X-Accel-Buffering": "no"})
+        story, alert = await site.streams.end(site.monitor, time.monotonic())
+        story = story if after is None else after
+    subscriber = _Subscriber(site.monitor, story, alert, first_only)
+    return EventStream(_follow(request, subscriber), headers={"X-Accel-Buffering": "no"})
 
 
-class _Position:
-    def __init__(self, story: int, alert: int, first_only: bool) -> None:
-        self.story, self.alert, self._first_only = story, alert, first_only
+class _Subscriber:
+    def __init__(self, monitor: Monitor, story: int, alert: int, first_only: bool) -> None:
+        self._monitor, self.story, self.alert, self._first_only = monitor, story, alert, first_only
 
-    def advance(self, monitor: Monitor) -> bytes:
+    def advance(self) -> bytes:
         messages = []
-        for story in monitor.arrivals(self.story, _BATCH):
+        for story in self._monitor.arrivals(self.story, _BATCH):
             self.story = story.number
             if not self._first_only or (story.new and not story.backfill):
                 messages.append(self._message("story", story))
-        for alert in reversed(monitor.alerts(after=self.alert, limit=MOST_A_PAGE)):
+        for alert in reversed(self._monitor.alerts(after=self.alert, limit=MOST_A_PAGE)):
             self.alert = alert.id
             messages.append(self._message("alert", alert))
         return b"".join(messages)
@@ -65,14 +76,17 @@ class _Position:
         return b"%bevent: %b\ndata: %b\n\n" % (self.mark(), kind.encode(), msgspec.json.encode(record))
 
 
-async def _follow(site: Site, position: _Position) -> AsyncIterator[bytes]:
-    silence = HEARTBEAT
+async def _follow(request: Request, subscriber: _Subscriber) -> AsyncIterator[bytes]:
+    site, silence, read_up_to = site_of(request), HEARTBEAT, None
     while not site.stop.is_set():
-        before = position.story
-        messages = await run_in_threadpool(position.advance, site.monitor)
+        before, end = subscriber.story, await site.streams.end(site.monitor, time.monotonic() - TICK / 4)
+        messages = b"" if end == read_up_to else await site.streams.read(subscriber.advance)
+        if not site.admits(request):  # it has logged out
+            return
         if messages or silence >= HEARTBEAT:
-            yield messages or position.mark() + b"\n"  # which keeps a proxy from hanging up
+            yield messages or subscriber.mark() + b"\n"  # which keeps a proxy from hanging up
             silence = 0.0
-        if position.story - before < _BATCH:
+        if subscriber.story - before < _BATCH:
+            read_up_to = end
             await asyncio.sleep(TICK)
             silence += TICK

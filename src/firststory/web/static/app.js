@@ -38,6 +38,22 @@ async function send(form, button) {
 // The Back button can bring a page back just as it was left.
 addEventListener("pageshow", () => one("[aria-busy=true]")?.removeAttribute("aria-busy"));
 
+// A private page leaves the screen once its session has ended. The login page answers only those who are logged out.
+async function checkSession() {
+  if (!one("#logout")) return;
+  const answer = await fetch(`${ROOT}login`, { redirect: "manual" }).catch(() => null);
+  if (answer?.ok) location.reload();
+  else document.body.style.visibility = "";
+}
+
+const windows = new BroadcastChannel("logout");
+windows.onmessage = checkSession;
+if (one("#login")) windows.postMessage("");
+
+// Some browsers keep a page for the Back button although they were told not to.
+addEventListener("pagehide", () => one("#logout") && (document.body.style.visibility = "hidden"));
+addEventListener("pageshow", ({ persisted }) => persisted && checkSession());
+
 document.addEventListener("submit", (event) => {
   const { target: form, submitter: button } = event;
   if ((button?.formMethod || form.method) === "post") {
@@ -62,6 +78,7 @@ function listen(after, show) {
     stream.onopen = () => one("#live")?.removeAttribute("hidden");
     stream.onerror = () => {
       one("#live")?.setAttribute("hidden", "");
+      checkSession();
       // A browser retries a broken connection, but gives up on a proxy's 502 while the server restarts.
       if (stream.readyState === EventSource.CLOSED) setTimeout(follow, 3000);
     };
