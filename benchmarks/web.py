@@ -8,8 +8,10 @@ Last, the server gets SIGTERM in the middle of posting. Times are by the wall cl
 import argparse
 import json
 import lzma
+import os
 import random
 import re
+import secrets
 import subprocess
 import tempfile
 import threading
@@ -30,6 +32,7 @@ from timing import FIRSTSTORY
 from firststory.monitor import Monitor
 
 CLIENTS, POSTED_AT_ONCE, SPARE_STORIES = 10, 20, 120_000
+TOKEN = secrets.token_hex(16)
 
 Pages = dict[str, list[str]]
 
@@ -51,7 +54,7 @@ def pages_of(monitor: Monitor) -> Pages:
 
 
 def ask(connection: HTTPConnection, method: str, path: str, body: bytes | None = None) -> bytes:
-    connection.request(method, path, body)
+    connection.request(method, path, body, {"Authorization": f"Bearer {TOKEN}"})
     response = connection.getresponse()
     answer = response.read()
     if response.status != 200:
@@ -94,7 +97,8 @@ def post(port: int, rows: Iterator[dict[str, str]], receipts: list[dict], stop: 
 
 def load(monitor: Monitor, spare: list[dict[str, str]], seconds: float) -> None:
     pages, receipts, rows, stop = pages_of(monitor), [], iter(spare), threading.Event()
-    server = subprocess.Popen([*FIRSTSTORY, "serve", "--db", monitor.path, "--port", "0"], stderr=subprocess.PIPE)
+    command = [*FIRSTSTORY, "serve", "--db", monitor.path, "--port", "0"]
+    server = subprocess.Popen(command, stderr=subprocess.PIPE, env=os.environ | {"FIRSTSTORY_TOKEN": TOKEN})
     try:
         port = int(re.search(rb"127.0.0.1:(\d+)", server.stderr.readline())[1])
         post(port, islice(rows, 1), receipts, stop)  # which waits for the detector to load

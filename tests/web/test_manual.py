@@ -15,6 +15,7 @@ import pytest
 from servers import item, rss
 
 from firststory.sample import PATH as SAMPLE
+from firststory.web.tokens import stored_token
 
 DOCS = Path(__file__).parents[2] / "docs"
 TOKEN = "correct-horse-battery-staple"
@@ -30,7 +31,10 @@ def program(name):
 
 
 def test_the_api_examples_give_what_the_manual_shows(start, publisher, tmp_path):
-    server, curl = start(empty=True), f"{program('curl')} --silent --fail-with-body --noproxy '*'"
+    server = start(empty=True, token=stored_token(tmp_path / "news.db"))
+    (setup,) = (block.removeprefix("$ ") for block in blocks("web.md", "console") if "auth.txt" in block)
+    subprocess.run(setup.replace("~/.local/share/firststory", "."), shell=True, cwd=tmp_path, check=True)
+    curl = f"{program('curl')} --silent --fail-with-body --noproxy '*' -H @auth.txt"
     publisher.serve("/rss.xml", rss(item("Choir wins a prize in Tallinn")))
     shutil.copy(SAMPLE, tmp_path / "news.jsonl")
     session = "".join(block for block in blocks("web.md", "console") if "$ curl" in block)

@@ -37,7 +37,7 @@ def test_every_link_leads_to_a_page(start, root):
 
 def test_a_browser_may_keep_the_static_files_but_not_the_pages(client):
     page = client.get("/")
-    assert page.headers["cache-control"] == "private, no-cache"
+    assert page.headers["cache-control"] == "no-store"
     script = re.search(r'src="(/static/\w+/app.js)"', page.text)[1]
     assert "immutable" in client.get(script).headers["cache-control"]
     assert "immutable" not in client.get("/static/older/app.js").headers["cache-control"]
