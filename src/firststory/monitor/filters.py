@@ -23,6 +23,9 @@ When: TypeAlias = datetime | date | timedelta | str
 OR = " OR "
 WORDINGS = {"place": "in", "name": "naming", "subject": "about", "text": "matching", "source": "from", "tag": "tagged"}
 """The filters on what a story says and where it is from, and the word that introduces each."""
+MOST_WORDS, LONGEST_FILTER = 200, 10_000
+MOST_LOOKUPS = 1000
+"""A prefix or a subject stands for many words, and each costs a pass over its part of the index."""
 
 _UNITS = {"s": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600, "d": 86400, "day": 86400}
 _UNITS |= {"w": 604_800, "week": 604_800, "month": 30 * 86400, "y": 365 * 86400, "year": 365 * 86400}
@@ -53,7 +56,7 @@ class Filters(TypedDict, total=False):
 def select(db: Database, filters: Filters, now: float) -> Selection:
     if unknown := set(filters) - set(Filters.__annotations__):
         raise OptionError(f'there is no filter "{unknown.pop()}". There are: {", ".join(Filters.__annotations__)}.')
-    given = {name: value.strip() for name, value in filters.items() if isinstance(value, str) and value.strip()}
+    given = _texts(filters)
     places, names, sources, tags = (alternatives(given.get(name)) for name in ("place", "name", "source", "tag"))
     tagged = [search.facet("feed", feed) for tag in tags for feed in feeds.with_tag(db, tag)]
     facets = (
@@ -61,11 +64,7 @@ def select(db: Database, filters: Filters, now: float) -> Selection:
         [search.facet("source", source) for source in sources],
         [search.facet("tag", tag) for tag in tags] + tagged,
     )
-    parts = [queries.any_of(map(queries.phrase, names)), *(queries.any_facet(some) for some in facets if some)]
-    if "text" in given:
-        parts.append(queries.typed(given["text"]))
-    if "subject" in given:
-        parts.append(subject_query(given["subject"]))
+    parts = [_word_query(given), *(queries.any_facet(some) for some in facets if some)]
     since, until = filters.get("since"), filters.get("until")
     start = seconds(since, now) if since else Selection().since
     end = seconds(until, now, end=True) if until else Selection().until
@@ -76,9 +75,40 @@ def select(db: Database, filters: Filters, now: float) -> Selection:
     return Selection(queries.all_of(parts), start, end, capitalised, filters.get("watch"))
 
 
+def check_size(filters: Mapping[str, object]) -> None:
+    """For filters as they are given. A stored watch is never refused, or it would stop every ingest."""
+    given = _texts(filters)
+    for name, terms in (("text", queries.typed_terms), ("name", alternatives), ("subject", str.split)):
+        if queries.word_count(" ".join(terms(given.get(name, "")[:LONGEST_FILTER]))) > MOST_WORDS:
+            raise OptionError(
+                f"the {name} filter has too many words. Give at most {MOST_WORDS}. "
+                "In a script without spaces, each character is a word."
+            )
+    for name, value in given.items():
+        if len(value) > LONGEST_FILTER:
+            raise OptionError(f"the {name} filter has {len(value):,} characters. Give at most {LONGEST_FILTER:,}.")
+    if (count := queries.lookups(_word_query(given))) > MOST_LOOKUPS:
+        raise OptionError(
+            f"the filters' prefixes and subjects stand for {count:,} words. Give fewer: at most {MOST_LOOKUPS:,}."
+        )
+
+
+def _texts(filters: Mapping[str, object]) -> dict[str, str]:
+    return {name: value.strip() for name, value in filters.items() if isinstance(value, str) and value.strip()}
+
+
+def _word_query(given: Mapping[str, str]) -> str:
+    parts = [queries.any_of(map(queries.phrase, alternatives(given.get("name"))))]
+    if "text" in given:
+        parts.append(queries.typed(given["text"]))
+    if "subject" in given:
+        parts.append(subject_query(given["subject"]))
+    return queries.all_of(parts)
+
+
 def alternatives(value: str | None) -> list[str]:
-    if len(found := [one.strip() for one in (value or "").split(OR) if one.strip()]) > queries.MOST_TERMS:
-        raise OptionError(f"a filter has {len(found):,} alternatives. Give at most {queries.MOST_TERMS}.")
+    if len(found := [one.strip() for one in (value or "").split(OR) if one.strip()]) > MOST_WORDS:
+        raise OptionError(f"a filter has {len(found):,} alternatives. Give at most {MOST_WORDS}.")
     return found
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 from firststory.errors import NotFoundError, OptionError
 from firststory.monitor import alerting, erasure, upgrade
-from firststory.monitor.filters import Filters, described, namesakes, select
+from firststory.monitor.filters import Filters, check_size, described, namesakes, select
 from firststory.monitor.references import StoryRef, story_number
 from firststory.monitor.timing import DAY
 from firststory.monitor.wording import joined
@@ -230,6 +230,7 @@ class Reader:
     def _select(self, filters: Filters) -> Selection:
         if (watch := filters.get("watch")) is not None:
             alerting.rule_of(self._db, watch)
+        check_size(filters)
         return select(self._db, filters, self._clock())
 
 

@@ -9,7 +9,7 @@ import msgspec
 from firststory.errors import OptionError
 from firststory.monitor import alerting, following, notifying
 from firststory.monitor.alerting import Rule
-from firststory.monitor.filters import OR, WORDINGS, alternatives, described, namesakes
+from firststory.monitor.filters import OR, WORDINGS, alternatives, check_size, described, namesakes
 from firststory.monitor.references import StoryRef, each, story_number
 from firststory.monitor.timing import DAY, LIVE_DAYS
 from firststory.records import Records
@@ -209,6 +209,7 @@ def _watch_rule(
     given = {name: value.strip() for name in WORDINGS if (value := filters.get(name)) and value.strip()}
     if not given:
         raise OptionError(f"the watch has nothing to look for. Give one or more of: {', '.join(WORDINGS)}.")
+    check_size(given)
     shown = dict(given)
     if "place" in given:
         places = [namesakes(db, name)[0] for name in alternatives(given["place"])]

@@ -1,14 +1,17 @@
 """Searches as people type them, put into the index's own query language. No typed word is ever read as its syntax."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from string import ascii_lowercase
 
 from firststory.errors import OptionError
 from firststory.store.spelling import plain, without_accents
 
-MOST_TERMS, DEEPEST = 200, 6
+DEEPEST = 6
+_OPERATORS = ("AND", "OR", "NOT")
 _TOKEN = re.compile(r'(-?)(?:["“”]([^"“”]*)["“”]?(\*?)|([()]|[^\s()]+))')
+_INDEXED = re.compile(r"[^\W_]+|[^\w\s\0-\x7f]")
 _LAST_WORD = re.compile(r"(.*?)\b([a-z]{2,40})\*+", re.DOTALL)
 _STEMMED_ENDINGS = """al ally ance ancy ant ate ated ating ation ational ative ator able ability ed ement ence ency ent
 er ful ible ic ical ing ion ism ity ive ization ize ment ness ous""".split()  # noqa: SIM905
@@ -57,11 +60,23 @@ def _forms_beginning(prefix: str) -> Iterator[tuple[str, str]]:
         yield from ((word, "") for word in completed if prefix.startswith(stem(word)))
 
 
+def word_count(text: str) -> int:
+    """As the index splits it: at any punctuation, and by the character in scripts without spaces. Symbols count."""
+    return sum(unicodedata.category(word[0])[0] not in "PM" for word in _INDEXED.findall(plain(text)))
+
+
+def lookups(query: str) -> int:
+    """How many words the index is asked for."""
+    return word_count(" ".join(query.split('"')[1::2]))
+
+
+def typed_terms(text: str) -> list[str]:
+    return [quoted or word for _, quoted, _, word in _TOKEN.findall(text) if word not in _OPERATORS]
+
+
 def typed(text: str) -> str:
     """Words, "a phrase", this OR that, -without or NOT without, prefix*, and (groups)."""
-    if len(tokens := _TOKEN.findall(text)) > MOST_TERMS:
-        raise OptionError(f"the search has {len(tokens):,} words. Give at most {MOST_TERMS}.")
-    if not (query := _group(iter(tokens), 0)):
+    if not (query := _group(iter(_TOKEN.findall(text)), 0)):
         raise OptionError(f"the search {text!r} has no word to look for. Give at least one.")
     return query
 
@@ -75,7 +90,7 @@ def _group(tokens: Iterator[tuple[str, str, str, str]], depth: int) -> str:
     for minus, quoted, star, word in tokens:
         if word == ")" and depth:
             break
-        if word in ("AND", "OR", "NOT"):
+        if word in _OPERATORS:
             operator = word
             continue
         if word == "(":
