@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from firststory.brevity import shortened
+
 StoryId = str | int | float
 
 
@@ -35,9 +37,9 @@ class Story:
 
     @property
     def headline(self) -> str:
-        """The title, or the start of the text where there is none."""
+        """The title on one line, cut if it is very long, or the start of the text where there is none."""
         if self.title.strip():
-            return " ".join(self.title.split())
+            return shortened(" ".join(self.title.split()))
         lead = " ".join(self.text[:400].split())
         return lead if len(lead) <= 140 else lead[:140].rsplit(" ", 1)[0] + "…"
 

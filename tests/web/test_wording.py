@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from firststory.brevity import shortened
 from firststory.web import marking, wording
 
 
@@ -27,13 +28,13 @@ def test_what_a_search_finds_is_marked(query, text, marked):
 
 def test_an_excerpt_reaches_a_word_far_into_the_text():
     text = "Nothing happened. " * 50 + "Then the dam broke."
-    assert wording.shortened(marking.excerpt(text, ["dam"]), 240).endswith("the dam broke.")
+    assert shortened(marking.excerpt(text, ["dam"]), 240).endswith("the dam broke.")
     assert marking.excerpt(text, ["flood"]) == text
 
 
 def test_a_text_is_cut_between_words_only_where_it_has_them():
-    assert wording.shortened("Storm shuts port, again and again", 20) == "Storm shuts port…"
-    assert wording.shortened("快讯 " + "地震" * 50, 43) == "快讯 " + "地震" * 20 + "…"
+    assert shortened("Storm shuts port, again and again", 20) == "Storm shuts port…"
+    assert shortened("快讯 " + "地震" * 50, 43) == "快讯 " + "地震" * 20 + "…"
 
 
 def test_a_time_is_told_from_now_or_with_its_year():

@@ -9,6 +9,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from firststory.brevity import shortened
 from firststory.cli.output import inert
 from firststory.monitor.wording import counted, joined
 from firststory.periods import period
@@ -41,7 +42,9 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], empty: str =
 
 def noted(main: object, note: object, style: str = "") -> Text:
     """A line, and a fainter one under it."""
-    return Text("\n").join([inert(main, style), *([inert(note, "dim")] if note else [])])
+    return Text("\n").join(
+        [inert(shortened(str(main)), style), *([inert(shortened(str(note)), "dim")] if note else [])]
+    )
 
 
 def events(found: Iterable[Event]) -> None:

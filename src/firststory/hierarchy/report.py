@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from firststory.brevity import shortened, shown_link
 from firststory.hierarchy.method import EVENT, STORYLINE
 from firststory.hierarchy.tree import STORY, Cluster
 from firststory.periods import period
@@ -63,10 +64,6 @@ def _render(template: str, root: Cluster, **values: Any) -> str:
     return _environment().get_template(template).render(root=root, axis=axis, level=level, **values)
 
 
-def _link(url: str) -> str:
-    return url if url.lower().startswith(("http://", "https://")) else ""
-
-
 def _branches(cluster: Cluster) -> list[Cluster]:
     """Its parts that have several stories."""
     return [part for part in cluster.zoom_in() if part.level != STORY and part.size > 1][:SHOWN_PARTS]
@@ -94,7 +91,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"link": _link, "grouped": "{:,}".format}
+    environment.filters |= {"link": shown_link, "shortened": shortened, "grouped": "{:,}".format}
     environment.globals |= {"period": period, "branches": _branches, "loose": _loose}
     environment.globals |= {"SHOWN_CLUSTERS": SHOWN_CLUSTERS, "TABLE_ROWS": TABLE_ROWS}
     return environment

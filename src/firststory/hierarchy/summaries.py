@@ -8,6 +8,7 @@ from math import sqrt
 from typing import Any, NamedTuple, TypeVar
 
 from firststory.analysis.identification import language_of
+from firststory.brevity import shortened, shown_link
 from firststory.errors import OptionError
 from firststory.hierarchy import keywords as wording
 from firststory.hierarchy.passages import Passage, passages
@@ -127,7 +128,8 @@ def _quotes(candidates: list[_Candidate], headline: _Candidate, count: int) -> t
             left,
             key=lambda pair: RELEVANCE * pair[0].relevance / top - (1 - RELEVANCE) * pair[1] - pair[0].passage.is_title,
         )
-        quotes.append(Quote(best.passage.text, best.story.id, best.story.source, best.story.url, best.story.time))
+        story = best.story
+        quotes.append(Quote(best.passage.text, story.id, shortened(story.source), shown_link(story.url), story.time))
         left = [(other, max(overlap, _overlap(other, best))) for other, overlap in left if other is not best]
         left = [pair for pair in left if pair[1] < REPEAT]
     return tuple(quotes)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from firststory.brevity import shortened, shown_link
 from firststory.hierarchy.passages import sentences
 from firststory.hierarchy.summaries import Quote, summarize
 from firststory.monitor.views import RETITLED_FROM, misleads
@@ -55,7 +56,7 @@ def cards_of(db: Database, listed: Sequence[Event]) -> list[Card]:
 
 def _link(opening: Opening) -> Link:
     headline = stories.headline(opening.title, opening.text)
-    return Link(opening.number, headline, opening.source, stories.web_link(opening.url))
+    return Link(opening.number, headline, shortened(opening.source), shown_link(opening.url))
 
 
 def _whole_sentences(opening: Opening) -> str:

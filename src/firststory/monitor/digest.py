@@ -6,6 +6,7 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 
+from firststory.brevity import shortened, shown_link
 from firststory.hierarchy.summaries import Summary
 from firststory.monitor import alerting
 from firststory.monitor.gaps import FAILING, Gap, gaps_in
@@ -103,7 +104,7 @@ def compile_digest(db: Database, title: str, period: Period, selection: Selectio
         until = min(period.until, now)
         gaps = gaps_in(db, period.since, until, now)
         return Digest(
-            title=title,
+            title=shortened(title),
             since=moment(period.since),
             until=moment(until),
             cursor=stories.cursor(db),
@@ -126,7 +127,7 @@ def _leading(db: Database, period: Period, new: bool, limit: int) -> tuple[list[
 def _followed(db: Database, period: Period, limit: int) -> tuple[Followed, ...]:
     """Follows come first, because their reader picked the very story."""
     return tuple(
-        Followed(watch, rule.kind, rule.label, len(found), _items(db, found[:limit]))
+        Followed(watch, rule.kind, shortened(rule.label), len(found), _items(db, found[:limit]))
         for watch, rule in sorted(alerting.rules(db).items(), key=lambda pair: not pair[1].follows)
         if (found := news.matching(db, period, Selection(watch=watch), rule.sources))
     )
@@ -143,7 +144,7 @@ def _item(db: Database, event: Event, numbers: list[int]) -> Item:
     typical = next((story for story in read if story.headline == summary.headline), read[0])
     is_large_and_unnamed = len(read) >= RETITLED_FROM and event.title == read[0].headline
     if event.first_story not in numbers or (is_large_and_unnamed and misleads(event.title, summary)):
-        return Item(event, typical.headline, typical.url, len(numbers), summary)
+        return Item(event, typical.headline, shown_link(typical.url), len(numbers), summary)
     return Item(event, event.title, event.url, len(numbers), summary)
 
 

@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 import msgspec
 
+from firststory.brevity import shortened
 from firststory.errors import OptionError
 from firststory.monitor.cards import Card
 from firststory.monitor.gaps import Gap
@@ -80,7 +81,7 @@ def to_geojson(records: Iterable[Exported]) -> Iterator[bytes]:
 def to_atom(records: Iterable[Exported | Card | Gap], title: str, uid: str, name: str = "") -> str:
     """`uid` is the store's, which keeps its entries apart from another's. `name` tells its feeds apart."""
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    _add(feed, id=f"urn:firststory:{uid}:feed:{quote(name or title)}", title=title)
+    _add(feed, id=f"urn:firststory:{uid}:feed:{quote(name or title)}", title=shortened(title))
     updated, times = SubElement(feed, "updated"), []
     _add(SubElement(feed, "author"), name="firststory")
     for told in map(_entry, records):

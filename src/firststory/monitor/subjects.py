@@ -71,5 +71,5 @@ def words_in(subject: str, text: str) -> list[str]:
         key=len,
         reverse=True,
     )
-    found = re.findall(rf"\b(?:{'|'.join(stems)})\w*", plain(text), re.IGNORECASE)
+    found = re.findall(rf"\b(?:{'|'.join(stems)})\w{{0,40}}", plain(text), re.IGNORECASE)
     return list(dict.fromkeys(map(str.lower, found)))[:5]

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.json import decode
 
+from firststory.brevity import shortened, shown_link
 from firststory.errors import NotFoundError, OptionError
 from firststory.store import search, stories
 from firststory.store.database import EACH, Database, as_json
@@ -80,8 +81,8 @@ def get(db: Database, ids: Sequence[int]) -> list[Event]:
             last=moment(last / 1e3),
             place=places.get(place),
             first_story=number,
-            source=source,
-            url=stories.web_link(url),
+            source=shortened(source),
+            url=shown_link(url),
         )
     return [found[event] for event in ids if event in found]
 
@@ -183,4 +184,4 @@ def time_of_source(db: Database, event: int, count: int) -> float:
 def source_counts(db: Database, event: int) -> list[tuple[str, int, int]]:
     """Each publisher's stories and how many of them are copies, in the order in which they reported."""
     sql = "SELECT source, count(*), count(copy_of) FROM stories WHERE event = ? GROUP BY source ORDER BY min(time)"
-    return db.rows(sql, event)
+    return [(shortened(source), count, copies) for source, count, copies in db.rows(sql, event)]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.json import decode
 
+from firststory.brevity import shortened, web_link
 from firststory.store import queries, search
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import Dates, Location, Name, Revision, StoredStory, moment, moment_or_none
@@ -98,19 +99,14 @@ def _story(row: _Row, known: dict[str, Location]) -> StoredStory:
         backfill=row.lane != 0,
         feeds=row.feeds,
         places=tuple([known[place] for place in places]),
-        names=tuple([Name(name, bool(person)) for name, person in names]),
+        names=tuple([Name(shortened(name), bool(person)) for name, person in names]),
         dates=tuple([Dates(words, date.fromordinal(first), date.fromordinal(last)) for words, first, last in dates]),
         headline=headline(row.title, row.text),
     )
 
 
 def headline(title: str, text: str) -> str:
-    return " ".join(title.split()) or Story(text=text).headline
-
-
-def web_link(url: str) -> str:
-    """A file may give a `javascript:` link, which must reach no page."""
-    return url if url[:8].lower().startswith(("http://", "https://")) else ""
+    return Story(title=title, text=text).headline
 
 
 def locations(db: Database, ids: Iterable[str]) -> dict[str, Location]:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from msgspec.json import decode
 
+from firststory.brevity import shortened, shown_link
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import Alert, moment
-from firststory.store.stories import headline, web_link
+from firststory.store.stories import headline
 
 _EXCERPT = 240
 
@@ -116,14 +117,15 @@ def _alerts(db: Database, where: str, paging: str, *parameters: object) -> list[
         *parameters,
     )
     return [
-        Alert(alert, moment(time), watch, label, event, story, *_told(title, text), web_link(url), *rest)
-        for alert, time, watch, label, event, story, title, text, url, *rest in rows
+        Alert(alert, moment(time), watch, shortened(label), event, story, *_told(title, text, url, source, why), *rest)
+        for alert, time, watch, label, event, story, title, text, url, source, why, *rest in rows
     ]
 
 
-def _told(title: str, text: str) -> tuple[str, str]:
-    """A headline and an excerpt. Without a title the headline is the excerpt already."""
-    return headline(title, text), _excerpt(text) if title.strip() else ""
+def _told(title: str, text: str, url: str, source: str, reason: str) -> tuple[str, str, str, str, str]:
+    """Each short enough for a message. Without a title the headline is the excerpt already."""
+    excerpt = _excerpt(text) if title.strip() else ""
+    return headline(title, text), excerpt, shown_link(url), shortened(source), shortened(reason)
 
 
 def _excerpt(text: str) -> str:

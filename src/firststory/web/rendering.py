@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
+from firststory.brevity import shortened, shown_link
 from firststory.monitor.wording import counted
 from firststory.web import assets, charts, marking, wording, worldmap
 from firststory.web.site import FILE_BYTES, site_of
@@ -71,5 +72,5 @@ def _templates(root: str) -> Environment:
     )
     environment.globals.update(root=root, static=root + assets.address(), FILE_BYTES=FILE_BYTES)
     environment.globals.update(charts=charts, marking=marking, wording=wording, worldmap=worldmap)
-    environment.filters.update(counted=counted, short=wording.shortened, thousands="{:,}".format)
+    environment.filters.update(counted=counted, short=shortened, shown_link=shown_link, thousands="{:,}".format)
     return environment

@@ -1,4 +1,4 @@
-"""Times, messages and long texts, worded for a page. Nothing here makes markup."""
+"""Times and messages, worded for a page. Nothing here makes markup."""
 
 import re
 from datetime import UTC, date, datetime, timedelta
@@ -66,14 +66,6 @@ def without_commands(message: str) -> str:
     """The library's message without the remedies that need a terminal or Python."""
     cause, *rest = re.split(r"(?<=\.) (?=[A-Z`])", message)
     return " ".join([cause, *(one for one in rest if not _FOR_A_TERMINAL.search(one))])
-
-
-def shortened(text: str, most: int) -> str:
-    """Cut between words if a space is near, as in Chinese it is not."""
-    if len(text) <= most:
-        return text
-    space = text.rfind(" ", most - 20, most)
-    return text[: space if space > 0 else most].rstrip(" ,;:.") + "…"
 
 
 def instant(time: datetime) -> str:

@@ -1,0 +1,33 @@
+import pytest
+
+import firststory
+from firststory.hierarchy import report
+
+LONG = 200_000
+TEXT = "Storm Odalys shut the port of Leixões in Portugal on Monday, and {} ships are waiting at anchor."
+STORY = {"title": "Storm shuts Leixões port", "source": "quay.example", "url": "https://quay.example/"}
+FIELDS = {
+    "words": {"title": " ".join(["Storm shuts Leixões port"] * (LONG // 25))},
+    "one word": {"title": f"Mr Duarte V{'a' * LONG} shuts Leixões port to shipping{'s' * LONG}"},
+    "the rest": {"source": "q" * LONG, "url": f"https://quay.example/{'q' * LONG}", "tags": ["q" * LONG]},
+}
+SHOWN = """/ /explore /explore?level=storylines /explore?level=stories /explore?level=sentences /events/1 /stories/1
+/events/1?correct=1 /storylines/1 /watches?subject=shipping /watches/1 /watches/2 /alerts /digest.atom /watches/2.atom
+/api/digest /api/digest?format=html /api/digest?format=markdown /api/digest?watch=2 /api/events /api/storylines
+/api/alerts /api/watches /api/export/events"""
+
+
+@pytest.mark.parametrize("case", FIELDS)
+def test_a_very_long_field_is_kept_whole_but_shown_and_sent_in_short(start, publisher, case):
+    server = start(empty=True)
+    monitor, story = server.site.monitor, STORY | FIELDS[case]
+    monitor.watches.add(subject="shipping", notify=publisher.notify)
+    stories = [story | {"id": count, "text": TEXT.format(count)} for count in ("eleven", "twenty")]
+    monitor.ingest(stories, alerts=True)
+    monitor.watches.follow(event=1)
+    sizes = {path: len(server.client.get(path).raise_for_status().text) for path in SHOWN.split()}
+    sizes["message"] = len(str(publisher.messages[0]))
+    sizes["report"] = len(report.page(firststory.cluster(stories)))
+    assert [name for name, size in sizes.items() if size > LONG / 2] == []
+    stored = server.client.get("/api/stories/1").json()
+    assert {field: stored[field] for field in story} == story
