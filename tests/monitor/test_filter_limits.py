@@ -23,7 +23,7 @@ TOO_LARGE = {
     "name": {"name": "The " * 201},
     "names": {"name": " OR ".join(["The " * 50] * 5)},
     "subject": {"subject": "中国" * 101},
-    "subjects": {"subject": "metal," * 50},
+    "subjects": {"subject": ",".join(f"metal {number}" for number in range(50))},
     "a phrase for each form of a prefix": {"text": f'"{"the " * 100}gas*"'},
     "one word": {"text": "a" * 1_000_000},
     "place": {"place": "a" * 1_000_000},
@@ -42,6 +42,12 @@ def test_filters_at_the_limit_find_their_story(monitor):
     monitor.ingest([{"title": " ".join(words), "text": characters}])
     for text in (f'"{" ".join(words)}"', " OR ".join(words), characters):
         assert len(monitor.search(text=text, name=" OR ".join(words))) == 1
+
+
+def test_each_of_several_names_must_be_written_as_one(monitor):
+    titles = ["Shell cuts jobs", "A shell and an apple", "Talks with APPLE", "Crème wins"]
+    monitor.ingest([{"title": title} for title in titles])
+    assert {story.title for story in monitor.search(name="shell OR apple OR creme")} == {titles[0], *titles[2:]}
 
 
 def test_a_watch_that_was_stored_under_a_looser_limit_still_alerts(monitor, monkeypatch):

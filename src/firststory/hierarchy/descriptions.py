@@ -11,6 +11,7 @@ from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.annotations import Analysis, analyze_batches
 from firststory.analysis.characters import fold, unaccent
 from firststory.batching import batched
+from firststory.brevity import shortened
 from firststory.hierarchy.archive import Archive
 from firststory.hierarchy.summaries import READ_STORIES, Summary, spread, summarize
 from firststory.kernels import Array
@@ -70,7 +71,7 @@ def describe(clusters: Sequence[Array], archive: Archive, analyzer: Analyzer) ->
 
 
 def _people(analyses: list[Analysis]) -> tuple[str, ...]:
-    written = [[name.name for name in analysis.names if name.kind == "person"] for analysis in analyses]
+    written = [[shortened(name.name) for name in analysis.names if name.kind == "person"] for analysis in analyses]
     usual = {unaccent(fold(name)): name for name, _ in reversed(Counter(chain.from_iterable(written)).most_common())}
     named = [dict.fromkeys(usual[unaccent(fold(name))] for name in names) for names in written]
     votes = Counter(name for names in named for name in names)

@@ -24,7 +24,7 @@ OR = " OR "
 WORDINGS = {"place": "in", "name": "naming", "subject": "about", "text": "matching", "source": "from", "tag": "tagged"}
 """The filters on what a story says and where it is from, and the word that introduces each."""
 MOST_WORDS, LONGEST_FILTER = 200, 10_000
-MOST_LOOKUPS = 1000
+MOST_LOOKUPS = 2000
 """A prefix or a subject stands for many words, and each costs a pass over its part of the index."""
 
 _UNITS = {"s": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600, "d": 86400, "day": 86400}

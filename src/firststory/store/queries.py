@@ -18,11 +18,11 @@ er ful ible ic ical ing ion ism ity ive ization ize ment ness ous""".split()  # 
 
 
 def all_of(parts: Iterable[str]) -> str:
-    return " AND ".join(f"({part})" for part in parts if part)
+    return " AND ".join(f"({part})" for part in dict.fromkeys(parts) if part)
 
 
 def any_of(parts: Iterable[str]) -> str:
-    return " OR ".join(f"({part})" for part in parts)
+    return " OR ".join(f"({part})" for part in dict.fromkeys(parts))
 
 
 def any_facet(facets: Iterable[str]) -> str:

@@ -87,11 +87,9 @@ def source_of(selection: Selection) -> tuple[str, list[Any], str]:
         where += " AND m.watch = ?"
         parameters.append(selection.watch)
     if selection.capitalised:
-        # The pattern is the usual spelling, which spares most stories a call into Python.
-        test = "s.title || ' ' || s.text GLOB ? OR has_name(s.title || ' ' || s.text, ?)"
-        where += f" AND ({' OR '.join([test] * len(selection.capitalised))})"
-        for word in selection.capitalised:
-            parameters += [f"*{word.title()}[ ,.:'’]*", word]
+        # The pattern is the first name's usual spelling, which spares most stories a call into Python.
+        where += " AND (s.title || ' ' || s.text GLOB ? OR has_name(s.title || ' ' || s.text, ?))"
+        parameters += [f"*{selection.capitalised[0].title()}[ ,.:'’]*", "|".join(selection.capitalised)]
     return f"FROM {tables} WHERE {where}", parameters, order
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # These say what is indexed, and a row is deleted by indexing it again: change them only with a migration.
 _INVISIBLE = re.compile("[\0\xad\u200b-\u200f\u2060\ufeff\u0591-\u05c7\u064b-\u0652]")
@@ -21,10 +22,15 @@ def plain(text: str) -> str:
     return _UNSPACED.sub(r" \g<0> ", text)
 
 
-def has_name(text: str, name: str) -> bool:
-    """Whether the word occurs other than all in small letters, as Shell and eBay do."""
-    found = re.findall(rf"\b{re.escape(without_accents(name))}\b", without_accents(text), re.IGNORECASE)
-    return not all(map(str.islower, found))
+def has_name(text: str, names: str) -> bool:
+    """Whether any of these words, joined by "|", occurs other than all in small letters, as Shell and eBay do."""
+    return not all(map(str.islower, _any_word(names).findall(without_accents(text))))
+
+
+@lru_cache(256)
+def _any_word(words: str) -> re.Pattern[str]:
+    alternatives = dict.fromkeys(map(re.escape, without_accents(words).split("|")))
+    return re.compile(rf"\b(?:{'|'.join(alternatives)})\b", re.IGNORECASE)
 
 
 def without_accents(text: str) -> str:
