@@ -9,6 +9,7 @@ import servers
 
 from firststory.monitor import Monitor, intake
 from firststory.monitor.student import Student
+from firststory.store.options import Options
 from firststory.web.access import Access
 from firststory.web.server import Server
 from firststory.web.site import Site
@@ -18,7 +19,7 @@ QUIET_CHROMIUM = ["--disable-gpu", "--disable-quic", "--disable-background-netwo
 
 @pytest.fixture(scope="session")
 def student():
-    return Student({})
+    return Student(Options({}, {}), {})
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +35,7 @@ def sample_file(tmp_path_factory, sample):
 @pytest.fixture
 def start(tmp_path, sample_file, student, monkeypatch):
     """Start a real server on loopback. It has `url`, `site` and an HTTP `client`, and polls only if told to."""
-    monkeypatch.setattr(intake, "Student", lambda options: student)  # its word tables are slow to build
+    monkeypatch.setattr(intake, "Student", lambda *options: student)  # its word tables are slow to build
 
     def started(*, empty=False, polling=False, kind=Monitor, name="news.db", **access):
         path = tmp_path / name
