@@ -122,7 +122,9 @@ def test_more_clients_than_open_files_leave_the_server_working(tmp_path, request
                 if answers >= {b"", b"HTTP/1.1 503"} and not request_line:
                     break
         assert b"HTTP/1.1 503" in answers
-        client.headers["Connection"] = "close"
+        deadline = time.monotonic() + 60
+        while status_for_a_stranger(client) == 503 and time.monotonic() < deadline:
+            time.sleep(0.02)  # idle connections are closed within a tick
         assert client.post("/api/stories", json={"title": "Storm shuts Leixões port"}).status_code == 200
         assert "Leixões" in client.get("/").text
         process.terminate()
