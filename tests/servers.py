@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -22,12 +23,21 @@ def rss(*items):
     return f'<?xml version="1.0"?><rss version="2.0"><channel>{head}{"".join(items)}</channel></rss>'.encode()
 
 
+def until(condition):
+    """Wait for what another thread does."""
+    end = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < end
+        time.sleep(0.01)
+
+
 class Server:
     """`pages` maps a path to a body, to (status, headers, body), or to a function that is given the handler."""
 
     def __init__(self):
         self.pages, self.requests, self.posted, self.messages = {}, [], [], []
         self.accepting, self.redirect, self.closing = True, "", threading.Event()
+        self.status_for = lambda message: 200 if self.accepting else 500
         server = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -43,11 +53,11 @@ class Server:
                 server.posted.append(self.path)
                 if server.redirect:
                     self.answer(301, {"Location": server.redirect}, b"")
-                elif server.accepting:
+                elif (status := server.status_for(message)) == 200:
                     server.messages.append(message)
                     self.answer(200, {}, b"")
                 else:
-                    self.answer(500, {}, b"")
+                    self.answer(status, {}, b"")
 
             def answer(self, status, headers, body):
                 self.send_response(status)

@@ -5,10 +5,10 @@ from datetime import date
 from queue import Queue
 
 import pytest
-from servers import item, rss
+from servers import item, rss, until
 
 from firststory.errors import OptionError, StoreError
-from firststory.monitor import Monitor, addresses, fetching, inbox
+from firststory.monitor import Monitor, addresses, fetching, pipeline, slots
 
 BODY = "Firefighters fought a blaze at a textile mill in Leeds for six hours on Monday morning."
 WIRE = (
@@ -213,7 +213,7 @@ def test_a_host_gets_only_a_few_requests_at_once(monitor, server):
     for at in range(10):
         monitor.feeds.add(server.serve(f"/{at}", answer))
     monitor.poll()
-    assert 1 < max(counts) <= fetching.AT_ONCE_A_HOST
+    assert 1 < max(counts) <= slots.AT_ONCE_A_HOST
 
 
 def test_a_redirect_may_not_lead_to_another_private_server(monitor, server, other_server):
@@ -266,7 +266,9 @@ def test_passwords_are_sent_but_never_shown(monitor, server):
     assert server.requests[0][1]["Authorization"] == "Basic YW5uOmh1bnRlcjI="
     assert "hunter2" not in str(shown)
     assert "hunter2" in monitor.feeds.export_opml(secrets=True)
-    assert {entry.outcome for entry in monitor.feeds.import_opml(shown[1].encode())} == {"refused"}
+    assert {entry.outcome for entry in monitor.feeds.import_opml(shown[1].encode())} == {"known"}
+    elsewhere = Monitor(monitor.path.with_name("other.db"))
+    assert {entry.outcome for entry in elsewhere.feeds.import_opml(shown[1].encode())} == {"refused"}
     with pytest.raises(OptionError) as refusal:
         monitor.feeds.add("https://ann:hun/ter2@a.example/feed")
     assert "ter2" not in str(refusal.value)
@@ -274,7 +276,7 @@ def test_passwords_are_sent_but_never_shown(monitor, server):
 
 def test_what_was_fetched_survives_a_crash_before_it_is_decided(monitor, server, monkeypatch):
     with monkeypatch.context() as patched, pytest.raises(TypeError):
-        patched.setattr(inbox, "drain_inbox", None)
+        patched.setattr(monitor, "_started", None)
         polled(monitor, server, rss(COMET))
     server.serve("/feed", rss())
     assert Monitor(monitor.path).poll().ingested.stored == 1
@@ -291,7 +293,7 @@ def test_a_running_monitor_notices_what_another_changes(tmp_path, server):
         other.watches.add(place="Chile", notify=server.notify)
         server.serve("/feed", rss(COMET))
         assert any(reports.get(timeout=60).ingested.alerts for _ in range(1000))
-        assert len(server.messages) == 1
+        until(lambda: len(server.messages) == 1)
     finally:
         stop.set()
         thread.join()
@@ -304,7 +306,7 @@ def test_a_running_monitor_reports_that_an_error_has_passed(monitor, monkeypatch
         raise StoreError("The disk is full.")
 
     with monkeypatch.context() as patched:
-        patched.setattr(inbox, "drain_inbox", full)
+        patched.setattr(pipeline, "drain_inbox", full)
 
         def heard(report):
             reports.append(report.error)

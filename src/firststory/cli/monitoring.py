@@ -138,8 +138,12 @@ def report_poll(polled: "PollReport") -> None:
             say(f"Feed {result.feed.id}, {result.feed.url}: {waits}{result.error}.")
     if polled.error:
         say(polled.error)
-    elif polled.feeds or polled.ingested.stored:
+    if polled.ingested.stored or polled.ingested.revised or (polled.feeds and not polled.error):
         report(polled.ingested)
+    for item in polled.set_aside:
+        say(f'Feed {item.feed}: "{item.title}" could not be decided, and was set aside: {item.error}.')
+    for error in polled.rejected:
+        say(f"Gave up on {error}.")
     for error in polled.undelivered:
         say(f"An alert was not delivered: {error}. It will be tried again.")
 

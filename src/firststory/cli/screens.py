@@ -70,6 +70,8 @@ def feeds(listed: Iterable[Feed]) -> None:
     def described(feed: Feed) -> Text:
         details = joined(feed.title and feed.url, feed.moved and f"now at {feed.moved}", ", ".join(feed.tags))
         lines = noted(feed.title or feed.url, details)
+        if feed.set_aside:
+            lines = Text("\n").join([lines, inert(f"Items set aside: {feed.set_aside:,}", "red")])
         return Text("\n").join([lines, inert(f"{feed.error} ({feed.failures}×)", "red")]) if feed.error else lines
 
     rows = (
@@ -82,8 +84,8 @@ def feeds(listed: Iterable[Feed]) -> None:
 def alerts(raised: Iterable[Alert]) -> None:
     def described(alert: Alert) -> Text:
         lines = noted(alert.title, alert.reason)
-        waiting = inert(f"Not delivered: {alert.error or 'not yet tried'}", "red")
-        return Text("\n").join([lines, waiting]) if alert.pending else lines
+        waiting = inert(f"{'Rejected' if alert.rejected else 'Not delivered'}: {alert.error or 'not yet tried'}", "red")
+        return Text("\n").join([lines, waiting]) if alert.pending or alert.rejected else lines
 
     rows = ((when(alert.time), alert.watch, alert.event, described(alert)) for alert in raised)
     table(["Time (UTC)", "Watch>", "Event>", "Title and reason*"], rows, "No alerts yet.")

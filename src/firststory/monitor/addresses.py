@@ -2,12 +2,19 @@
 
 import re
 from ipaddress import IPv6Address, ip_address, ip_network
-from urllib.parse import urlsplit, urlunsplit
+from urllib.parse import parse_qsl, unquote, urlsplit, urlunsplit
 
 from firststory.errors import OptionError
 
 LONGEST_URL = 4000
-_SECRET = re.compile(r"(?i)((?:^|[&;])(?:[^=&;]*(?:key|token|auth|secret|pass|pwd|sig|cred)[^=&;]*)=)[^&;]+")
+_PARAMETER = re.compile(r"(?<![^&;])([^=&;]+)=[^&;]+")
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SECRET_WORD = re.compile(
+    r"\w*(token|secret(?!ar)|passw|pwd|credential|signature|auth(?!or)|authori[sz]ation|apikey|accesskey)\w*"
+    r"|(?!(mon|don|tur|hoc|joc|whis)key)\w*keys?(id|code|hash)?"
+    r"|(user|api|app|feed|rss)?(pass(code|phrase|hash)?|sig(n|ned)?|creds?)"
+)
+_QUOTED_ADDRESS = re.compile(r"(?<=://)(?:[^/?\s]*@)?([^/?#\s)]*)\S*?(?=\)?(?:\s|$))")
 # The first choice is a password with a / or ? that should have been escaped.
 _LOGIN = re.compile(r"(?<=://)[^/:@\[]*:(?!\d+[/?])[^@]*@(?![^/?]*@)|(?<=://)[^/?]*@|^[^/]*@")
 _NAT64 = ip_network("64:ff9b::/96")
@@ -20,7 +27,7 @@ def feed_url(typed: str) -> str:
         url = f"https://{url}"
     if not is_web(url):
         raise OptionError(f"{shown(url)[:200]} is not an http or https address. To read a file, use `ingest`.")
-    if "***@" in url or "=***" in url:
+    if "***@" in url or any(value == "***" and _is_secret(name) for name, value in parse_qsl(urlsplit(url).query)):
         raise OptionError(f"{shown(url)[:200]} has *** in place of its password or key. Give the whole address.")
     return urlunsplit(urlsplit(url)._replace(fragment=""))
 
@@ -37,7 +44,25 @@ def is_web(url: str) -> bool:
 def shown(url: str) -> str:
     """With a user, a password and any parameter that is named like a secret hidden."""
     address, mark, query = _LOGIN.sub("***@", url).partition("?")
-    return address + mark + _SECRET.sub(r"\1***", query)
+    return address + mark + _PARAMETER.sub(lambda pair: f"{pair[1]}=***" if _is_secret(pair[1]) else pair[0], query)
+
+
+def _is_secret(name: str) -> bool:
+    return any(_SECRET_WORD.fullmatch(word.lower()) for word in _NAME_WORD.findall(unquote(name)))
+
+
+def host(url: str) -> str:
+    return urlsplit(without_login(url)).netloc
+
+
+def hosts_only(text: str, *urls: str) -> str:
+    """Text in which every address is cut down to its host, and which quotes no path or query of `urls`."""
+    text = _QUOTED_ADDRESS.sub(r"\1", text)
+    for parts in map(urlsplit, urls):
+        for part in (parts.path, unquote(parts.path), parts.query, unquote(parts.query)):
+            if len(part) > 1:
+                text = text.replace(part, "…")
+    return text
 
 
 def without_login(url: str) -> str:

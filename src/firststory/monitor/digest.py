@@ -10,7 +10,7 @@ from firststory.brevity import shortened, shown_link
 from firststory.hierarchy.summaries import Summary
 from firststory.monitor import alerting
 from firststory.monitor.gaps import FAILING, Gap, gaps_in
-from firststory.monitor.timing import DAY
+from firststory.monitor.timing import DAY, is_ahead
 from firststory.monitor.views import RETITLED_FROM, misleads, read_for_summary, summary_of
 from firststory.monitor.wording import counted
 from firststory.store import events, news, stories
@@ -82,6 +82,8 @@ class Digest(Plain):
 def unread(db: Database, now: float) -> Period:
     """Before anything has been read, that is the last day in the store."""
     if mark := db.setting("read"):
+        if is_ahead(mark["time"], now):
+            return last_days(db, 1, now)._replace(until=now, cursor=mark["cursor"])
         return Period(mark["time"], now, mark["cursor"])
     return last_days(db, 1, now)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from firststory.errors import NotFoundError, OptionError, import_extra
 from firststory.monitor import addresses, opml
 from firststory.monitor.references import each
+from firststory.monitor.timing import DAY, is_ahead
 from firststory.records import Records
 from firststory.store import feeds
 from firststory.store.database import Database
@@ -63,7 +64,7 @@ class Feeds:
             return self._subscribe(opml.Entry(addresses.feed_url(url), title, each(tags)), full_text)[0]
 
     def remove(self, feed: int | str) -> Feed:
-        """Its stories stay."""
+        """Its stories stay. Its items that are still undecided, or were set aside, go."""
         with self._db.writing():
             removed = self.get(feed)
             feeds.remove(self._db, removed.id)
@@ -78,9 +79,11 @@ class Feeds:
                 entries = opml.read(file.read(opml.MOST_BYTES + 1), str(document))
         report: Records[Subscribed] = Records()
         with self._db.writing():
+            exported = {addresses.shown(row.url): row.url for row in feeds.subscribed(self._db)}
             for entry in entries:
                 try:
-                    feed, added = self._subscribe(entry._replace(url=addresses.feed_url(entry.url)), False)
+                    url = exported.get(entry.url) or addresses.feed_url(entry.url)
+                    feed, added = self._subscribe(entry._replace(url=url), False)
                     report.append(Subscribed(feed.url, "added" if added else "known", feed))
                 except OptionError as error:
                     report.append(Subscribed(addresses.shown(entry.url), "refused", error=str(error)))
@@ -103,7 +106,21 @@ class Feeds:
         return feed_record(row, self._clock()), known is None
 
 
+def subscribed(db: Database, now: float) -> list[FeedRow]:
+    return [_corrected(row, now) for row in feeds.subscribed(db)]
+
+
+def _corrected(row: FeedRow, now: float) -> FeedRow:
+    """Without the times that a clock gave which has since been put back. The feed is then due."""
+    if is_ahead(row.newest, now + DAY):
+        row = row._replace(newest=None)
+    if is_ahead(row.tried, now):
+        row = row._replace(tried=now, succeeded=row.succeeded and min(row.succeeded, now), due=now, not_before=0)
+    return row._replace(added=now) if is_ahead(row.added, now) else row
+
+
 def feed_record(row: FeedRow, now: float) -> Feed:
+    row = _corrected(row, now)
     return Feed(
         id=row.id,
         url=addresses.shown(row.url),
@@ -120,6 +137,7 @@ def feed_record(row: FeedRow, now: float) -> Feed:
         link=row.link,
         moved=addresses.shown(row.moved),
         full_text=bool(row.full_text),
+        set_aside=row.set_aside,
     )
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from firststory.monitor import addresses
-from firststory.monitor.feeds import EVERY
+from firststory.monitor.feeds import EVERY, subscribed
+from firststory.monitor.timing import is_ahead
 from firststory.monitor.wording import clock_time, counted
 from firststory.store import feeds
 from firststory.store.database import Database
@@ -12,11 +13,13 @@ from firststory.store.feeds import FeedRow, Missed
 from firststory.store.records import Plain, moment
 
 FAILING, OUTAGE, POLLING_STOPPED, TURNED_OVER = "failing", "outage", "not polled", "turned over"
+SET_ASIDE = "set aside"
 _WORDINGS = {
     FAILING: "failing",
     OUTAGE: "failed",
     POLLING_STOPPED: "not polled",
     TURNED_OVER: "replaced all items between two polls",
+    SET_ASIDE: "had items that could not be decided",
 }
 _NAMED_FEEDS = 3
 
@@ -24,7 +27,7 @@ _NAMED_FEEDS = 3
 @dataclass(frozen=True, slots=True)
 class Gap(Plain):
     cause: str
-    """failing, outage, not polled or turned over."""
+    """failing, outage, not polled, turned over or set aside."""
     since: datetime
     until: datetime
     feeds: tuple[int, ...]
@@ -42,8 +45,8 @@ def cause_of_gap(feed: FeedRow, now: float, every: float, turned_over: bool) -> 
 
 def gaps_in(db: Database, since: float, until: float, now: float) -> tuple[Gap, ...]:
     """One for each cause, however often it struck."""
-    rows = {row.id: row for row in feeds.subscribed(db)}
-    missed = feeds.gaps(db, since, until)
+    rows = {row.id: row for row in subscribed(db, now)}
+    missed = [one for one in feeds.gaps(db, since, until) if not is_ahead(one.until, now)]
     for row in rows.values():
         if row.failures:
             missed.append(Missed(row.id, row.succeeded or row.added, now, FAILING))
@@ -68,6 +71,8 @@ def _gap(spans: list[Missed], rows: dict[int, FeedRow], now: float) -> Gap:
     since, until = moment(spans[0].since), moment(end)
     if cause == FAILING or (times == 1 and end == now):
         when = f"since {clock_time(since)}"
+    elif since == until:
+        when = f"at {clock_time(since)}"
     elif times > 1:
         when = f"on {times:,} occasions from {clock_time(since)} to {clock_time(until)}"
     else:
@@ -79,5 +84,6 @@ def _gap(spans: list[Missed], rows: dict[int, FeedRow], now: float) -> Gap:
 
 
 def _named(feed: FeedRow, cause: str) -> str:
-    name = feed.title or addresses.shown(feed.url)
-    return f"{name} ({feed.error})" if cause == FAILING else name
+    """A digest may be shared, and any part of an address but its host may be a secret."""
+    name = feed.title or addresses.host(feed.url)
+    return addresses.hosts_only(f"{name} ({feed.error})" if cause == FAILING else name, feed.url, feed.moved)

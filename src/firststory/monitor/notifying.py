@@ -4,7 +4,8 @@ import logging
 import re
 import threading
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit, urlunsplit
 
 from firststory.errors import OptionError
@@ -16,6 +17,18 @@ if TYPE_CHECKING:
     from apprise import NotifyBase
 
 _WITH_PLAIN_HOSTS = re.compile(r"(?:json|xml|form|mailto|apprise|gotify)s?://(?:[^/?]*@)?([\w.:-]+)(?:[/?][^@]*)?")
+
+
+class Fault(Enum):
+    MESSAGE = auto()
+    """The address is up, and will not take this message."""
+    ADDRESS = auto()
+    UNCLEAR = auto()
+
+
+class Failure(NamedTuple):
+    error: str
+    fault: Fault
 
 
 def hidden(target: str) -> str:
@@ -53,20 +66,28 @@ class Sender:
     def __init__(self, target: str) -> None:
         self._service, self._shown = _service(target), hidden(target)
 
-    def send(self, title: str, body: str) -> str:
-        """What went wrong, or nothing."""
+    def send(self, title: str, body: str) -> Failure | None:
         from apprise import Apprise, NotifyFormat
 
         if self._service is None:
-            return f"{self._shown} is no longer an address that Apprise knows"
+            return Failure(f"{self._shown} is no longer an address that Apprise knows", Fault.ADDRESS)
         with Apprise(self._service).notify(body, title, body_format=NotifyFormat.TEXT) as result:
             if result:
-                return ""
+                return None
             log = " ".join(entry.message for entry in result.logs())
         # Apprise's own words may quote the address.
         if status := re.search(r"error=(\d{3})\b", log):
-            return f"{self._shown} answered HTTP {status[1]}"
-        return f"{self._shown} {'could not be reached' if 'connection' in log.lower() else 'did not accept it'}"
+            return Failure(f"{self._shown} answered HTTP {status[1]}", _fault_of(int(status[1])))
+        if "connection" in log.lower():
+            return Failure(f"{self._shown} could not be reached", Fault.ADDRESS)
+        return Failure(f"{self._shown} did not accept it", Fault.UNCLEAR)
+
+
+def _fault_of(status: int) -> Fault:
+    if status < 400 or status in (401, 404, 405, 407, 408, 410, 429, 502, 503, 504):
+        return Fault.ADDRESS
+    # A firewall answers 403 to some words, and a service to a revoked key.
+    return Fault.UNCLEAR if status >= 500 or status in (402, 403, 423, 425) else Fault.MESSAGE
 
 
 def _service(target: str) -> "NotifyBase | None":

@@ -1,125 +1,125 @@
-"""One round of polling. New items go to the inbox together with the feed's cursor, before anything is decided."""
+"""Polls a feed. New items go to the inbox together with the feed's cursor, before anything is decided."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, NamedTuple
 
+import msgspec
 from msgspec import structs
 
-from firststory.errors import MissingExtraError, import_extra
-from firststory.monitor import addresses, identity, items
+from firststory.errors import StoreError
+from firststory.monitor import addresses, identity, items, turnover
+from firststory.monitor.articles import Articles
 from firststory.monitor.feeds import Polled, feed_record
 from firststory.monitor.fetching import Failed, Fetched, Fetcher
-from firststory.monitor.gaps import cause_of_gap
+from firststory.monitor.gaps import POLLING_STOPPED, cause_of_gap
 from firststory.monitor.identity import Arrival
 from firststory.monitor.timing import DAY, time_on_arrival
 from firststory.reading import Feed
-from firststory.reading.limits import STORY_CHARACTERS
-from firststory.store import feeds, intake
+from firststory.store import feeds, inbox, intake
 from firststory.store.database import Database, as_json
 from firststory.store.feeds import FeedRow, Missed
 
 LONGEST_TTL, LONGEST_BACK_OFF, AFTER_GONE = 2 * 3600.0, 6 * 3600.0, 7 * DAY
-MOST_ARTICLES = 30
-_FULL_FEED = 10
-
-K = TypeVar("K")
 
 
-class _Outcome(NamedTuple):
-    outcome: str
-    items: int
-    error: str
+class Update(NamedTuple):
+    """What a feed answered, ready to be stored."""
+
+    fetched: Fetched
+    time: float
+    cursor: dict[str, Any]
+    unseen: list[Arrival]
+    turned_over: bool = False
+    note: str = ""
 
 
 def back_off(every: float, failures: int) -> float:
     return float(max(min(every * 2 ** min(failures - 1, 20), LONGEST_BACK_OFF), every))
 
 
-class Round:
-    def __init__(self, db: Database, clock: Callable[[], float], stopped: Callable[[], bool], every: float) -> None:
-        self._db, self._clock, self._stopped, self._every = db, clock, stopped, every
+class Poller:
+    def __init__(self, db: Database, clock: Callable[[], float], every: float, fetcher: Fetcher) -> None:
+        self._db, self._clock, self._every, self._fetcher = db, clock, every, fetcher
+        self._articles = Articles(db, clock, fetcher)
 
-    def poll(self, chosen: Sequence[FeedRow], deadline: float) -> list[Polled]:
-        results = []
-        with Fetcher(deadline) as fetcher:
-            asked = {fetcher.fetch(_address(feed), typed=feed.url, headers=_conditions(feed)): feed for feed in chosen}
-            for feed, answer in self._answers(asked):
-                taken = answer if isinstance(answer, Failed) else self._take(feed, answer, fetcher)
-                outcome = self._fail(feed, taken) if isinstance(taken, Failed) else taken
-                if row := feeds.get(self._db, feed.id):  # unless it was removed meanwhile
-                    results.append(Polled(feed_record(row, self._clock()), *outcome))
-        return sorted(results, key=lambda result: result.feed.id)
+    def start(self, feed: FeedRow) -> Future[Update | Failed]:
+        """Fetch and read a feed in the background. Give the result to `store`."""
+        return self._fetcher.submit(self._poll(feed))
 
-    def _answers(self, asked: dict[Future[Fetched | Failed], K]) -> Iterator[tuple[K, Fetched | Failed]]:
-        while asked and not self._stopped():
-            for future in wait(asked, 0.2, FIRST_COMPLETED).done:
-                if not self._stopped():
-                    yield asked.pop(future), future.result()
-
-    def _fail(self, feed: FeedRow, failed: Failed) -> _Outcome:
-        now, failures = self._clock(), feed.failures + 1
-        due = now + max(back_off(self._every, failures), failed.retry_after, AFTER_GONE if failed.gone else 0)
+    def store(self, feed: FeedRow, answer: Update | Failed) -> Polled | None:
+        """Nothing if the feed was removed meanwhile."""
         with self._db.writing():
-            state = {"failures": failures, "error": failed.error, "not_before": now + failed.retry_after}
-            feeds.update(self._db, feed.id, tried=now, due=due, **state)
-        return _Outcome("failed", 0, failed.error)
+            if not feeds.get(self._db, feed.id):
+                return None
+            outcome = self._store_failure(feed, answer) if isinstance(answer, Failed) else self._store(feed, answer)
+            row = feeds.get(self._db, feed.id)
+        return Polled(feed_record(row or feed, self._clock()), *outcome)
 
-    def _take(self, feed: FeedRow, fetched: Fetched, fetcher: Fetcher) -> _Outcome | Failed:
-        now, note, turned_over = self._clock(), "", False
-        unseen: list[Arrival] = []
-        if fetched.body is None:
-            if not _conditions(feed):
+    async def _poll(self, feed: FeedRow) -> Update | Failed:
+        fetcher, conditions = self._fetcher, _conditions(feed)
+        answer = await fetcher.fetch(_address(feed), typed=feed.url, headers=conditions, low_priority=feed.failures > 0)
+        if isinstance(answer, Failed):
+            return answer
+        if answer.body is None:
+            if not conditions:
                 return Failed("HTTP 304 Not Modified, to a request that asked for it all")
-            state: dict[str, Any] = {"etag": fetched.headers.get("etag", feed.etag), "ttl": feed.ttl}
-        else:
-            document = items.parse(fetched.body, fetched.url, fetched.headers.get("content-type", ""))
-            if isinstance(document, Failed):
-                return document
-            unseen, turned_over = self._unseen(items.arrivals_of(feed, document.stories, now))
-            state = _cursor(feed, document, fetched, now)
-            if feed.full_text and unseen:
-                unseen, note = self._with_articles(feed, unseen, fetcher)
-        due = now + max(self._every, min(max(state["ttl"], fetched.fresh_for), LONGEST_TTL))
-        moved = "" if fetched.moved == addresses.without_login(feed.url) else fetched.moved
-        with self._db.writing():
-            if feeds.get(self._db, feed.id):
-                feeds.add_to_inbox(self._db, [(time_on_arrival(arrival, now), as_json(arrival)) for arrival in unseen])
-                feeds.update(
-                    self._db, feed.id, tried=now, succeeded=now, failures=0, error="", due=due, moved=moved, **state
-                )
-                if feed.succeeded is not None and (cause := cause_of_gap(feed, now, self._every, turned_over)):
-                    feeds.add_gap(self._db, Missed(feed.id, feed.succeeded, now, cause))
-        return _Outcome("unchanged" if fetched.body is None else "fetched", len(unseen), note)
+            return Update(answer, self._clock(), {"etag": answer.headers.get("etag", feed.etag), "ttl": feed.ttl}, [])
+        try:
+            update = await fetcher.compute(self._read, feed, answer, answer.body)
+            if isinstance(update, Update) and feed.full_text and update.unseen:
+                unseen, note = await self._articles.added_to(update.unseen, feed.url)
+                return update._replace(unseen=unseen, note=note)
+        except StoreError as error:
+            return Failed(f"the store could not be used ({error.__cause__ or type(error).__name__})")
+        except Exception as error:  # whatever one feed's items do, the other feeds must go on
+            return Failed(f"its items could not be read ({type(error).__name__})")
+        return update
 
-    def _unseen(self, arrivals: list[Arrival]) -> tuple[list[Arrival], bool]:
-        """Also whether none of a full feed was there at the last poll, so that items may have come and gone."""
-        keys = list(map(identity.keys_of, arrivals))
-        known, unseen = intake.known(self._db, identity.all_keys(keys)), []
+    def _read(self, feed: FeedRow, fetched: Fetched, body: bytes) -> Update | Failed:
+        document, now = items.parse(body, fetched.url, fetched.headers.get("content-type", "")), self._clock()
+        if isinstance(document, Failed):
+            return document
+        arrivals = items.arrivals_of(feed, document.stories, now)
+        unseen, listing = self._unseen(feed, arrivals), turnover.listing(arrivals)
+        if before := feeds.listing(self._db, feed.id):
+            turned_over = turnover.has_turned_over(msgspec.json.decode(before, type=list[turnover.Entry]), listing)
+        else:
+            turned_over = len(unseen) == len(arrivals) > 1
+        cursor = _cursor(feed, document, fetched, now)
+        if listing or not before:  # a feed that is empty for a moment says nothing about what it will show next
+            cursor["listing"] = as_json(listing)
+        return Update(fetched._replace(body=b""), now, cursor, unseen, turned_over and bool(unseen))
+
+    def _unseen(self, feed: FeedRow, arrivals: list[Arrival]) -> list[Arrival]:
+        keys, unseen = list(map(identity.keys_of, arrivals)), []
+        with self._db.reading():
+            known, waiting = intake.known(self._db, identity.all_keys(keys)), inbox.versions(self._db, feed.id)
         for arrival, own in zip(arrivals, keys, strict=True):
             earlier = identity.unchanged(arrival, own, known)
-            if earlier is None or (earlier.version is not None and arrival.feed not in earlier.feeds):
+            is_unseen = earlier is None or (earlier.version is not None and arrival.feed not in earlier.feeds)
+            if is_unseen and own.version not in waiting:
                 unseen.append(structs.replace(arrival, version=own.version))
-        return unseen, not known and len(arrivals) >= _FULL_FEED
+        return unseen
 
-    def _with_articles(self, feed: FeedRow, unseen: list[Arrival], fetcher: Fetcher) -> tuple[list[Arrival], str]:
-        """An article that cannot be had leaves the feed's own text in place."""
-        try:
-            trafilatura = import_extra("trafilatura", "fulltext")
-        except MissingExtraError as error:
-            return unseen, str(error)
-        linked = [at for at, arrival in enumerate(unseen) if arrival.story.url and not arrival.shared_url]
-        asked = {fetcher.fetch(unseen[at].story.url, typed=feed.url): at for at in linked[-MOST_ARTICLES:]}
-        errors = []
-        for at, answer in self._answers(asked):
-            if isinstance(answer, Failed):
-                errors.append(answer.error)
-                continue
-            story, text = unseen[at].story, trafilatura.extract(answer.body, include_comments=False) or ""
-            if len(text) > len(story.text):
-                unseen[at] = structs.replace(unseen[at], story=replace(story, text=text[:STORY_CHARACTERS]))
-        return unseen, f"no full text for {len(errors)} of its items: {errors[0]}" if errors else ""
+    def _store_failure(self, feed: FeedRow, failed: Failed) -> tuple[str, int, str]:
+        now, failures = self._clock(), feed.failures + 1
+        due = now + max(back_off(self._every, failures), failed.retry_after, AFTER_GONE * (failed.status == 410))
+        state = {"failures": failures, "error": failed.error, "not_before": now + failed.retry_after}
+        feeds.update(self._db, feed.id, tried=now, due=due, **state)
+        return "failed", 0, failed.error
+
+    def _store(self, feed: FeedRow, update: Update) -> tuple[str, int, str]:
+        db, now, fetched = self._db, update.time, update.fetched
+        due = now + max(self._every, min(max(update.cursor["ttl"], fetched.fresh_for), LONGEST_TTL))
+        moved = "" if fetched.moved == addresses.without_login(feed.url) else fetched.moved
+        inbox.add(db, feed.id, [(time_on_arrival(one, now), one.version, as_json(one)) for one in update.unseen])
+        state = {"failures": 0, "error": "", "not_before": 0, "moved": moved}
+        feeds.update(db, feed.id, tried=now, succeeded=now, due=due, **state, **update.cursor)
+        feeds.remove_gaps_around(db, feed.id, POLLING_STOPPED, now)  # left by a clock that jumped ahead
+        if feed.succeeded is not None and (cause := cause_of_gap(feed, now, self._every, update.turned_over)):
+            feeds.add_gap(db, Missed(feed.id, feed.succeeded, now, cause))
+        return "unchanged" if fetched.body is None else "fetched", len(update.unseen), update.note
 
 
 def _address(feed: FeedRow) -> str:

@@ -2,17 +2,20 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from firststory.batching import batched
-from firststory.errors import FirstStoryError, OptionError
-from firststory.monitor import configuration, erasure, inbox, ingesting, outbox, upgrade
+from firststory.errors import OptionError
+from firststory.monitor import configuration, erasure, ingesting, upgrade
 from firststory.monitor.corrections import Corrections
-from firststory.monitor.feeds import DEADLINE, EVERY, Feeds, Polled, feed_record
+from firststory.monitor.feeds import DEADLINE, EVERY, Feeds, subscribed
 from firststory.monitor.filters import When, seconds
+from firststory.monitor.gaps import SET_ASIDE
 from firststory.monitor.ingesting import Ingested, Receipt
+from firststory.monitor.outbox import Senders
+from firststory.monitor.pipeline import Pipeline
+from firststory.monitor.pipeline import PollReport as PollReport
 from firststory.monitor.reader import Reader
 from firststory.monitor.references import StoryRef, each
 from firststory.monitor.timing import Run
@@ -20,26 +23,14 @@ from firststory.monitor.watches import Watches
 from firststory.records import Records
 from firststory.store import erasure as stored_erasure
 from firststory.store import feeds as stored_feeds
+from firststory.store import inbox
 from firststory.store import watches as stored_watches
-from firststory.store.records import Plain
 from firststory.story import Story
 
 if TYPE_CHECKING:
     from firststory.monitor.intake import Intake
 
-TICK = 2.0
-"""How often `run` looks for due feeds and alerts, which may have come from another process."""
 _STARTING = threading.Lock()
-
-
-@dataclass(frozen=True, slots=True)
-class PollReport(Plain):
-    feeds: tuple[Polled, ...] = ()
-    ingested: Ingested = field(default_factory=Ingested)
-    undelivered: tuple[str, ...] = ()
-    """What went wrong with each address that took no alert. It is tried again."""
-    error: str = ""
-    """Why `run` could not finish a round, such as a full disk. It tries again."""
 
 
 class Monitor(Reader):
@@ -76,14 +67,17 @@ class Monitor(Reader):
         alerts: bool | None = None,
         progress: Callable[[int], None] = lambda count: None,
     ) -> Ingested:
-        """Each batch is committed, and its alerts sent, before `progress` is told its size."""
+        """Each batch is committed before `progress` is told its size. Alerts are sent meanwhile."""
 
         def done(count: int, alerted: bool) -> None:
             if alerted:
-                self.deliver()
+                senders.start()
             progress(count)
 
-        return ingesting.ingest(self._db, self._started(), batches, Run(backfill, alerts), done)
+        with Senders(self._db, self._clock) as senders:
+            ingested = ingesting.ingest(self._db, self._started(), batches, Run(backfill, alerts), done)
+        senders.collect()
+        return ingested
 
     def post(self, stories: Any, *, alerts: bool | None = None) -> Records[Receipt]:
         """Store stories that arrive now, and give their decisions once they are on the disk.
@@ -108,24 +102,13 @@ class Monitor(Reader):
 
         With `due`, feeds and alerts wait for `every` seconds or for their back-off. Retry-After always holds.
         """
-        if not (every > 0 and 0 < deadline < 1e6):
-            raise OptionError(f"every is {every} and deadline {deadline}. Give both as seconds above 0.")
-        db, now, stopped = self._db, self._clock(), (stop or threading.Event()).is_set
+        now = self._clock()
         wanted = None if feeds is None else {self.feeds.get(feed).id for feed in each(feeds)}
-        rows = [row for row in stored_feeds.subscribed(db) if wanted is None or row.id in wanted]
-        rows = [row for row in rows if not due or row.due <= now]
-        results = [Polled(feed_record(row, now), "waiting", 0, row.error) for row in rows if row.not_before > now]
-        if chosen := [row for row in rows if row.not_before <= now]:
-            from firststory.monitor.poller import Round
-
-            results += Round(db, self._clock, stopped, every).poll(chosen, deadline)
-        ingested = inbox.drain_inbox(db, self._started, stopped)
-        if not due:
-            stored_watches.hasten(db)
-        delivered = outbox.deliver(db, self._clock, stopped)
-        if self._intake and not stopped():
-            self._intake.rest()
-        return PollReport(tuple(results), ingested, delivered.errors)
+        rows = [row for row in subscribed(self._db, now) if wanted is None or row.id in wanted]
+        with self._pipeline(stop or threading.Event(), every, deadline) as pipeline:
+            if not due:
+                stored_watches.hasten(self._db)
+            return pipeline.poll([row for row in rows if not due or row.due <= now])
 
     def run(
         self,
@@ -137,24 +120,23 @@ class Monitor(Reader):
     ) -> None:
         """Poll due feeds and send due alerts until `stop` is set.
 
-        `report` hears of each round that did anything, and of the first to end well after an error.
+        `report` hears of what was polled, decided or not delivered, and when an error begins and ends.
         """
-        polled = PollReport()
-        while not stop.is_set():
-            had_failed = bool(polled.error)
-            try:
-                polled = self.poll(due=True, every=every, deadline=deadline, stop=stop)
-            except OptionError:
-                raise
-            except FirstStoryError as error:
-                polled = PollReport(error=str(error))
-            if had_failed or polled != PollReport():
-                report(polled)
-            stop.wait(min(every, 60.0 if polled.error else TICK))
+        with self._pipeline(stop, every, deadline) as pipeline:
+            pipeline.run(report)
 
     def deliver(self) -> int:
         """Send the alerts that are due. Returns how many messages were accepted."""
-        return outbox.deliver(self._db, self._clock).accepted
+        with Senders(self._db, self._clock) as senders:
+            senders.start()
+        return senders.collect().accepted
+
+    def retry(self) -> None:
+        """Have the next poll try again the items that were set aside, and the alerts that were rejected."""
+        with self._db.writing():
+            inbox.restore(self._db)
+            stored_feeds.remove_gaps(self._db, SET_ASIDE)
+            stored_watches.requeue(self._db)
 
     def warm_up(self) -> None:
         """Load the detector now, rather than when the first story arrives."""
@@ -188,6 +170,13 @@ class Monitor(Reader):
 
     def _rewrite_snapshots(self) -> None:
         self._started().rewrite_snapshots()
+
+    def _pipeline(self, stop: threading.Event, every: float, deadline: float) -> Pipeline:
+        def rest() -> None:
+            if self._intake:
+                self._intake.rest()
+
+        return Pipeline(self._db, self._clock, self._started, rest, stop, every, deadline)
 
     def _started(self) -> "Intake":
         from firststory.monitor.intake import Intake

@@ -13,6 +13,8 @@ LIVE_DAYS = 30
 FRESH_DAYS = 3
 """A file's or a posted story that is older raises no alert."""
 WITNESSES = 5
+CLOCK_SLACK = 60.0
+"""A stored time that is further ahead of the clock was given by a clock that has since been put back."""
 _YEAR_1901 = -2_177_452_800
 
 
@@ -28,6 +30,15 @@ class Run(NamedTuple):
     alerts: bool | None = None
     previous: Placing | None = None
     in_archive: bool = False
+
+
+def is_ahead(stored: float | None, now: float) -> bool:
+    return stored is not None and stored > now + CLOCK_SLACK
+
+
+def is_waiting(since: float, until: float, now: float) -> bool:
+    """A wait that a wrong clock began is over."""
+    return now < until and not is_ahead(since, now)
 
 
 def believable(claimed: float | None, now: float) -> float | None:
@@ -65,6 +76,8 @@ class Calendar:
 
     def place(self, arrival: Arrival, run: Run, now: float) -> tuple[Placing, Run]:
         claimed = believable(arrival.claimed, arrival.arrived or now)
+        if is_ahead(self.today, now + DAY):
+            self.start, self.today, self.recent = min(self.start or now, now), now, []
         if arrival.arrived is not None:
             time = time_on_arrival(arrival, arrival.arrived)
             is_old = claimed is not None and self._is_old(time, arrival)

@@ -177,7 +177,7 @@ class Watches:
         if not (rule := alerting.rule_of(self._db, watch)).notify:
             raise OptionError(f"watch {watch} has no address to send to. Give it one first.")
         trial = "firststory: a test", f"The alerts of watch {watch} will arrive here."
-        return [error for target in rule.notify if (error := notifying.Sender(target).send(*trial))]
+        return [failure.error for target in rule.notify if (failure := notifying.Sender(target).send(*trial))]
 
     def remove(self, watch: int) -> Watch:
         """With its alerts, also those not yet delivered."""
@@ -188,7 +188,7 @@ class Watches:
 
     def _last(self, days: float) -> tuple[float, float]:
         latest = stories.latest_time(self._db) or self._clock()
-        return latest - days * DAY, latest + 1
+        return min(latest, self._clock()) - days * DAY, latest + 1
 
     def _look_back(self, watch: int | None, rule: Rule) -> Watch:
         """Store a new or changed follow with what it finds. Most of the search is done before the store is locked."""

@@ -1,11 +1,10 @@
-"""Feeds, what was fetched from them and is yet to be decided, and the gaps in collection."""
+"""Feeds, the hosts that asked for a pause, and the gaps in collection."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from msgspec.json import decode
 
-from firststory.store.database import EACH, Database, as_json
+from firststory.store.database import Database, as_json
 
 
 class FeedRow(NamedTuple):
@@ -30,6 +29,7 @@ class FeedRow(NamedTuple):
     failures: int
     error: str
     stories: int
+    set_aside: int
 
 
 class Missed(NamedTuple):
@@ -53,7 +53,10 @@ def with_url(db: Database, url: str) -> FeedRow | None:
 
 
 def _rows(db: Database, where: str, *parameters: Any) -> list[FeedRow]:
-    sql = f"SELECT {', '.join(FeedRow._fields)} FROM feeds WHERE NOT removed AND {where} ORDER BY id"
+    set_aside = "SELECT count(*) FROM inbox WHERE feed = feeds.id AND inbox.error != ''"
+    sql = (
+        f"SELECT {', '.join(FeedRow._fields[:-1])}, ({set_aside}) FROM feeds WHERE NOT removed AND {where} ORDER BY id"
+    )
     rows = map(FeedRow._make, db.rows(sql, *parameters))
     return [row._replace(tags=decode(str(row.tags))) for row in rows]
 
@@ -77,27 +80,37 @@ def update(db: Database, feed: int, **columns: Any) -> None:
 
 def remove(db: Database, feed: int) -> None:
     """The row stays, for its tags. The address goes, because it may hold a password."""
-    db.run("UPDATE feeds SET removed = 1, url = id, moved = '' WHERE id = ?", feed)
+    db.run("UPDATE feeds SET removed = 1, url = id, moved = '', listing = '' WHERE id = ?", feed)
+    db.run("DELETE FROM inbox WHERE feed = ?", feed)
     db.run("DELETE FROM gaps WHERE feed = ?", feed)
 
 
-def add_to_inbox(db: Database, items: Sequence[tuple[float, str]]) -> None:
-    db.insert("INSERT INTO inbox (time, item)", items)
+def listing(db: Database, feed: int) -> str:
+    """JSON of what the feed showed at its last poll. Empty if that is not known."""
+    return str(db.value("SELECT listing FROM feeds WHERE id = ?", feed))
 
 
-def inbox(db: Database, limit: int = -1) -> list[tuple[int, str]]:
-    """Oldest first, whichever feed they came from."""
-    sql = "SELECT id, item FROM inbox WHERE id IN (SELECT id FROM inbox ORDER BY time, id LIMIT ?) ORDER BY time, id"
-    return db.rows(sql, limit)
+def pause(db: Database, host: str, since: float, until: float) -> None:
+    with db.writing():
+        db.run("DELETE FROM pauses WHERE until < ?", since)
+        db.run("INSERT OR REPLACE INTO pauses VALUES (?, ?, ?)", host, since, until)
 
 
-def remove_from_inbox(db: Database, ids: Sequence[int]) -> None:
-    db.run(f"DELETE FROM inbox WHERE id IN {EACH}", as_json(ids))
+def pause_of(db: Database, host: str) -> tuple[float, float] | None:
+    return next(iter(db.rows("SELECT since, until FROM pauses WHERE host = ?", host)), None)
 
 
 def add_gap(db: Database, missed: Missed) -> None:
     db.insert("INSERT INTO gaps", [missed])
 
 
+def remove_gaps(db: Database, cause: str) -> None:
+    db.run("DELETE FROM gaps WHERE cause = ?", cause)
+
+
+def remove_gaps_around(db: Database, feed: int, cause: str, time: float) -> None:
+    db.run("DELETE FROM gaps WHERE until > ?1 AND since <= ?1 AND feed = ?2 AND cause = ?3", time, feed, cause)
+
+
 def gaps(db: Database, since: float, until: float) -> list[Missed]:
-    return list(map(Missed._make, db.rows("SELECT * FROM gaps WHERE until > ? AND since < ?", since, until)))
+    return list(map(Missed._make, db.rows("SELECT * FROM gaps WHERE until > ? AND since <= ?", since, until)))

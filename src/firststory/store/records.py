@@ -192,6 +192,8 @@ class Feed(Plain):
     moved: str
     """The address that it is fetched from, if it has moved for good."""
     full_text: bool
+    set_aside: int
+    """How many of its items could not be decided."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -211,6 +213,8 @@ class Alert(Plain):
     """How many of the watch's addresses have yet to accept it."""
     attempts: int
     error: str
+    rejected: int
+    """How many addresses would not take it, and are no longer tried."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -235,3 +239,6 @@ class Status(Plain):
     feeds: int
     failing_feeds: int
     pending_alerts: int
+    rejected_alerts: int
+    set_aside: int
+    """Feed items that could not be decided."""

@@ -158,4 +158,25 @@ UPDATE stories SET pruned = 1 WHERE number IN (
         FROM stories
     ) WHERE bare AND coalesce(time < oldest_text, true)
 ) AND mentions != '[[],[],[]]';
+
+ALTER TABLE feeds ADD listing TEXT NOT NULL DEFAULT '';
+CREATE TABLE pauses (host TEXT PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL) WITHOUT ROWID;
+
+ALTER TABLE inbox ADD feed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE inbox ADD version INTEGER;
+ALTER TABLE inbox ADD attempts INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE inbox ADD error TEXT NOT NULL DEFAULT '';
+UPDATE inbox SET feed = coalesce(json_extract(item, '$.feed'), 0), version = json_extract(item, '$.version')
+    WHERE json_valid(item);
+CREATE INDEX inbox_by_feed ON inbox (feed, error, version);
+CREATE INDEX inbox_by_time ON inbox (error, time, id, attempts);
+
+ALTER TABLE outbox DROP due;
+ALTER TABLE outbox ADD tried REAL;
+ALTER TABLE outbox ADD blame INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE outbox ADD outages INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE outbox ADD rejections INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE outbox ADD overtaken INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE outbox ADD given_up INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX outbox_by_target ON outbox (target, attempts, alert);
 """

@@ -30,7 +30,8 @@ def status(db: Database) -> Status:
             (SELECT count(*) FROM events) - (SELECT count(*) FROM events WHERE sources = 0),
             (SELECT min(time) FROM stories), (SELECT max(time) FROM stories),
             (SELECT count(*) FROM feeds WHERE NOT removed), (SELECT count(*) FROM feeds WHERE failures AND NOT removed),
-            (SELECT count(DISTINCT alert) FROM outbox)"""
+            (SELECT count(DISTINCT alert) FROM outbox WHERE NOT given_up),
+            (SELECT count(DISTINCT alert) FROM outbox WHERE given_up), (SELECT count(*) FROM inbox WHERE error != '')"""
     )[0]
     return Status(row[0], row[1], moment_or_none(row[2]), moment_or_none(row[3]), stories.cursor(db), *row[4:])
 

@@ -24,6 +24,22 @@ class Unsettled(NamedTuple):
     settled_before: bool
 
 
+class Delivery(NamedTuple):
+    """An alert in one address's queue."""
+
+    alert: int
+    attempts: int
+    tried: float | None
+    blame: int
+    """What its failure counts against the address, until that accepts an alert."""
+    outages: int
+    """How many tries in a row had found the address down, with its last one."""
+    rejections: int
+    overtaken: int
+    """How often the address accepted another alert after failing this one."""
+    given_up: bool
+
+
 def add(db: Database, rule: str, now: float) -> int:
     return int(db.value("INSERT INTO watches (created, rule) VALUES (?, ?) RETURNING id", now, rule))
 
@@ -111,7 +127,8 @@ def _alerts(db: Database, where: str, paging: str, *parameters: object) -> list[
         f"""
         SELECT a.id, a.time, a.watch, json_extract(w.rule, '$.label'), s.event, a.story, s.title,
             substr(s.text, 1, 400), s.url, s.source, a.reason,
-            count(o.alert), coalesce(max(o.attempts), 0), coalesce(max(o.error), '')
+            count(o.alert) FILTER (WHERE NOT o.given_up), coalesce(max(o.attempts), 0), coalesce(max(o.error), ''),
+            count(o.alert) FILTER (WHERE o.given_up)
         FROM alerts a CROSS JOIN watches w ON w.id = a.watch CROSS JOIN stories s ON s.number = a.story
         LEFT JOIN outbox o ON o.alert = a.id WHERE {where} GROUP BY a.id ORDER BY a.id DESC {paging}""",
         *parameters,
@@ -133,34 +150,46 @@ def _excerpt(text: str) -> str:
     return line if len(line) <= _EXCERPT else line[:_EXCERPT].rsplit(" ", 1)[0] + "…"
 
 
-def deliveries(db: Database, now: float) -> dict[str, list[int]]:
-    """The alerts that are due for each address, oldest first."""
-    queues: dict[str, list[int]] = {}
-    for alert, target in db.rows("SELECT alert, target FROM outbox WHERE due <= ? ORDER BY alert", now):
-        queues.setdefault(target, []).append(alert)
-    return queues
+def waiting_targets(db: Database) -> list[str]:
+    return [target for (target,) in db.rows("SELECT DISTINCT target FROM outbox WHERE NOT given_up")]
+
+
+def queue(db: Database, target: str) -> list[Delivery]:
+    """Oldest first. Of the alerts that were never tried, only the oldest and the newest."""
+    untried = "FROM outbox WHERE target = ?1 AND attempts = 0"
+    sql = f"""
+        SELECT {", ".join(Delivery._fields)} FROM outbox WHERE target = ?1 AND attempts > 0
+        UNION ALL SELECT {", ".join(Delivery._fields)} {untried}
+            AND alert IN ((SELECT min(alert) {untried}), (SELECT max(alert) {untried}))
+        ORDER BY alert"""
+    return list(map(Delivery._make, db.rows(sql, target)))
 
 
 def hasten(db: Database) -> None:
     """Make due what has failed."""
-    if db.value("SELECT 1 FROM outbox WHERE error != '' LIMIT 1"):
-        with db.writing():
-            db.run("UPDATE outbox SET due = 0 WHERE error != ''")
+    if db.value("SELECT 1 FROM outbox WHERE tried NOT NULL LIMIT 1"):
+        db.run("UPDATE outbox SET tried = NULL WHERE tried NOT NULL")
+
+
+def requeue(db: Database) -> None:
+    """What was given up."""
+    fresh = "attempts = 0, tried = NULL, blame = 0, outages = 0, rejections = 0, overtaken = 0, given_up = 0"
+    db.run(f"UPDATE outbox SET {fresh} WHERE given_up")
 
 
 def delivered(db: Database, alert: int, target: str) -> None:
+    """The address is up, so what failed before may itself be at fault."""
     db.run("DELETE FROM outbox WHERE alert = ? AND target = ?", alert, target)
+    cleared = "overtaken = overtaken + 1, blame = 0, outages = 0"
+    db.run(f"UPDATE outbox SET {cleared} WHERE target = ? AND attempts > 0 AND blame", target)
 
 
-def count_attempt(db: Database, alert: int, target: str) -> int:
-    """Returns how many there have been."""
-    sql = "UPDATE outbox SET attempts = attempts + 1 WHERE alert = ? AND target = ? RETURNING attempts"
-    return int(db.value(sql, alert, target) or 1)
-
-
-def postpone(db: Database, alerts: Sequence[int], target: str, due: float, error: str) -> None:
-    sql = f"UPDATE outbox SET due = ?, error = ? WHERE target = ? AND alert IN {EACH}"
-    db.run(sql, due, error, target, as_json(alerts))
+def failed(db: Database, target: str, delivery: Delivery, error: str) -> None:
+    assignments = ", ".join(f"{name} = ?" for name in Delivery._fields[1:])
+    sql = f"UPDATE outbox SET {assignments}, error = ? WHERE alert = ? AND target = ?"
+    db.run(sql, *delivery[1:], error, delivery.alert, target)
+    if delivery.outages:
+        db.run("UPDATE outbox SET error = ?1 WHERE target = ?2 AND attempts = 0 AND error != ?1", error, target)
 
 
 def readdress(db: Database, watch: int, targets: Sequence[str]) -> None:

@@ -36,7 +36,7 @@ def add(
 
 @feeds.command()
 def remove(feed: Annotated[list[str], Argument(metavar="FEED", help="Ids or addresses.")], db: m.Db = None) -> None:
-    """Stop polling feeds. Their stories stay."""
+    """Stop polling feeds. Their stories stay, and their undecided items go."""
     with m.opened(db) as monitor:
         for found in {monitor.feeds.get(one) for one in feed}:
             m.say(f"Removed feed {found.id}, {monitor.feeds.remove(found.id).url}.")

@@ -29,6 +29,9 @@ def poll(
     due: Annotated[
         bool, Option("--due", help="Leave out feeds that are not due or are backing off. For cron.")
     ] = False,
+    retry: Annotated[
+        bool, Option("--retry", help="Try again the items that were set aside, and the alerts that were rejected.")
+    ] = False,
     every: m.Every = "15m",
     deadline: Annotated[float, Option(metavar="SECONDS", help="How long one request may take in all.")] = 20,
 ) -> None:
@@ -39,6 +42,8 @@ def poll(
     with m.opened(db) as monitor:
         if not monitor.feeds.all():
             m.say("No feeds yet. Try: firststory feeds add URL")
+        if retry:
+            monitor.retry()
         if forever:
             m.say(f"Polling every {every}. Ctrl-C stops it.")
             monitor.run(threading.Event(), every=interval, deadline=deadline, report=_report_round)
@@ -48,7 +53,12 @@ def poll(
 
 
 def _say_undelivered(monitor: "Monitor") -> None:
-    if pending := monitor.status().pending_alerts:
+    status = monitor.status()
+    if status.rejected_alerts:
+        m.say(f"Alerts rejected: {status.rejected_alerts}. `firststory alerts` lists them; `poll --retry` sends them.")
+    if status.set_aside:
+        m.say(f"Items set aside: {status.set_aside}. `firststory feeds list` shows where; `poll --retry` tries them.")
+    if pending := status.pending_alerts:
         m.say(f"Alerts not yet delivered: {pending}. `firststory alerts` lists them, and a later poll tries again.")
 
 

@@ -26,8 +26,8 @@ def status(db: m.Db = None) -> None:
         rows = [
             ("Stories", f"{held.stories:,}{period}"),
             ("Events", f"{held.events:,}"),
-            ("Feeds", f"{held.feeds:,}, of which {held.failing_feeds:,} failing"),
-            ("Alerts", f"{held.pending_alerts:,} undelivered"),
+            ("Feeds", f"{held.feeds:,}, of which {held.failing_feeds:,} failing; {held.set_aside:,} items set aside"),
+            ("Alerts", f"{held.pending_alerts:,} undelivered, {held.rejected_alerts:,} rejected"),
         ]
         screens.table(["Store", f"{monitor.path}*"], rows)
 

@@ -1,0 +1,204 @@
+"""Fetches, decides and sends side by side. The stages meet only in the store's inbox and outbox."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from firststory.errors import FirstStoryError, OptionError
+from firststory.monitor.feeds import Polled, feed_record, subscribed
+from firststory.monitor.inbox import Drained, SetAside, drain_inbox
+from firststory.monitor.ingesting import Ingested
+from firststory.monitor.outbox import Senders
+from firststory.monitor.rounds import Rounds
+from firststory.store import inbox
+from firststory.store.database import Database
+from firststory.store.feeds import FeedRow
+from firststory.store.records import Plain
+
+if TYPE_CHECKING:
+    from firststory.monitor.fetching import Failed
+    from firststory.monitor.intake import Intake
+    from firststory.monitor.poller import Poller, Update
+
+TICK = 2.0
+"""How often to look for due feeds, items and alerts, which may have come from another process."""
+AFTER_AN_ERROR = 60.0
+_STEP = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class PollReport(Plain):
+    feeds: tuple[Polled, ...] = ()
+    ingested: Ingested = field(default_factory=Ingested)
+    undelivered: tuple[str, ...] = ()
+    """What went wrong with alerts that will be tried again."""
+    error: str = ""
+    """Why `run` cannot fetch, decide or send, such as a full disk. It tries again."""
+    set_aside: tuple[SetAside, ...] = ()
+    rejected: tuple[str, ...] = ()
+    """The alerts that were given up, each with its address's answer."""
+
+
+class Pipeline:
+    """The calling thread only starts work and stores what feeds answer. It never waits for the network."""
+
+    def __init__(
+        self,
+        db: Database,
+        clock: Callable[[], float],
+        intake: Callable[[], "Intake"],
+        rest: Callable[[], None],
+        stop: threading.Event,
+        every: float,
+        deadline: float,
+    ) -> None:
+        """`rest` is called whenever nothing is left to decide."""
+        if not (every > 0 and 0 < deadline < 1e6):
+            raise OptionError(f"every is {every} and deadline {deadline}. Give both as seconds above 0.")
+        self._db, self._clock, self._intake, self._rest, self._stop = db, clock, intake, rest, stop
+        self._every, self._deadline = every, deadline
+        self._wake, self._closing, self._resources = threading.Event(), threading.Event(), ExitStack()
+        self._senders = Senders(db, clock, self._stopped)
+        self._decider = ThreadPoolExecutor(1, "decider")
+        self._rounds = Rounds()
+        self._fetches: dict[int, tuple[FeedRow, Future[Update | Failed]]] = {}
+        self._drain: Future[Drained] | None = None
+        self._released = 0
+        """The inbox's rows up to this id may be decided."""
+        self._is_drain_due = True
+        self._report = PollReport()
+        self._errors: dict[Callable[[], bool], tuple[str, float]] = {}
+        """For each stage that has failed, why, and when to try it again."""
+
+    def __enter__(self) -> Self:
+        self._resources.enter_context(self._senders)
+        self._resources.enter_context(self._decider)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.set()
+        self._resources.close()
+
+    def poll(self, feeds: Sequence[FeedRow]) -> PollReport:
+        """Poll these feeds, and return when all that is waiting has been decided and tried."""
+        now = self._clock()
+        waiting = [Polled(feed_record(row, now), "waiting", 0, row.error) for row in feeds if row.not_before > now]
+        self._report = PollReport(tuple(waiting))
+        with self._senders:
+            self._senders.start()
+            self._fetch([row for row in feeds if row.not_before <= now])
+            while self._drain or not self._stopped():
+                self._store_answers()
+                self._decide()
+                if not (self._fetches or self._drain):
+                    break
+                self._wait()
+            self._senders.start()
+        self._note_deliveries()
+        return self._take_report()
+
+    def run(self, report: Callable[[PollReport], None]) -> None:
+        next_tick, told_error = 0.0, ""
+        while not self._stopped():
+            if time.monotonic() >= next_tick:
+                next_tick = time.monotonic() + min(self._every, TICK)
+                self._is_drain_due = True
+                self._attempt(self._fetch_due)
+                self._attempt(self._send)
+            self._attempt(self._store_answers)
+            self._attempt(self._decide)
+            # Feeds are reported together with their stories.
+            if self._errors or not (self._drain or self._rounds.holds_items()):
+                polled = self._take_report()
+                if polled != PollReport(error=told_error):
+                    report(polled)
+                told_error = polled.error
+            self._wait()
+
+    @cached_property
+    def _poller(self) -> "Poller":
+        from firststory.monitor.fetching import Fetcher
+        from firststory.monitor.poller import Poller
+
+        return Poller(self._db, self._clock, self._every, self._resources.enter_context(Fetcher(self._deadline)))
+
+    def _stopped(self) -> bool:
+        return self._stop.is_set() or self._closing.is_set()
+
+    def _wait(self) -> None:
+        self._wake.wait(min(self._every, _STEP))
+        self._wake.clear()
+
+    def _attempt(self, stage: Callable[[], bool]) -> None:
+        """A stage that fails rests for a while, and the others go on. Its error stands until it gets something done."""
+        if stage not in self._errors or time.monotonic() >= self._errors[stage][1]:
+            try:
+                if stage():
+                    self._errors.pop(stage, None)
+            except FirstStoryError as error:
+                self._errors[stage] = str(error), time.monotonic() + min(self._every, AFTER_AN_ERROR)
+
+    def _fetch_due(self) -> bool:
+        now = self._clock()
+        self._fetch([row for row in subscribed(self._db, now) if row.due <= now and row.id not in self._fetches])
+        return True
+
+    def _fetch(self, feeds: Sequence[FeedRow]) -> None:
+        for feed in feeds:
+            self._fetches[feed.id] = feed, (future := self._poller.start(feed))
+            future.add_done_callback(lambda _: self._wake.set())
+        self._rounds.start(feeds, time.monotonic())
+
+    def _store_answers(self) -> bool:
+        """An answer that cannot be stored yet is kept for the next call."""
+        answered = [one for one in self._fetches.values() if one[1].done()]
+        for feed, future in answered:
+            if polled := self._poller.store(feed, future.result()):
+                self._report = replace(self._report, feeds=(*self._report.feeds, polled))
+            del self._fetches[feed.id]
+            self._rounds.answered(feed.id, polled.items if polled else 0, time.monotonic())
+        return bool(answered)
+
+    def _decide(self) -> bool:
+        if self._rounds.release(time.monotonic()) and (last := inbox.last_id(self._db)) > self._released:
+            self._released, self._is_drain_due = last, True
+        if finished := self._drain if self._drain and self._drain.done() else None:
+            self._drain = None
+            (ingested, set_aside), report = finished.result(), self._report
+            ingested, set_aside = _sum(report.ingested, ingested), report.set_aside + set_aside
+            self._report = replace(report, ingested=ingested, set_aside=set_aside)
+        if self._is_drain_due and not (self._drain or self._stopped()):
+            self._drain, self._is_drain_due = self._decider.submit(self._drain_inbox, self._released), False
+            self._drain.add_done_callback(lambda _: self._wake.set())
+        return finished is not None
+
+    def _drain_inbox(self, last: int) -> Drained:
+        drained = drain_inbox(self._db, self._intake, last, self._clock, self._stopped, self._senders.start)
+        if not self._stopped():
+            self._rest()
+        return drained
+
+    def _send(self) -> bool:
+        self._note_deliveries()
+        self._senders.start()
+        return True
+
+    def _note_deliveries(self) -> None:
+        sent, report = self._senders.collect(), self._report
+        self._report = replace(
+            report, undelivered=report.undelivered + sent.errors, rejected=report.rejected + sent.rejected
+        )
+
+    def _take_report(self) -> PollReport:
+        report, self._report = self._report, PollReport()
+        error = next((error for error, _ in self._errors.values()), "")
+        return replace(report, feeds=tuple(sorted(report.feeds, key=lambda one: one.feed.id)), error=error)
+
+
+def _sum(first: Ingested, second: Ingested) -> Ingested:
+    return Ingested(*(getattr(first, one.name) + getattr(second, one.name) for one in fields(Ingested)))
