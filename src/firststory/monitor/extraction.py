@@ -56,7 +56,8 @@ def is_article(text: str, story: Story) -> bool:
     body = [one for one in added if not _NOTICE.search(one.text)]
     if 2 * sum(len(one.text) for one in body) <= sum(len(one.text) for one in added):
         return False
-    return len(told & {term for one in body for term in one.terms}) >= _SHARED * len(told)
+    shared = told & {term for one in body for term in one.terms}
+    return len(shared) >= max(_SHARED * len(told), min(2, len(told) / 4))  # one word may be chance
 
 
 def _sentences(words: Words, text: str) -> list[_Sentence]:

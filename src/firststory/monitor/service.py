@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from firststory.batching import batched
-from firststory.errors import OptionError
 from firststory.monitor import configuration, erasure, ingesting, upgrade
 from firststory.monitor.corrections import Corrections
 from firststory.monitor.feeds import DEADLINE, EVERY, Feeds, subscribed
