@@ -180,8 +180,8 @@ import os, sys
 from firststory.monitor import Monitor, intake, student
 from firststory.story import Story
 
-(ready := student.Student({})).notes([Story(title="Fire in Leeds", lang="en")])
-intake.Student, prepare = lambda options: ready, intake.Intake.prepare
+(ready := student.Student(student.Options({}, {}), {})).notes([Story(title="Fire in Leeds", lang="en")])
+intake.Student, prepare = lambda *options: ready, intake.Intake.prepare
 intake.Intake.prepare = lambda self, batch: os._exit(9) if "Poison" in str(batch) else prepare(self, batch)
 for _ in range(int(sys.argv[2])):
     if not (child := os.fork()):
