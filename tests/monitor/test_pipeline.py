@@ -1,9 +1,10 @@
 """Fetching, deciding and sending do not wait for one another, nor for a wrong clock or a bad item."""
 
+import sqlite3
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from email.utils import formatdate
 from types import SimpleNamespace
 
@@ -13,6 +14,7 @@ from servers import item, rss, until
 from firststory.errors import StoreError
 from firststory.monitor import Monitor, inbox, rounds, slots
 from firststory.monitor.intake import Intake
+from firststory.store import schema
 
 DAY = 86400
 COMET = item("Astronomers spot a bright comet", "It may be visible from Chile in October.")
@@ -197,3 +199,15 @@ def test_an_item_that_keeps_killing_the_program_is_set_aside(monitor, server):
     subprocess.run([sys.executable, "-c", KILLED, monitor.path, str(inbox.MOST_ATTEMPTS)], check=True)
     assert "killed" in monitor.poll().set_aside[0].error
     assert titles(monitor) == ["Fire", "Peru"]
+
+
+def test_an_item_in_the_first_versions_inbox_is_decided(tmp_path):
+    waiting = '{"story":{"id":"a","title":"Mill fire"},"arrived":1773057600.0,"feed":1,"version":-9007199254740993}'
+    with closing(sqlite3.connect(tmp_path / "old.db")) as old:
+        old.executescript(f"{schema.FIRST}; PRAGMA application_id = {schema.APPLICATION_ID}; PRAGMA user_version = 1")
+        old.execute("INSERT INTO feeds (url, added) VALUES ('https://news.example/', 0)")
+        old.executemany("INSERT INTO inbox (time, item) VALUES (0, ?)", [[waiting], ["{broken"]])
+        old.commit()
+    with Monitor(tmp_path / "old.db") as monitor:
+        assert len(monitor.poll([]).set_aside) == 1
+        assert [(story.title, story.feeds) for story in monitor.all_stories()] == [("Mill fire", (1,))]

@@ -160,6 +160,7 @@ class Pipeline:
         for feed, future in answered:
             if polled := self._poller.store(feed, future.result()):
                 self._report = replace(self._report, feeds=(*self._report.feeds, polled))
+                self._is_drain_due |= polled.items > 0
             del self._fetches[feed.id]
             self._rounds.answered(feed.id, polled.items if polled else 0, time.monotonic())
         return bool(answered)
@@ -173,11 +174,14 @@ class Pipeline:
             ingested, set_aside = _sum(report.ingested, ingested), report.set_aside + set_aside
             self._report = replace(report, ingested=ingested, set_aside=set_aside)
         if self._is_drain_due and not (self._drain or self._stopped()):
-            self._drain, self._is_drain_due = self._decider.submit(self._drain_inbox, self._released), False
+            self._is_drain_due = False
+            self._drain = self._decider.submit(self._drain_inbox, self._released, self._rounds.holds_items())
             self._drain.add_done_callback(lambda _: self._wake.set())
         return finished is not None
 
-    def _drain_inbox(self, last: int) -> Drained:
+    def _drain_inbox(self, last: int, expects_more: bool) -> Drained:
+        if expects_more:
+            self._intake().load()  # while the items wait for slower feeds
         drained = drain_inbox(self._db, self._intake, last, self._clock, self._stopped, self._senders.start)
         if not self._stopped():
             self._rest()
