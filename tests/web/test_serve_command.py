@@ -147,7 +147,7 @@ def test_a_port_in_use_is_explained(run, served, tmp_path):
 
 def test_a_poller_that_breaks_fails_the_health_check_and_the_pages_say_so(start):
     class Broken(Monitor):
-        def poll(self, *_, **__):
+        def run(self, *_, **__):
             raise KeyError("http://ann:hunter2@feeds.example")
 
     server = start(kind=Broken, polling=True)
