@@ -21,7 +21,8 @@ def files_of(monitor):
 def test_forget_leaves_no_trace_in_text_index_or_detector(monitor, sample):
     secret = replace(sample[4], id="secret", title="Zqxwvutsrk parakeet found", text="Ann Zqxwvutsrk saw it in Fiji.")
     monitor.watches.add(place="Fiji")
-    monitor.ingest([*sample[:4], secret, replace(secret, text=secret.text + " Twice.")])
+    monitor.ingest([*sample[:4], secret])
+    monitor.ingest([replace(secret, text=secret.text + " Twice.")])
     monitor._intake.save(1)
     number, event = monitor.story("secret").number, monitor.story("secret").event
     assert Monitor(monitor.path).forget("secret") == 1
