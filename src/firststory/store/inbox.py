@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from firststory.batching import MOST_CHARACTERS
 from firststory.store.database import EACH, Database, as_json
 
 
@@ -19,8 +20,19 @@ def versions(db: Database, feed: int) -> set[int]:
 
 
 def waiting(db: Database, last: int, limit: int) -> list[tuple[int, int]]:
-    """Ids up to `last`, each with its count of attempts. Oldest first, whichever feed they came from."""
-    return db.rows("SELECT id, attempts FROM inbox WHERE error = '' AND id <= ? ORDER BY time, id LIMIT ?", last, limit)
+    """Ids up to `last`, each with its count of attempts. Oldest first, whichever feed they came from.
+
+    Long items come fewer at a time, since the memory that analysis needs grows with a batch's text.
+    """
+    return db.rows(
+        "SELECT id, attempts FROM (SELECT *, sum(size) OVER (ORDER BY time, id) - size AS before FROM ("
+        "SELECT id, attempts, time, (SELECT length(item) FROM inbox WHERE id = oldest.id) AS size FROM ("
+        "SELECT id, attempts, time FROM inbox WHERE error = '' AND id <= ? ORDER BY time, id LIMIT ?) AS oldest"
+        ")) WHERE before < ? ORDER BY time, id",
+        last,
+        limit,
+        MOST_CHARACTERS,
+    )
 
 
 def items(db: Database, ids: Sequence[int]) -> list[str]:
