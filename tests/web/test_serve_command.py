@@ -33,6 +33,10 @@ def running(*arguments, files="", **variables):
             process.kill()
 
 
+def said_after_starting(process):
+    return [line for line in process.stderr.readlines()[1:] if not line.startswith("Compiling")]
+
+
 def test_sigterm_ends_the_streams_and_keeps_what_was_posted(tmp_path):
     with running("serve", "--db", tmp_path / "news.db") as (process, client, store):
         assert client.base_url.host == "127.0.0.1"
@@ -42,7 +46,7 @@ def test_sigterm_ends_the_streams_and_keeps_what_was_posted(tmp_path):
             process.terminate()
             stream.read()  # which fails if the stream is cut rather than ended
         assert process.wait(30) == 0
-        assert process.stderr.readlines()[1:] == ["Stopped.\n"]
+        assert said_after_starting(process) == ["Stopped.\n"]
     with Monitor(store) as monitor:
         assert (monitor.status().stories, monitor.check()) == (1, [])
 
@@ -129,7 +133,7 @@ def test_more_clients_than_open_files_leave_the_server_working(tmp_path, request
         assert "Leixões" in client.get("/").text
         process.terminate()
         assert process.wait(30) == 0
-        assert process.stderr.readlines()[1:] == ["Stopped.\n"]
+        assert said_after_starting(process) == ["Stopped.\n"]
 
 
 def test_a_name_for_others_without_a_token_is_refused(run, tmp_path):
