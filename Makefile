@@ -2,16 +2,15 @@
 PYTHON ?= python3
 UV := .uv/bin/uv
 BIN := .venv/bin
-SOURCE := $(shell find src -name '*.py')
 
 DATA ?= ../shared/data
 
 .PHONY: demo test lint models clean
 
-demo: .venv/.runnable .venv/.compiled
+demo: .venv/.runnable
 	@$(BIN)/firststory demo
 
-test: .venv/.testable .venv/.compiled
+test: .venv/.testable
 	$(BIN)/pytest -q -n auto
 
 lint: .venv/.testable
@@ -27,7 +26,7 @@ LINKER = $(EVENTS) --storylines $(CHRONICLE) --storylines $(DATA)/events/shootin
 	--from-scratch --background $(DATA)/other/rss-en.jsonl.xz
 DETECTION = src/firststory/detection
 
-models: .venv/.testable .venv/.compiled
+models: .venv/.testable
 	$(BIN)/firststory train $(LINKER) -o $(DETECTION)/linker/models/default.npz
 	$(BIN)/firststory train $(LINKER) --encoder minilm -o $(DETECTION)/linker/models/encoder.npz
 	$(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch -o $(DETECTION)/tracking/models/default.npz
@@ -49,8 +48,3 @@ $(UV):
 .venv/.testable: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --quiet --frozen --inexact --python $(PYTHON)
 	@touch $@
-
-# Numba does not notice when a function that a cached kernel calls has changed in another file.
-.venv/.compiled: $(SOURCE)
-	@find src -name '*.nb[ic]' -delete
-	@mkdir -p .venv && touch $@

@@ -11,6 +11,8 @@ from numba.core import cgutils, event, types
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
+from firststory import kernel_cache
+
 Array: TypeAlias = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 int64 = cast(Callable[[Any], int], np.int64)
@@ -25,7 +27,9 @@ def kernel(function: F) -> F:
 
     Without allocation numba needs no reference counts, which halves the time to compile and speeds up calls.
     """
-    return cast(F, njit(cache=True, nogil=True, **OPTIONS)(function))
+    compiled = njit(nogil=True, **OPTIONS)(function)
+    compiled._cache = kernel_cache.KernelCache(function)
+    return cast(F, compiled)
 
 
 def step(function: F) -> F:
@@ -66,7 +70,11 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, compilation: Any) -> None:
         if not self.said and compilation.data["dispatcher"].py_func.__module__.startswith("firststory"):
             self.said = True
-            logging.getLogger("firststory").warning("Compiling for this machine. It happens once, on first use.")
+            log = logging.getLogger("firststory")
+            if not kernel_cache.is_writable():
+                log.warning("Compiling for this run. To keep the result, set NUMBA_CACHE_DIR to a writable folder.")
+                return
+            log.warning("Compiling for this machine. It happens once, on first use.")
             for callback in on_first_compile:
                 callback()
 
