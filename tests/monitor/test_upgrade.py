@@ -97,3 +97,13 @@ def test_broken_places_change_nothing(monitor):
         monitor.configure(places=[{"name": "Pier", "parent": "Atlantis Minor"}])
     assert monitor.post({"title": "Fire at Quillon Works"})
     assert len(monitor.search(place="Portugal")) == 1
+
+
+def test_two_programs_that_configure_at_once_both_keep_their_option(monitor, monkeypatch):
+    def meanwhile(**options):
+        monkeypatch.undo()
+        Monitor(monitor.path).configure(places=WORKS)
+
+    monkeypatch.setattr(detector, "Detector", meanwhile)
+    monitor.configure(granularity=0.1)
+    assert monitor.configure().keys() == {"granularity", "places"}

@@ -34,12 +34,11 @@ def configure(db: Database, given: dict[str, Any]) -> dict[str, Any]:
             raise OptionError(
                 f"{name}={value!r} cannot be kept in a store. Set encoder, model, places, granularity or window."
             )
-    values = {name: value for name, value in (options.get(db).values | shown).items() if value is not None}
-    Detector(**_loaded(values, {name: options.file(db, name) for name in _WITH_FILES} | files))
+    Detector(**_loaded(_merged(db, shown), {name: options.file(db, name) for name in _WITH_FILES} | files))
     with db.writing():
         if "places" in files and files["places"] != options.file(db, "places"):
             jobs.start(db, Job.REANALYZE)
-        options.set_values(db, values)
+        options.set_values(db, values := _merged(db, shown))  # another program may have set some since
         for name, content in files.items():
             options.set_file(db, name, content)
     return values
@@ -62,6 +61,10 @@ def _gazetteer(places: bytes | None) -> "Gazetteer":
     from firststory.analysis.places import Gazetteer
 
     return Gazetteer.load().with_places(msgspec.json.decode(places)) if places else Gazetteer.load()
+
+
+def _merged(db: Database, given: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in (options.get(db).values | given).items() if value is not None}
 
 
 def _loaded(values: dict[str, Any], files: dict[str, bytes | None]) -> dict[str, Any]:
