@@ -11,6 +11,7 @@ from servers import item, rss
 from firststory.detection.detector import Detector
 from firststory.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor
+from firststory.monitor.reader import back_up
 from firststory.writing import atomic_write
 
 
@@ -132,6 +133,33 @@ def test_check_does_not_pass_while_forgotten_text_is_left(monitor):
         impatient.forget(1)
         assert "not yet been overwritten" in impatient.check()[0]
     assert (monitor.check(), b"xwvutsrk" in files_of(monitor)) == ([], False)
+
+
+def test_opening_a_store_does_not_wait_out_a_reader_that_holds_forgotten_text(monitor):
+    monitor.ingest([SECRET])
+    with Monitor(monitor.path, wait=0.05) as impatient, closing(sqlite3.connect(monitor.path)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM stories").fetchall()
+        impatient.forget(1)
+        program = "import sys, firststory; firststory.Monitor(sys.argv[1], wait=3600).mark_read()"
+        subprocess.run([sys.executable, "-c", program, monitor.path], check=True, timeout=20)
+
+
+def test_a_backup_of_a_first_version_store_has_no_words_of_a_killed_forget(monitor, tmp_path_factory):
+    monitor.ingest([SECRET, "Ferry sinks off Lombok"])
+    kill_during(monitor, "forget(1)")
+    with closing(sqlite3.connect(monitor.path)) as connection:
+        connection.executescript("DELETE FROM settings WHERE name LIKE 'job %'; PRAGMA user_version = 1")
+    back_up(monitor.path, copy := tmp_path_factory.mktemp("backups") / "copy.db")
+    assert b"xwvutsrk" not in copy.read_bytes()
+
+
+def test_a_follow_loses_a_forgotten_title_that_was_stored_uncut(monitor):
+    title = "Zqxwvutsrk" + " parakeet" * 100
+    monitor.ingest([{"title": title}])
+    monitor.watches.follow(examples=1, label=title)
+    monitor.forget(1)
+    assert b"xwvutsrk" not in files_of(monitor)
 
 
 def test_a_follow_loses_a_forgotten_title_but_not_a_given_label(monitor):

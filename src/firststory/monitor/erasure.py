@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import msgspec
 
+from firststory.brevity import shortened
 from firststory.errors import BusyError, NotFoundError, OptionError, StoreError
 from firststory.monitor import alerting
 from firststory.monitor.references import StoryRef, each, story_number
@@ -14,6 +15,8 @@ from firststory.store.database import Database, as_json
 from firststory.store.jobs import Job
 
 _FORGOTTEN_SOURCES = "forgotten sources"
+_RESUME_WAIT_SECONDS = 0.5
+"""For readers. Every program that opens the store tries, so a long read must not hold them all up."""
 
 
 @contextmanager
@@ -30,7 +33,7 @@ def resume(db: Database) -> list[str]:
         return []
     try:
         with db.locked("eraser", wait=False):
-            if _finish(db):
+            if _finish(db, wait=_RESUME_WAIT_SECONDS):
                 return []
         cause = "Another program is still reading it"
     except BusyError:
@@ -54,12 +57,12 @@ def forget(db: Database, given: Iterable[StoryRef] | StoryRef, source: str | Non
     return len(numbers)
 
 
-def _finish(db: Database, rewrite_snapshots: Callable[[], None] | None = None) -> bool:
+def _finish(db: Database, rewrite_snapshots: Callable[[], None] | None = None, wait: float | None = None) -> bool:
     """Snapshots that are not rewritten are deleted, and later rebuilt."""
     if jobs.progress(db, Job.SCRUB) is None:
         return True
     snapshots = list(db.path.parent.glob(f"{glob.escape(db.path.name)}-detector*"))
-    if is_scrubbed := erasure.scrub(db):
+    if is_scrubbed := erasure.scrub(db, wait):
         if snapshots and rewrite_snapshots:
             rewrite_snapshots()
         else:
@@ -83,7 +86,7 @@ def _stories_of(db: Database, source: str) -> list[int]:
 def _relabel_follows(db: Database, titles: set[str], forgotten: Collection[int]) -> None:
     """A follow that is named after a forgotten story takes the title of another of its examples."""
     for watch, rule in alerting.rules(db).items():
-        if rule.follows and rule.label in titles:
+        if rule.follows and shortened(rule.label) in titles:
             examples = stories.get(db, [number for number in rule.examples if number not in forgotten])
             label = next((one.headline for one in examples if one.headline not in titles), f"Follow {watch}")
             watches.set_rule(db, watch, as_json(msgspec.structs.replace(rule, label=label)))

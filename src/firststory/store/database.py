@@ -63,10 +63,14 @@ class Database:
                 for statement in ("BEGIN IMMEDIATE", "ROLLBACK", "PRAGMA journal_mode = WAL"):
                     self.rows(statement)
 
-    def empty_log(self) -> bool:
-        """False if a long read kept it from finishing."""
+    def empty_log(self, wait: float | None = None) -> bool:
+        """False if a long read kept it from finishing. While it waits for readers, all writers wait too."""
         with self._only_writer():
-            return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.rows(f"PRAGMA busy_timeout = {(self._wait if wait is None else wait) * 1000:.0f}")
+            try:
+                return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                self.rows(f"PRAGMA busy_timeout = {self._wait * 1000:.0f}")
 
     def beside(self, suffix: str) -> Path:
         return self.path.with_name(f"{self.path.name}-{suffix}")

@@ -64,7 +64,7 @@ def _hand_over_alerts(db: Database, listed: str) -> None:
     db.run("DELETE FROM alerts WHERE story = 0")
 
 
-def scrub(db: Database) -> bool:
+def scrub(db: Database, wait: float | None) -> bool:
     """Rewrite the index in steps, between which others may write, and empty the log. False if a reader held the log."""
     pages = -500  # a negative count starts a merge of everything, and a positive one goes on with it
     while True:
@@ -74,4 +74,4 @@ def scrub(db: Database) -> bool:
             if db.value("SELECT total_changes()") - before < 2:
                 break
         pages = abs(pages)
-    return db.empty_log()
+    return db.empty_log(wait)

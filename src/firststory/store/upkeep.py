@@ -65,8 +65,12 @@ def backup(db: Database, path: Path) -> None:
 
 
 def _scrub_copy(connection: sqlite3.Connection) -> None:
-    """The index of a store whose `forget` or `prune` has not finished still holds the deleted words."""
-    if connection.execute("SELECT 1 FROM settings WHERE name = ?", [jobs.setting_of(Job.SCRUB)]).fetchall():
+    """The index of a store whose `forget` or `prune` has not finished still holds the deleted words.
+
+    A store of the first version does not record whether one has.
+    """
+    sql = "SELECT 1 FROM settings, pragma_user_version WHERE name = ? OR user_version = 1"
+    if connection.execute(sql, [jobs.setting_of(Job.SCRUB)]).fetchall():
         connection.executescript(
             "PRAGMA journal_mode = OFF; PRAGMA secure_delete = ON; INSERT INTO search (search) VALUES ('optimize')"
         )
