@@ -1,3 +1,4 @@
+import json
 import signal
 import sqlite3
 import subprocess
@@ -184,3 +185,10 @@ def test_a_backup_removes_what_a_killed_one_left_but_not_a_file_in_the_making(fi
         file.flush()
         filled.backup(folder / "tuesday.db")
     assert sorted(path.name for path in folder.iterdir()) == ["report.md", "tuesday.db"]
+
+
+def test_forgetting_a_source_also_removes_its_items_that_were_set_aside(monitor):
+    item = json.dumps({"story": SECRET})
+    monitor._db.run("INSERT INTO inbox (time, item, error) VALUES (0, ?, 'there was not enough memory')", item)
+    monitor.forget(source="Leak.example")
+    assert (monitor.status().set_aside, b"xwvutsrk" in files_of(monitor)) == (0, False)

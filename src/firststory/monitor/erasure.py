@@ -10,7 +10,7 @@ from firststory.brevity import shortened
 from firststory.errors import BusyError, NotFoundError, OptionError, StoreError
 from firststory.monitor import alerting
 from firststory.monitor.references import StoryRef, each, story_number
-from firststory.store import erasure, jobs, search, stories, watches
+from firststory.store import erasure, inbox, jobs, search, stories, watches
 from firststory.store.database import Database, as_json
 from firststory.store.jobs import Job
 
@@ -73,11 +73,14 @@ def _finish(db: Database, rewrite_snapshots: Callable[[], None] | None = None, w
 
 
 def _stories_of(db: Database, source: str) -> list[int]:
-    """A source's hash is kept, so that forgetting it again is not taken for a misspelling."""
+    """Also removes its items that were set aside, and keeps its hash, so that a second `forget` is no error."""
     with db.writing():
         numbers, key = stories.of_source(db, source), search.facet("source", source)
+        aside = [row for row, name in inbox.set_aside_sources(db).items() if search.facet("source", name) == key]
+        if inbox.remove(db, aside):
+            jobs.start(db, Job.SCRUB)
         if key not in (forgotten := db.setting(_FORGOTTEN_SOURCES, [])):
-            if not numbers:
+            if not (numbers or aside):
                 raise NotFoundError(f'no story has the source "{source}". `search` shows how sources are written.')
             db.set(_FORGOTTEN_SOURCES, [*forgotten, key])
     return numbers

@@ -65,7 +65,7 @@ class Intake:
         notes = student.notes([_as_detected(arrivals[at]) for at in unknown])
         return Prepared(arrivals, keys, notes, {at: row for row, at in enumerate(unknown)}, student)
 
-    def admit(self, batch: Prepared, run: Run, also: Callable[[], None] | None = None) -> Admitted:
+    def admit(self, batch: Prepared, run: Run, also: Callable[[], object] | None = None) -> Admitted:
         """`also` is called within the transaction."""
         db, now = self._db, self._clock()
         with self._deciding:

@@ -48,8 +48,8 @@ def count_attempts(db: Database, ids: Sequence[int], step: int) -> None:
     db.run(f"UPDATE inbox SET attempts = attempts + ? WHERE id IN {EACH}", step, as_json(ids))
 
 
-def remove(db: Database, ids: Sequence[int]) -> None:
-    db.run(f"DELETE FROM inbox WHERE id IN {EACH}", as_json(ids))
+def remove(db: Database, ids: Sequence[int]) -> int:
+    return db.run(f"DELETE FROM inbox WHERE id IN {EACH}", as_json(ids))
 
 
 def set_aside(db: Database, row: int, error: str) -> list[tuple[int, str]]:
@@ -59,6 +59,11 @@ def set_aside(db: Database, row: int, error: str) -> list[tuple[int, str]]:
     found = db.rows(sql, error, row)
     db.run("DELETE FROM inbox WHERE id = ? AND feed IN (SELECT id FROM feeds WHERE removed)", row)
     return found
+
+
+def set_aside_sources(db: Database) -> dict[int, str]:
+    source = "coalesce(json_extract(item, '$.story.source'), '')"
+    return dict(db.rows(f"SELECT id, {source} FROM inbox WHERE error != '' AND json_valid(item)"))
 
 
 def restore(db: Database) -> None:
