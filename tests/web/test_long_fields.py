@@ -31,3 +31,13 @@ def test_a_very_long_field_is_kept_whole_but_shown_and_sent_in_short(start, publ
     assert [name for name, size in sizes.items() if size > LONG / 2] == []
     stored = server.client.get("/api/stories/1").json()
     assert {field: stored[field] for field in story} == story
+
+
+def test_a_failing_feeds_long_title_is_shown_in_short(served, publisher):
+    opml = f'<opml><body><outline text="{"Quay " * LONG}" xmlUrl="{publisher.url("/gone")}"/></body></opml>'
+    served.client.post("/api/files", files={"file": ("feeds.opml", opml)}).raise_for_status()
+    served.site.monitor.poll()
+    for path in ("/", "/feeds", "/digest.atom", "/api/digest"):
+        page = served.client.get(path).text
+        assert "Quay Quay" in page
+        assert len(page) < LONG, path

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from firststory.brevity import shortened
 from firststory.monitor import addresses
 from firststory.monitor.feeds import EVERY, subscribed
 from firststory.monitor.timing import is_ahead
@@ -85,5 +86,5 @@ def _gap(spans: list[Missed], rows: dict[int, FeedRow], now: float) -> Gap:
 
 def _named(feed: FeedRow, cause: str) -> str:
     """A digest may be shared, and any part of an address but its host may be a secret."""
-    name = feed.title or addresses.host(feed.url)
+    name = shortened(feed.title) or addresses.host(feed.url)
     return addresses.hosts_only(f"{name} ({feed.error})" if cause == FAILING else name, feed.url, feed.moved)
