@@ -24,13 +24,13 @@ CHRONICLE = $(DATA)/storylines/chronicle-train.jsonl.xz
 # A shooting's event runs from the crime to the verdict, so that stream also shows what is not one storyline.
 LINKER = $(EVENTS) --storylines $(CHRONICLE) --storylines $(DATA)/events/shootings-train.jsonl.xz \
 	--from-scratch --background $(DATA)/other/rss-en.jsonl.xz
-DETECTION = src/firststory/detection
+PACKAGE = src/firststory
 
 models: .venv/.testable
-	$(BIN)/firststory train $(LINKER) -o $(DETECTION)/linker/models/default.npz
-	$(BIN)/firststory train $(LINKER) --encoder minilm -o $(DETECTION)/linker/models/encoder.npz
-	$(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch -o $(DETECTION)/tracking/models/default.npz
-	$(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch --encoder minilm -o $(DETECTION)/tracking/models/encoder.npz
+	$(BIN)/firststory train $(LINKER) -o $(PACKAGE)/detection/linker/models/default.npz
+	$(BIN)/firststory train $(LINKER) --encoder minilm -o $(PACKAGE)/detection/linker/models/encoder.npz
+	$(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch -o $(PACKAGE)/tracking/models/default.npz
+	$(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch --encoder minilm -o $(PACKAGE)/tracking/models/encoder.npz
 	$(BIN)/python tools/fit_hindsight.py $(DATA)
 	$(BIN)/python tools/fit_makkonen.py $(EVENTS)
 

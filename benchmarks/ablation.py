@@ -11,39 +11,41 @@ import numpy as np
 
 import firststory
 from firststory.analysis import evidence as e
-from firststory.detection.layout import EVENT
-from firststory.detection.training import linking
-from firststory.detection.training.variants import BACKGROUND
+from firststory.detection.arrays import EVENT
+from firststory.training import linker
+from firststory.training.augmentation.variants import BACKGROUND
 
 FEW_EVENTS = 100
 
 
 def without_kind(kind, flags=0):
-    def ablate(studied):
-        kept = studied.evidence.entries["kind"] != kind
-        entries = studied.evidence.entries[kept]
+    def ablate(analyzed):
+        kept = analyzed.evidence.entries["kind"] != kind
+        entries = analyzed.evidence.entries[kept]
         entries["flags"] &= ~np.uint8(flags)
-        bounds = np.append(0, kept.cumsum())[studied.evidence.bounds]
-        return studied._replace(evidence=studied.evidence._replace(entries=entries, bounds=bounds))
+        bounds = np.append(0, kept.cumsum())[analyzed.evidence.bounds]
+        return analyzed._replace(evidence=analyzed.evidence._replace(entries=entries, bounds=bounds))
 
     return ablate
 
 
-def with_boilerplate(studied):
-    sentences = studied.evidence.sentences.copy()
+def with_boilerplate(analyzed):
+    sentences = analyzed.evidence.sentences.copy()
     sentences["terms"], sentences["aside"] = 0, False
-    return studied._replace(evidence=studied.evidence._replace(sentences=sentences))
+    return analyzed._replace(evidence=analyzed.evidence._replace(sentences=sentences))
 
 
 ABLATIONS = {
-    "nothing": lambda studied: studied,
+    "nothing": lambda analyzed: analyzed,
     "names": without_kind(e.NAME, e.IN_NAME),
     "places": without_kind(e.PLACE),
     "times in the text": without_kind(e.TIME),
     "numbers": without_kind(e.NUMBER),
     "word fragments": without_kind(e.FRAGMENT),
     "boilerplate removal": with_boilerplate,
-    "publication times": lambda studied: studied._replace(stories=[replace(one, time=None) for one in studied.stories]),
+    "publication times": lambda analyzed: analyzed._replace(
+        stories=[replace(one, time=None) for one in analyzed.stories]
+    ),
 }
 
 
@@ -66,13 +68,13 @@ def figures(model, batches):
 def main(shared):
     background = list(firststory.read(shared / "data/other/rss-en.jsonl.xz"))
     streams = [halves(list(firststory.read(path))) for path in sorted(shared.glob("data/events/*-train.jsonl.xz"))]
-    folds = [[linking.family_of(half, background, None, 0) for half in fold] for fold in zip(*streams, strict=True)]
+    folds = [[linker.family_of(half, background, None, 0) for half in fold] for fold in zip(*streams, strict=True)]
     print("| left out | B-cubed F1 | first-story F1 | B-cubed F1, all variants |\n|---|---|---|---|")
     for name, ablate in ABLATIONS.items():
         ablated = [[[list(map(ablate, one)) for one in family] for family in fold] for fold in folds]
         whole, varied = [], []
         for taught, tested in (ablated, ablated[::-1]):
-            model = linking.learn(linking.untrained(reads_vectors=False), EVENT, taught, 0, linking.ROUNDS)
+            model = linker.learn(linker.untrained(reads_vectors=False), EVENT, taught, 0, linker.ROUNDS)
             for family in tested:
                 scores = [figures(model, one) for one in family if sum(len(batch.stories) for batch in one) > 100]
                 whole.append(scores[0])

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.annotations import Analysis, analyze, analyze_batches
-from firststory.analysis.identification import language_of
-from firststory.batching import batched
-from firststory.reading import read, read_rows
-from firststory.story import Story
+from firststory.analysis.language_id import language_of
+from firststory.core.batches import batched
+from firststory.core.story import Story
+from firststory.files import read, read_rows
 
 ONE_LANGUAGE = {
     "events/headlines-train": "en",

@@ -10,7 +10,7 @@ from streams import dated, retold, write
 from timing import FIRSTSTORY, timed, unpacked
 
 import firststory
-from firststory.reading import read_rows
+from firststory.files import read_rows
 from firststory.sample import PATH as SAMPLE
 
 METHODS = ("default", "gac", "incr")

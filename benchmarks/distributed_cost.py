@@ -16,11 +16,10 @@ import numpy as np
 from clustering import long_archive
 from distributed import Client, LocalCluster
 
-from firststory import sample
+from firststory import cluster, sample
+from firststory.clustering.hindsight.method import Hindsight
 from firststory.distributed.analyses import analyze_pieces
 from firststory.distributed.archive import RemoteArchive
-from firststory.hierarchy.clustering import cluster
-from firststory.hierarchy.hindsight.method import Hindsight
 
 STORIES_A_FILE, MANY = 2000, 100_000_000
 FEW_FILES = 10

@@ -6,16 +6,16 @@ python benchmarks/makkonen.py ../shared/data/other/articles.jsonl.xz
 import sys
 
 import firststory
-from firststory.batching import batched
+from firststory.core.batches import batched
 
 EVERY_EVENT = 2500
 
 
-def compare_with_every_event(method, studied):
+def compare_with_every_event(method, analyzed):
     """Both detectors remember the full comparison's decisions, so that one difference does not breed others."""
     whole, short = firststory.Detector(method, shortlist=EVERY_EVENT), firststory.Detector(method)
     decided = scored = 0
-    for batch in studied:
+    for batch in analyzed:
         expected = whole.decide(batch)
         for one, other in zip(expected, short.decide(batch, expected), strict=True):
             decided += (one.new, one.why) != (other.new, other.why)
@@ -24,9 +24,9 @@ def compare_with_every_event(method, studied):
 
 
 def main(path):
-    studied = list(map(firststory.Detector("makkonen").study, batched(firststory.read(path))))
+    analyzed = list(map(firststory.Detector("makkonen").analyze, batched(firststory.read(path))))
     for method in ("makkonen", "skew"):
-        compare_with_every_event(method, studied)
+        compare_with_every_event(method, analyzed)
 
 
 if __name__ == "__main__":

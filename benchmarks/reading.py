@@ -3,7 +3,7 @@
 import sys
 import time
 
-from firststory.reading import read_batches
+from firststory.files import read_batches
 
 
 def microseconds_per_story(path: str) -> float:

@@ -29,8 +29,8 @@ from streams import dated, retold, write
 from timing import FIRSTSTORY, timed, unpacked
 
 import firststory
+from firststory.clustering.method import METHODS as CLUSTER_METHODS
 from firststory.detection.method import METHODS as DETECT_METHODS
-from firststory.hierarchy.method import METHODS as CLUSTER_METHODS
 
 WAYS = ("command", "Python", "HTTP")
 A_DAY, POSTED_AT_ONCE, FEED_ITEMS = 2000, 500, 1000

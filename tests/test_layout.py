@@ -1,41 +1,41 @@
 import ast
+from collections import Counter
 from pathlib import Path
 
 import firststory
 
 SOURCE = Path(firststory.__file__).parent
-LAYERS = [
-    "sample",
-    "reading",
-    "analysis",
-    "results",
-    "detection",
-    "hierarchy",
-    "evaluation",
-    "store",
-    "monitor",
-    "distributed",
-    "web",
-    "cli",
-]
+LAYERS = """sample core kernels files analysis detection tracking summaries clustering training results evaluation store
+    monitor distributed api web cli""".split()  # noqa: SIM905
+MODULES = {
+    ".".join(path.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in SOURCE.rglob("*.py")
+    if path not in (SOURCE / "__init__.py", SOURCE / "__main__.py")
+}
 
 
-def imported_packages(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom | ast.Import):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            names = [f"{prefix}{alias.name}".split(".") for alias in node.names]
-            yield from (name[1] for name in names if name[0] == "firststory" and len(name) > 1 and name[1] in LAYERS)
+def imports_of(module):
+    """Also those inside functions, and those that only types need."""
+    for node in ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.module.partition(".")[0] == "firststory":
+            for alias in node.names:
+                name = f"{node.module}.{alias.name}".removeprefix("firststory.")
+                if (found := name if name in MODULES else name.rpartition(".")[0]) in MODULES:
+                    yield found
 
 
-def test_a_package_imports_only_from_those_above_it():
-    upward = []
-    for path in SOURCE.rglob("*.py"):
-        package = path.relative_to(SOURCE).parts[0]
-        if package not in ("__init__.py", "__main__.py"):
-            allowed = LAYERS[: LAYERS.index(package) + 1] if (SOURCE / package).is_dir() else []
-            upward += [(path.name, other) for other in imported_packages(path) if other not in allowed]
-    assert upward == []
+def layer_of(module):
+    return LAYERS.index(module.partition(".")[0])
+
+
+def test_a_package_imports_only_from_those_before_it():
+    assert [(ours, other) for ours in MODULES for other in imports_of(ours) if layer_of(other) > layer_of(ours)] == []
+
+
+def test_no_folder_has_too_many_modules():
+    sizes = Counter(path.parent.name for path in MODULES.values() if path.name != "__init__.py")
+    assert sizes.pop("firststory") == 1
+    assert {folder: size for folder, size in sizes.items() if size > 20} == {}
 
 
 def test_every_public_name_can_be_imported():

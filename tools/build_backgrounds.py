@@ -21,8 +21,7 @@ from collections import Counter
 import numpy as np
 import wordfreq
 
-from firststory.analysis.background import Background
-from firststory.analysis.language import FOLDER, Language
+from firststory.analysis.language import FOLDER, Background, Language
 from firststory.analysis.words import Words
 
 LANGUAGES = "ar bg ca cs da de el en es fi fr he hi hu id it ja lt nl no pl pt ro ru sk sl sv tr uk zh"

@@ -18,7 +18,7 @@ import numpy as np
 import wordfreq
 from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
-from firststory.analysis import spans
+from firststory.analysis import tokens as spans
 from firststory.analysis import tokens as t
 from firststory.analysis.characters import fold, unaccent
 from firststory.analysis.language import FOLDER, Language
@@ -30,8 +30,8 @@ from firststory.analysis.places import Gazetteer
 from firststory.analysis.places.tagger import PlaceTagger
 from firststory.analysis.times import TimeTagger
 from firststory.analysis.words import Words
-from firststory.kernels import Array
-from firststory.keys import keys_of
+from firststory.kernels.compiler import Array
+from firststory.kernels.keys import keys_of
 
 CORPORA = {
     "en": [

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 import firststory
+from firststory.clustering.hindsight.method import FORMAT, WEIGHTS
 from firststory.detection import snapshot
-from firststory.hierarchy.hindsight.method import FORMAT, WEIGHTS
-from firststory.hierarchy.hindsight.training import examples_of, fit_network
+from firststory.training.hindsight import examples_of, fit_network
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import firststory
-from firststory.batching import batched
+from firststory.core.batches import batched
 from firststory.detection.makkonen import fit_skew_models
 from firststory.detection.makkonen.models import FITTED
 from firststory.evaluation import evaluate
@@ -30,11 +30,11 @@ class Stream:
 
     def __init__(self, path):
         self.stories = list(firststory.read(path))
-        self._studied = list(map(firststory.Detector("makkonen").study, batched(self.stories)))
+        self._analyzed = list(map(firststory.Detector("makkonen").analyze, batched(self.stories)))
 
     def score(self, method, **options):
         detector = firststory.Detector(method, **options)
-        run = [decision for batch in self._studied for decision in detector.decide(batch)]
+        run = [decision for batch in self._analyzed for decision in detector.decide(batch)]
         return evaluate(self.stories, run, measures="makkonen_mean_f1").makkonen_mean_f1
 
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from firststory import sample
-from firststory.errors import (
+from firststory.core.errors import (
     BusyError,
     FirstStoryError,
     InputError,
@@ -18,37 +18,31 @@ from firststory.errors import (
     OptionError,
     StoreError,
 )
-from firststory.records import Records
-from firststory.story import Decision, Story
+from firststory.core.records import Records
+from firststory.core.story import Decision, Story
 
 if TYPE_CHECKING:
-    from firststory.detection.detector import Detector, detect
+    from firststory.api import analyze, cluster, detect, track
+    from firststory.detection.detector import Detector
     from firststory.detection.linker.model import Model
-    from firststory.detection.tracking import Match, Topic, Tracker, track
-    from firststory.detection.training.trainer import train
-    from firststory.distributed import analyze, cluster
     from firststory.evaluation import evaluate
+    from firststory.files import Stories, read
     from firststory.monitor import Monitor
-    from firststory.reading import Stories, read
+    from firststory.tracking import Match, Topic, Tracker
+    from firststory.training.trainer import train
 
 __version__ = "0.1.0"
 
 # These load on first use, because numba takes a second that `--help` and read-only commands should not pay.
 _HOMES = {
-    "Detector": "detection.detector",
-    "detect": "detection.detector",
-    "Model": "detection.linker.model",
-    "analyze": "distributed",
-    "evaluate": "evaluation",
-    "Monitor": "monitor",
-    "Match": "detection.tracking",
-    "Topic": "detection.tracking",
-    "Tracker": "detection.tracking",
-    "cluster": "distributed",
-    "read": "reading",
-    "Stories": "reading",
-    "track": "detection.tracking",
-    "train": "detection.training.trainer",
+    "api": ("analyze", "cluster", "detect", "track"),
+    "detection.detector": ("Detector",),
+    "detection.linker.model": ("Model",),
+    "evaluation": ("evaluate",),
+    "files": ("Stories", "read"),
+    "monitor": ("Monitor",),
+    "tracking": ("Match", "Topic", "Tracker"),
+    "training.trainer": ("train",),
 }
 
 __all__ = [
@@ -81,9 +75,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{home}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -8,8 +8,8 @@ import pytest
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.annotations import analyze, analyze_batches
 from firststory.analysis.evidence import NAME, PLACE, TIME
-from firststory.errors import OptionError
-from firststory.reading import as_stories
+from firststory.core.errors import OptionError
+from firststory.files import as_stories
 
 STORM = {
     "id": "storm",

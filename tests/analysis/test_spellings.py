@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firststory import analyze
+from firststory.analysis.markup import prose_of
 from firststory.analysis.places import Gazetteer
-from firststory.analysis.prose import prose_of
 
 WORLD = Gazetteer.load()
 CITIES = [

@@ -2,7 +2,7 @@ import gc
 import weakref
 
 from firststory.analysis import analyzer
-from firststory.story import Story
+from firststory.core.story import Story
 
 
 def test_dropped_word_tables_are_freed_without_a_collection(monkeypatch):

@@ -11,13 +11,13 @@ from rich.console import Console
 
 from firststory.cli.options import parse_map, refuse_overwriting
 from firststory.cli.output import inert
-from firststory.errors import OptionError
+from firststory.core.errors import OptionError
 
 PROGRAM = """
 import typer
 from firststory import cli
 from firststory.cli import options, output
-from firststory.writing import open_records
+from firststory.files.output import open_records
 
 app = typer.Typer(pretty_exceptions_enable=False)
 

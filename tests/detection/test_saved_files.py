@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import firststory
+from firststory.core.errors import InputError
 from firststory.detection import snapshot
-from firststory.detection.linker.inputs import with_inputs
+from firststory.detection.linker.model import with_inputs
 from firststory.detection.linker.network import batch_log_odds
-from firststory.errors import InputError
 
 
 def test_a_model_gives_the_same_odds_once_inputs_are_added():

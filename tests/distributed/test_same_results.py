@@ -12,15 +12,15 @@ from distributed import Client
 from streams import made_up
 
 import firststory
-from firststory import Story, distributed
+from firststory import Story, api
 from firststory.cli.commands.cluster import cluster as cluster_command
-from firststory.detection.detector import Studied
+from firststory.clustering import archive as pieces
+from firststory.clustering import forest
+from firststory.clustering.hindsight.passes import Reading
+from firststory.core.errors import InputError, OptionError
+from firststory.detection.detector import Analyzed
 from firststory.distributed import archive, tasks, workers
-from firststory.errors import InputError, OptionError
-from firststory.hierarchy import archive as pieces
-from firststory.hierarchy import forest
-from firststory.hierarchy.hindsight.passes import Reading
-from firststory.reading.sources import Source
+from firststory.files.sources import Source
 
 
 def save(path, stories):
@@ -55,13 +55,13 @@ def files(tmp_path, monkeypatch, sample):
 )
 def test_clusters_equal_those_of_one_machine(dask, files, method, options):
     expected = firststory.cluster(files, method, **options)
-    found = distributed.cluster(files, method, scheduler=dask.address, **options)
+    found = api.cluster(files, method, scheduler=dask.address, **options)
     assert found == expected
     assert np.array_equal(found.linkage(), expected.linkage())
 
 
 def test_the_text_stays_on_the_workers_until_a_summary_or_a_search_needs_it(dask, files):
-    expected, found = firststory.cluster(files[:2], "gac"), distributed.cluster(files[:2], "gac", scheduler=dask.client)
+    expected, found = firststory.cluster(files[:2], "gac"), api.cluster(files[:2], "gac", scheduler=dask.client)
     assert not any(story.title or story.text for story in found.root.outlines)
     assert found.root.stories == expected.root.stories
     assert found.to_html() == expected.to_html()
@@ -72,7 +72,7 @@ def test_the_text_stays_on_the_workers_until_a_summary_or_a_search_needs_it(dask
 def test_analyses_equal_those_of_one_machine(dask, files):
     Path("places.csv").write_text("name,lat,lon\nLisbon,1,2\n")
     expected = firststory.analyze(files, places="places.csv")
-    found = distributed.analyze(files, places="places.csv", scheduler=dask.address)
+    found = api.analyze(files, places="places.csv", scheduler=dask.address)
     assert found == expected != firststory.analyze(files)
     assert [one.story.text for one in found] == [one.story.text for one in expected]
 
@@ -88,38 +88,38 @@ def test_the_commands_write_the_same_bytes(dask, files, run, command, name):
 
 
 def test_an_empty_archive_gives_nothing(dask, files):
-    assert distributed.cluster(files[7], scheduler=dask.address) == []
-    assert distributed.analyze(files[7], scheduler=dask.address) == []
+    assert api.cluster(files[7], scheduler=dask.address) == []
+    assert api.analyze(files[7], scheduler=dask.address) == []
 
 
 def test_a_broken_file_is_reported_as_on_one_machine(dask, files):
     files[3].write_text('{"title": "Whole"}\n{"title": \n')
     with pytest.raises(InputError, match=r"3\.jsonl, line 2"):
-        distributed.cluster(files, scheduler=dask.address)
+        api.cluster(files, scheduler=dask.address)
 
 
 def test_vectors_of_two_lengths_are_refused_though_no_worker_sees_both(dask, tmp_path):
     rows = [{"title": f"Story {n}", "vector": [1.0] * (3 if n < pieces.PIECE_STORIES else 4)} for n in range(50)]
     (path := tmp_path / "vectors.jsonl").write_text("\n".join(map(json.dumps, rows)))
     with pytest.raises(InputError, match="vectors of 4 numbers follow ones of 3"):
-        distributed.cluster(path, scheduler=dask.address, encoder="vectors")
+        api.cluster(path, scheduler=dask.address, encoder="vectors")
 
 
 def test_a_worker_with_another_version_is_refused(dask, files, monkeypatch):
     monkeypatch.setattr(tasks, "installation", lambda: 1)
     with pytest.raises(OptionError, match="another version"):
-        distributed.cluster(files, scheduler=dask.address)
+        api.cluster(files, scheduler=dask.address)
 
 
 @pytest.mark.parametrize("stories", [[{"title": "In memory"}], "-", 7])
 def test_the_workers_need_files(dask, stories):
     with pytest.raises(OptionError, match="to files"):
-        distributed.cluster(stories, scheduler=dask.address)
+        api.cluster(stories, scheduler=dask.address)
 
 
 def test_the_caller_reads_no_file(dask, files, monkeypatch):
     monkeypatch.setattr(Source, "stories", lambda _: pytest.fail("a file was read here"))
-    assert distributed.cluster(files, "incr", scheduler=dask.address)
+    assert api.cluster(files, "incr", scheduler=dask.address)
     cluster_command(files, output=Path("out.jsonl"), method="incr", scheduler=dask.address)
     assert Path("out.jsonl").stat().st_size
 
@@ -128,15 +128,15 @@ def test_a_closed_client_is_refused(dask, files):
     with Client(dask.address, set_as_default=False) as client:
         pass
     with pytest.raises(OptionError, match="closed"):
-        distributed.cluster(files, scheduler=client)
+        api.cluster(files, scheduler=client)
 
 
 def test_no_evidence_of_the_default_method_comes_to_the_caller(dask, files, monkeypatch):
     received, result = [], workers.Workers.result
     monkeypatch.setattr(workers.Workers, "result", lambda *both: received.append(result(*both)) or received[-1])
-    distributed.cluster(files, scheduler=dask.address, shard_size=120)
+    api.cluster(files, scheduler=dask.address, shard_size=120)
     assert sum(isinstance(one, Reading) for one in received) > 6  # the shards, and some bridges
-    assert not any(isinstance(part, Studied | Story) for one in received for part in one)
+    assert not any(isinstance(part, Analyzed | Story) for one in received for part in one)
 
 
 def test_an_address_where_no_scheduler_answers_is_named(files, monkeypatch):
@@ -144,7 +144,7 @@ def test_an_address_where_no_scheduler_answers_is_named(files, monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(OptionError, match=r"no Dask scheduler answers at 127\.0\.0\.1"):
-            distributed.cluster(files, scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
+            api.cluster(files, scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
 
 
 def kill_mid_run(monkeypatch, dask, stage, then=lambda: None):
@@ -167,9 +167,9 @@ def kill_mid_run(monkeypatch, dask, stage, then=lambda: None):
 @pytest.mark.parametrize(
     ("function", "stage", "options"),
     [
-        (distributed.cluster, "map_shards", {"shard_size": 100}),
-        (distributed.cluster, "map", {"method": "gac", "bucket_size": 50}),
-        (distributed.analyze, "map_pieces", {}),
+        (api.cluster, "map_shards", {"shard_size": 100}),
+        (api.cluster, "map", {"method": "gac", "bucket_size": 50}),
+        (api.analyze, "map_pieces", {}),
     ],
 )
 def test_a_worker_killed_mid_run_changes_nothing(dask, files, monkeypatch, function, stage, options):
@@ -184,11 +184,11 @@ def test_a_run_with_no_workers_says_so_and_goes_on_when_one_joins(dask, files, m
     monkeypatch.setattr(workers.log, "warning", lambda message, *_: (said.append(message), dask.hire(1)))
     for pid in list(dask.workers):
         dask.kill(pid)
-    assert distributed.cluster(files, "incr", scheduler=dask.address) == firststory.cluster(files, "incr")
+    assert api.cluster(files, "incr", scheduler=dask.address) == firststory.cluster(files, "incr")
     assert said == ["%s has no workers. Waiting for one to join."]
 
 
 def test_files_that_changed_before_they_were_read_again_stop_the_run(dask, files, monkeypatch):
     kill_mid_run(monkeypatch, dask, "map_pieces", lambda: [save(file, made_up(80, seed=1)) for file in files[:-1]])
     with pytest.raises(InputError, match="has changed"):
-        distributed.cluster(files, "incr", scheduler=dask.address)
+        api.cluster(files, "incr", scheduler=dask.address)

@@ -3,10 +3,10 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from firststory.errors import OptionError
+from firststory.core.errors import OptionError
+from firststory.core.story import Story
 from firststory.evaluation import FIRST_STORIES, Bootstrap, Gold, Outcome, evaluate
 from firststory.evaluation.runs import Run
-from firststory.story import Story
 
 RANDOM = np.random.default_rng(1)
 TRUTH = RANDOM.integers(80, size=400)

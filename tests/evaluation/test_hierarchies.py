@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy.cluster.hierarchy import linkage, to_tree
 
-from firststory.errors import InputError
+from firststory.core.errors import InputError
+from firststory.core.story import Story
 from firststory.evaluation import evaluate_hierarchy
-from firststory.story import Story
 
 
 def stream(labels):

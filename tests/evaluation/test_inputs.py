@@ -3,11 +3,11 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from firststory.errors import InputError
+from firststory.core.errors import InputError
+from firststory.core.records import Records
+from firststory.core.story import Decision, Story
 from firststory.evaluation import Gold, evaluate, evaluate_hierarchy
-from firststory.records import Records
-from firststory.story import Decision, Story
-from firststory.writing import open_records
+from firststory.files.output import open_records
 
 STREAM = [{"id": place, "event": event} for place, event in enumerate(["a", "a", None, "b", "b"], 1)]
 RUN = [

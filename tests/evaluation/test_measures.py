@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from sklearn import metrics
 
-from firststory.errors import OptionError
+from firststory.core.errors import OptionError
 from firststory.evaluation import CLUSTERING, Measure, evaluate
 from firststory.evaluation.contingency import Tables
 

@@ -5,9 +5,9 @@ import pytest
 from pytest import approx
 from scipy.stats import norm
 
-from firststory.errors import InputError, MissingExtraError, NotFoundError, OptionError
+from firststory.core.errors import InputError, MissingExtraError, NotFoundError, OptionError
+from firststory.core.story import Story
 from firststory.evaluation import evaluate, plot_det, plot_histograms, plot_recall_precision
-from firststory.story import Story
 
 DAYS = [1, 1, 3, 3, 4, 4]
 STREAM = [Story(event=event, time=datetime(2026, 3, day)) for event, day in zip("aaabba", DAYS, strict=True)]

@@ -1,9 +1,9 @@
 import pytest
 from pytest import approx
 
-from firststory.errors import InputError
+from firststory.core.errors import InputError
+from firststory.core.story import Story
 from firststory.evaluation import online_protocol, tracking_protocol
-from firststory.story import Story
 
 
 def stream(words):

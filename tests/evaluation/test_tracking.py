@@ -1,9 +1,9 @@
 import pytest
 from pytest import approx
 
-from firststory.errors import InputError, OptionError
+from firststory.core.errors import InputError, OptionError
+from firststory.core.story import Story
 from firststory.evaluation import evaluate, topics
-from firststory.story import Story
 
 STREAM = [Story(id=place, event=None if label == "." else label) for place, label in enumerate("ab.ababababc")]
 

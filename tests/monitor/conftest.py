@@ -4,8 +4,9 @@ from contextlib import closing
 import pytest
 from servers import MORNING, Server
 
-from firststory.monitor import Monitor, intake
-from firststory.monitor.student import Student
+from firststory.monitor import Monitor
+from firststory.monitor.ingest import writer
+from firststory.monitor.ingest.analyzer import BatchAnalyzer
 from firststory.store.options import Options
 
 
@@ -18,14 +19,16 @@ class Clock:
 
 
 @pytest.fixture(scope="session")
-def student():
-    return Student(Options({}, {}), {})
+def analyzer():
+    return BatchAnalyzer(Options({}, {}), {})
 
 
 @pytest.fixture(autouse=True)
-def _one_student(monkeypatch, student):
+def _one_analyzer(monkeypatch, analyzer):
     """Its word tables take longer to build than most tests take to run, and change no result."""
-    monkeypatch.setattr(intake, "Student", lambda stored, options: Student(stored, options) if options else student)
+    monkeypatch.setattr(
+        writer, "BatchAnalyzer", lambda stored, options: BatchAnalyzer(stored, options) if options else analyzer
+    )
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from firststory.errors import NotFoundError, OptionError
+from firststory.core.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor
 
 

@@ -11,9 +11,11 @@ from types import SimpleNamespace
 import pytest
 from servers import item, rss, until
 
-from firststory.errors import StoreError
-from firststory.monitor import Monitor, inbox, rounds, slots
-from firststory.monitor.intake import Intake
+from firststory.core.errors import StoreError
+from firststory.monitor import Monitor
+from firststory.monitor.feeds import connections, rounds
+from firststory.monitor.ingest import inbox
+from firststory.monitor.ingest.writer import Writer
 from firststory.store import schema
 
 DAY = 86400
@@ -25,7 +27,7 @@ BUDGET = item("Peru passes budget", "Congress in Lima approved higher school spe
 
 @pytest.fixture(autouse=True)
 def _short_waits(monkeypatch):
-    monkeypatch.setattr(slots, "SLOW", 0.02)
+    monkeypatch.setattr(connections, "SLOW", 0.02)
     monkeypatch.setattr(rounds, "QUIET", 0.1)
 
 
@@ -55,7 +57,7 @@ def titles(monitor):
 
 
 def test_an_alert_goes_out_while_feeds_of_the_same_host_hang(monitor, server):
-    for at in range(slots.AT_ONCE + 6):
+    for at in range(connections.AT_ONCE + 6):
         monitor.feeds.add(server.serve(f"/{at}", hang(server)))
     watched_feed(monitor, server, server.notify)
     server.serve("/feed", rss(COMET))
@@ -135,14 +137,14 @@ def test_polling_recovers_when_the_clock_is_put_back(monitor, server, clock, ahe
 
 
 def fail_on(monkeypatch, word, error, method="prepare"):
-    real = getattr(Intake, method)
+    real = getattr(Writer, method)
 
     def failing(self, batch, *others):
         if any(word in arrival.story.title for arrival in getattr(batch, "arrivals", batch)):
             raise error
         return real(self, batch, *others)
 
-    monkeypatch.setattr(Intake, method, failing)
+    monkeypatch.setattr(Writer, method, failing)
 
 
 @pytest.mark.parametrize(("error", "method"), [(MemoryError(), "prepare"), (KeyError("x"), "admit")])
@@ -179,11 +181,12 @@ def test_no_item_is_blamed_for_what_stops_them_all(monitor, server, monkeypatch,
 
 KILLED = """
 import os, sys
-from firststory.monitor import Monitor, intake, student
-from firststory.story import Story
+from firststory.monitor import Monitor
+from firststory.monitor.ingest import analyzer, writer
+from firststory.core.story import Story
 
-(ready := student.Student(student.Options({}, {}), {})).notes([Story(title="Fire in Leeds", lang="en")])
-intake.Student, prepare = lambda *options: ready, intake.Intake.prepare
+(ready := analyzer.BatchAnalyzer(analyzer.Options({}, {}), {})).notes([Story(title="Fire in Leeds", lang="en")])
+writer.BatchAnalyzer, prepare = lambda *options: ready, intake.Intake.prepare
 intake.Intake.prepare = lambda self, batch: os._exit(9) if "Poison" in str(batch) else prepare(self, batch)
 for _ in range(int(sys.argv[2])):
     if not (child := os.fork()):

@@ -4,10 +4,11 @@ from contextlib import closing
 import pytest
 
 import firststory
+from firststory.core.errors import InputError, StoreError
 from firststory.detection import detector
-from firststory.errors import InputError, StoreError
-from firststory.monitor import Monitor, lanes, upgrade
-from firststory.monitor.student import Student
+from firststory.monitor import Monitor, upgrade
+from firststory.monitor.ingest import detectors
+from firststory.monitor.ingest.analyzer import BatchAnalyzer
 from firststory.store import migrations, search
 from firststory.store.jobs import Job
 from firststory.store.migrations import Migration
@@ -51,12 +52,12 @@ def test_a_program_that_was_running_does_not_write_to_a_newer_store(filled, monk
         filled.mark_read()
 
 
-def test_a_snapshot_of_another_analysis_is_not_loaded(monitor, sample, student, monkeypatch):
+def test_a_snapshot_of_another_analysis_is_not_loaded(monitor, sample, analyzer, monkeypatch):
     monitor.ingest(sample[:9])
     monitor._intake.save(1)
-    assert lanes.Lane(monitor._db, 0, student)._position.story == 9
+    assert detectors.StoreDetector(monitor._db, 0, analyzer)._position.story == 9
     monkeypatch.setattr(detector, "analysis_fingerprint", lambda: "upgraded")
-    assert lanes.Lane(monitor._db, 0, Student(Options({}, {}), {}))._position.story == 0
+    assert detectors.StoreDetector(monitor._db, 0, BatchAnalyzer(Options({}, {}), {}))._position.story == 0
 
 
 def test_the_store_keeps_its_model_when_the_file_moves(monitor, sample, tmp_path):

@@ -15,7 +15,7 @@ from servers import Server
 
 import firststory
 from firststory.analysis.places import Gazetteer
-from firststory.errors import InputError
+from firststory.core.errors import InputError
 
 SAVED_AFTER = 60
 

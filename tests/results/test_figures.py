@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 import firststory
-from firststory import InputError, NotFoundError, OptionError, atlas
+from firststory import InputError, NotFoundError, OptionError
+from firststory.results import atlas
 
 
 @pytest.fixture(scope="module", params=["detect", "cluster"])

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from firststory.errors import BusyError, NotFoundError, StoreError
+from firststory.core.errors import BusyError, NotFoundError, StoreError
 from firststory.store import database, migrations, schema
 from firststory.store.migrations import Migration, open_store
 

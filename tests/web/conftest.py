@@ -7,8 +7,9 @@ import httpx
 import pytest
 import servers
 
-from firststory.monitor import Monitor, intake
-from firststory.monitor.student import Student
+from firststory.monitor import Monitor
+from firststory.monitor.ingest import writer
+from firststory.monitor.ingest.analyzer import BatchAnalyzer
 from firststory.store.options import Options
 from firststory.web.access import Access
 from firststory.web.server import Server
@@ -18,8 +19,8 @@ QUIET_CHROMIUM = ["--disable-gpu", "--disable-quic", "--disable-background-netwo
 
 
 @pytest.fixture(scope="session")
-def student():
-    return Student(Options({}, {}), {})
+def analyzer():
+    return BatchAnalyzer(Options({}, {}), {})
 
 
 @pytest.fixture(scope="session")
@@ -33,9 +34,9 @@ def sample_file(tmp_path_factory, sample):
 
 
 @pytest.fixture
-def start(tmp_path, sample_file, student, monkeypatch):
+def start(tmp_path, sample_file, analyzer, monkeypatch):
     """Start a real server on loopback. It has `url`, `site` and an HTTP `client`, and polls only if told to."""
-    monkeypatch.setattr(intake, "Student", lambda *options: student)  # its word tables are slow to build
+    monkeypatch.setattr(writer, "BatchAnalyzer", lambda *options: analyzer)  # its word tables are slow to build
 
     def started(*, empty=False, polling=False, kind=Monitor, name="news.db", **access):
         path = tmp_path / name

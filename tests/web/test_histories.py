@@ -21,7 +21,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from firststory.errors import OptionError
+from firststory.core.errors import OptionError
 from firststory.monitor import Monitor
 
 EXAMPLES = int(os.environ.get("FIRSTSTORY_FUZZ_EXAMPLES", 6))

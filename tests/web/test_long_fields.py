@@ -1,7 +1,7 @@
 import pytest
 
 import firststory
-from firststory.hierarchy import report
+from firststory.results import report
 
 LONG = 200_000
 TEXT = "Storm Odalys shut the port of Leixões in Portugal on Monday, and {} ships are waiting at anchor."

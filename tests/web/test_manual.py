@@ -15,7 +15,7 @@ import pytest
 from servers import item, rss
 
 from firststory.sample import PATH as SAMPLE
-from firststory.web.tokens import stored_token
+from firststory.web.access import stored_token
 
 DOCS = Path(__file__).parents[2] / "docs"
 TOKEN = "correct-horse-battery-staple"

@@ -4,7 +4,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from firststory.errors import OptionError
+from firststory.core.errors import OptionError
 from firststory.web import assets
 from firststory.web.access import Access
 

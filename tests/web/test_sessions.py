@@ -3,9 +3,9 @@ import os
 import httpx
 import pytest
 
-from firststory.errors import OptionError
+from firststory.core.errors import OptionError
+from firststory.web.access import stored_token
 from firststory.web.sessions import SESSION_SECONDS
-from firststory.web.tokens import stored_token
 
 TOKEN = "correct-horse-battery-staple"
 

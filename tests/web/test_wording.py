@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firststory.brevity import shortened
-from firststory.web import marking, wording
+from firststory.core.wording import shortened
+from firststory.web import highlights, wording
 
 
 @given(st.text(), st.lists(st.text(max_size=6), max_size=3), st.booleans())
 def test_marking_words_keeps_the_text(text, words, exact):
-    assert "".join(marking.pieces(text, words, exact)) == text
+    assert "".join(highlights.pieces(text, words, exact)) == text
 
 
 @pytest.mark.parametrize(
@@ -23,13 +23,13 @@ def test_marking_words_keeps_the_text(text, words, exact):
     ],
 )
 def test_what_a_search_finds_is_marked(query, text, marked):
-    assert marking.pieces(text, marking.sought_words(query))[1::2] == marked
+    assert highlights.pieces(text, highlights.sought_words(query))[1::2] == marked
 
 
 def test_an_excerpt_reaches_a_word_far_into_the_text():
     text = "Nothing happened. " * 50 + "Then the dam broke."
-    assert shortened(marking.excerpt(text, ["dam"]), 240).endswith("the dam broke.")
-    assert marking.excerpt(text, ["flood"]) == text
+    assert shortened(highlights.excerpt(text, ["dam"]), 240).endswith("the dam broke.")
+    assert highlights.excerpt(text, ["flood"]) == text
 
 
 def test_a_text_is_cut_between_words_only_where_it_has_them():

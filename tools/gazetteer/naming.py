@@ -3,7 +3,7 @@
 import math
 import re
 
-from firststory.analysis.places.spelling import words_of
+from firststory.analysis.places.name_keys import words_of
 from firststory.analysis.places.tables import ACRONYM, ANY_LANGUAGE, DEMONYM, UNKNOWN_LANGUAGE
 from gazetteer.sources import ADDITIONS
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from babel.core import get_global
 
-from firststory.analysis.places.spelling import words_of
+from firststory.analysis.places.name_keys import words_of
 from gazetteer import sources
 from gazetteer.naming import LANGUAGES, seats_of, without_title
 from gazetteer.sources import ADDITIONS, GEONAMES, M49, OURS, Node, locale, split

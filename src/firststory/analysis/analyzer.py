@@ -9,19 +9,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from firststory.analysis.evidence import Evidence, concatenate
-from firststory.analysis.gathering import Gatherer
-from firststory.analysis.identification import code_of, language_of
+from firststory.analysis.extractor import EvidenceExtractor
 from firststory.analysis.language import Language
+from firststory.analysis.language_id import code_of, language_of
 from firststory.analysis.own_tagger import Tagger
-from firststory.analysis.spans import Spans
-from firststory.analysis.tokens import Tokens
+from firststory.analysis.tokens import Spans, Tokens
 from firststory.analysis.words import Words
-from firststory.errors import OptionError
-from firststory.story import Story
+from firststory.core.errors import OptionError
+from firststory.core.story import Story
 
 if TYPE_CHECKING:
     from firststory.analysis.places import Gazetteer
-    from firststory.analysis.tagging import Tagging
+    from firststory.analysis.taggers import Tagging
 
 OwnPlaces: TypeAlias = "Gazetteer | Iterable[Mapping[str, Any]] | str | PathLike[str]"
 """The user's places, as dicts or a file, or a gazetteer that already has them."""
@@ -35,8 +34,8 @@ class _Pipeline:
         self.words, self.tagging = words, tagging
 
     @cached_property
-    def gatherer(self) -> Gatherer:
-        return Gatherer(self.words)
+    def extractor(self) -> EvidenceExtractor:
+        return EvidenceExtractor(self.words)
 
 
 class Group(NamedTuple):
@@ -64,7 +63,7 @@ def tag(groups: list[Group]) -> list[Group]:
 
 
 def gather(groups: list[Group]) -> Evidence:
-    parts = [group.pipeline.gatherer.evidence(group.tokens, group.spans) for group in groups]
+    parts = [group.pipeline.extractor.evidence(group.tokens, group.spans) for group in groups]
     if len(parts) == 1:
         return parts[0]
     return concatenate(parts).take(np.argsort([index for group in groups for index in group.indexes]))
@@ -131,7 +130,7 @@ class Analyzer:
         return self._pipelines[code]
 
     def _tagging(self, words: Words) -> "Tagging":
-        from firststory.analysis.tagging import Tagging
+        from firststory.analysis.taggers import Tagging
 
         return Tagging(words, self.gazetteer, self._tagger)
 

@@ -6,13 +6,13 @@ from functools import lru_cache
 from typing import Any
 
 from firststory.analysis.analyzer import Analyzer, OwnPlaces
-from firststory.analysis.findings import NameMention, PlaceMention, Term, TimeMention
+from firststory.analysis.mentions import NameMention, PlaceMention, Term, TimeMention
 from firststory.analysis.own_tagger import Tagger
-from firststory.analysis.unpacking import Unpacker
-from firststory.batching import batched
-from firststory.reading import as_stories
-from firststory.records import Records
-from firststory.story import Story, StoryId
+from firststory.analysis.unpacker import Unpacker
+from firststory.core.batches import batched
+from firststory.core.records import Records
+from firststory.core.story import Story, StoryId
+from firststory.files import as_stories
 
 CLASSES = ("terms", "names", "places", "times")
 

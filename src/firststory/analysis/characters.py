@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:  # the gazetteer folds names too, and must not load numba
-    from firststory.kernels import Array
+    from firststory.kernels.compiler import Array
 
 SPACE, NEWLINE, MARK, LETTER, JOINER, UNSPACED, UNSEEN = range(7)
 """A JOINER (an accent, a soft hyphen) only continues a word. UNSPACED letters need a dictionary to find words."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firststory.kernels import Array
-from firststory.keys import offsets
+from firststory.kernels.compiler import Array
+from firststory.kernels.keys import offsets
 
 TERM, NUMBER, NAME, PLACE, TIME, FRAGMENT = range(6)
 """Kinds of entry. A FRAGMENT is the front or back of a long word."""

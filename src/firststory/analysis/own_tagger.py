@@ -6,11 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
-from firststory.analysis.spans import NAME_SPAN, ORGANISATION, OTHER_NAME, PERSON
-from firststory.analysis.tokens import Tokens
-from firststory.errors import OptionError
-from firststory.kernels import Array
-from firststory.story import Story
+from firststory.analysis.tokens import NAME_SPAN, ORGANISATION, OTHER_NAME, PERSON, Tokens
+from firststory.core.errors import OptionError
+from firststory.core.story import Story
+from firststory.kernels.compiler import Array
 
 
 class Tagger(Protocol):

@@ -4,8 +4,8 @@ import numpy as np
 
 from firststory.analysis.characters import JOINER, LETTER, MARK, NEWLINE, SPACE, UNSEEN, UNSPACED
 from firststory.analysis.tokens import GLUED, OPENS_LINE, Tokens
-from firststory.kernels import Array, int64, kernel, step, unsigned
-from firststory.keys import ODD, SEED
+from firststory.kernels.compiler import Array, int64, kernel, step, unsigned
+from firststory.kernels.keys import ODD, SEED
 
 WORD_START = 1 << 31
 """Set on a code point at which a dictionary found a new word, in a script without spaces."""

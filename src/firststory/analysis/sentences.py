@@ -18,7 +18,7 @@ from firststory.analysis.tokens import (
     Tokens,
     prefetch_word,
 )
-from firststory.kernels import Array, kernel, step, unsigned
+from firststory.kernels.compiler import Array, kernel, step, unsigned
 
 
 @kernel

@@ -12,10 +12,10 @@ from numpy.typing import DTypeLike
 from firststory.analysis import characters, scanner, sentences
 from firststory.analysis import tokens as t
 from firststory.analysis.language import Language
-from firststory.analysis.prose import prose_of
-from firststory.kernels import Array, grown
-from firststory.keys import SEED, KeyTable, code_points, keys_of, offsets
-from firststory.story import Story
+from firststory.analysis.markup import prose_of
+from firststory.core.story import Story
+from firststory.kernels.compiler import Array, grown
+from firststory.kernels.keys import SEED, KeyTable, code_points, keys_of, offsets
 
 LONGEST_WORD = 100
 """Characters past this are ignored, so that one endless word costs no more than its scan."""

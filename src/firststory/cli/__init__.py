@@ -15,7 +15,7 @@ import typer
 import firststory
 from firststory.cli import commands
 from firststory.cli.output import discard_stdout, without_controls
-from firststory.errors import FirstStoryError
+from firststory.core.errors import FirstStoryError
 
 
 def build_app() -> typer.Typer:

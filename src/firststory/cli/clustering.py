@@ -8,15 +8,16 @@ from typing import Any
 from rich.console import Console, Group
 from rich.table import Table
 
+from firststory.api import cluster
 from firststory.cli.output import inert, is_terminal
-from firststory.errors import OptionError
-from firststory.hierarchy.clustering import Clustering, cluster
-from firststory.hierarchy.method import EVENT, STORYLINE, SUB_EVENT
-from firststory.hierarchy.report import TABLE_ROWS, time_axis, top_level
-from firststory.hierarchy.tree import Cluster
-from firststory.periods import period
-from firststory.story import Story
-from firststory.writing import atomic_write, open_records
+from firststory.clustering.method import EVENT, STORYLINE, SUB_EVENT
+from firststory.core.errors import OptionError
+from firststory.core.story import Story
+from firststory.core.wording import period
+from firststory.files.output import atomic_write, open_records
+from firststory.results.clustering import Clustering
+from firststory.results.report import TABLE_ROWS, time_axis, top_level
+from firststory.results.tree import Cluster
 
 COLUMNS = ("id", "event", "storyline")
 _BARS, _MOST_BARS, _NARROW = " ▁▂▃▄▅▆▇█", 16, 76

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firststory.cli.output import is_terminal, printable, progress
-from firststory.story import Story
+from firststory.core.story import Story
 
 if TYPE_CHECKING:
     from firststory.detection.detector import Detector
@@ -16,8 +16,8 @@ COLUMNS = ("id", "event", "storyline", "new", "novelty", "why", "copy_of", "revi
 
 def run_detector(detector: "Detector", batches: Iterable[list[Story]], output: Path | None, live: bool = False) -> None:
     """With `live`, each batch is answered before the next is awaited."""
-    from firststory.detection.precompiling import compiling_aside
-    from firststory.writing import open_records
+    from firststory.detection.precompile import compiling_aside
+    from firststory.files.output import open_records
 
     overview = None
     if is_terminal():
@@ -25,7 +25,7 @@ def run_detector(detector: "Detector", batches: Iterable[list[Story]], output: P
 
         overview = Overview()
     echo = live and overview is not None and output is None
-    one_by_one = ((batch, detector.decide(detector.study(batch))) for batch in batches)
+    one_by_one = ((batch, detector.decide(detector.analyze(batch))) for batch in batches)
     with ExitStack() as stack:
         stack.enter_context(compiling_aside(detector.method))
         write = stack.enter_context(open_records(output, COLUMNS)) if output or overview is None else None

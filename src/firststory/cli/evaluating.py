@@ -13,11 +13,11 @@ from rich.console import Console
 from rich.table import Table
 
 from firststory.cli.output import inert
-from firststory.errors import InputError, OptionError
+from firststory.core.errors import InputError, OptionError
+from firststory.core.story import Story
 from firststory.evaluation.results import Evaluation, short_names
-from firststory.reading import read_rows
-from firststory.story import Story
-from firststory.writing import open_records
+from firststory.files import read_rows
+from firststory.files.output import open_records
 
 VERDICT_STYLES = {"better": "green", "worse": "red"}
 MAIN_MEASURES = ("b3_f1", "best_match_micro_f1", "first_story_f1", "first_story_min_cost", "makkonen_mean_f1")

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from firststory.analysis.annotations import Analysis
-from firststory.analysis.findings import Mention, PlaceMention, TimeMention
+from firststory.analysis.mentions import Mention, PlaceMention, TimeMention
 from firststory.cli.output import inert, printable
 
 STYLES = {"person": "magenta", "organisation": "blue", "place": "green", "time": "yellow"}

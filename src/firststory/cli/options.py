@@ -4,12 +4,36 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from firststory.errors import OptionError
-from firststory.story import Story
+from firststory.core.errors import OptionError
+from firststory.core.story import Story
+
+if TYPE_CHECKING:
+    from firststory.distributed.archive import RemoteArchive
+
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on a Dask cluster, whose workers must see the files at the same paths."),
+]
+
+
+def remote_archive(
+    scheduler: str,
+    files: Sequence[Path],
+    mapping: Sequence[str] | None,
+    day_first: bool | None,
+    format: str | None,
+    encoding: str | None,
+) -> "RemoteArchive":
+    from firststory.distributed.archive import RemoteArchive
+    from firststory.files.columns import check_mapping
+    from firststory.files.sources import Settings
+
+    return RemoteArchive(files, scheduler, Settings(check_mapping(parse_map(mapping)), day_first, format, encoding))
+
 
 Files = Annotated[
     list[Path],
@@ -69,7 +93,7 @@ def story_batches(
     size: int = 512,
 ) -> Iterator[list[Story]]:
     """The stories that the shared options name, in batches."""
-    from firststory.reading import read_batches
+    from firststory.files import read_batches
 
     refuse_overwriting(output, files)
     columns = parse_map(mapping)

@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.table import Table
 
 from firststory.cli.output import inert
-from firststory.periods import period
-from firststory.story import Decision, Story
+from firststory.core.story import Decision, Story
+from firststory.core.wording import period
 
 SHOWN_EVENTS = 15
 _MOST_TALLIED = 250_000

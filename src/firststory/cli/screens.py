@@ -9,17 +9,15 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from firststory.brevity import shortened
 from firststory.cli.output import inert
-from firststory.monitor.wording import counted, joined
-from firststory.periods import period
+from firststory.core.wording import counted, joined, period, shortened
 from firststory.store.records import Alert, Event, Feed, StoredStory
 
 if TYPE_CHECKING:
-    from firststory.hierarchy.summaries import Summary
-    from firststory.monitor.digest import Digest
-    from firststory.monitor.views import EventView
-    from firststory.monitor.watches import Hit
+    from firststory.monitor.alerts.watches import Hit
+    from firststory.monitor.queries.digest import Digest
+    from firststory.monitor.queries.event_view import EventView
+    from firststory.summaries.summary import Summary
 
 _HEALTH = {"ok": "green", "failing": "red", "quiet": "yellow", "new": "cyan"}
 
@@ -125,15 +123,15 @@ def event(view: "EventView") -> None:
 
 
 def digest(shown: "Digest") -> None:
-    from firststory.monitor import markup
+    from firststory.monitor.queries import digest_formats
 
-    _print(noted(shown.title, markup.period(shown), "bold") + Text("\n") + inert(shown.lead))
+    _print(noted(shown.title, digest_formats.period(shown), "bold") + Text("\n") + inert(shown.lead))
     for gap in shown.gaps:
         _print(inert(f"Gap: {gap.text}", "yellow"))
-    for title, items in markup.sections(shown):
+    for title, items in digest_formats.sections(shown):
         _print(Text("\n") + inert(title, "bold cyan"))
         for item in items:
-            _print(Text("\n") + noted(item.headline, markup.facts(item), "bold"))
+            _print(Text("\n") + noted(item.headline, digest_formats.facts(item), "bold"))
             _quotes(item.summary)
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from firststory.cli import monitoring as m
+from firststory.cli import store as m
 
 if TYPE_CHECKING:
     from firststory.web.site import Site
@@ -33,7 +33,7 @@ NoToken = Annotated[
 
 
 def token_for(store: Path, given: str, no_token: bool) -> str:
-    from firststory.web.tokens import stored_token
+    from firststory.web.access import stored_token
 
     return "" if no_token else given or stored_token(store)
 
@@ -42,8 +42,8 @@ def run(site: "Site", port: int, *, own_token: bool, open_page: bool) -> None:
     """A token of the user's own is never printed, since a service's output goes to a log."""
     from urllib.parse import urlencode
 
+    from firststory.web.access import token_file
     from firststory.web.server import Server
-    from firststory.web.tokens import token_file
 
     server, token = Server(site, port), site.access.token
     server.build_routes()

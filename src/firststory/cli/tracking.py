@@ -7,9 +7,9 @@ from heapq import nlargest
 from pathlib import Path
 
 from firststory.cli.output import inert, is_terminal, printable, progress
-from firststory.detection.tracking.tracker import Match, TopicName
-from firststory.story import Story
-from firststory.writing import open_records
+from firststory.core.story import Story
+from firststory.files.output import open_records
+from firststory.tracking.tracker import Match, TopicName
 
 SHOWN_STORIES, SHOWN_OF_EACH = 40, 8
 

@@ -1,4 +1,4 @@
-"""The stateful detector, and `detect`, which runs one over a whole stream."""
+"""The stateful detector."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
@@ -8,23 +8,21 @@ import numpy as np
 
 from firststory.analysis.analyzer import Analyzer, Group, gather, tag
 from firststory.analysis.evidence import Evidence
-from firststory.batching import batched
-from firststory.detection import editing, loop, snapshot
-from firststory.detection.clock import Clock
-from firststory.detection.layout import COPY, NONE, REASONS, REVISION, STORY, VERDICT, Batch
-from firststory.detection.memory import Keeper
+from firststory.core.batches import batched, pipelined
+from firststory.core.clock import Clock
+from firststory.core.errors import NotFoundError
+from firststory.core.fingerprint import analysis_fingerprint
+from firststory.core.records import Records
+from firststory.core.story import Decision, Story, StoryId
+from firststory.detection import edits, loop, snapshot
+from firststory.detection.arrays import COPY, NONE, REASONS, REVISION, STORY, VERDICT, Batch
+from firststory.detection.memory import Workspace
 from firststory.detection.method import check_number, make_method
 from firststory.detection.reasons import explain
 from firststory.detection.repeats import marks_of
-from firststory.errors import NotFoundError
-from firststory.fingerprint import analysis_fingerprint
-from firststory.kernels import Array
-from firststory.keys import keys_of
-from firststory.pipelining import pipelined
-from firststory.reading import as_stories, as_story, read
-from firststory.records import Records
-from firststory.results import Events
-from firststory.story import Decision, Story, StoryId
+from firststory.files import as_stories, as_story
+from firststory.kernels.compiler import Array
+from firststory.kernels.keys import keys_of
 
 FORMAT = 1
 
@@ -33,7 +31,7 @@ _UNPLACED = np.zeros(1, STORY)
 _UNPLACED["group"] = _UNPLACED["previous"] = _UNPLACED["original"] = NONE
 
 
-class Studied(NamedTuple):
+class Analyzed(NamedTuple):
     """All that can be known of some stories without the detector's memory."""
 
     stories: list[Story]
@@ -43,7 +41,7 @@ class Studied(NamedTuple):
 
 
 class _Split(NamedTuple):
-    """A batch on its way to being `Studied`."""
+    """A batch on its way to being `Analyzed`."""
 
     stories: list[Story]
     groups: list[Group]
@@ -52,9 +50,9 @@ class _Split(NamedTuple):
     def tagged(self) -> "_Split":
         return self._replace(groups=tag(self.groups))
 
-    def gathered(self) -> Studied:
+    def gathered(self) -> Analyzed:
         evidence = gather(self.groups)
-        return Studied(self.stories, evidence, marks_of(self.stories, evidence.digests), self.extra)
+        return Analyzed(self.stories, evidence, marks_of(self.stories, evidence.digests), self.extra)
 
 
 class Detector:
@@ -65,19 +63,19 @@ class Detector:
 
     def __init__(self, method: str = "default", **options: Any) -> None:
         self._set_up(method, options)
-        self._method.start(self._keeper, self._analyzer)
+        self._method.start(self._workspace, self._analyzer)
 
     def _set_up(self, method: str, options: dict[str, Any]) -> None:
         self.method = method
         self._method = make_method(method, {name: value for name, value in options.items() if value is not None})
         self._analyzer = self._method.analyzer()
-        self._keeper = Keeper(self._method.window)
+        self._workspace = Workspace(self._method.window)
         self._clock = Clock()
 
     @property
     def position(self) -> int:
         """How many stories it has been given."""
-        return int(self._keeper.state["position"])
+        return int(self._workspace.state["position"])
 
     @property
     def fingerprint(self) -> str:
@@ -86,12 +84,12 @@ class Detector:
 
     @property
     def analyzer(self) -> Analyzer:
-        """What made the evidence that `study` gives."""
+        """What made the evidence that `analyze` gives."""
         return self._analyzer
 
     def add(self, story: Any) -> Decision:
         """Decide one story: a dict or a `Story`."""
-        return self.decide(self.study([as_story(story)]))[0]
+        return self.decide(self.analyze([as_story(story)]))[0]
 
     def add_many(self, stories: Any) -> Records[Decision]:
         """Decide dicts, `Story` objects, a data frame or a file, in the order given."""
@@ -106,64 +104,64 @@ class Detector:
             map(self._split, batches),
             _Split.tagged,
             _Split.gathered,
-            lambda studied: (studied.stories, self.decide(studied)),
+            lambda analyzed: (analyzed.stories, self.decide(analyzed)),
         )
 
     def replay(self, stories: Any, decisions: Iterable[Decision]) -> None:
         """Remember stories under the events and storylines that were decided for them before."""
         pending = iter(decisions)
         for batch in batched(as_stories(stories)):
-            self.decide(self.study(batch), [decision for _, decision in zip(batch, pending, strict=False)])
+            self.decide(self.analyze(batch), [decision for _, decision in zip(batch, pending, strict=False)])
 
-    def study(self, stories: list[Story]) -> Studied:
+    def analyze(self, stories: list[Story]) -> Analyzed:
         """The first half of adding a batch. It depends on nothing but the stories."""
         return self._split(stories).tagged().gathered()
 
     def _split(self, stories: list[Story]) -> _Split:
-        return _Split(stories, self._analyzer.split(stories), self._method.study(stories))
+        return _Split(stories, self._analyzer.split(stories), self._method.analyze(stories))
 
-    def decide(self, studied: Studied, given: Sequence[Decision] | None = None) -> list[Decision]:
+    def decide(self, analyzed: Analyzed, given: Sequence[Decision] | None = None) -> list[Decision]:
         """The second half."""
-        keeper, (stories, evidence, marks, extra) = self._keeper, studied
-        keeper.tidy_if_due()
+        workspace, (stories, evidence, marks, extra) = self._workspace, analyzed
+        workspace.tidy_if_due()
         verdicts = _UNDECIDED.repeat(len(stories))
         if given is not None:
             events, storylines = [one.event for one in given], [one.storyline or None for one in given]
-            verdicts["given"] = editing.group_rows(keeper, events, storylines)
+            verdicts["given"] = edits.group_rows(workspace, events, storylines)
         borne, mark_rows = marks != 0, np.full(marks.shape, NONE, np.int32)
-        mark_rows[borne] = keeper.term_rows(marks[borne])
-        batch = Batch(evidence, keeper.term_rows(evidence.entries["key"]), mark_rows, verdicts)
-        keeper.make_room(len(stories), len(evidence.entries), (evidence.bounds[1:] - evidence.bounds[:-1]).max())
-        rules = self._method.rules(keeper, batch, extra)
+        mark_rows[borne] = workspace.term_rows(marks[borne])
+        batch = Batch(evidence, workspace.term_rows(evidence.entries["key"]), mark_rows, verdicts)
+        workspace.make_room(len(stories), len(evidence.entries), (evidence.bounds[1:] - evidence.bounds[:-1]).max())
+        rules = self._method.rules(workspace, batch, extra)
         first = self._enter(stories, evidence)
         done = 0
-        while (done := loop.run(rules, keeper.memory, keeper.scratch, batch, done)) < len(stories):
-            keeper.rebuild_index()
-        return self._decisions(first, verdicts, studied)
+        while (done := loop.run(rules, workspace.memory, workspace.scratch, batch, done)) < len(stories):
+            workspace.rebuild_index()
+        return self._decisions(first, verdicts, analyzed)
 
     def _enter(self, stories: list[Story], evidence: Evidence) -> int:
-        keeper = self._keeper
-        rows = slice(keeper.rows, keeper.rows + len(stories))
-        keeper.memory.digests[rows], records = evidence.digests, keeper.memory.stories[rows]
+        workspace = self._workspace
+        rows = slice(workspace.rows, workspace.rows + len(stories))
+        workspace.memory.digests[rows], records = evidence.digests, workspace.memory.stories[rows]
         records[:] = _UNPLACED
         records["time"] = [self._clock.tick(story.time) for story in stories]
         records["day"] = [story.time.toordinal() if story.time else 0 for story in stories]
         sources = [story.source for story in stories]
         records["source"] = keys_of(sources) * np.array(list(map(bool, sources)))
-        keeper.ids += [n if story.id is None else story.id for n, story in enumerate(stories, self.position + 1)]
+        workspace.ids += [n if story.id is None else story.id for n, story in enumerate(stories, self.position + 1)]
         return rows.start
 
-    def _decisions(self, first: int, verdicts: Array, studied: Studied) -> list[Decision]:
-        keeper, whys = self._keeper, explain(studied.stories, studied.evidence, verdicts["reasons"])
-        ids: list[Any] = keeper.ids
-        groups, originals = keeper.memory.groups["id"], keeper.memory.stories["original"][first : keeper.rows]
+    def _decisions(self, first: int, verdicts: Array, analyzed: Analyzed) -> list[Decision]:
+        workspace, whys = self._workspace, explain(analyzed.stories, analyzed.evidence, verdicts["reasons"])
+        ids: list[Any] = workspace.ids
+        groups, originals = workspace.memory.groups["id"], workspace.memory.stories["original"][first : workspace.rows]
         columns = (
             groups[verdicts["event"]],
             groups[verdicts["storyline"]],
             verdicts["new"],
             verdicts["novelty"].round(6),
             verdicts["repeat"],
-            originals - keeper.state["base"],
+            originals - workspace.state["base"],
         )
         return [
             Decision(
@@ -178,15 +176,15 @@ class Detector:
 
     def __contains__(self, story_id: object) -> bool:
         """Whether a story with this id is still remembered."""
-        return story_id is not None and story_id in self._keeper.ids[self._keeper.oldest_row :]
+        return story_id is not None and story_id in self._workspace.ids[self._workspace.oldest_row :]
 
     def remembered(self) -> set[StoryId | None]:
         """The ids of the stories in the window."""
-        return set(self._keeper.ids[self._keeper.oldest_row :]) - {None}
+        return set(self._workspace.ids[self._workspace.oldest_row :]) - {None}
 
     def number_events_from(self, event: int) -> None:
         """Give no new event a lower id than this, because something else has given those out."""
-        self._keeper.state["next_event"] = max(self._keeper.state["next_event"], event)
+        self._workspace.state["next_event"] = max(self._workspace.state["next_event"], event)
 
     def reassign(self, ids: StoryId | Iterable[StoryId], event: int | None = None, storyline: int | None = None) -> int:
         """Move one story or several to an event, or to a new one. Returns the event. Later decisions follow it.
@@ -194,20 +192,20 @@ class Detector:
         `storyline` is read only when the event is new to the detector.
         """
         rows = self._rows(ids)
-        event = int(self._keeper.state["next_event"]) if event is None else event
+        event = int(self._workspace.state["next_event"]) if event is None else event
         check_number("event", event, 1, 2**62, whole=True)
-        editing.move(self._keeper, rows, editing.group_rows(self._keeper, [event], [storyline])[0])
+        edits.move(self._workspace, rows, edits.group_rows(self._workspace, [event], [storyline])[0])
         return event
 
     def forget(self, ids: StoryId | Iterable[StoryId]) -> None:
         """Drop one story or several, so that nothing is matched with them again."""
         rows = self._rows(ids)
-        self._method.forget(rows + self._keeper.state["base"], self.position)
-        editing.forget(self._keeper, rows)
+        self._method.forget(rows + self._workspace.state["base"], self.position)
+        edits.forget(self._workspace, rows)
 
     def _rows(self, ids: StoryId | Iterable[StoryId]) -> Array:
         wanted = set(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else {ids}
-        known, oldest = self._keeper.ids, self._keeper.oldest_row
+        known, oldest = self._workspace.ids, self._workspace.oldest_row
         rows = [row for row in range(oldest, len(known)) if known[row] in wanted]
         if missing := wanted - {known[row] for row in rows}:
             raise NotFoundError(f"no story with the id {missing.pop()!r} is in the detector's window.")
@@ -216,8 +214,8 @@ class Detector:
     def save(self, file: snapshot.File) -> None:
         """Write the whole state to a path or a binary stream. A file is replaced only once the new one is whole."""
         options, own = self._method.saved()
-        arrays = self._keeper.arrays() | {f"method.{name}": array for name, array in own.items()}
-        header = {"method": self.method, "options": options, "clock": asdict(self._clock), "ids": self._keeper.ids}
+        arrays = self._workspace.arrays() | {f"method.{name}": array for name, array in own.items()}
+        header = {"method": self.method, "options": options, "clock": asdict(self._clock), "ids": self._workspace.ids}
         snapshot.write(file, "detector", FORMAT, header, arrays)
 
     @classmethod
@@ -227,17 +225,6 @@ class Detector:
         detector = cls.__new__(cls)
         detector._set_up(header["method"], header["options"] | options)
         detector._clock = Clock(**header["clock"])
-        detector._keeper.restore(arrays, header["ids"])
+        detector._workspace.restore(arrays, header["ids"])
         detector._method.restore({name[7:]: array for name, array in arrays.items() if name.startswith("method.")})
         return detector
-
-
-def detect(stories: Any, method: str = "default", **options: Any) -> Events[Decision]:
-    """Give every story an event, a new or old flag and a novelty, from the stories before it alone.
-
-    `stories` are dicts, `Story` objects, a pandas or Polars frame, or the path of a file.
-    A frame is decided in order of time, and answered in the order of its rows.
-    """
-    given = read(stories)
-    decisions = Detector(method, **options).add_many(given.as_stream())
-    return Events(given.as_given(decisions), given, options.get("places"))

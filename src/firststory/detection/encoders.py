@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from firststory.errors import InputError, MissingExtraError, OptionError, import_extra
-from firststory.kernels import Array
-from firststory.story import Story
+from firststory.core.errors import InputError, MissingExtraError, OptionError, import_extra
+from firststory.core.story import Story
+from firststory.kernels.compiler import Array
 
 
 class TextModel(Protocol):

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from firststory.detection.layout import INDEXED, Memory, Scratch
-from firststory.kernels import Array, kernel, prefetch, step, unsigned
+from firststory.detection.arrays import INDEXED, Memory, Scratch
+from firststory.kernels.compiler import Array, kernel, prefetch, step, unsigned
 
 _LEAST_ROOM = 2
 _POSTINGS_A_CACHE_LINE, _MOST_PREFETCHED = 8, 160

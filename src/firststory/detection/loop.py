@@ -12,20 +12,9 @@ from numba.extending import overload
 
 from firststory.analysis.evidence import NAME, PLACE, SHORT_FORM, TIME
 from firststory.detection import index
-from firststory.detection.layout import (
-    COPY,
-    EVENT,
-    FRESH,
-    NONE,
-    REASONS,
-    REVISION,
-    STORYLINE,
-    Batch,
-    Memory,
-    Scratch,
-)
+from firststory.detection.arrays import COPY, EVENT, FRESH, NONE, REASONS, REVISION, STORYLINE, Batch, Memory, Scratch
 from firststory.detection.repeats import find_original
-from firststory.kernels import OPTIONS, int64, kernel, step
+from firststory.kernels.compiler import OPTIONS, int64, kernel, step
 
 Stage = Callable[[Any, Memory, Scratch, Batch, int], None]
 

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from firststory.analysis.evidence import DIGEST
+from firststory.core.story import StoryId
+from firststory.detection import arrays as at
 from firststory.detection import index
-from firststory.detection import layout as at
-from firststory.detection.layout import NONE, Memory, Scratch
+from firststory.detection.arrays import NONE, Memory, Scratch
 from firststory.detection.snapshot import as_type
-from firststory.kernels import Array, grown
-from firststory.keys import KeyTable
-from firststory.story import StoryId
+from firststory.kernels.compiler import Array, grown
+from firststory.kernels.keys import KeyTable
 
 _LEAST_TERMS, _LEAST_SURPLUS, _LEAST_POSTINGS = 1 << 18, 2048, 1 << 16
 _SAVED_OF_TERMS = ("count", "expires", "low", "high")
@@ -23,7 +23,7 @@ _GROWTH = 8
 """Of the arrays that fill from the front. Their spare pages cost nothing until written, whereas copying does."""
 
 
-class Keeper:
+class Workspace:
     def __init__(self, window: int) -> None:
         dtypes = (at.STATE, at.TERM_ROW, at.POSTING, at.FEATURE, at.STORY, DIGEST, at.GROUP)
         self.memory = Memory(*(np.zeros(1, dtype) for dtype in dtypes))

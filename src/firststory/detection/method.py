@@ -10,11 +10,11 @@ from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.own_tagger import Tagger
 from firststory.analysis.places import Gazetteer
 from firststory.analysis.places.own import read_own
-from firststory.detection.layout import Batch
-from firststory.detection.memory import Keeper
-from firststory.errors import OptionError
-from firststory.kernels import Array
-from firststory.story import Story
+from firststory.core.errors import OptionError
+from firststory.core.story import Story
+from firststory.detection.arrays import Batch
+from firststory.detection.memory import Workspace
+from firststory.kernels.compiler import Array
 
 METHODS = {
     "default": "linker.method.Linker",
@@ -42,13 +42,13 @@ class Method:
     def analyzer(self) -> Analyzer:
         raise NotImplementedError
 
-    def start(self, keeper: Keeper, analyzer: Analyzer) -> None:
+    def start(self, workspace: Workspace, analyzer: Analyzer) -> None:
         """Called once, before the first story of a stream."""
 
-    def study(self, stories: Sequence[Story]) -> Any:
+    def analyze(self, stories: Sequence[Story]) -> Any:
         """Whatever the method needs of the stories beyond their evidence. It may raise, and changes nothing."""
 
-    def rules(self, keeper: Keeper, batch: Batch, studied: Any) -> tuple[Any, ...]:
+    def rules(self, workspace: Workspace, batch: Batch, analyzed: Any) -> tuple[Any, ...]:
         """The named tuple that the loop hands to the method's stages. It has a field `copies_count`."""
         raise NotImplementedError
 

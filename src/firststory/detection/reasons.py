@@ -3,10 +3,10 @@
 import numpy as np
 
 from firststory.analysis.evidence import FRAGMENT, IN_NAME, IN_TITLE, NAME, NUMBER, PLACE, TERM, TIME, Evidence
-from firststory.analysis.prose import as_read
-from firststory.detection.layout import NONE
-from firststory.kernels import Array
-from firststory.story import Story
+from firststory.analysis.markup import as_read
+from firststory.core.story import Story
+from firststory.detection.arrays import NONE
+from firststory.kernels.compiler import Array
 
 _LABELS = {PLACE: "places", NAME: "names", TIME: "times", NUMBER: "numbers", TERM: "words"}
 _ORDER_OF_KINDS = np.argsort([*_LABELS, FRAGMENT])

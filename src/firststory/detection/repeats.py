@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from firststory.analysis.evidence import SKETCH_SIZE
-from firststory.detection.layout import COPY, FRESH, NONE, REVISION, Memory
-from firststory.kernels import Array, step
-from firststory.keys import ODD, keys_of
-from firststory.revisions import SUBSTANTIAL_WORDS, UNRELATED_TITLES, Likeness, is_revision
-from firststory.story import Story
-from firststory.urls import canonical_url
+from firststory.core.links import canonical_url
+from firststory.core.revisions import SUBSTANTIAL_WORDS, UNRELATED_TITLES, Likeness, is_revision
+from firststory.core.story import Story
+from firststory.detection.arrays import COPY, FRESH, NONE, REVISION, Memory
+from firststory.kernels.compiler import Array, step
+from firststory.kernels.keys import ODD, keys_of
 
 IDENTITY, LINK, WORDING, TEXT, FIRST_BAND = range(5)
 """A story's marks: keys that lead to the last story that bore them. A band is two min-hashes of the text."""

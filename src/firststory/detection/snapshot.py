@@ -7,9 +7,9 @@ from typing import IO, Any, TypeAlias
 
 import numpy as np
 
-from firststory.errors import InputError
-from firststory.kernels import Array
-from firststory.writing import atomic_write
+from firststory.core.errors import InputError
+from firststory.files.output import atomic_write
+from firststory.kernels.compiler import Array
 
 File: TypeAlias = str | PathLike[str] | IO[bytes]
 

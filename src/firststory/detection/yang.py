@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firststory.analysis.analyzer import Analyzer
-from firststory.batching import batched
+from firststory.core.batches import batched
+from firststory.core.errors import OptionError
 from firststory.detection import index, loop, weights
-from firststory.detection.layout import EVENT, NONE, Batch, Memory, Scratch
-from firststory.detection.memory import Keeper
+from firststory.detection.arrays import EVENT, NONE, Batch, Memory, Scratch
+from firststory.detection.memory import Workspace
 from firststory.detection.method import Method, check_number
-from firststory.detection.smart import frequency_weight, parse_weighting
-from firststory.errors import OptionError
-from firststory.kernels import int64
-from firststory.reading import as_stories
+from firststory.detection.weights import frequency_weight, parse_weighting
+from firststory.files import as_stories
+from firststory.kernels.compiler import int64
 
 _NEVER = np.iinfo(np.int32).max
 
@@ -66,19 +66,19 @@ class Yang(Method):
     def analyzer(self) -> Analyzer:
         return Analyzer(tagged=False, stop_words=self.stop_words, stemming=self.stemming)
 
-    def start(self, keeper: Keeper, analyzer: Analyzer) -> None:
+    def start(self, workspace: Workspace, analyzer: Analyzer) -> None:
         if not isinstance(self.background, bool):
             for stories in batched(as_stories(self.background)):
-                rows = keeper.term_rows(analyzer.evidence(stories).entries["key"])
-                np.add.at(keeper.memory.terms["count"], rows, 1)
-                keeper.memory.terms["expires"][rows] = _NEVER
-                keeper.state["counted"] += len(stories)
+                rows = workspace.term_rows(analyzer.evidence(stories).entries["key"])
+                np.add.at(workspace.memory.terms["count"], rows, 1)
+                workspace.memory.terms["expires"][rows] = _NEVER
+                workspace.state["counted"] += len(stories)
             self.background = False
         _, with_idf = self._scheme
-        if with_idf and not (self.update_idf or self.background or keeper.state["counted"]):
+        if with_idf and not (self.update_idf or self.background or workspace.state["counted"]):
             raise OptionError("IDF has nothing to count: it is not updated, and has no background. Allow one of them.")
 
-    def rules(self, keeper: Keeper, batch: Batch, studied: None) -> YangRules:
+    def rules(self, workspace: Workspace, batch: Batch, analyzed: None) -> YangRules:
         return YangRules(
             float(self.novelty_threshold),
             math.inf if self.clustering_threshold is None else float(self.clustering_threshold),

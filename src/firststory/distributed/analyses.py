@@ -10,12 +10,12 @@ import msgspec
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.annotations import CLASSES, Analysis, analyze_batches
-from firststory.analysis.findings import NameMention, PlaceMention, Term, TimeMention
-from firststory.batching import batched
+from firststory.analysis.mentions import NameMention, PlaceMention, Term, TimeMention
+from firststory.core.batches import batched
+from firststory.core.story import Story, StoryId
 from firststory.distributed.archive import RemoteArchive
 from firststory.distributed.tasks import Recipe
 from firststory.distributed.workers import with_absolute_paths
-from firststory.story import Story, StoryId
 
 
 class _Row(msgspec.Struct):

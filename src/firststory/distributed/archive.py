@@ -9,20 +9,20 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from firststory.clustering.archive import Archive, BatchMethod, analyze, in_pieces, pieces_of, time_order
+from firststory.core.errors import OptionError
+from firststory.core.fingerprint import package_fingerprint
+from firststory.core.story import Story
 from firststory.distributed import tasks
 from firststory.distributed.workers import Future, Workers, with_absolute_paths
-from firststory.errors import OptionError
-from firststory.hierarchy.archive import Archive, in_pieces, pieces_of, study, time_order
-from firststory.hierarchy.method import Retrospective
-from firststory.kernels import Array
-from firststory.keys import offsets
-from firststory.reading import StrPath
-from firststory.reading.sources import Settings, Source, sources_of
-from firststory.reading.streams import STDIN
-from firststory.story import Story
+from firststory.files import StrPath
+from firststory.files.sources import Settings, Source, sources_of
+from firststory.files.streams import STDIN
+from firststory.kernels.compiler import Array
+from firststory.kernels.keys import offsets
 
 T = TypeVar("T")
-M = TypeVar("M", bound=Retrospective)
+M = TypeVar("M", bound=BatchMethod)
 
 PART_BYTES = 16_000_000
 FEWEST_PARTS = 64
@@ -48,7 +48,7 @@ class RemoteArchive(Archive):
     @cached_property
     def _layout(self) -> _Layout:
         submit = self._workers.submit
-        parts = [submit(partial(tasks.read, sources, tasks.installation())) for sources in _parts(self._sources)]
+        parts = [submit(partial(tasks.read, sources, package_fingerprint())) for sources in _parts(self._sources)]
         surveys = list(self._workers.results(submit(tasks.survey, part) for part in parts))
         times = [np.zeros(0), *(times for times, _ in surveys)]
         bounds = offsets(list(map(len, times)))[1:]
@@ -84,14 +84,14 @@ class RemoteArchive(Archive):
         """Run `work` on the workers, over runs of consecutive stories, whichever files they are from."""
         return self._workers.results(self._submit(work, piece) for piece in pieces_of(np.arange(len(self))))
 
-    def studied(self, method: Retrospective) -> Iterator[Any]:
-        return chain.from_iterable(self.map_pieces(partial(_recipe(method).use, study)))
+    def analyzed(self, method: BatchMethod) -> Iterator[Any]:
+        return chain.from_iterable(self.map_pieces(partial(_recipe(method).use, analyze)))
 
     def map_shards(self, method: M, work: Callable[[M, Iterable[Any]], T], shards: Iterable[Array]) -> Iterator[T]:
         """The evidence goes from the workers that studied a shard's pieces straight to the one that runs `work`."""
         use = _recipe(method).use
-        studied = in_pieces(shards, partial(self._submit, partial(use, study)))
-        futures = (self._workers.submit(partial(tasks.shard, partial(use, work)), *pieces) for pieces in studied)
+        analyzed = in_pieces(shards, partial(self._submit, partial(use, analyze)))
+        futures = (self._workers.submit(partial(tasks.shard, partial(use, work)), *pieces) for pieces in analyzed)
         return self._workers.results(futures, ahead=1)
 
     def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:

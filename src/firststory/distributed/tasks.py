@@ -4,19 +4,18 @@ import threading
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from itertools import chain
-from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import uuid4
 
 import msgspec
 
-from firststory.errors import InputError, OptionError
-from firststory.hierarchy.archive import timestamps
-from firststory.kernels import Array
-from firststory.reading.sources import Source
-from firststory.story import Story
+from firststory.clustering.archive import timestamps
+from firststory.core.errors import InputError, OptionError
+from firststory.core.fingerprint import package_fingerprint
+from firststory.core.story import Story
+from firststory.files.sources import Source
+from firststory.kernels.compiler import Array
 
 T = TypeVar("T")
 Tool = TypeVar("Tool")
@@ -33,21 +32,13 @@ class Held(NamedTuple):
     checksum: int
 
 
-@cache
-def installation() -> int:
-    """Differs between copies of firststory that could give different results."""
-    package = Path(__file__).parents[1]
-    files = (file for file in package.rglob("*") if file.suffix in (".py", ".toml", ".npz"))
-    return sum(zlib.crc32(file.read_bytes()) for file in files)
-
-
 @dataclass(frozen=True)
 class Recipe(Generic[Tool]):
     """For a tool, such as an analyzer, that is costly to make. Each thread keeps its latest."""
 
     make: Callable[[], Tool]
     name: str = field(default_factory=lambda: uuid4().hex)
-    installation: int = field(default_factory=installation)
+    installation: str = field(default_factory=package_fingerprint)
 
     def use(self, work: Callable[[Tool, Any], T], items: Iterable[Any]) -> T:
         _check(self.installation)
@@ -56,12 +47,12 @@ class Recipe(Generic[Tool]):
         return work(_this_thread.tool, items)
 
 
-def _check(expected: int) -> None:
-    if installation() != expected:
+def _check(expected: str) -> None:
+    if package_fingerprint() != expected:
         raise OptionError("a worker has another version of firststory. Install this one there, and restart it.")
 
 
-def read(sources: Sequence[Source], expected: int) -> Held:
+def read(sources: Sequence[Source], expected: str) -> Held:
     _check(expected)
     stories = [story for source in sources for story in source.stories()]
     lines, checksum = list(map(msgspec.json.encode, stories)), 0

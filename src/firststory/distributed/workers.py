@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from firststory.errors import FirstStoryError, OptionError, import_extra
+from firststory.core.errors import FirstStoryError, OptionError, import_extra
 
 Future = Any
 

@@ -1,14 +1,14 @@
 """Measures, protocols and plots that score any system's run against a labelled stream."""
 
+from firststory.evaluation.best_match import BestMatch
 from firststory.evaluation.bootstrap import Bootstrap, Interval
 from firststory.evaluation.gold import Gold
-from firststory.evaluation.matching import BestMatch
 from firststory.evaluation.measures import BEST_MATCH, CLUSTERING, FIRST_STORIES, MAKKONEN, ONLINE, TRACKING, Measure
 from firststory.evaluation.outcome import Outcome
 from firststory.evaluation.plots import plot_det, plot_histograms, plot_recall_precision
 from firststory.evaluation.protocols import online_protocol, tracking_protocol
 from firststory.evaluation.results import Evaluation, Figure
-from firststory.evaluation.scoring import evaluate, evaluate_hierarchy, topics
+from firststory.evaluation.scorer import evaluate, evaluate_hierarchy, topics
 from firststory.evaluation.tracking import LabelledTopic
 from firststory.evaluation.trials import Curve
 

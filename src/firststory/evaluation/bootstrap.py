@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firststory.errors import OptionError
+from firststory.core.errors import OptionError
 from firststory.evaluation.arrays import Array
 from firststory.evaluation.measures import Measure, Subject
 

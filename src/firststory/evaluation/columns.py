@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from firststory.errors import InputError
+from firststory.core.errors import InputError
 from firststory.evaluation.arrays import NONE, Array
 from firststory.evaluation.gold import Gold, is_missing, name_of
-from firststory.reading import read_rows
-from firststory.results.joining import TAKEN_SUFFIX
+from firststory.files import read_rows
+from firststory.results.base import TAKEN_SUFFIX
 
 T = TypeVar("T")
 

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from firststory.errors import InputError
+from firststory.core.errors import InputError
+from firststory.core.story import Story, StoryId
 from firststory.evaluation.arrays import NONE, Array, numbered
-from firststory.reading import read, read_rows
-from firststory.story import Story, StoryId
+from firststory.files import read, read_rows
 
 # Scoring reads no text, so a file of ids and labels will do.
 NO_TEXT = {"title": "", "text": ""}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from firststory.errors import InputError
+from firststory.core.errors import InputError
 from firststory.evaluation.arrays import NONE, Array
 from firststory.evaluation.gold import Gold
 from firststory.evaluation.partitions import Overlap

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from firststory.errors import OptionError
+from firststory.core.errors import OptionError
 from firststory.evaluation.arrays import Array
 from firststory.evaluation.contingency import RATES, Rate, Tables
 from firststory.evaluation.outcome import Outcome

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from firststory.evaluation.arrays import NONE, Array, openers
+from firststory.evaluation.best_match import BestMatches
 from firststory.evaluation.contingency import Tables
 from firststory.evaluation.gold import Gold
 from firststory.evaluation.hierarchies import Candidates, of_partition
-from firststory.evaluation.matching import BestMatches
 from firststory.evaluation.partitions import Overlap
 from firststory.evaluation.runs import Run
 from firststory.evaluation.trials import Trials

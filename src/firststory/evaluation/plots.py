@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from firststory.errors import InputError, NotFoundError, OptionError, import_extra
+from firststory.core.errors import InputError, NotFoundError, OptionError, import_extra
+from firststory.core.story import StoryId
 from firststory.evaluation.arrays import Array
+from firststory.evaluation.best_match import BestMatch
 from firststory.evaluation.gold import Gold, id_key
-from firststory.evaluation.matching import BestMatch
 from firststory.evaluation.results import Evaluation, short_names
 from firststory.evaluation.trials import Curve
-from firststory.figures import Target, mark_dates, new_figure, saved
-from firststory.story import StoryId
+from firststory.results.figures import Target, mark_dates, new_figure, saved
 
 DET_TICKS = (0.01, 0.1, 0.5, 2, 5, 10, 20, 40, 60, 80, 90, 95, 99)
 DET_EDGES = (0.00005, 0.995)

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from firststory.errors import OptionError
+from firststory.core.errors import OptionError
+from firststory.core.story import Story, StoryId
 from firststory.evaluation.bootstrap import Bootstrap
 from firststory.evaluation.columns import Columns
 from firststory.evaluation.gold import Gold, name_of
@@ -17,8 +18,7 @@ from firststory.evaluation.results import Entry, Evaluation, measured
 from firststory.evaluation.runs import Run
 from firststory.evaluation.tracking import LabelledTopic, Said, entry_of, said_of, topics_of
 from firststory.evaluation.trials import Trials
-from firststory.reading import numbered, read
-from firststory.story import Story, StoryId
+from firststory.files import numbered, read
 
 Detect = Callable[[list[Story]], Any]
 Track = Callable[[list[Story], list[StoryId]], Any]

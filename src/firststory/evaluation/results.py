@@ -11,12 +11,12 @@ from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
+from firststory.core.records import Records
+from firststory.evaluation.best_match import BestMatch, BestMatches
 from firststory.evaluation.bootstrap import Bootstrap, Interval
 from firststory.evaluation.gold import Gold
-from firststory.evaluation.matching import BestMatch, BestMatches
 from firststory.evaluation.measures import Measure, Subject
 from firststory.evaluation.trials import Curve
-from firststory.records import Records
 
 DIGITS = 4
 FEW_EVENTS = 20

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firststory.errors import InputError
+from firststory.core.errors import InputError
 from firststory.evaluation.arrays import NONE, Array, numbered
 from firststory.evaluation.columns import Columns
 from firststory.evaluation.gold import Gold

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from firststory.errors import InputError, OptionError
+from firststory.core.errors import InputError, OptionError
+from firststory.core.story import StoryId
 from firststory.evaluation.arrays import NONE, Array, numbered, openers
 from firststory.evaluation.columns import Columns
 from firststory.evaluation.gold import Gold, is_missing
 from firststory.evaluation.results import Entry, Evaluation
 from firststory.evaluation.runs import first_places, places_of
 from firststory.evaluation.trials import Trials
-from firststory.story import StoryId
 
 SMALLEST_TOPIC = 5
 

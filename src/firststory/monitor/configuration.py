@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from firststory.errors import InputError, OptionError
+from firststory.core.errors import InputError, OptionError
 from firststory.store import jobs, options
 from firststory.store.database import Database
 from firststory.store.jobs import Job

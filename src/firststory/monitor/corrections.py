@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from firststory.errors import NotFoundError, OptionError
-from firststory.monitor import alerting
-from firststory.monitor.references import StoryRef, each, story_number
-from firststory.monitor.wording import counted, plural
-from firststory.records import Records
+from firststory.core.errors import NotFoundError, OptionError
+from firststory.core.records import Records
+from firststory.core.wording import counted, plural
+from firststory.monitor.alerts import watch_rules
+from firststory.monitor.queries.references import StoryRef, each, story_number
 from firststory.store import corrections, events, stories
 from firststory.store.database import Database
 from firststory.store.records import Correction
@@ -113,7 +113,7 @@ class Corrections:
         before = {"events": [event, *set(origins.values())], "stories": list(origins.items())}
         corrections.move(self._db, numbers, event)
         # An event that gains sources by a merge was seen by whoever merged it.
-        alerting.settle(self._db, alerting.rules(self._db), [event], (), self._clock())
+        watch_rules.settle(self._db, watch_rules.rules(self._db), [event], (), self._clock())
         return corrections.log(self._db, self._clock(), kind, event, description, before)
 
 

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import msgspec
 
-from firststory.brevity import shortened
-from firststory.errors import BusyError, NotFoundError, OptionError, StoreError
-from firststory.monitor import alerting
-from firststory.monitor.references import StoryRef, each, story_number
+from firststory.core.errors import BusyError, NotFoundError, OptionError, StoreError
+from firststory.core.wording import shortened
+from firststory.monitor.alerts import watch_rules
+from firststory.monitor.queries.references import StoryRef, each, story_number
 from firststory.store import erasure, inbox, jobs, search, stories, watches
 from firststory.store.database import Database, as_json
 from firststory.store.jobs import Job
@@ -88,7 +88,7 @@ def _stories_of(db: Database, source: str) -> list[int]:
 
 def _relabel_follows(db: Database, titles: set[str], forgotten: Collection[int]) -> None:
     """A follow that is named after a forgotten story takes the title of another of its examples."""
-    for watch, rule in alerting.rules(db).items():
+    for watch, rule in watch_rules.rules(db).items():
         if rule.follows and shortened(rule.label) in titles:
             examples = stories.get(db, [number for number in rule.examples if number not in forgotten])
             label = next((one.headline for one in examples if one.headline not in titles), f"Follow {watch}")

@@ -9,21 +9,21 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from firststory.errors import FirstStoryError, OptionError
-from firststory.monitor.feeds import Polled, feed_record, subscribed
-from firststory.monitor.inbox import Drained, SetAside, drain_inbox
-from firststory.monitor.ingesting import Ingested
-from firststory.monitor.outbox import Senders
-from firststory.monitor.rounds import Rounds
+from firststory.core.errors import FirstStoryError, OptionError
+from firststory.monitor.alerts.outbox import Senders
+from firststory.monitor.feeds.rounds import Rounds
+from firststory.monitor.feeds.subscriptions import Polled, feed_record, subscribed
+from firststory.monitor.ingest.inbox import Drained, SetAside, drain_inbox
+from firststory.monitor.ingest.inputs import Ingested
 from firststory.store import inbox
 from firststory.store.database import Database
 from firststory.store.feeds import FeedRow
 from firststory.store.records import Plain
 
 if TYPE_CHECKING:
-    from firststory.monitor.fetching import Failed
-    from firststory.monitor.intake import Intake
-    from firststory.monitor.poller import Poller, Update
+    from firststory.monitor.feeds.fetcher import Failed
+    from firststory.monitor.feeds.poller import Poller, Update
+    from firststory.monitor.ingest.writer import Writer
 
 TICK = 2.0
 """How often to look for due feeds, items and alerts, which may have come from another process."""
@@ -51,7 +51,7 @@ class Pipeline:
         self,
         db: Database,
         clock: Callable[[], float],
-        intake: Callable[[], "Intake"],
+        intake: Callable[[], "Writer"],
         rest: Callable[[], None],
         stop: threading.Event,
         every: float,
@@ -122,8 +122,8 @@ class Pipeline:
 
     @cached_property
     def _poller(self) -> "Poller":
-        from firststory.monitor.fetching import Fetcher
-        from firststory.monitor.poller import Poller
+        from firststory.monitor.feeds.fetcher import Fetcher
+        from firststory.monitor.feeds.poller import Poller
 
         return Poller(self._db, self._clock, self._every, self._resources.enter_context(Fetcher(self._deadline)))
 

@@ -8,25 +8,26 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
-from firststory.errors import NotFoundError, OptionError
-from firststory.monitor import alerting, erasure, upgrade
-from firststory.monitor.filters import Filters, check_size, described, namesakes, select
-from firststory.monitor.references import StoryRef, story_number
-from firststory.monitor.timing import DAY
-from firststory.monitor.wording import joined
-from firststory.records import Records
-from firststory.store import events, stories, upkeep, watches
+from firststory.core.errors import NotFoundError, OptionError
+from firststory.core.records import Records
+from firststory.core.wording import joined
+from firststory.monitor import erasure, upgrade
+from firststory.monitor.alerts import watch_rules
+from firststory.monitor.ingest.calendar import DAY
+from firststory.monitor.queries.filters import Filters, check_size, described, namesakes, select
+from firststory.monitor.queries.references import StoryRef, story_number
+from firststory.store import events, maintenance, stories, watches
 from firststory.store.database import WAIT_SECONDS, Database
 from firststory.store.migrations import MIGRATIONS, open_store
-from firststory.store.news import Period, period_after
+from firststory.store.periods import Period, period_after
 from firststory.store.records import Alert, Event, Page, PlaceCount, Revision, Status, StoredStory, Storyline
 from firststory.store.search import Selection
 
 if TYPE_CHECKING:
     from firststory.analysis.places import Place
-    from firststory.monitor.browsing import Browsing
-    from firststory.monitor.digest import Digest
-    from firststory.monitor.views import EventView
+    from firststory.monitor.queries.digest import Digest
+    from firststory.monitor.queries.event_view import EventView
+    from firststory.monitor.queries.front_page import Browsing
 
 MOST_A_PAGE = 10_000
 LEADING_EVENTS = 2000
@@ -44,7 +45,7 @@ def default_path() -> Path:
 def back_up(store: Path | None, copy: Path) -> None:
     """Copy a store without migrating it, which a full disk would not allow and an older firststory could not read."""
     with closing(Database((store or default_path()).expanduser(), len(MIGRATIONS), create=False)) as db:
-        upkeep.backup(db, copy)
+        maintenance.backup(db, copy)
 
 
 class Reader:
@@ -80,13 +81,13 @@ class Reader:
 
     @cached_property
     def browsing(self) -> "Browsing":
-        from firststory.monitor.browsing import Browsing
+        from firststory.monitor.queries.front_page import Browsing
 
         return Browsing(self._db, self._clock, self._select)
 
     def status(self) -> Status:
         with self._db.reading():
-            return upkeep.status(self._db)
+            return maintenance.status(self._db)
 
     def cursor(self) -> int:
         """The number of the last story to arrive. It takes microseconds, so it can be asked often."""
@@ -114,7 +115,7 @@ class Reader:
 
     def show(self, event: int, *, limit: int = 200, offset: int = 0) -> "EventView":
         """An event in full. `limit` and `offset` page its timeline."""
-        from firststory.monitor.views import view
+        from firststory.monitor.queries.event_view import view
 
         return view(self._db, event, _checked(limit, offset), offset)
 
@@ -168,7 +169,7 @@ class Reader:
 
         With other filters it is a report on the stories that pass them, in the store's last week unless told.
         """
-        from firststory.monitor import digest
+        from firststory.monitor.queries import digest
 
         db, now, selection = self._db, self._clock(), self._select(filters)
         since, until, watch = filters.get("since"), filters.get("until"), filters.get("watch")
@@ -184,13 +185,13 @@ class Reader:
         if watch is None:
             title = f"News {described(filters) or 'digest'}"
         else:
-            title = joined(alerting.rule_of(db, watch).label, described(filters), by=", ")
+            title = joined(watch_rules.rule_of(db, watch).label, described(filters), by=", ")
         return digest.compile_digest(db, title, period, selection, _checked(limit), now)
 
     def alerts(self, *, watch: int | None = None, after: int = 0, limit: int = 50, offset: int = 0) -> Page[Alert]:
         """The alert log, newest first. `after` is the id of an alert."""
         if watch is not None:
-            alerting.rule_of(self._db, watch)
+            watch_rules.rule_of(self._db, watch)
         return Page(watches.alerts(self._db, _more(limit, offset), offset, watch=watch, after=after), limit, offset)
 
     def all_stories(self, **filters: Unpack[Filters]) -> Iterator[StoredStory]:
@@ -207,7 +208,7 @@ class Reader:
         self, what: str, path: str | PathLike[str] | None = None, format: str | None = None, **filters: Unpack[Filters]
     ) -> None:
         """Write "stories" or "events" to a file or stdout, as jsonl, csv, geojson or atom, or as the file is named."""
-        from firststory.monitor import exports
+        from firststory.monitor.queries import exports
 
         if what not in exports.COLUMNS:
             raise OptionError(f'cannot export "{what}". Choose stories or events.')
@@ -221,15 +222,15 @@ class Reader:
 
     def check(self) -> list[str]:
         """What is wrong with the store: nothing, if it is sound."""
-        return erasure.resume(self._db) + upkeep.check(self._db)
+        return erasure.resume(self._db) + maintenance.check(self._db)
 
     def backup(self, path: str | PathLike[str]) -> None:
         """Write a consistent copy, which is a store in its own right. Writers go on meanwhile."""
-        upkeep.backup(self._db, Path(path))
+        maintenance.backup(self._db, Path(path))
 
     def _select(self, filters: Filters) -> Selection:
         if (watch := filters.get("watch")) is not None:
-            alerting.rule_of(self._db, watch)
+            watch_rules.rule_of(self._db, watch)
         check_size(filters)
         return select(self._db, filters, self._clock())
 

@@ -5,29 +5,30 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from firststory.batching import batched
-from firststory.monitor import configuration, erasure, ingesting, upgrade
+from firststory.core.batches import batched
+from firststory.core.records import Records
+from firststory.core.story import Story
+from firststory.monitor import configuration, erasure, upgrade
+from firststory.monitor.alerts.outbox import Senders
+from firststory.monitor.alerts.watches import Watches
 from firststory.monitor.corrections import Corrections
-from firststory.monitor.feeds import DEADLINE, EVERY, Feeds, subscribed
-from firststory.monitor.filters import When, seconds
-from firststory.monitor.gaps import SET_ASIDE
-from firststory.monitor.ingesting import Ingested, Receipt
-from firststory.monitor.outbox import Senders
+from firststory.monitor.feeds.gaps import SET_ASIDE
+from firststory.monitor.feeds.subscriptions import DEADLINE, EVERY, Feeds, subscribed
+from firststory.monitor.ingest import inputs
+from firststory.monitor.ingest.calendar import Run
+from firststory.monitor.ingest.inputs import Ingested, Receipt
 from firststory.monitor.pipeline import Pipeline
 from firststory.monitor.pipeline import PollReport as PollReport
+from firststory.monitor.queries.filters import When, seconds
+from firststory.monitor.queries.references import StoryRef, each
 from firststory.monitor.reader import Reader
-from firststory.monitor.references import StoryRef, each
-from firststory.monitor.timing import Run
-from firststory.monitor.watches import Watches
-from firststory.records import Records
 from firststory.store import erasure as stored_erasure
 from firststory.store import feeds as stored_feeds
 from firststory.store import inbox
 from firststory.store import watches as stored_watches
-from firststory.story import Story
 
 if TYPE_CHECKING:
-    from firststory.monitor.intake import Intake
+    from firststory.monitor.ingest.writer import Writer
 
 _STARTING = threading.Lock()
 
@@ -35,7 +36,7 @@ _STARTING = threading.Lock()
 class Monitor(Reader):
     """A news monitor on an SQLite file. Any number of threads may share one, and any number of processes the file."""
 
-    _intake: "Intake | None" = None
+    _intake: "Writer | None" = None
 
     @cached_property
     def feeds(self) -> Feeds:
@@ -54,7 +55,7 @@ class Monitor(Reader):
 
         Old stories are a backfill even without `backfill`. Only the last three days' alert, unless `alerts` says.
         """
-        from firststory.reading import as_stories
+        from firststory.files import as_stories
 
         return self.ingest_batches(batched(as_stories(stories)), backfill=backfill, alerts=alerts)
 
@@ -74,7 +75,7 @@ class Monitor(Reader):
             progress(count)
 
         with Senders(self._db, self._clock) as senders:
-            ingested = ingesting.ingest(self._db, self._started(), batches, Run(backfill, alerts), done)
+            ingested = inputs.ingest(self._db, self._started(), batches, Run(backfill, alerts), done)
         senders.collect()
         return ingested
 
@@ -83,10 +84,10 @@ class Monitor(Reader):
 
         A broken story refuses them all. Alerts wait for `run` or `deliver`, so that a slow service delays no answer.
         """
-        from firststory.reading import as_stories
+        from firststory.files import as_stories
 
         posted = list(as_stories([stories] if isinstance(stories, dict | Story) else stories))
-        return ingesting.post(self._db, self._started(), posted, Run(alerts=alerts), self._clock())
+        return inputs.post(self._db, self._started(), posted, Run(alerts=alerts), self._clock())
 
     def poll(
         self,
@@ -177,9 +178,9 @@ class Monitor(Reader):
 
         return Pipeline(self._db, self._clock, self._started, rest, stop, every, deadline)
 
-    def _started(self) -> "Intake":
-        from firststory.monitor.intake import Intake
+    def _started(self) -> "Writer":
+        from firststory.monitor.ingest.writer import Writer
 
         with _STARTING:
-            self._intake = self._intake or Intake(self._db, self._clock)
+            self._intake = self._intake or Writer(self._db, self._clock)
             return self._intake

@@ -18,7 +18,7 @@ def finish_jobs(db: Database) -> None:
     if jobs.progress(db, Job.REINDEX) is not None:
         _run(db, Job.REINDEX, "Rebuilding the search index", partial(_reindex, db))
     if jobs.progress(db, Job.REANALYZE) is not None:
-        from firststory.monitor.reanalysis import Reanalysis
+        from firststory.monitor.ingest.reanalysis import Reanalysis
 
         _run(db, Job.REANALYZE, "Finding places, names and dates again", Reanalysis(db).update)
 

@@ -6,12 +6,11 @@ from itertools import islice
 from numbers import Integral
 from typing import Any, Protocol, TypeVar
 
-from firststory.errors import InputError, NotFoundError, OptionError
-from firststory.figures import Target, check_target
-from firststory.reading import Stories
-from firststory.reading.ordering import time_order
-from firststory.results.drawing import Event
-from firststory.results.joining import AboutAStory, Results
+from firststory.core.errors import InputError, NotFoundError, OptionError
+from firststory.files import Stories
+from firststory.files.time_order import time_order
+from firststory.results.base import AboutAStory, Results
+from firststory.results.figures import Event, Target, check_target
 
 MOST_ROWS = 100
 

@@ -7,9 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from firststory.figures import Target, mark_dates, new_figure, saved
-from firststory.kernels import Array
-from firststory.results.drawing import BLUE, GREY, Event, Headline, counted, shortened, text_style
+from firststory.kernels.compiler import Array
+from firststory.results.figures import (
+    BLUE,
+    GREY,
+    Event,
+    Headline,
+    Target,
+    counted,
+    mark_dates,
+    new_figure,
+    saved,
+    shortened,
+    text_style,
+)
 
 STORYLINE_COLOURS = ("#d1495b", "#e08e0b", "#3a9a5b", "#8e5ea2", "#a0623a", "#d46aa8")
 STEPS = 70

@@ -6,12 +6,23 @@ from itertools import islice
 from math import ceil, dist, sqrt
 from typing import Any
 
-from firststory import atlas
 from firststory.analysis.annotations import analyze
-from firststory.errors import import_extra
-from firststory.figures import Target, new_figure, saved
-from firststory.results.drawing import BLUE, GREY, INK, Event, Headline, counted, shortened, text_style
-from firststory.results.places import Spot, agreed_place, lead_of
+from firststory.core.errors import import_extra
+from firststory.results import atlas
+from firststory.results.figures import (
+    BLUE,
+    GREY,
+    INK,
+    Event,
+    Headline,
+    Target,
+    counted,
+    new_figure,
+    saved,
+    shortened,
+    text_style,
+)
+from firststory.summaries.places import Spot, agreed_place, lead_of
 
 READ_STORIES = 24
 KEYED_PLACES = 10

@@ -11,9 +11,9 @@ from typing import Any
 
 import msgspec
 
-from firststory.errors import BusyError, NoSpaceError, NotFoundError, OptionError, StoreError
+from firststory.core.errors import BusyError, NoSpaceError, NotFoundError, OptionError, StoreError
 from firststory.store import schema
-from firststory.store.spelling import has_name
+from firststory.store.index_text import has_name
 
 WAIT_SECONDS = 60.0
 EACH = "(SELECT value FROM json_each(?))"

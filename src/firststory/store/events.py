@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.json import decode
 
-from firststory.brevity import shortened, shown_link
-from firststory.errors import NotFoundError, OptionError
+from firststory.core.errors import NotFoundError, OptionError
+from firststory.core.wording import shortened, shown_link
 from firststory.store import search, stories
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import Event, PlaceCount, Storyline, moment

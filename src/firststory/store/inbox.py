@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from firststory.batching import MOST_CHARACTERS
+from firststory.core.batches import MOST_CHARACTERS
 from firststory.store.database import EACH, Database, as_json
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from msgspec.json import decode
 
+from firststory.core.story import Decision, Story
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import moment
-from firststory.story import Decision, Story
 
 _DETAILS = """s.id, iif(s.arrived IS NULL, s.claimed, s.time), iif(s.arrived IS NULL OR s.time = s.claimed, s.zone, 0),
     s.source, s.url, s.lang"""

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from string import ascii_lowercase
 
-from firststory.errors import OptionError
-from firststory.store.spelling import plain, without_accents
+from firststory.core.errors import OptionError
+from firststory.store.index_text import plain, without_accents
 
 DEEPEST = 6
 _OPERATORS = ("AND", "OR", "NOT")

@@ -7,8 +7,8 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from firststory.records import Records
-from firststory.story import Story, StoryId
+from firststory.core.records import Records
+from firststory.core.story import Story, StoryId
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EARLIEST, _LATEST = -62_135_596_800, 253_402_300_799  # the years 1 and 9999

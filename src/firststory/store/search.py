@@ -11,7 +11,7 @@ from hashlib import blake2b
 from typing import Any
 
 from firststory.store.database import EACH, Database, as_json
-from firststory.store.spelling import plain
+from firststory.store.index_text import plain
 
 NUMBER = "(search.rowid & 4294967295)"
 EVERY = "e0"

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.json import decode
 
-from firststory.brevity import shortened, web_link
+from firststory.core.story import Story
+from firststory.core.wording import shortened, web_link
 from firststory.store import queries, search
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import Dates, Location, Name, Revision, StoredStory, moment, moment_or_none
 from firststory.store.search import Selection
-from firststory.story import Story
 
 # One row for all the stories: each row that SQLite returns costs a wait for the interpreter's lock.
 _STORIES = f"""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.json import decode
 
-from firststory.brevity import shortened, shown_link
+from firststory.core.wording import shortened, shown_link
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import Alert, moment
 from firststory.store.stories import headline

@@ -3,9 +3,9 @@
 from fastapi import FastAPI
 
 from firststory.web import api, assets, pages
-from firststory.web.crowd import Crowd
+from firststory.web.errors import HANDLED, explain
 from firststory.web.guard import Guard
-from firststory.web.problems import HANDLED, explain
+from firststory.web.page_cache import PageCache
 from firststory.web.site import Site
 
 
@@ -23,7 +23,7 @@ def create_app(site: Site) -> FastAPI:
         exception_handlers=dict.fromkeys(HANDLED, explain),
     )
     app.state.site = site
-    app.add_middleware(Crowd)
+    app.add_middleware(PageCache)
     app.add_middleware(Guard, site=site)  # the last to be added is the outermost
     assets.mount(app)
     app.include_router(pages.router)

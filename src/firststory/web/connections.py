@@ -1,9 +1,16 @@
-"""Keeps clients from using up the process's open files, which the store and the poller need too."""
+"""Keeps clients and their streams from using up the open files and threads that the store and pages need."""
 
+import asyncio
 import socket
 import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
+
+from fastapi.concurrency import run_in_threadpool
+
+from firststory.monitor import Monitor
 
 MOST_CONNECTIONS = 2000
 RETRY_SECONDS = 3
@@ -46,3 +53,36 @@ class Listener(socket.socket):
             raise ConnectionAbortedError
         self._clients.append(client)
         return client, address
+
+
+T = TypeVar("T")
+
+
+class Position(NamedTuple):
+    story: int
+    alert: int
+
+
+class Streams:
+    def __init__(self) -> None:
+        self.places = asyncio.Semaphore(most_connections() // 2)
+        """A stream keeps its connection, so half of those are left for pages and the API."""
+        self._turn, self._end, self._asked = asyncio.Lock(), Position(0, 0), float("-inf")
+
+    async def read(self, reader: Callable[[], T]) -> T:
+        """One stream at a time: each thread opens the store anew, and pages need threads too."""
+        async with self._turn:
+            return await run_in_threadpool(reader)
+
+    async def end(self, monitor: Monitor, since: float) -> Position:
+        """The store's last story and alert, as they were at some time after `since`, by the monotonic clock."""
+        if self._asked <= since:
+            async with self._turn:
+                if self._asked <= since:
+                    asked = time.monotonic()
+                    self._end, self._asked = await run_in_threadpool(_end_of, monitor), asked
+        return self._end
+
+
+def _end_of(monitor: Monitor) -> Position:
+    return Position(monitor.cursor(), max((latest.id for latest in monitor.alerts(limit=1)), default=0))

@@ -7,9 +7,9 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from firststory.reading.limits import MEGABYTE
+from firststory.files.limits import MEGABYTE
 from firststory.web.access import Access
-from firststory.web.problems import is_page, problem, wants_page
+from firststory.web.errors import is_page, problem, wants_page
 from firststory.web.site import FILE_BYTES, Site
 
 BODY_BYTES = MEGABYTE

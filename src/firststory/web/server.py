@@ -9,7 +9,7 @@ from types import FrameType
 
 import uvicorn
 
-from firststory.errors import FirstStoryError, OptionError
+from firststory.core.errors import FirstStoryError, OptionError
 from firststory.monitor.service import PollReport
 from firststory.web.app import create_app
 from firststory.web.connections import Listener

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from starlette.requests import Request
 
-from firststory.errors import StoreError
+from firststory.core.errors import StoreError
 from firststory.web.access import Access
 
 SESSION_SECONDS = 90 * 86400

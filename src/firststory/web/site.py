@@ -9,13 +9,13 @@ from typing import Annotated, Any, Literal, cast
 from fastapi import Depends, Path, Query, Request
 from pydantic import AfterValidator
 
+from firststory.files.limits import MEGABYTE
 from firststory.monitor import Monitor
-from firststory.monitor.feeds import EVERY
-from firststory.monitor.filters import Filters
-from firststory.reading.limits import MEGABYTE
+from firststory.monitor.feeds.subscriptions import EVERY
+from firststory.monitor.queries.filters import Filters
 from firststory.web.access import Access
+from firststory.web.connections import Streams
 from firststory.web.sessions import Sessions
-from firststory.web.streams import Streams
 
 LARGEST_ID = 2**53 - 1
 FILE_BYTES = 128 * MEGABYTE

@@ -11,10 +11,10 @@ from fastapi import File, UploadFile
 from pydantic import BaseModel, ConfigDict
 from starlette.exceptions import HTTPException
 
-from firststory.errors import InputError
-from firststory.monitor.feeds import Subscribed
-from firststory.monitor.ingesting import Ingested
-from firststory.reading import read_batches
+from firststory.core.errors import InputError
+from firststory.files import read_batches
+from firststory.monitor.feeds.subscriptions import Subscribed
+from firststory.monitor.ingest.inputs import Ingested
 from firststory.web.site import Site
 from firststory.web.wording import without_commands
 

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, date, datetime, timedelta
 
-from firststory.monitor.wording import counted
+from firststory.core.wording import counted
 from firststory.store.records import Dates
 
 _FOR_A_TERMINAL = re.compile(r"`|\s--[a-z]|^In Python")

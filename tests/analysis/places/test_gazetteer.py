@@ -9,7 +9,7 @@ import pytest
 from firststory.analysis.places import Gazetteer, Place
 from firststory.analysis.places.gazetteer import FILE
 from firststory.analysis.places.tables import COUNTRY, KINDS
-from firststory.errors import InputError, NotFoundError
+from firststory.core.errors import InputError, NotFoundError
 
 world = Gazetteer.load()
 

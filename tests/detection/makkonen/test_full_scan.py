@@ -174,7 +174,7 @@ def test_a_full_cache_of_covers_changes_nothing(stories, monkeypatch):
 
 def test_a_shortlist_keeps_the_most_promising_events(stories):
     whole, short = detect(stories, "makkonen"), Detector("makkonen", shortlist=3)
-    novelties = [decision.novelty for decision in short.decide(short.study(stories), whole)]
+    novelties = [decision.novelty for decision in short.decide(short.analyze(stories), whole)]
     lost = np.subtract(novelties, [decision.novelty for decision in whole])
     assert lost.min() == 0 < lost.max()
     assert not lost[[not decision.new for decision in whole]].any()

@@ -7,8 +7,8 @@ import numpy as np
 from firststory.analysis import tokens as t
 from firststory.analysis.names import marks as m
 from firststory.analysis.names.lexicon import Lexicon, extended, marks_of
-from firststory.analysis.names.memory import recall, remember
-from firststory.kernels import Array, int64, kernel, step, unsigned
+from firststory.analysis.names.seen_names import recall, remember
+from firststory.kernels.compiler import Array, int64, kernel, step, unsigned
 
 _JOINING_HYPHEN = m.HYPHEN | m.GLUED
 

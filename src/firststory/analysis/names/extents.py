@@ -2,7 +2,7 @@
 
 from firststory.analysis.names import marks as m
 from firststory.analysis.names.capitals import after, before
-from firststory.kernels import Array, kernel, step
+from firststory.kernels.compiler import Array, kernel, step
 
 LONGEST_NAME = 16
 """In tokens."""

@@ -5,10 +5,9 @@ import numpy as np
 from firststory.analysis.names import marks as m
 from firststory.analysis.names.capitals import Text, after, before
 from firststory.analysis.names.lexicon import Lexicon, extended, marks_of
-from firststory.analysis.spans import ORGANISATION, OTHER_NAME, PERSON
-from firststory.analysis.tokens import prefetch_listed
-from firststory.kernels import Array, kernel, step
-from firststory.keys import SEED, mix
+from firststory.analysis.tokens import ORGANISATION, OTHER_NAME, PERSON, prefetch_listed
+from firststory.kernels.compiler import Array, kernel, step
+from firststory.kernels.keys import SEED, mix
 
 CANDIDATE = np.dtype(
     [

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firststory.kernels import Array, int64, kernel, step
-from firststory.keys import SEED, mix
+from firststory.kernels.compiler import Array, int64, kernel, step
+from firststory.kernels.keys import SEED, mix
 
 SHARED = Path(__file__).with_name("lexicon.npz")
 """Names, which serve every language. A language's own lexicon.npz tells its ordinary words from them."""

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from firststory.analysis.names import capitals, extents, kinds, ties
+from firststory.analysis.names import capitals, extents, kinds, short_forms
 from firststory.analysis.names.marks import FACTS
-from firststory.analysis.names.memory import memory_for
+from firststory.analysis.names.seen_names import memory_for
 from firststory.analysis.names.vocabulary import Vocabulary
-from firststory.analysis.spans import NAME_SPAN, PLACE_SPAN, TIME_SPAN
-from firststory.analysis.tokens import Tokens
+from firststory.analysis.tokens import NAME_SPAN, PLACE_SPAN, TIME_SPAN, Tokens
 from firststory.analysis.words import WordFacts, Words
-from firststory.kernels import Array
+from firststory.kernels.compiler import Array
 
 
 class NameTagger:
@@ -55,10 +54,10 @@ class NameTagger:
 
     def _link(self, text: capitals.Text, tokens: Tokens, found: Array) -> None:
         kinds.classify(text, self._lexicon, found)
-        ties.tie(text, found, memory_for(tokens))
+        short_forms.tie(text, found, memory_for(tokens))
 
 
 def _gathered(found: Array, place_mentions: Array) -> tuple[Array, Array]:
     names, kept = np.zeros(len(found), NAME_SPAN), np.ones(len(place_mentions), bool)
-    count = ties.gather(found, np.empty(len(found), np.int64), names, place_mentions, kept)
+    count = short_forms.gather(found, np.empty(len(found), np.int64), names, place_mentions, kept)
     return names[:count], place_mentions.compress(kept)

@@ -14,8 +14,8 @@ from firststory.analysis.names import lexicon
 from firststory.analysis.names import marks as m
 from firststory.analysis.names.lexicon import Lexicon
 from firststory.analysis.words import Words
-from firststory.kernels import Array
-from firststory.keys import code_points, keys_of
+from firststory.kernels.compiler import Array
+from firststory.kernels.keys import code_points, keys_of
 
 LISTS = {
     "titles": m.TITLE,

@@ -18,7 +18,7 @@ from firststory.analysis.tokens import (
     Tokens,
     prefetch_listed,
 )
-from firststory.kernels import Array, kernel, step
+from firststory.kernels.compiler import Array, kernel, step
 
 MENTION = np.dtype(
     [

@@ -12,11 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firststory.analysis.places import tables
+from firststory.analysis.places.name_keys import key_of, words_of
 from firststory.analysis.places.own import describe_own, read_own
-from firststory.analysis.places.place import Place
-from firststory.analysis.places.spelling import key_of, words_of
-from firststory.analysis.places.tables import ADMIN, COUNTRY, KINDS, NOWHERE, SCHEMES, Array
-from firststory.errors import NotFoundError
+from firststory.analysis.places.tables import ADMIN, COUNTRY, KINDS, NOWHERE, SCHEMES, Array, Place
+from firststory.core.errors import NotFoundError
 
 FILE = Path(__file__).with_name("gazetteer.npz")
 UNITS_PER_DEGREE = 1000

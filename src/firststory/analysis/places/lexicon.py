@@ -11,9 +11,9 @@ from firststory.analysis.characters import fold, unaccent
 from firststory.analysis.language import Language
 from firststory.analysis.places import tables
 from firststory.analysis.places.gazetteer import Gazetteer
-from firststory.analysis.places.spelling import hash_of, key_of, opening_keys, words_of
+from firststory.analysis.places.name_keys import hash_of, key_of, opening_keys, words_of
 from firststory.analysis.places.tables import ACRONYM, DEMONYM, NOWHERE, OPENS, OWN, Array
-from firststory.errors import InputError
+from firststory.core.errors import InputError
 
 ABBREVIATED, CODE, LOCATIVE, FIXED, INFLECTED = 16, 32, 64, 128, 256
 """More flags for a name. "Va." is ABBREVIATED and "VA" a CODE. FIXED: the language's file says what it means."""

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from firststory.analysis.places.place import Place
-from firststory.analysis.places.spelling import words_of
-from firststory.analysis.places.tables import CITY, KINDS, NOWHERE
-from firststory.errors import InputError
-from firststory.reading import read_rows
+from firststory.analysis.places.name_keys import words_of
+from firststory.analysis.places.tables import CITY, KINDS, NOWHERE, Place
+from firststory.core.errors import InputError
+from firststory.files import read_rows
 
 if TYPE_CHECKING:
     from firststory.analysis.places.gazetteer import Gazetteer

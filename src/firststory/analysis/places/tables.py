@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -9,7 +10,25 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from firststory.analysis.places.spelling import key_of, opening_keys
+from firststory.analysis.places.name_keys import key_of, opening_keys
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    id: str
+    """Such as "geonames:2267057". Unlike a row, it survives a rebuild of the gazetteer."""
+    name: str
+    kind: str
+    country: str
+    """ISO 3166 alpha-2, or empty for a place that is not within one country."""
+    lat: float
+    lon: float
+    population: int
+    path: tuple[str, ...]
+    """The names of the places that hold it, outermost first."""
+    label: str
+    """The name for a reader: "Lisbon, Portugal"."""
+
 
 Array: TypeAlias = NDArray[Any]
 

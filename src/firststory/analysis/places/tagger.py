@@ -1,5 +1,6 @@
 """Tokens -> places, in two steps, so that people's names can be taken out in between."""
 
+import re
 import threading
 from collections.abc import Sequence
 from itertools import repeat
@@ -7,25 +8,34 @@ from itertools import repeat
 import numpy as np
 
 from firststory.analysis.characters import unaccent
-from firststory.analysis.places import context, matching, resolving
+from firststory.analysis.places import context, matcher, resolver
 from firststory.analysis.places.gazetteer import Gazetteer
 from firststory.analysis.places.lexicon import INFLECTED, Grammar
-from firststory.analysis.places.publishers import publishers_country
 from firststory.analysis.places.tables import DEMONYM, NOWHERE
 from firststory.analysis.places.weights import WEIGHTS
-from firststory.analysis.spans import PLACE_SPAN
-from firststory.analysis.tokens import LOWER, Tokens
+from firststory.analysis.tokens import LOWER, PLACE_SPAN, Tokens
 from firststory.analysis.words import WordFacts, Words, weakly
-from firststory.kernels import Array, grown
-from firststory.keys import code_points, offsets
-from firststory.story import Story
+from firststory.core.story import Story
+from firststory.kernels.compiler import Array, grown
+from firststory.kernels.keys import code_points, offsets
+
+_COUNTRY_DOMAIN = re.compile(r"(?:\w+://)?[\w.-]+\.([a-z]{2})(?:[:/?]|$)", re.IGNORECASE)
+_SOLD_ABROAD = frozenset(
+    ["AI", "AM", "CC", "CO", "FM", "GG", "IO", "LA", "LY", "ME", "NU", "SH", "TK", "TO", "TV", "WS"]
+)
+
+
+def publishers_country(story: Story) -> str:
+    """The ISO 3166 code of a country domain such as .nz, or nothing."""
+    domain = _COUNTRY_DOMAIN.match(story.url) or _COUNTRY_DOMAIN.match(story.source)
+    code = domain[1].upper() if domain else ""
+    return "GB" if code == "UK" else "" if code in _SOLD_ABROAD else code
+
 
 _RAREST = 1e-4
 """The share of stories below which a word counts as unknown."""
 _WORLD_FAME = 65
-_NO_BALLOT = resolving.Ballot(
-    *(np.zeros(0, dtype) for dtype in ("i4", "i4", resolving.STORY_NAME, resolving.CANDIDATE))
-)
+_NO_BALLOT = resolver.Ballot(*(np.zeros(0, dtype) for dtype in ("i4", "i4", resolver.STORY_NAME, resolver.CANDIDATE)))
 _workspace = threading.local()
 """A ballot takes 12 MB, so the taggers of all languages share their thread's."""
 
@@ -36,11 +46,11 @@ class PlaceTagger:
     def __init__(self, words: Words, gazetteer: Gazetteer) -> None:
         self._words, self._grammar = words, Grammar(words.language, gazetteer)
         self._countries = gazetteer.countries
-        self._facts = WordFacts(words, matching.FACT, weakly(self._describe))
+        self._facts = WordFacts(words, matcher.FACT, weakly(self._describe))
         self._starts = WordFacts(words, bool, weakly(self._mark_starts))
         self._lexicon = lexicon = self._grammar.lexicon
         self._world = context.World(gazetteer.names, gazetteer.kinds, gazetteer.parents, gazetteer.paths, WEIGHTS)
-        self._atlas = resolving.Atlas(gazetteer.coordinates, self._grammar.homes(), lexicon.costs)
+        self._atlas = resolver.Atlas(gazetteer.coordinates, self._grammar.homes(), lexicon.costs)
 
     def find(self, tokens: Tokens) -> Array:
         """A MATCH for each mention that looks like a place, with the best-known place of that name.
@@ -48,7 +58,7 @@ class PlaceTagger:
         Here `main` marks the names that the whole world knows as places, such as Texas.
         """
         starts = np.empty(len(tokens.records), np.int32)
-        starts = starts[: matching.find_starts(tokens.records, self._starts.current(), starts)]
+        starts = starts[: matcher.find_starts(tokens.records, self._starts.current(), starts)]
         matches = self._match(tokens, starts, np.full_like(starts, len(tokens.records)))
         best = self._world.names.take(matches["entry"])
         matches["place"], matches["demonym"] = best["place"], matches["flags"] & DEMONYM
@@ -75,8 +85,8 @@ class PlaceTagger:
         return self._settle(tokens, matches, sure, publishers)
 
     def _match(self, tokens: Tokens, starts: Array, limits: Array, any_case: bool = False) -> Array:
-        matches = np.empty(len(starts), matching.MATCH)
-        count = matching.match(self._lexicon, self._facts.current(), tokens.records, any_case, starts, limits, matches)
+        matches = np.empty(len(starts), matcher.MATCH)
+        count = matcher.match(self._lexicon, self._facts.current(), tokens.records, any_case, starts, limits, matches)
         return matches[:count]
 
     def _settle(self, tokens: Tokens, matches: Array, sure: Array | bool, publishers: Array | None) -> Array:
@@ -88,16 +98,16 @@ class PlaceTagger:
         mentions["place"], mentions["sure"] = NOWHERE, sure
         context.weigh(self._world, self._facts.current(), tokens, self._grammar.capitalises_nouns, matches, mentions)
         ballot = self._ballot_for(matches, mentions)
-        resolving.resolve(self._world, self._atlas, ballot, publishers, matches, mentions, spans)
+        resolver.resolve(self._world, self._atlas, ballot, publishers, matches, mentions, spans)
         return spans.compress(spans["place"] != NOWHERE)
 
-    def _ballot_for(self, matches: Array, mentions: Array) -> resolving.Ballot:
+    def _ballot_for(self, matches: Array, mentions: Array) -> resolver.Ballot:
         """It holds one story at a time, and each of its names once, however often they are mentioned."""
         held = getattr(_workspace, "ballot", _NO_BALLOT)
         slots = grown(held.slots, 2 * len(self._world.names), 1)
-        tallies = grown(held.tallies, len(self._world.kinds) + resolving.GRID_CELLS + 2, 1)
-        names, candidates = resolving.room_needed(slots, matches, mentions)
-        ballot = resolving.Ballot(slots, tallies, grown(held.names, names), grown(held.candidates, candidates))
+        tallies = grown(held.tallies, len(self._world.kinds) + resolver.GRID_CELLS + 2, 1)
+        names, candidates = resolver.room_needed(slots, matches, mentions)
+        ballot = resolver.Ballot(slots, tallies, grown(held.names, names), grown(held.candidates, candidates))
         _workspace.ballot = ballot
         return ballot
 
@@ -108,11 +118,11 @@ class PlaceTagger:
         facts["roles"] = list(map(self._grammar.roles.get, folded, repeat(0)))
         self._hash(unaccent("\n".join(folded)).split("\n"), facts)
         if len(endings := self._grammar.stem_endings):
-            stems = np.zeros(len(facts), matching.FACT)
+            stems = np.zeros(len(facts), matcher.FACT)
             self._hash(self._words.stems[new], stems)
             facts["forms"][:, 1:] = stems["forms"][:, :1] + stems["power"][:, None] * endings
             facts["form_flags"][:, 1:] = INFLECTED
-        matching.name_words(self._lexicon, facts)
+        matcher.name_words(self._lexicon, facts)
 
     def _mark_starts(self, new: slice, starts: Array) -> None:
         facts = self._facts.current()[new]
@@ -120,4 +130,4 @@ class PlaceTagger:
         starts[:] = is_named & ((facts["shape"] > LOWER) | (facts["flags"] & DEMONYM != 0))
 
     def _hash(self, words: list[str], facts: Array) -> None:
-        matching.hash_words(code_points("".join(words)), offsets(list(map(len, words))), self._grammar.rules, facts)
+        matcher.hash_words(code_points("".join(words)), offsets(list(map(len, words))), self._grammar.rules, facts)

@@ -2,9 +2,9 @@
 
 from datetime import date
 
-from firststory.analysis.spans import UNDATED
-from firststory.analysis.times import meanings as m
-from firststory.kernels import Array, int64, step
+from firststory.analysis.times import roles as m
+from firststory.analysis.tokens import UNDATED
+from firststory.kernels.compiler import Array, int64, step
 
 BEFORE, AFTER = -3, 3
 """Directions that, unlike a tense, are certain: one end of a range, seen from the other."""

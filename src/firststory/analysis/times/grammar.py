@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from firststory.analysis.times import meanings as m
-from firststory.kernels import Array
+from firststory.analysis.times import roles as m
+from firststory.kernels.compiler import Array
 
 NODE = np.dtype(
     [

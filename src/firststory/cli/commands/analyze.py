@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from firststory.cli import options
+from firststory.cli.options import Scheduler, remote_archive
 from firststory.cli.output import is_terminal, progress
-from firststory.cli.scheduling import Scheduler, remote_archive
 
 if TYPE_CHECKING:
     from firststory.analysis.annotations import Analysis
@@ -40,7 +40,7 @@ def analyze(
     """Show the terms, names, places and times of each story."""
     from firststory.analysis.analyzer import Analyzer
     from firststory.analysis.annotations import analyze_batches
-    from firststory.writing import open_records
+    from firststory.files.output import open_records
 
     options.refuse_overwriting(output, [places] if places else [])
     stories = options.story_batches(

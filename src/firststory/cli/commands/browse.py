@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from firststory.cli import monitoring as m
 from firststory.cli import options
+from firststory.cli import store as m
 from firststory.cli.output import is_terminal
-from firststory.errors import OptionError
+from firststory.core.errors import OptionError
 
 ORDER = 120
 app = typer.Typer()
@@ -26,11 +26,11 @@ def digest(
     **filters: Any,
 ) -> None:
     """What happened since you last read it. With filters, a report that marks nothing as read."""
-    from firststory.monitor import markup
+    from firststory.monitor.queries import digest_formats
 
     if not format and (output is None or str(output) == "-"):
         format = "terminal" if is_terminal() and not output else "json"
-    write = None if format == "terminal" and not output else markup.writer_for(format, output)
+    write = None if format == "terminal" and not output else digest_formats.writer_for(format, output)
     with m.opened(db) as monitor:
         shown = monitor.digest(limit=limit, **filters)
         if write:

@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from firststory.cli import options
-from firststory.cli.scheduling import Scheduler, remote_archive
+from firststory.cli.options import Scheduler, remote_archive
 
 ORDER = 20
 app = typer.Typer()

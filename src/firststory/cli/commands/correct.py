@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from firststory.cli import monitoring as m
+from firststory.cli import store as m
 
 if TYPE_CHECKING:
     from firststory.store.records import Correction

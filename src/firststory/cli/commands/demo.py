@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from firststory.cli import options, serving
-from firststory.errors import OptionError
+from firststory.core.errors import OptionError
 
 ORDER = 0
 app = typer.Typer()

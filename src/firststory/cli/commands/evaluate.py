@@ -8,7 +8,7 @@ import typer
 
 from firststory.cli import options
 from firststory.cli.output import is_terminal, printable
-from firststory.errors import OptionError
+from firststory.core.errors import OptionError
 
 if TYPE_CHECKING:
     from firststory.evaluation import Evaluation, Gold
@@ -61,10 +61,11 @@ def evaluate(
     encoding: options.Encoding = None,
 ) -> None:
     """Score any system's runs against a labelled stream."""
-    from firststory import evaluation, figures
+    from firststory import evaluation
     from firststory.cli import evaluating
     from firststory.evaluation.gold import NO_TEXT
-    from firststory.reading import read
+    from firststory.files import read
+    from firststory.results import figures
 
     runs = runs or []
     inputs = [stream, *runs, *filter(None, [against])]
@@ -109,7 +110,7 @@ def evaluate(
 
 def _list_examples(gold: "Gold", count: int, output: Path | None) -> None:
     from firststory.evaluation import topics
-    from firststory.writing import open_records
+    from firststory.files.output import open_records
 
     if output is None:
         print(*("\t".join(map(printable, topic.examples)) for topic in topics(gold, count)), sep="\n")
@@ -120,7 +121,7 @@ def _list_examples(gold: "Gold", count: int, output: Path | None) -> None:
 
 def _report(results: list["Evaluation"], measures: list[str] | None, output: Path | None) -> None:
     from firststory.cli.evaluating import show, show_side_by_side
-    from firststory.writing import open_records
+    from firststory.files.output import open_records
 
     if output is not None or not is_terminal():
         records = [{"run": result.name} | result.to_dict(rounded=True) for result in results]

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from firststory.cli import monitoring as m
 from firststory.cli import options
+from firststory.cli import store as m
 
 ORDER = 100
 app = typer.Typer()
@@ -24,7 +24,7 @@ def add(
     full_text: Annotated[bool, Option("--full-text", help="Fetch each article too (the fulltext extra).")] = False,
 ) -> None:
     """Subscribe to feeds. What they have at the first poll raises no alerts."""
-    from firststory.monitor.addresses import feed_url
+    from firststory.monitor.feeds.addresses import feed_url
 
     checked = list(map(feed_url, urls))
     with m.opened(db, create=True) as monitor:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from firststory.cli import monitoring as m
 from firststory.cli import options
+from firststory.cli import store as m
 from firststory.cli.output import progress
-from firststory.errors import OptionError
+from firststory.core.errors import OptionError
 
 if TYPE_CHECKING:
     from firststory.monitor import Monitor

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from firststory.cli import monitoring as m
 from firststory.cli import serving
+from firststory.cli import store as m
 
 ORDER = 90
 app = typer.Typer()

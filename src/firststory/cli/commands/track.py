@@ -43,8 +43,8 @@ def track(
         files, output=output, mapping=mapping, day_first=day_first, format=format, encoding=encoding
     )
     from firststory.cli.tracking import run_tracker
-    from firststory.detection.tracking.naming import Run
-    from firststory.detection.tracking.tracker import Tracker
+    from firststory.tracking.run import Run
+    from firststory.tracking.tracker import Tracker
 
     tracker, live = Tracker(threshold=threshold, encoder=encoder, model=model, places=places), Path("-") in files
     run_tracker(Run(tracker, examples, negatives, text, each).batches(batches, live), output, each=each, live=live)

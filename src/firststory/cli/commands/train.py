@@ -35,10 +35,10 @@ def train(
     encoding: options.Encoding = None,
 ) -> None:
     """Fit detect or track to your own labelled streams."""
-    from firststory.detection.training.trainer import labelled, train
-    from firststory.reading import read
-    from firststory.story import Story
-    from firststory.writing import atomic_write
+    from firststory.core.story import Story
+    from firststory.files import read
+    from firststory.files.output import atomic_write
+    from firststory.training.trainer import labelled, train
 
     def stories_in(file: Path) -> list[Story]:
         options.refuse_overwriting(output, [file])

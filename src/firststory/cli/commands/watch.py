@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from firststory.cli import monitoring as m
 from firststory.cli import options
-from firststory.errors import OptionError
+from firststory.cli import store as m
+from firststory.core.errors import OptionError
 
 if TYPE_CHECKING:
-    from firststory.monitor.watches import Watch
+    from firststory.monitor.alerts.watches import Watch
 
 ORDER = 130
 app = typer.Typer()
@@ -48,11 +48,11 @@ def watch(
             m.wrote_records([added])
             _say_settings(added)
         if filters["subject"]:
-            from firststory.monitor.subjects import explained
+            from firststory.monitor.queries.subjects import explained
 
             m.say(f"It looks for: {explained(filters['subject'])}.")
         if filters["place"]:
-            from firststory.monitor.filters import alternatives
+            from firststory.monitor.queries.filters import alternatives
 
             for taken, *others in map(monitor.find_place, alternatives(filters["place"])):
                 if others:

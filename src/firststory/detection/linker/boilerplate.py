@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from firststory.detection.layout import Memory
-from firststory.detection.linker.rules import SENTENCE_SLOTS
+from firststory.core.revisions import UNRELATED_TITLES
+from firststory.detection.arrays import Memory
+from firststory.detection.linker.arrays import SENTENCE_SLOTS
 from firststory.detection.repeats import title_overlap
-from firststory.kernels import Array, int64, prefetch, step
-from firststory.keys import mix
-from firststory.revisions import UNRELATED_TITLES
+from firststory.kernels.compiler import Array, int64, prefetch, step
+from firststory.kernels.keys import mix
 
 
 @step

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from firststory.core.story import Story
+from firststory.detection.arrays import Batch
 from firststory.detection.encoders import EncoderChoice, make_encoder
-from firststory.detection.layout import Batch
-from firststory.detection.linker import choosing, network, vectors, weighing  # noqa: F401 (they register the stages)
-from firststory.detection.linker import rules as r
+from firststory.detection.linker import arrays as r
+from firststory.detection.linker import candidates, features, network, vectors  # noqa: F401 (they register the stages)
 from firststory.detection.linker.model import Model
-from firststory.detection.memory import Keeper
+from firststory.detection.memory import Workspace
 from firststory.detection.method import TaggedMethod, check_number
 from firststory.detection.snapshot import as_type
-from firststory.kernels import Array
-from firststory.story import Story
+from firststory.kernels.compiler import Array
 
 
 @dataclass(kw_only=True)
@@ -36,12 +36,12 @@ class Linker(TaggedMethod):
         self._sentences = np.zeros(r.SENTENCE_SLOTS, r.SENTENCE_SLOT)
         self._vectors = np.zeros((0, vectors.RING), np.float32)
 
-    def study(self, stories: Sequence[Story]) -> Array:
+    def analyze(self, stories: Sequence[Story]) -> Array:
         return self._encoder.encode(stories) if self._encoder else np.zeros((len(stories), 0), np.float32)
 
-    def rules(self, keeper: Keeper, batch: Batch, studied: Array) -> r.Rules:
-        if len(self._vectors) != studied.shape[1]:
-            self._vectors = np.zeros((studied.shape[1], vectors.RING), np.float32)
+    def rules(self, workspace: Workspace, batch: Batch, analyzed: Array) -> r.Rules:
+        if len(self._vectors) != analyzed.shape[1]:
+            self._vectors = np.zeros((analyzed.shape[1], vectors.RING), np.float32)
         stories, gazetteer = len(batch.verdicts), self.gazetteer
         inputs = np.zeros((stories, 2, r.CANDIDATES, r.WIDTH), np.float32)
         self.last = r.Rules(
@@ -52,17 +52,17 @@ class Linker(TaggedMethod):
             stream=self._stream,
             sentences=self._sentences,
             vectors=self._vectors,
-            arriving=studied,
+            arriving=analyzed,
             cosines=np.empty(vectors.RING, np.float32),
-            support=np.empty((r.CANDIDATES, weighing.MOST_FEATURES), np.int32),
-            rarities=np.empty((weighing.MOST_FEATURES, 2), np.float32),
+            support=np.empty((r.CANDIDATES, features.MOST_FEATURES), np.int32),
+            rarities=np.empty((features.MOST_FEATURES, 2), np.float32),
             candidates=np.zeros((stories, 3, r.CANDIDATES), r.CANDIDATE),
             clues=inputs.view(r.CLUE).reshape(stories, 2, r.CANDIDATES),
             inputs=inputs,
             layers=np.zeros((3, network.FIRST), np.float32),
             sums=np.empty((2, r.CHANNELS), np.float32),
             sieve=np.empty(r.SIEVE, np.bool_),
-            shared=np.empty(weighing.MOST_FEATURES, np.uint32),
+            shared=np.empty(features.MOST_FEATURES, np.uint32),
             ignored=np.empty(len(batch.evidence.sentences), np.bool_),
             chosen=np.empty(len(batch.evidence.entries), np.int32),
         )

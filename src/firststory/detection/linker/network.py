@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from firststory.kernels import Array, step
+from firststory.kernels.compiler import Array, step
 
 FIRST, SECOND = 48, 16
 

@@ -8,9 +8,9 @@ import math
 from typing import Any
 
 from firststory.detection import index
-from firststory.detection.layout import Memory
-from firststory.detection.linker import rules as r
-from firststory.kernels import Array, step
+from firststory.detection.arrays import Memory
+from firststory.detection.linker import arrays as r
+from firststory.kernels.compiler import Array, step
 
 RING = 8192
 """How many of the latest stories keep their vectors."""

@@ -1,7 +1,7 @@
 """The similarities and detectors of Makkonen, Ahonen-Myka and Salmenkivi (2003)."""
 
-from firststory.detection.makkonen.fitting import fit_skew_models
 from firststory.detection.makkonen.models import SkewModels
+from firststory.detection.makkonen.pair_means import fit_skew_models
 from firststory.detection.makkonen.similarities import (
     cover_matrix,
     coverage,

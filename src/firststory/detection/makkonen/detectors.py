@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from firststory.detection.makkonen import rules as r
-from firststory.detection.makkonen.fitting import fit_skew_models
+from firststory.core.errors import OptionError
+from firststory.detection.makkonen import arrays as r
 from firststory.detection.makkonen.formulas import CLASS_WEIGHTS, CLASSES, PENALTY, REWARD, distribute, weighted_sum
 from firststory.detection.makkonen.method import Makkonen
 from firststory.detection.makkonen.models import FITTED, SkewModels, for_each_class, is_saved_pair
+from firststory.detection.makkonen.pair_means import fit_skew_models
 from firststory.detection.method import LARGEST_WINDOW, check_number
-from firststory.errors import OptionError
-from firststory.kernels import Array
+from firststory.kernels.compiler import Array
 
 LARGEST_FACTOR = 1000
 

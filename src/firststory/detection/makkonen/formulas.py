@@ -2,7 +2,7 @@
 
 import math
 
-from firststory.kernels import Array, step
+from firststory.kernels.compiler import Array, step
 
 PLACES, NAMES, TERMS, TIMES = range(4)
 CLASSES = 4

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -9,16 +10,25 @@ import numpy as np
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.characters import fold
 from firststory.analysis.evidence import ENTRY
-from firststory.detection.layout import Batch
-from firststory.detection.makkonen import choosing  # noqa: F401 (it registers the stages)
-from firststory.detection.makkonen import rules as r
+from firststory.analysis.places import Gazetteer
+from firststory.core.story import Story
+from firststory.detection.arrays import Batch
+from firststory.detection.makkonen import arrays as r
+from firststory.detection.makkonen import scores  # noqa: F401 (it registers the stages)
 from firststory.detection.makkonen.models import fitted_threshold
-from firststory.detection.makkonen.routes import routes_of
-from firststory.detection.memory import Keeper
+from firststory.detection.memory import Workspace
 from firststory.detection.method import TaggedMethod, check_number
-from firststory.kernels import Array, grown
-from firststory.keys import keys_of, offsets
-from firststory.story import Story
+from firststory.kernels.compiler import Array, grown
+from firststory.kernels.keys import keys_of, offsets
+
+
+@lru_cache(maxsize=2)
+def routes_of(gazetteer: Gazetteer) -> tuple[Array, Array]:
+    """Every path of every place, and the bounds of each place's own. A river has one through each of its countries."""
+    other_bounds, others = gazetteer.other_paths
+    places = np.arange(len(other_bounds), dtype=np.int32)
+    return np.insert(gazetteer.paths, places[:-1].repeat(np.diff(other_bounds)), others, axis=0), other_bounds + places
+
 
 CACHED_COVERS = 1 << 18
 
@@ -49,7 +59,7 @@ class Makkonen(TaggedMethod):
         self._scoring = self.scoring()
         return analyzer
 
-    def study(self, stories: Sequence[Story]) -> tuple[Array, Array]:
+    def analyze(self, stories: Sequence[Story]) -> tuple[Array, Array]:
         """The stories' categories as entries, and their bounds."""
         names = [dict.fromkeys(fold(name.strip()) for name in story.categories) for story in stories]
         bounds = offsets(list(map(len, names)))
@@ -58,14 +68,14 @@ class Makkonen(TaggedMethod):
             entries["key"], entries["kind"] = keys_of([f"\0\0{name}" for own in names for name in own]), r.CATEGORY
         return entries, bounds
 
-    def rules(self, keeper: Keeper, batch: Batch, studied: tuple[Array, Array]) -> r.MakkonenRules:
-        entries, bounds = studied
+    def rules(self, workspace: Workspace, batch: Batch, analyzed: tuple[Array, Array]) -> r.MakkonenRules:
+        entries, bounds = analyzed
         categories = r.Categories(entries, np.zeros(0, np.int32), bounds)
         if len(entries):
-            categories = categories._replace(terms=keeper.term_rows(entries["key"]))
+            categories = categories._replace(terms=workspace.term_rows(entries["key"]))
             lengths = np.diff(batch.evidence.bounds + bounds)
-            keeper.make_room(len(lengths), lengths.sum(), lengths.max())
-        rows = len(keeper.memory.stories)
-        self.space = r.Space(*map(grown, self.space, (1, rows, rows, rows, rows, len(keeper.memory.terms))))
+            workspace.make_room(len(lengths), lengths.sum(), lengths.max())
+        rows = len(workspace.memory.stories)
+        self.space = r.Space(*map(grown, self.space, (1, rows, rows, rows, rows, len(workspace.memory.terms))))
         self.space.counts["candidates"] = 0  # a revision is not searched for
         return r.MakkonenRules(self._scoring, self._threshold, categories, self.space, self._covers)

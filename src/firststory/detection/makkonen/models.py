@@ -8,10 +8,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+from firststory.core.errors import InputError, OptionError
 from firststory.detection.makkonen.formulas import CLASSES
 from firststory.detection.method import check_number
-from firststory.errors import InputError, OptionError
-from firststory.writing import atomic_write
+from firststory.files.output import atomic_write
 
 FITTED = Path(__file__).with_name("fitted.toml")
 

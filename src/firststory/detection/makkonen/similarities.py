@@ -6,14 +6,14 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from firststory.analysis import counting
+from firststory.analysis import entries
 from firststory.analysis.places import Gazetteer, Place
+from firststory.core.errors import NotFoundError, OptionError
 from firststory.detection.makkonen import formulas
+from firststory.detection.makkonen.method import routes_of
 from firststory.detection.makkonen.models import for_each_class
-from firststory.detection.makkonen.routes import routes_of
 from firststory.detection.method import check_number
-from firststory.errors import NotFoundError, OptionError
-from firststory.kernels import Array
+from firststory.kernels.compiler import Array
 
 T = TypeVar("T", bound=Hashable)
 Interval: TypeAlias = date | tuple[date, date] | tuple[int, int]
@@ -26,7 +26,7 @@ def rank_score(*ranks: int) -> float:
     """Equation 1: the score of a term that occurs in the sentences of these ranks. The first sentence has rank 1."""
     for rank in ranks:
         check_number("a rank", rank, 1, whole=True)
-    return sum(map(counting.rank_score, ranks))
+    return sum(map(entries.rank_score, ranks))
 
 
 def ranking_weighted_similarity(

@@ -4,8 +4,8 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 
-from firststory.web.api import corrections, events, feeds, stories, stream, upkeep, watches
-from firststory.web.problems import Problem
+from firststory.web.api import corrections, events, feeds, maintenance, stories, stream, watches
+from firststory.web.errors import Problem
 
 
 async def _refuse_unknown_parameters(request: Request) -> None:
@@ -31,5 +31,5 @@ router = APIRouter(
     dependencies=[Depends(_bearer), Depends(_refuse_unknown_parameters)],
     responses={"4XX": {"model": Problem, "description": "A fault in the request"}},
 )
-for module in (stories, events, stream, watches, feeds, corrections, upkeep):
+for module in (stories, events, stream, watches, feeds, corrections, maintenance):
     router.include_router(module.router)

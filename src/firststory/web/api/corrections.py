@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from firststory.store.records import Correction
-from firststory.web.api.shapes import Body, Listing, Number, Numbers, Words, answer, listing
+from firststory.web.api.schemas import Body, Listing, Number, Numbers, Words, answer, listing
 from firststory.web.site import Id, Store
 
 router = APIRouter(prefix="/corrections", tags=["Corrections"])

@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from firststory.monitor import markup
-from firststory.monitor.browsing import Histogram
-from firststory.monitor.digest import Digest
-from firststory.monitor.views import EventView
+from firststory.monitor.queries import digest_formats
+from firststory.monitor.queries.digest import Digest
+from firststory.monitor.queries.event_view import EventView
+from firststory.monitor.queries.front_page import Histogram
 from firststory.store.records import Event, PlaceCount, Storyline
-from firststory.web.api.shapes import Listing, answer, download, listing
+from firststory.web.api.schemas import Listing, answer, download, listing
 from firststory.web.site import Cursor, Filtered, Id, Limit, Offset, Order, Sources, Store
 
 router = APIRouter(tags=["Events"])
@@ -72,9 +72,9 @@ def get_digest(
     """
     digest = monitor.digest(after=after, limit=limit, **filters)
     if format == "html":
-        return download(markup.to_html(digest), "digest.html", "text/html")
+        return download(digest_formats.to_html(digest), "digest.html", "text/html")
     if format == "markdown":
-        return download(markup.to_markdown(digest), "digest.md", "text/markdown")
+        return download(digest_formats.to_markdown(digest), "digest.md", "text/markdown")
     return answer(digest)
 
 

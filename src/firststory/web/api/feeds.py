@@ -7,7 +7,7 @@ from pydantic import Field
 
 from firststory.monitor.service import PollReport
 from firststory.store.records import Feed
-from firststory.web.api.shapes import Body, Listing, SomeWords, Words, answer, download, listing
+from firststory.web.api.schemas import Body, Listing, SomeWords, Words, answer, download, listing
 from firststory.web.site import Id, Store, site_of
 
 router = APIRouter(tags=["Feeds"])

@@ -10,12 +10,12 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
-from firststory.errors import InputError
+from firststory.core.errors import InputError
 from firststory.monitor import Monitor
-from firststory.monitor.ingesting import Receipt
+from firststory.monitor.ingest.inputs import Receipt
 from firststory.store.records import Revision, StoredStory
 from firststory.web import uploads
-from firststory.web.api.shapes import Listing, answer, listing
+from firststory.web.api.schemas import Listing, answer, listing
 from firststory.web.site import Filtered, Id, Limit, Offset, Store, site_of
 from firststory.web.wording import without_commands
 

@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Response
 from pydantic import Field
 
-from firststory.monitor.watches import Hit, Watch
+from firststory.monitor.alerts.watches import Hit, Watch
 from firststory.store.records import Alert
-from firststory.web.api.shapes import Body, Listing, Number, Numbers, SomeWords, Words, answer, listing
+from firststory.web.api.schemas import Body, Listing, Number, Numbers, SomeWords, Words, answer, listing
 from firststory.web.site import Cursor, Days, Id, Limit, Offset, OfWatch, Sources, Store, WatchFilters
 
 router = APIRouter(tags=["Watches"])

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Request, Response
 
-from firststory.errors import OptionError
-from firststory.web.rendering import done, render
+from firststory.core.errors import OptionError
+from firststory.web.jinja import done, render
 from firststory.web.site import Id, Store
 
 router = APIRouter()

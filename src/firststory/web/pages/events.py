@@ -7,9 +7,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from firststory.monitor.views import READ_FOR_MENTIONS
+from firststory.monitor.queries.event_view import READ_FOR_MENTIONS
 from firststory.store.records import PlaceCount, StoredStory
-from firststory.web.rendering import done, render
+from firststory.web.jinja import done, render
 from firststory.web.site import Id, Offset, Store
 
 TIMELINE_STORIES, STORYLINE_EVENTS, NEIGHBOURS = 60, 30, 7

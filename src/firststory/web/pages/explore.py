@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 
-from firststory.errors import NotFoundError, OptionError
+from firststory.core.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor
-from firststory.monitor.filters import Filters
+from firststory.monitor.queries.filters import Filters
 from firststory.store.records import StoredStory
-from firststory.web import marking
-from firststory.web.problems import cause_of, status_of
-from firststory.web.rendering import render
+from firststory.web import highlights
+from firststory.web.errors import cause_of, status_of
+from firststory.web.jinja import render
 from firststory.web.site import Filtered, Offset, Order, Store
 
 PAGE, MAP_PLACES, SENTENCES_A_STORY = 16, 90, 3
@@ -47,7 +47,7 @@ def explore_page(
 
 
 def _listed(monitor: Monitor, filters: Filters, level: Level, order: Order, offset: int) -> dict[str, Any]:
-    words = marking.sought_words(filters.get("text"), filters.get("name"))
+    words = highlights.sought_words(filters.get("text"), filters.get("name"))
     if level == "storylines":
         storylines = monitor.storylines(order=order, limit=PAGE, offset=offset, **filters)
         leading = monitor.browsing.leading_events([storyline.id for storyline in storylines], 4)
@@ -81,8 +81,8 @@ def _named(monitor: Monitor, place: str) -> tuple[str, str]:
 
 def _sentences(story: StoredStory, words: Sequence[str]) -> list[tuple[int, str]]:
     """Those with the words that were searched for, or else the first."""
-    numbered = [sentence for paragraph in marking.paragraphs(story) for sentence in paragraph]
-    matching = [(number, text) for number, text in numbered if marking.has_any(text, words)]
+    numbered = [sentence for paragraph in highlights.paragraphs(story) for sentence in paragraph]
+    matching = [(number, text) for number, text in numbered if highlights.has_any(text, words)]
     return matching[:SENTENCES_A_STORY] or numbered[:1] or [(0, story.headline)]
 
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from firststory.monitor.wording import counted
+from firststory.core.wording import counted
 from firststory.web import uploads
-from firststory.web.rendering import done, render
+from firststory.web.jinja import done, render
 from firststory.web.site import Id, Store, site_of
 from firststory.web.wording import without_commands
 

@@ -7,8 +7,8 @@ from typing import Annotated, NamedTuple
 from fastapi import APIRouter, Form, Query, Request, Response
 
 from firststory.monitor import Monitor
-from firststory.monitor.exports import to_atom
-from firststory.web.rendering import done, render, set_cookie
+from firststory.monitor.queries.exports import to_atom
+from firststory.web.jinja import done, render, set_cookie
 from firststory.web.site import Store, site_of
 
 VISIT_SECONDS = 30 * 60

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from starlette.exceptions import HTTPException
 
-from firststory.web.rendering import done, render, set_cookie
+from firststory.web.jinja import done, render, set_cookie
 from firststory.web.sessions import SESSION_SECONDS
 from firststory.web.site import site_of
 

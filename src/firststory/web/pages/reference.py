@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from fastapi import APIRouter, Request, Response
 
-from firststory.web.rendering import render
+from firststory.web.jinja import render
 
 router = APIRouter()
 

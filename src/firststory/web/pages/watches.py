@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from firststory.errors import NotFoundError, OptionError
-from firststory.monitor.exports import to_atom
-from firststory.monitor.subjects import explained
+from firststory.core.errors import NotFoundError, OptionError
+from firststory.monitor.queries.exports import to_atom
+from firststory.monitor.queries.subjects import explained
+from firststory.web.errors import cause_of, status_of
+from firststory.web.jinja import done, render
 from firststory.web.pages.front import ATOM
-from firststory.web.problems import cause_of, status_of
-from firststory.web.rendering import done, render
 from firststory.web.site import Days, Id, Offset, OfWatch, Sources, Store, WatchFilters
 
 PAGE, MOST_PREVIEWED = 30, 200

@@ -1,0 +1,167 @@
+"""The kernel that sums tokens and tagged spans up into each story's distinct entries."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from firststory.analysis import tokens as t
+from firststory.analysis.evidence import FRAGMENT, IN_NAME, IN_TITLE, NUMBER, TERM, TIME, Evidence
+from firststory.analysis.tokens import GLUED, OPENS_SENTENCE
+from firststory.kernels.compiler import Array, int64, kernel, step, unsigned
+from firststory.kernels.keys import SEED, mix
+
+MENTION = np.dtype(
+    [("key", "u8"), ("first", "i4"), ("stop", "i4"), ("low", "i4"), ("high", "i4"), ("kind", "u1"), ("flags", "u1")],
+    align=True,
+)
+"""A tagged span of any kind, as the entry that it counts towards."""
+
+WORD_PARTS = np.dtype(
+    [("term", "u8"), ("front", "u8"), ("back", "u8"), ("background", "f4"), ("role", "u1"), ("counts", "?")], align=True
+)
+"""A word as evidence. A number in letters has the term of its digits; a short word has no front or back."""
+AMOUNT, SEPARATOR, ASIDE_CUE, COLON = 1, 2, 3, 4
+
+LEAD_TOKENS = 60
+"""Fragments are taken from the title and from this many tokens of the text."""
+_CUE_TOKENS = 4
+
+
+class Text(NamedTuple):
+    records: Array
+    bounds: Array
+    words: Array
+    parts: Array
+    mentions: Array
+    visits: Array
+    """The tokens that `find_visits` listed."""
+
+
+class Tally(NamedTuple):
+    """`seen` is a hash table of entry indexes plus one. Those below the story's first entry count as empty."""
+
+    entries: Array
+    seen: Array
+    extent: Array  # where the story's entries start, and where they end so far
+
+
+@step
+def rank_score(rank: int) -> float:
+    """Makkonen's equation 1 for one occurrence, in the sentence of this rank."""
+    return math.pow(2.0, -math.log(rank))
+
+
+@step
+def table_size(tokens: int) -> int:
+    """A power of two that exceeds the entries of a story with this many tokens."""
+    size = 1024
+    while size <= 4 * tokens + 8 * LEAD_TOKENS:
+        size *= 2
+    return size
+
+
+@kernel
+def find_visits(records: Array, parts: Array, opens_mention: Array, visits: Array) -> int:
+    """List the tokens that count, or open a sentence or a mention, and return their number."""
+    found = 0
+    for at in range(len(records)):
+        t.prefetch_word(parts, records, at)
+        token, visits[unsigned(found)] = records[at], at
+        found += parts[unsigned(token["word"])]["counts"] | opens_mention[at] | (token["flags"] & OPENS_SENTENCE != 0)
+    return found
+
+
+@kernel
+def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
+    records, bounds, words, parts, mentions, visits = text
+    out.bounds[0] = visit = sentences = mention = tagged_until = named_until = int64(0)
+    for story in range(len(out.digests)):
+        out.bounds[story + 1], out.sentence_bounds[story] = out.bounds[story], sentences
+        room = table_size(bounds[2 * story + 2] - bounds[2 * story])  # the least, to stay in the cache
+        tally, score, sentence = Tally(out.entries, seen[:room], out.bounds[story : story + 2]), 1.0, int64(-1)
+        for field in range(2 * story, 2 * story + 2):
+            flags, number_until = IN_TITLE * (1 - field % 2), 0
+            while visit < len(visits) and visits[unsigned(visit)] < bounds[field + 1]:
+                at, visit = int64(visits[unsigned(visit)]), visit + 1
+                t.prefetch_word(parts, records, at)
+                token = records[unsigned(at)]
+                part = parts[unsigned(token["word"])]
+                if token["flags"] & OPENS_SENTENCE:
+                    score, sentence, sentences = rank_score(token["rank"]), sentence + 1, sentences + 1
+                    opened = out.sentences[unsigned(sentences - 1)]
+                    opened["key"], opened["terms"], opened["in_title"] = SEED, 0, flags != 0
+                    opened["aside"] = not flags and _is_aside(records, parts, at)
+                while mention < len(mentions) and mentions[mention]["first"] == at:
+                    tagged = mentions[mention]
+                    last, kind = int64(tagged["stop"] - 1), int64(tagged["kind"])
+                    entry = _note(tally, tagged["key"], kind, token, records[last], sentence, score)
+                    entry["low"], entry["high"] = tagged["low"], tagged["high"]
+                    entry["flags"] |= tagged["flags"] | flags
+                    tagged_until = max(tagged_until, last + 1)
+                    named_until = max(named_until, last + 1) if kind != TIME else named_until
+                    mention += 1
+                if not part["counts"] or at < number_until:
+                    continue
+                current = out.sentences[unsigned(sentences - 1)]
+                current["key"], current["terms"] = mix(current["key"], part["term"]), current["terms"] + 1
+                key, last, kind = part["term"], at, int64(NUMBER if part["role"] == AMOUNT else TERM)
+                while kind == NUMBER and _number_goes_on(records, words, parts, last):
+                    last, number_until = last + 2, last + 3
+                    key = mix(key, words[records[last]["word"]]["term"])
+                entry = _note(tally, key, kind, token, records[last], sentence, score)
+                entry["background"] = part["background"] if last == at else 0.0
+                entry["plain_score"] += score * (at >= tagged_until)
+                entry["flags"] |= flags | IN_NAME * (at < named_until)
+                if not with_fragments or at - bounds[field] >= LEAD_TOKENS:
+                    continue
+                for key in (part["front"], part["back"]):
+                    if key:
+                        entry = _note(tally, key, int64(FRAGMENT), token, token, sentence, score)
+                        entry["background"] = max(entry["background"], part["background"])
+                        entry["flags"] |= flags
+    out.sentence_bounds[-1] = sentences
+
+
+@step
+def _note(tally: Tally, key: np.uint64, kind: int, opening: Array, closing: Array, sentence: int, score: float) -> Any:
+    """Count one occurrence, and return its entry."""
+    if kind > NUMBER:
+        key = mix(key, np.uint64(kind))  # the name Apple is not the term apple
+    first, spare, mask = tally.extent[0], tally.extent[1], unsigned(len(tally.seen) - 1)
+    # Whether it is new cannot be predicted. So a spare entry is always made ready, and nothing branches on that.
+    entry = tally.entries[unsigned(spare)]
+    entry["key"], entry["kind"], entry["first_sentence"] = key, kind, sentence
+    entry["start"], entry["end"] = opening["start"], closing["end"]
+    entry["count"] = entry["flags"] = entry["low"] = entry["high"] = 0
+    entry["rank_score"] = entry["plain_score"] = entry["background"] = 0.0
+    at = key >> np.uint64(16)
+    while True:
+        listed = tally.seen[at & mask] - 1
+        index = listed + (spare - listed) * (listed < first)
+        entry = tally.entries[unsigned(index)]
+        if entry["key"] == key:
+            break
+        at += np.uint64(1)
+    tally.seen[at & mask], tally.extent[1] = index + 1, spare + (index == spare)
+    entry["count"] += 1
+    entry["rank_score"] += score
+    entry["last_sentence"] = sentence
+    return entry
+
+
+@step
+def _number_goes_on(records: Array, words: Array, parts: Array, at: int) -> bool:
+    """Whether another group of digits follows, as in 1,200 or 7.4."""
+    if parts[records[at + 1]["word"]]["role"] != SEPARATOR or not records[at + 1]["flags"] & GLUED:
+        return False
+    return bool(records[at + 2]["flags"] & GLUED and words[records[at + 2]["word"]]["shape"] == t.NUMBER)
+
+
+@step
+def _is_aside(records: Array, parts: Array, first: int) -> bool:
+    """Whether the sentence opens with nothing but cue words and a colon."""
+    at = first
+    while at < first + _CUE_TOKENS and parts[records[at]["word"]]["role"] == ASIDE_CUE:
+        at += 1
+    return bool(at > first and parts[records[at]["word"]]["role"] == COLON)

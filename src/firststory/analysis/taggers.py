@@ -1,0 +1,39 @@
+"""Run the three taggers in order, each told what the earlier ones took."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from firststory.analysis.names import NameTagger
+from firststory.analysis.own_tagger import PLACE, Tagger, run_tagger
+from firststory.analysis.places import Gazetteer
+from firststory.analysis.places.tagger import PlaceTagger
+from firststory.analysis.times import TimeTagger
+from firststory.analysis.tokens import UNDATED, Spans, Tokens
+from firststory.analysis.words import Words
+from firststory.core.story import Story
+
+
+class Tagging:
+    def __init__(self, words: Words, gazetteer: Gazetteer, tagger: Tagger | None = None) -> None:
+        """With a `tagger`, names and places are those that it finds, tied and resolved as usual."""
+        self._language, self._own = words.language.code, tagger
+        self._times, self._places, self._names = TimeTagger(words), PlaceTagger(words, gazetteer), NameTagger(words)
+
+    def spans(self, stories: Sequence[Story], tokens: Tokens) -> Spans:
+        # The day in the story's own zone, since that is the day that its writer calls today.
+        published = np.array([story.time.toordinal() if story.time else UNDATED for story in stories], np.int32)
+        times, publishers = self._times.tag(tokens, published), self._places.publishers(stories)
+        if self._own is None:
+            # Places are settled twice: first to tell them from names, and then without those that were people.
+            mentions = self._places.find(tokens)
+            likely = self._places.resolve(tokens, mentions, publishers)
+            names, mentions = self._names.tag(tokens, times, mentions, likely)
+            return Spans(times, self._places.resolve(tokens, mentions, publishers), names)
+        found = run_tagger(self._own, self._language, stories, tokens)
+        places = found[found["kind"] == PLACE]
+        return Spans(
+            times,
+            self._places.look_up(tokens, places["first"], places["stop"], publishers),
+            self._names.adopt(tokens, found[found["kind"] != PLACE]),
+        )

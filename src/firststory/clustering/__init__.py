@@ -1,0 +1,1 @@
+"""Clustering with hindsight: the default method, GAC and INCR, and the tree above their events."""

@@ -1,0 +1,59 @@
+"""A long archive is read in overlapping time shards, each on its own. Their readings are then stitched into one."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from firststory.clustering.hindsight.passes import FACETS, Reading
+from firststory.clustering.sparse import Collector, commonest
+from firststory.kernels.compiler import Array
+
+LEAD_IN = 8
+"""One in so many of a shard's stories is also in the shard before it."""
+
+
+def shards_of(count: int, most: int) -> list[range]:
+    """As few as will do, of equal length and at most `most` stories each."""
+    lead_in = most // LEAD_IN
+    number = max(-(-(count - lead_in) // (most - lead_in)), 1)
+    starts = [(count - lead_in) * at // number for at in range(number + 1)]
+    return [range(start, following + lead_in) for start, following in pairwise(starts)]
+
+
+def stitched(readings: Iterable[Reading], shards: Sequence[range]) -> Reading:
+    """Of two shards that hold a story, the earlier knows more of its past and the later more of its future."""
+    count = shards[-1].stop
+    leaders, storylines = np.empty((2, count), np.int64)
+    wordings, links, facets = [], [], {name: Collector() for name in FACETS}
+    done = numbered = 0
+    for reading, shard, following in zip(readings, shards, [*shards[1:], range(count, count)], strict=True):
+        lead_in = done - shard.start
+        leaders[done : shard.stop] = reading.leaders[lead_in:] + shard.start
+        storylines[done : shard.stop] = _continued(reading.storylines, storylines[shard.start : done], numbered)
+        numbered += reading.storylines.max() + 1
+        wordings.append(reading.wordings[lead_in:])
+        story, other = reading.links["story"], reading.links["other"]
+        links.append(reading.links[np.where(other < story, story >= lead_in, story < following.start - shard.start)])
+        links[-1]["story"] += shard.start
+        links[-1]["other"] += shard.start
+        for name, vectors in reading.facets.items():
+            cells, bounds, _ = vectors.part(lead_in, vectors.size)
+            facets[name].add(reading.keys[name][cells["term"]], cells["weight"], np.diff(bounds))
+        done = shard.stop
+    return Reading(
+        leaders,
+        storylines,
+        np.concatenate(wordings),
+        np.concatenate(links),
+        {name: collector.vectors() for name, collector in facets.items()},
+        {name: collector.keys for name, collector in facets.items()},
+    )
+
+
+def _continued(own: Array, before: Array, unused: int) -> Array:
+    """A shard's storylines after its lead-in. Each goes on under the number that most of its lead-in had `before`."""
+    lead_in, later = np.split(own, [len(before)])
+    numbers = unused + np.arange(own.max() + 1)
+    numbers[lead_in] = commonest(before, lead_in)
+    return numbers.take(later)

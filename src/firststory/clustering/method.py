@@ -1,0 +1,54 @@
+"""What a retrospective method is, and where each is found."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from firststory.analysis.analyzer import Analyzer
+from firststory.clustering.archive import Archive
+from firststory.clustering.forest import Forest, Growth
+from firststory.clustering.sparse import Vectors
+from firststory.core.story import Story
+from firststory.kernels.compiler import Array
+
+METHODS = {"default": "hindsight.method.Hindsight", "gac": "papers.Gac", "incr": "papers.Incr"}
+SUB_EVENT, EVENT, STORYLINE = "sub-event", "event", "storyline"
+
+
+class Grouping(NamedTuple):
+    """Of stories numbered oldest first."""
+
+    levels: Mapping[str, Array]
+    """Each story's group, finest level first. A group lies within one group of the next level."""
+    merges: Callable[[], Array]
+    """Grows the binary tree of which each level is a cut: level i at height i + 1. Records alone do not need it."""
+
+
+@dataclass(kw_only=True)
+class Retrospective:
+    """A subclass's fields are its options."""
+
+    def analyze(self, stories: list[Story]) -> Any:
+        """All that the method needs of a batch. It holds no text and depends on no other story, so it runs anywhere."""
+        raise NotImplementedError
+
+    def group(self, archive: Archive) -> Grouping:
+        """There is at least one story."""
+        raise NotImplementedError
+
+    def tagged_analyzer(self) -> Analyzer:
+        """What finds the places and people of the summaries."""
+        return Analyzer()
+
+
+def nested(vectors: Vectors, levels: Mapping[str, Array]) -> Grouping:
+    """For a method that decides only the levels: the tree within and above them goes by words."""
+
+    def merges() -> Array:
+        forest = Forest(vectors, Growth(balanced=True))
+        for height, groups in enumerate([*levels.values(), None]):
+            forest.floor = height
+            forest.unite(groups)
+        return forest.merges()
+
+    return Grouping(levels, merges)

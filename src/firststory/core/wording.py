@@ -1,0 +1,65 @@
+"""Counts, times, periods and long fields, as a reader is shown them. The stored story keeps all."""
+
+import re
+from datetime import date, datetime
+
+# Control characters, and the direction overrides that reorder the text around them.
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plural(noun: str) -> str:
+    return noun.replace("story", "storie") + "s"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
+
+
+def clock_time(time: datetime) -> str:
+    return f"{time.day} {time:%b %Y %H:%M}"
+
+
+def one_line(text: str) -> str:
+    return _INVISIBLE.sub("", " ".join(text.split()))
+
+
+def joined(*parts: str | None, by: str = " · ") -> str:
+    """Those that are not empty."""
+    return by.join(filter(None, parts))
+
+
+def period(first: date | None, last: date | None) -> str:
+    """Such as "9–12 Mar 2026", or nothing without dates."""
+    if first is None or last is None:
+        return ""
+    if first == last:
+        return f"{last.day} {last:%b %Y}"
+    if first.year != last.year:
+        return f"{first.day} {first:%b %Y} – {last.day} {last:%b %Y}"
+    if first.month != last.month:
+        return f"{first.day} {first:%b} – {last.day} {last:%b %Y}"
+    return f"{first.day}–{last.day} {last:%b %Y}"
+
+
+LONGEST_LINE = 500
+"""For a headline, a publisher, a name or a label. Real ones are shorter."""
+LONGEST_LINK = 8000
+"""RFC 9110 asks servers to take no more."""
+
+
+def shortened(text: str, most: int = LONGEST_LINE) -> str:
+    """At most so many characters, and an ellipsis. Cut between words if a space is near, as in Chinese it is not."""
+    if len(text.removesuffix("…")) <= most:
+        return text
+    space = text.rfind(" ", most - 20, most)
+    return text[: space if space > 0 else most].rstrip(" ,;:.") + "…"
+
+
+def web_link(url: str) -> str:
+    """A file may give a `javascript:` link, which must reach no page."""
+    return url if url[:8].lower().startswith(("http://", "https://")) else ""
+
+
+def shown_link(url: str) -> str:
+    """One that is too long is left out, because a part of it would lead elsewhere."""
+    return web_link(url) if len(url) <= LONGEST_LINK else ""

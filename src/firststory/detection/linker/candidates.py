@@ -1,0 +1,225 @@
+"""Find a story's candidate events, ask the network, and join the best or open a new one."""
+
+import math
+from typing import Any
+
+from firststory.detection import index, loop
+from firststory.detection.arrays import COPY, EVENT, NONE, STORYLINE, Batch, Memory, Scratch
+from firststory.detection.linker import arrays as r
+from firststory.detection.linker import vectors
+from firststory.detection.linker.clues import compare, fill_sieve, prefetch_member
+from firststory.detection.linker.network import log_odds
+from firststory.kernels.compiler import Array, int64, prefetch, step, unsigned
+
+SEARCH_DEPTH = 160
+"""Postings read for each term. A rare name reaches back through the whole window, a common word only hours."""
+BY_VECTOR = 2
+"""How many of the candidates the vectors choose, where there are any."""
+LEAN_TO_SIZE = (0.5, 1.0)
+"""By level, the power of its size by which a likely candidate is favoured."""
+COUNTED_IN_FULL = 4
+LARGE_EVENT, LOOSE_COSINE, LOOSE_VECTOR, SNOWBALL_ODDS = 8, 0.125, 0.5, 0.1
+MATCHES = (0.45, 0.3, 0.18)
+FADING = 0.995
+_LOOK_AHEAD = 64
+
+
+@loop.register(loop.choose, r.Rules)
+def _choose(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
+    state, verdict = memory.state[0], batch.verdicts[at]
+    story = memory.stories[state["position"] - state["base"]]
+    events, storylines = rules.candidates[at, EVENT], rules.candidates[at, STORYLINE]
+    _find_candidates(rules, memory, scratch, at)
+    fill_sieve(rules.sieve, memory.features[story["first"] : story["stop"]])
+    for level in range(2):
+        candidates, clues = rules.candidates[at, level], rules.clues[at, level]
+        found = _gather_clues(rules, memory, scratch, at, level)
+        if level == STORYLINE:
+            _count_votes(memory, events, rules.clues[at, EVENT], storylines[:found], clues)
+        total = 0.0
+        for k in range(found):
+            odds = log_odds(rules.networks[level], rules.inputs[at, level, k], rules.layers)
+            candidates[k]["odds"] = math.exp(min(odds - rules.shift * (level == EVENT), 40.0))
+            if level == EVENT and _would_snowball(clues[k], memory.groups[candidates[k]["group"]]["size"]):
+                candidates[k]["odds"] = min(candidates[k]["odds"], SNOWBALL_ODDS)
+            total += candidates[k]["odds"]
+        best = _best(memory, candidates[:found], LEAN_TO_SIZE[level])
+        if level == STORYLINE:
+            verdict["storyline"] = storylines[best]["group"] if total > 1 else NONE
+            break
+        verdict["novelty"], verdict["new"] = 1 / (1 + total), total <= 1
+        if verdict["repeat"] == COPY and found and clues[0]["is_copy"] and _is_verbatim(memory):
+            best, verdict["novelty"], verdict["new"] = 0, 0.0, False
+        _note_stream(
+            rules.stream[0], clues[:found], 0 if verdict["new"] else memory.groups[events[best]["group"]]["size"]
+        )
+        if not verdict["new"]:
+            verdict["event"], verdict["nearest"] = events[best]["group"], events[best]["row"] + state["base"]
+            story["facts"][r.FIT_FACT] = clues[best]["mean"][r.WORDS]
+            story["facts"][r.VECTOR_FIT_FACT] = max(clues[best]["vector"][1], 0)
+        if verdict["new"] or not clues[best]["is_copy"]:
+            _count_news(rules, memory, scratch, batch, at, int64(NONE) if verdict["new"] else best)
+        else:
+            state["counted"] -= 1
+        if not verdict["new"]:
+            break
+        for event in events[:found]:
+            _offer(storylines, memory.groups[event["group"]]["storyline"], event["row"], event["score"])
+
+
+@step
+def _would_snowball(clue: Any, size: int) -> bool:
+    """Whether a loose story would join a large event whose members already have little in common."""
+    loose = max(clue["cohesion"], clue["mean"][r.WORDS]) < LOOSE_COSINE
+    held_otherwise = clue["other_language"] > 0 or clue["vector_cohesion"] > LOOSE_VECTOR
+    return bool(size >= LARGE_EVENT and loose and not held_otherwise)
+
+
+@step
+def _best(memory: Memory, candidates: Array, lean: float) -> int:
+    """Of the candidates that are each likely, favour the larger: then the two halves of a split do not both grow."""
+    best, highest = int64(0), 0.0
+    for k in range(len(candidates)):
+        odds = candidates[k]["odds"]
+        merit = odds * (memory.groups[candidates[k]["group"]]["size"] ** lean if odds > 1 else 1.0)
+        if merit > highest:
+            best, highest = k, merit
+    return best
+
+
+@step
+def _find_candidates(rules: r.Rules, memory: Memory, scratch: Scratch, at: int) -> None:
+    state, events = memory.state[0], rules.candidates[at, EVENT]
+    row = state["position"] - state["base"]
+    story, by_words = memory.stories[row], events[: r.CANDIDATES - BY_VECTOR * (len(rules.vectors) > 0)]
+    if story["original"] != NONE:
+        original = story["original"] - state["base"]
+        event = memory.stories[original]["group"][EVENT]
+        if memory.groups[event]["newest"] - state["base"] >= index.oldest_row(memory):
+            member = original if memory.stories[original]["member"] else memory.groups[event]["newest"] - state["base"]
+            _offer(by_words, event, member, 100.0)
+    found = index.search(memory, memory.features[story["first"] : story["stop"]], int64(SEARCH_DEPTH), scratch)
+    for k in range(found):
+        other, coming = scratch.touched[k], scratch.touched[unsigned(min(k + _LOOK_AHEAD, found - 1))]
+        prefetch(memory.stories, coming * (scratch.scores[unsigned(coming)] > by_words[-1]["score"]))
+        score, scratch.scores[unsigned(other)] = scratch.scores[unsigned(other)], 0
+        if score > by_words[-1]["score"]:
+            _offer(by_words, memory.stories[other]["group"][EVENT], other, score * _freshness(memory, row, other))
+    if len(rules.vectors):
+        oldest, spare = vectors.measure(rules, memory, rules.arriving[at]), rules.candidates[at, 2]
+        for other in range(oldest, row):
+            score = 1 + vectors.cosine_with(rules.vectors, rules.cosines, state, other)
+            if score > spare[-1]["score"] and score != 1 and memory.stories[other]["member"]:
+                _offer(spare, memory.stories[other]["group"][EVENT], other, score)
+        for near in spare:
+            if near["score"] > 0:
+                _offer(events, near["group"], near["row"], near["score"] * 1e-6)
+
+
+@step
+def _freshness(memory: Memory, row: int, other: int) -> float:
+    """Of two equal matches the later is the likelier, but a strong old one must still get a hearing."""
+    days = max(memory.stories[row]["time"] - memory.stories[other]["time"], 0.0)
+    return 0.6 + 0.4 / (1 + days / 3 + (row - other) / 20_000)
+
+
+@step
+def _offer(candidates: Array, group: int, row: int, score: float) -> None:
+    """Keep the best-scoring member of each of the best-scoring groups, in order."""
+    at = 0
+    while at < len(candidates) - 1 and candidates[at]["score"] > 0 and candidates[at]["group"] != group:
+        at += 1
+    if score > candidates[at]["score"]:
+        while at > 0 and score > candidates[at - 1]["score"]:
+            candidates[at] = candidates[at - 1]
+            at -= 1
+        candidates[at]["score"], candidates[at]["group"], candidates[at]["row"] = score, group, row
+
+
+@step
+def _gather_clues(rules: r.Rules, memory: Memory, scratch: Scratch, at: int, level: int) -> int:
+    """Returns the number of candidates."""
+    candidates, clues = rules.candidates[at, level], rules.clues[at, level]
+    found, stream = int64(0), rules.stream[0]
+    for candidate in candidates:
+        prefetch(memory.groups, candidate["group"])
+        prefetch_member(memory, int64(candidate["row"]))
+    while found < r.CANDIDATES and candidates[found]["score"] > 0:
+        twin = _only_event(memory, rules.candidates[at, EVENT], candidates[found])
+        if level == STORYLINE and twin != NONE and not len(rules.vectors):  # rescaling has changed the event's
+            clues[found] = rules.clues[at, EVENT, twin]
+        else:
+            compare(rules, memory, scratch, level, candidates[found], clues[found], rules.support[found])
+        found += 1
+    if len(rules.vectors):
+        vectors.rescale(rules, clues, found, level == EVENT)
+    for k in range(found):
+        clue, centroid, member, vector = clues[k], 0.0, 0.0, 0.0
+        for rival in range(found):
+            if rival != k:
+                centroid, member = max(centroid, clues[rival]["centroid"]), max(member, clues[rival]["best"][r.WORDS])
+                vector = max(vector, clues[rival]["vector"][2])
+        clue["margin"][0], clue["margin"][1] = clue["centroid"] - centroid, clue["best"][r.WORDS] - member
+        clue["vector_margin"] = (clue["vector"][2] - vector) * clue["vector_context"][0]
+        clue["crowd"] = clues[3]["best"][r.WORDS]
+        clue["stream_seen"] = stream["seen"] * (1 - FADING)
+        for tier in range(len(MATCHES)):
+            clue["stream"][tier] = (stream["matches"][tier] + 0.6 * (tier + 1)) / (stream["seen"] + 5)
+            clue["stream_events"][tier] = (stream["outcomes"][tier] + 2.0 - 0.9 * tier) / (stream["seen"] + 5)
+    return found
+
+
+@step
+def _only_event(memory: Memory, events: Array, storyline: Any) -> int:
+    """The rank of the candidate event that is the whole of this storyline, and so has the same clues. Or NONE."""
+    whole = memory.groups[storyline["group"]]
+    for rank in range(r.CANDIDATES):
+        event = memory.groups[events[rank]["group"]]
+        is_whole = event["size"] == whole["size"] and event["since"] == whole["since"]
+        if is_whole and events[rank]["score"] > 0 and events[rank]["row"] == storyline["row"]:
+            return rank
+    return NONE
+
+
+@step
+def _count_votes(memory: Memory, events: Array, event_clues: Array, storylines: Array, clues: Array) -> None:
+    for k in range(len(storylines)):
+        for rank in range(r.CANDIDATES):
+            event = events[rank]
+            if event["score"] > 0 and memory.groups[event["group"]]["storyline"] == storylines[k]["group"]:
+                clues[k]["votes"][0] += event_clues[rank]["best"][r.WORDS]
+                clues[k]["votes"][1] += math.sqrt(event["odds"])
+
+
+@step
+def _note_stream(stream: Any, clues: Array, joined_size: int) -> None:
+    """Where nearly every story follows up a few large events, a weaker match is a link."""
+    closest = 0.0
+    for tier, happened in enumerate((joined_size == 0, joined_size >= 5, joined_size >= 12)):
+        stream["outcomes"][tier] = stream["outcomes"][tier] * FADING + happened
+    for clue in clues:
+        closest = max(closest, clue["best"][r.WORDS] * (1 - clue["quiet"][1]))
+    stream["seen"] = stream["seen"] * FADING + 1
+    for tier in range(len(MATCHES)):
+        stream["matches"][tier] = stream["matches"][tier] * FADING + (closest > MATCHES[tier])
+
+
+@step
+def _count_news(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: int, joined: int) -> None:
+    """IDF counts what is news to the event, so that a name does not turn common because one event repeats it all day.
+
+    Now and then a story counts in full. Or else the words that glued a wrong event together would stay rare for ever.
+    """
+    in_full = joined == NONE or memory.state[0]["position"] % COUNTED_IN_FULL == 0
+    for term in batch.terms[batch.evidence.bounds[at] : batch.evidence.bounds[at + 1]]:
+        slot = scratch.slots[term]
+        memory.terms[term]["count"] += in_full or slot == 0 or rules.support[joined, slot - 1] == 0
+
+
+@step
+def _is_verbatim(memory: Memory) -> bool:
+    state = memory.state[0]
+    row = state["position"] - state["base"]
+    return bool(
+        memory.digests[row]["text_key"] == memory.digests[memory.stories[row]["original"] - state["base"]]["text_key"]
+    )

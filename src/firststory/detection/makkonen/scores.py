@@ -1,0 +1,96 @@
+"""Score the candidates and take the best, if it passes the threshold: the paper's Figure 4."""
+
+from firststory.detection import loop
+from firststory.detection.arrays import EVENT, NONE, Batch, Memory, Scratch
+from firststory.detection.makkonen import comparison, formulas
+from firststory.detection.makkonen.arrays import CATEGORIES, COSINE, SKEW, TOTALS, MakkonenRules, Scoring, Space
+from firststory.detection.makkonen.candidates import search
+from firststory.detection.makkonen.features import extent
+from firststory.detection.makkonen.formulas import CLASSES, PLACES, TERMS, TIMES
+from firststory.detection.weights import keep_strongest
+from firststory.kernels.compiler import Array, int64, step
+
+_LEAST_PROMISE = 1e-9
+
+
+@loop.register(loop.choose, MakkonenRules)
+def _choose(rules: MakkonenRules, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
+    state, scoring, space, verdict = memory.state[0], rules.scoring, rules.space, batch.verdicts[at]
+    row = state["position"] - state["base"]
+    search(memory, space, row, scoring.kind >= COSINE)
+    _narrow_by_category(memory, scratch.slots, space, row)
+    if scoring.kind >= COSINE:
+        comparison.by_cosine(memory, space, row, scoring.kind == COSINE)
+    else:
+        comparison.by_rank(memory, space, row)
+        _shortlist(scoring, space, memory.stories[row]["facts"])
+        for run in (PLACES, TIMES):
+            comparison.by_cover(memory, space, rules.covers, row, run)
+    best, first, last = 0.0, int64(NONE), int64(NONE)
+    for event in space.candidates[: space.counts[0]["candidates"]]:
+        similarities = event["similarities"]
+        _fill(similarities, memory.stories[row]["facts"], scoring.fill_classes)
+        if scoring.kind == SKEW:
+            score = formulas.divergence_ratio(similarities, scoring.models[0], scoring.models[1], scoring.models[2])
+        else:
+            score = formulas.weighted_sum(similarities, scoring.class_weights, scoring.reward, scoring.penalty)
+        if score > best or (score == best and event["last"] > last):
+            best, first, last = score, int64(event["first"]), int64(event["last"])
+    verdict["novelty"] = 1 / (1 + best) if scoring.kind == SKEW else max(1 - best / scoring.highest, 0.0)
+    verdict["new"] = best <= rules.threshold
+    if not verdict["new"]:
+        first_is_nearer = _shared_weight(memory, scratch.slots, first) > _shared_weight(memory, scratch.slots, last)
+        verdict["nearest"] = state["base"] + (first if first_is_nearer else last)
+        verdict["event"] = memory.stories[last]["group"][EVENT]
+
+
+@step
+def _narrow_by_category(memory: Memory, slots: Array, space: Space, row: int) -> None:
+    """Drop the events whose first story has categories, but none of this story's. Without any, all events stay."""
+    start, stop = extent(memory.stories[row], int64(CATEGORIES))
+    if start == stop:
+        return
+    for at in range(space.counts[0]["candidates"]):
+        start, stop = extent(memory.stories[space.candidates[at]["first"]], int64(CATEGORIES))
+        space.promises[at] = start == stop
+        for category in memory.features[start:stop]:
+            space.promises[at] += slots[category["term"]] > 0
+    _keep_promising(space)
+
+
+@step
+def _shortlist(scoring: Scoring, space: Space, facts: Array) -> None:
+    """Cover matrices are dear, so keep only the events that do best while places and times must match exactly."""
+    found = space.counts[0]["candidates"]
+    for at in range(found):
+        similarities = space.candidates[at]["similarities"]
+        _fill(similarities, facts, scoring.fill_classes)
+        space.promises[at] = _LEAST_PROMISE + formulas.weighted_sum(similarities, scoring.class_weights, 1.0, 1.0)
+    keep_strongest(space.promises[:found], scoring.shortlist)
+    _keep_promising(space)
+
+
+@step
+def _keep_promising(space: Space) -> None:
+    kept = 0
+    for at in range(space.counts[0]["candidates"]):
+        if space.promises[at] > 0:
+            space.candidates[kept] = space.candidates[at]
+            kept += 1
+    space.counts[0]["candidates"] = kept
+
+
+@step
+def _fill(similarities: Array, facts: Array, wanted: bool) -> None:
+    """A class of which the story has nothing takes the similarity of the terms."""
+    for run in range(CLASSES):
+        if wanted and facts[TOTALS + run] == 0:
+            similarities[run] = similarities[TERMS]
+
+
+@step
+def _shared_weight(memory: Memory, slots: Array, row: int) -> float:
+    shared = 0.0
+    for feature in memory.features[memory.stories[row]["first"] : memory.stories[row]["stop"]]:
+        shared += feature["weight"] * (slots[feature["term"]] > 0)
+    return shared

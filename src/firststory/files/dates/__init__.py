@@ -1,0 +1,1 @@
+"""Dates as files and feeds spell them."""

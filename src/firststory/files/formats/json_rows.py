@@ -1,0 +1,81 @@
+"""Rows from JSON, in the shapes that programs and APIs give it."""
+
+from itertools import chain
+from typing import Any
+
+from firststory.core.errors import InputError
+from firststory.files.cells import quoted
+from firststory.files.columns import TEXT_FIELDS, Mapped, fields_of
+from firststory.files.formats.feeds import is_json_feed, json_feed_rows
+from firststory.files.formats.json_values import LineValues, Values
+from firststory.files.rows import Row, Rows
+
+WRAPPERS = "articles stories items results records rows data posts entries docs documents news hits response value"
+
+
+def json_rows(document: Values | LineValues, name: str, mapped: Mapped, *, skim: bool = False) -> Rows:
+    """If the first value wraps the stories, as the answer of an API does, then so may the others."""
+    values, by_line = iter(document), isinstance(document, LineValues)
+    first = next(values, None)
+    if first is None:
+        return
+    wrapped = _unwrapped(first[1], mapped, by_line) is not None
+    if isinstance(document, LineValues):
+        document.skimming = skim and not wrapped
+    count = 0
+    for line, value in chain([first], values):
+        if type(value) is dict and not wrapped:
+            count += 1
+            yield (line if by_line else f"line {line} (item {count})"), value
+            continue
+        items = _unwrapped(value, mapped, by_line)
+        for item in [value] if items is None else items:
+            count += 1
+            yield f"item {count}", _as_row(item, f"{name}, line {line}")
+
+
+def _as_row(item: Any, where: str) -> Row:
+    if isinstance(item, str):
+        return {"text": item}
+    if not isinstance(item, dict):
+        raise InputError(f'{where}: {quoted(item)} is not a story. Write each like {{"title": "...", "text": "..."}}')
+    hit = item.get("_source")  # Elasticsearch
+    return {"_id": item.get("_id"), **hit} if isinstance(hit, dict) else item
+
+
+def _unwrapped(value: Any, mapped: Mapped, by_line: bool, depth: int = 0) -> list[Any] | None:
+    """The stories inside a value, or None if it is one itself."""
+    if not isinstance(value, dict) or depth > 3:
+        return value if isinstance(value, list) and all(isinstance(item, dict) for item in value) else None
+    if is_json_feed(value):
+        return list(json_feed_rows(value))
+    fields = fields_of(value, mapped) if len(value) < 500 else set()
+    if (table := _from_frame(value, fields, mapped)) is not None:
+        return table
+    if "id" in fields or (by_line and fields & TEXT_FIELDS):
+        return None
+    lists = [key for key, inner in value.items() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
+    for key in WRAPPERS.split():
+        inner = value.get(key)
+        if key in lists and (not fields & TEXT_FIELDS or fields_of(value[key][0], mapped) & TEXT_FIELDS):
+            return list(value[key])
+        if not fields & TEXT_FIELDS and (inner == [] or isinstance(inner, dict)):
+            return _unwrapped(inner, mapped, by_line, depth + 1)
+    return list(value[lists[0]]) if len(lists) == 1 and not fields & TEXT_FIELDS else None
+
+
+def _from_frame(value: dict[str, Any], fields: set[str], mapped: Mapped) -> list[Any] | None:
+    """The layouts of pandas' `to_json` and `to_dict`: split, by column and by index."""
+    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+        names = list(map(str, value["columns"]))
+        return [dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in value["data"]]
+    inner = list(value.values())
+    if inner and all(isinstance(column, dict) for column in inner):
+        numbered = all(map(str.isdigit, inner[0]))
+        if fields & TEXT_FIELDS and numbered and all(column.keys() == inner[0].keys() for column in inner):
+            return [{key: column[index] for key, column in value.items()} for index in inner[0]]
+        if not fields & TEXT_FIELDS and all(fields_of(row, mapped) & TEXT_FIELDS for row in inner):
+            return [row if "id" in fields_of(row, mapped) else {"id": key, **row} for key, row in value.items()]
+    if len(inner) > 1 and all(isinstance(column, list) and len(column) == len(inner[0]) for column in inner) and fields:
+        return [dict(zip(value, row, strict=True)) for row in zip(*inner, strict=True)]
+    return None

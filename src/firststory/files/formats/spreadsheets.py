@@ -1,0 +1,111 @@
+"""Rows from spreadsheets and Parquet files."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from firststory.core.errors import InputError, import_extra
+from firststory.files.cells import quoted
+from firststory.files.columns import TEXT_FIELDS, Mapped, fields_of
+from firststory.files.formats.csv_records import Cells
+from firststory.files.formats.tables import split_header, under_header
+from firststory.files.limits import MEGABYTE, SHEET_CELLS, decompressed_limit
+from firststory.files.rows import Rows
+from firststory.files.streams import too_compressed
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
+
+
+def sheet_rows(file: Path | io.BytesIO, name: str, mapped: Mapped) -> Rows:
+    """The rows of every visible sheet that holds stories. Sheets of notes and totals are passed over."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        _refuse_oversized(file, name)
+        with file.open("rb") if isinstance(file, Path) else io.BytesIO(file.getvalue()) as stream:
+            book = CalamineWorkbook.from_filelike(stream)
+        titles = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        sheets = [book.get_sheet_by_name(title, load_merged_cells=False) for title in titles]
+        tables = [split_header(_cells(sheet, len(sheets) > 1), mapped) for sheet in sheets]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError) as error:
+        raise InputError(
+            f"{name} is damaged, locked or not a workbook ({error}). Save it again as xlsx, without a password, "
+            "or if it is a text file under that name, pass --format csv."
+        ) from None
+
+    def promise(names: list[str]) -> tuple[bool, int, bool]:
+        fields = fields_of(names, mapped)
+        return bool(fields & TEXT_FIELDS), min(len(fields), 2), bool(names)
+
+    best = max((promise(names) for names, _ in tables), default=None)
+    for names, body in tables:
+        if names and promise(names) == best:
+            yield from under_header(names, body, name, mapped)
+
+
+def parquet_rows(file: Path | io.BytesIO, name: str) -> Rows:
+    arrow, parquet = import_extra("pyarrow", "parquet"), import_extra("pyarrow.parquet", "parquet")
+    try:
+        with parquet.ParquetFile(file) as table:
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            if sum(group.total_byte_size for group in groups) > decompressed_limit(_size(file)):
+                raise too_compressed(name)
+            batches = table.iter_batches(batch_size=256, use_threads=False)
+            yield from enumerate((row for batch in batches for row in _in_microseconds(batch, arrow).to_pylist()), 1)
+    except (arrow.ArrowException, OSError, UnicodeDecodeError, OverflowError) as error:
+        raise InputError(f"{name} is damaged or not a Parquet file ({error}). Export it again.") from None
+
+
+def _in_microseconds(batch: Any, arrow: Any) -> Any:
+    """Without pandas, pyarrow will not turn nanoseconds into a datetime."""
+    fields = [
+        field.with_type(arrow.timestamp("us", field.type.tz)) if arrow.types.is_timestamp(field.type) else field
+        for field in batch.schema
+    ]
+    return batch.cast(arrow.schema(fields), safe=False)
+
+
+def _cells(sheet: Any, named: bool) -> Cells:
+    prefix = f"sheet {quoted(sheet.name)}, " if named else ""
+    for number, row in enumerate(sheet.iter_rows() if sheet.height else (), 1):
+        # A spreadsheet keeps the 7 that was typed as 7.0.
+        yield (
+            f"{prefix}row {number}",
+            [int(cell) if type(cell) is float and cell.is_integer() else cell for cell in row],
+        )
+
+
+def _size(file: Path | io.BytesIO) -> int:
+    return file.stat().st_size if isinstance(file, Path) else file.getbuffer().nbytes
+
+
+def _refuse_oversized(file: Path | io.BytesIO, name: str) -> None:
+    """A sheet is loaded as a full grid, so one stray cell in a far corner would ask for all the memory there is."""
+    if not zipfile.is_zipfile(file):
+        return
+    with zipfile.ZipFile(file) as archive:
+        if sum(member.file_size for member in archive.infolist()) > decompressed_limit(_size(file)):
+            raise too_compressed(name)
+        for member in archive.namelist():
+            height, width = 0, 0
+            for letters, row in _filled_cells(archive, member) if "worksheets/" in member else ():
+                height = max(height, int(row))
+                width = max(width, sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters))))
+                if height * width > SHEET_CELLS:
+                    raise InputError(
+                        f"{name}: with cell {letters.decode()}{int(row)} a sheet spans more than {SHEET_CELLS:,} "
+                        "cells, which is the limit. Delete stray cells, or save the sheet as CSV."
+                    )
+
+
+def _filled_cells(archive: zipfile.ZipFile, member: str) -> Iterator[tuple[bytes, bytes]]:
+    """The last cell of each column, in each stretch of the sheet."""
+    with archive.open(member) as sheet:
+        tail = b""
+        while chunk := sheet.read(MEGABYTE):
+            yield from dict(_FILLED_CELL.findall(tail + chunk)).items()
+            tail = chunk[-200:]

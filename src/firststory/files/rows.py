@@ -1,0 +1,202 @@
+"""Rows become stories."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from firststory.core.errors import InputError
+from firststory.core.story import Story
+from firststory.files import cells
+from firststory.files.cells import CellError, quoted
+from firststory.files.columns import DOUBTFUL_TIMES, TEXT_FIELDS, Mapped, guesses, match, simplified
+from firststory.files.dates.column import DateColumn
+from firststory.files.dates.parser import AmbiguousDateError, is_clock, iso_time, parse_time
+from firststory.files.formats.json_values import Skimmed, unskimmed
+from firststory.files.limits import STORY_CHARACTERS
+
+Row = Mapping[Any, Any]
+Place = int | str
+"""The number of a row, or its description."""
+Rows = Iterator[tuple[Place, Row]]
+Step = tuple[str, Any, Callable[[Any], Any], bool]
+"""A field, its key, its reader, and whether a string needs no reading."""
+
+READERS: dict[str, Callable[[Any], Any]] = {
+    "id": cells.read_id,
+    "title": cells.read_text,
+    "text": cells.read_text,
+    "source": cells.read_name,
+    "url": cells.read_name,
+    "lang": cells.read_language,
+    "categories": cells.read_tags,
+    "tags": cells.read_tags,
+    "vector": cells.read_vector,
+    "event": cells.read_label,
+    "path": cells.read_path,
+}
+
+
+def describe(place: Place) -> str:
+    return f"row {place}" if isinstance(place, int) else place
+
+
+class Layout(NamedTuple):
+    """How to read every row that has one set of keys."""
+
+    fields: frozenset[str]
+    steps: tuple[Step, ...]
+    """The first step to give a value fills the field."""
+    times: tuple[Any, ...]
+    doubtful_times: frozenset[Any]
+    """Those whose value is passed over if it is no date."""
+    rivals: tuple[tuple[str, list[Any]], ...]
+
+
+@lru_cache(maxsize=1024)
+def layout_of(keys: tuple[Any, ...], mapped: Mapped, decoded: bool) -> Layout:
+    found = match(keys, mapped)
+    flat = {field: [key for group in groups for key in group] for field, groups in found.items()}
+    guessed = guesses(keys, mapped)
+    steps: list[Step] = [
+        (field, key, cells.read_string, False) for field, key in guessed.items() if field in TEXT_FIELDS
+    ]
+    for field, reader in READERS.items():
+        for key in flat.get(field, ()):
+            is_html = field in TEXT_FIELDS and simplified(key).endswith("html")
+            verbatim = decoded and not is_html and field in ("id", "title", "text")
+            steps.append((field, key, cells.read_html if is_html else reader, verbatim))
+    vital = ("id", "title", "text", "time")
+    rivals = tuple((field, group) for field in vital for group in found.get(field, ())[:1] if len(group) > 1)
+    times = flat.get("time") or [key for field, key in guessed.items() if field == "time"]
+    doubtful = frozenset(key for key in times if "time" in guessed or simplified(key) in DOUBTFUL_TIMES)
+    return Layout(frozenset([*found, *guessed]), tuple(steps), tuple(times), doubtful, rivals)
+
+
+class RowReader:
+    """Reads the rows of one input.
+
+    `again` goes through all the rows once more, for the questions that only a whole column answers. A stream has
+    none, and is judged by its rows so far. `decoded` says that the strings come from bytes, and so are well formed.
+    """
+
+    def __init__(
+        self,
+        name: str = "",
+        mapped: Mapped = (),
+        day_first: bool | None = None,
+        again: Callable[[], Iterable[tuple[Place, Row]]] | None = None,
+        *,
+        decoded: bool = False,
+        file: str = "",
+    ) -> None:
+        self._file = file
+        self._name, self._mapped, self._again, self._decoded = name, mapped, again, decoded
+        self._nested = [column for _, column in mapped if "." in str(column)]
+        self._keys: tuple[Any, ...] | None = None
+        self._layout: Layout
+        self._dates = DateColumn(day_first, self._all_times if again else None)
+
+    def story(self, place: Place, row: Row) -> Story:
+        if self._nested or tuple(row) != self._keys:
+            row = self._adopt(place, row)
+        layout = self._layout
+        fields: dict[str, Any] = {"time": self._time(place, row), "file": self._file}
+        for field, key, read, verbatim in layout.steps:
+            value = row[key]
+            if value is None or field in fields:
+                continue
+            if not (verbatim and type(value) is str and len(value) > cells.LONGEST_BLANK):
+                try:
+                    value = read(value)
+                except (CellError, InputError) as error:
+                    raise self.error(place, str(error), key) from None
+                except RecursionError:
+                    raise self.error(place, "the value is nested too deeply. Flatten it.", key) from None
+                if value is None:
+                    continue
+            fields[field] = value
+        story = Story(**fields)
+        if layout.rivals:
+            self._refuse_rivals(place, row)
+        if (size := len(story.title) + len(story.text)) > STORY_CHARACTERS:
+            raise self.error(
+                place, f"the story has {size:,} characters, and the limit is {STORY_CHARACTERS:,}. Cut it."
+            )
+        return story
+
+    def time(self, place: Place, row: Row) -> datetime | None:
+        if self._nested or tuple(row) != self._keys:
+            row = self._adopt(place, row)
+        return self._time(place, row)
+
+    def error(self, place: Place, problem: str, column: Any = None) -> InputError:
+        where = ", ".join(filter(None, (self._name, describe(place), column and f"column {quoted(column)}")))
+        return InputError(f"{where}: {problem}" if where else problem)
+
+    def _adopt(self, place: Place, row: Row) -> Row:
+        row = self._flattened(row)
+        first, self._keys = self._keys is None, tuple(row)
+        self._layout = layout_of(self._keys, self._mapped, self._decoded)
+        if first and (problem := self._lack(self._layout.fields)):
+            # JSON leaves out what is empty, so the first row need not show every column.
+            seen = set(self._layout.fields)
+            for _, other in self._again() if self._again else ():
+                seen |= layout_of(tuple(self._flattened(other)), self._mapped, self._decoded).fields
+                if not (problem := self._lack(seen)):
+                    return row
+            names = ", ".join(map(quoted, self._keys[:20])) or "none"
+            raise self.error("" if self._again else place, problem.replace("{columns}", f"The columns are {names}."))
+        return row
+
+    def _lack(self, fields: frozenset[str] | set[str]) -> str:
+        for field, column in self._mapped:
+            if column != "" and field not in fields:
+                return f"there is no column {quoted(column)} to read the {field} from. {{columns}} Map one of those."
+        # Whoever switches off both title and text wants only the labels.
+        if fields.isdisjoint(TEXT_FIELDS) and not all((field, "") in self._mapped for field in TEXT_FIELDS):
+            return "found no title or text. {columns} Say which to read: --map text=COLUMN or --map title=COLUMN"
+        return ""
+
+    def _flattened(self, row: Row) -> Row:
+        """Lift out the values that names such as "fields.body" point to."""
+        for column in self._nested:
+            with suppress(LookupError, TypeError, ValueError):
+                value: Any = row
+                for key in column.split("."):
+                    value = value[int(key) if isinstance(value, list) else key]
+                row = {column: value, **row}
+        return row
+
+    def _refuse_rivals(self, place: Place, row: Row) -> None:
+        for field, keys in self._layout.rivals:
+            if len({str(value) for key in keys if (value := cells.plain(row[key])) not in (None, "")}) > 1:
+                names = " and ".join(map(quoted, keys))
+                raise self.error(place, f"{names} could each be the {field}. Choose: --map {field}={quoted(keys[0])}")
+
+    def _time(self, place: Place, row: Row) -> datetime | None:
+        clock = None
+        for key in self._layout.times:
+            value = row[key]
+            if type(value) is Skimmed:  # of a line that was only skimmed
+                value = unskimmed(value)
+            if (moment := iso_time(value)) and not clock:
+                return moment
+            if isinstance(value, bool):  # "published" may only say whether
+                continue
+            if len(self._layout.times) > 1 and is_clock(value):  # the day has a column of its own
+                clock = value
+                continue
+            try:
+                if moment := self._dates.parse(value):
+                    return parse_time(f"{moment.date()} {clock}") if clock and not moment.hour else moment
+            except CellError as error:
+                if isinstance(error, AmbiguousDateError) or key not in self._layout.doubtful_times:
+                    raise self.error(place, str(error), key) from None
+        return None
+
+    def _all_times(self) -> Iterator[list[Any]]:
+        for _, row in self._again() if self._again else ():
+            row = self._flattened(row)
+            yield [row[key] for key in layout_of(tuple(row), self._mapped, self._decoded).times]

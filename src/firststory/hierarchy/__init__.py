@@ -1,1 +1,0 @@
-"""Retrospective clustering, keywords and summaries."""

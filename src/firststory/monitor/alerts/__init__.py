@@ -1,0 +1,1 @@
+"""Watches and follows, the alerts that they raise, and their delivery."""

@@ -1,0 +1,52 @@
+"""Whether a feed replaced its items between two polls, so that others may have come and gone unseen."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple
+from zlib import crc32
+
+from firststory.core.links import canonical_url
+from firststory.monitor.ingest.identity import Arrival
+
+_FULL_FEED = 10
+
+
+class Entry(NamedTuple):
+    """What is kept of an item until the next poll."""
+
+    marks: list[int]
+    """Hashes of its link, headline and text. An item that has any of them again is the same one."""
+    time: float | None
+
+
+def listing(arrivals: Sequence[Arrival]) -> list[Entry]:
+    marks = [
+        {crc32(part.encode()) for part in (canonical_url(story.url), story.headline, story.text) if part}
+        for story in (arrival.story for arrival in arrivals)
+    ]
+    counts = Counter(mark for own in marks for mark in own)
+    return [
+        Entry(sorted(mark for mark in own if counts[mark] == 1), arrival.claimed)
+        for arrival, own in zip(arrivals, marks, strict=True)
+    ]
+
+
+def has_turned_over(before: Sequence[Entry], after: Sequence[Entry]) -> bool:
+    """True if nothing stayed but a few pinned items."""
+    places = {mark: at for at, entry in enumerate(after) for mark in entry.marks}
+    kept = {at: places[mark] for at, entry in enumerate(before) for mark in entry.marks if mark in places}
+    dropped, added = [entry for at, entry in enumerate(before) if at not in kept], len(after) - len(kept)
+    if not before:
+        return added >= _FULL_FEED
+    # A feed that only ever shows its latest item would otherwise report a gap with each.
+    if added < 2 or len(dropped) < len(kept):
+        return False
+    latest_dropped = max((entry.time for entry in dropped if entry.time is not None), default=-inf)
+
+    def is_pinned(old: int, new: int) -> bool:
+        # An ordinary item moves down as others come, and leaves before those that are newer.
+        kept_its_place = old == new or len(before) - old == len(after) - new
+        return kept_its_place or (before[old].time or inf) < latest_dropped
+
+    return all(is_pinned(old, new) for old, new in kept.items())

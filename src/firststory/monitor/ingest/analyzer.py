@@ -1,0 +1,42 @@
+"""All the work on a story that needs no memory of other stories, and so no lock on the store."""
+
+import threading
+from typing import Any, NamedTuple
+
+from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.evidence import Evidence
+from firststory.core.story import Story
+from firststory.detection.detector import Analyzed, Detector
+from firststory.monitor.ingest.mentions import MentionExtractor, Mentions
+from firststory.store.options import Options
+
+
+class AnalyzedBatch(NamedTuple):
+    analyzed: Analyzed
+    evidence: Evidence
+    """With names, places and times, whether or not the detector's method reads them."""
+    mentions: list[Mentions]
+
+
+class BatchAnalyzer:
+    """Threads take turns at it, apart from the turns that they take at deciding."""
+
+    def __init__(self, stored: Options, options: dict[str, Any]) -> None:
+        self.stored, self.options = stored, options
+        self._detector = Detector(**options)
+        self.fingerprint = f"{self._detector.fingerprint} {sorted(stored.values.items())} {stored.digests}"
+        self._tagger = None if self._detector.analyzer.tagged else Analyzer(places=options.get("places"))
+        self._extractor = MentionExtractor((self._tagger or self._detector.analyzer).gazetteer)
+        self._lock = threading.RLock()
+        # Loading or compiling the kernels takes seconds, which must not pass while the store is locked.
+        self._detector.add(Story(title="Ferry sinks off Lombok", lang="en"))
+
+    def analyze(self, stories: list[Story]) -> Analyzed:
+        with self._lock:
+            return self._detector.analyze(stories)
+
+    def notes(self, stories: list[Story]) -> AnalyzedBatch:
+        with self._lock:
+            analyzed = self.analyze(stories)
+            evidence = self._tagger.evidence(stories) if self._tagger else analyzed.evidence
+            return AnalyzedBatch(analyzed, evidence, self._extractor.mentions(stories, evidence))

@@ -1,0 +1,77 @@
+"""The places, names and dates that the store keeps of a story, taken from its evidence."""
+
+from collections.abc import Sequence
+from functools import cache
+from math import isnan
+from typing import NamedTuple
+
+import numpy as np
+
+from firststory.analysis import evidence as e
+from firststory.analysis.places import Gazetteer
+from firststory.core.story import Story
+from firststory.store.database import as_json
+from firststory.store.records import Location
+from firststory.store.search import facet
+
+LEAD_SENTENCES = 4
+"""A place counts if it is the main one, is named twice, or is named this early. Others are passing mentions."""
+MOST_OF_A_KIND = 20
+
+
+class Mentions(NamedTuple):
+    place: str | None
+    """The main one."""
+    listed: str
+    """As JSON: the ids of places; names, and whether each is a person's; dates, with their first and last days."""
+    facets: str
+    places: list[Location]
+
+
+class MentionExtractor:
+    def __init__(self, gazetteer: Gazetteer) -> None:
+        self._gazetteer = gazetteer
+        self._places: dict[int, tuple[Location, list[str]]] = {}
+        self._facet = cache(lambda row: facet("place", gazetteer[row].id))
+
+    def mentions(self, stories: Sequence[Story], evidence: e.Evidence) -> list[Mentions]:
+        entries = evidence.entries
+        at = np.flatnonzero((entries["kind"] >= e.NAME) & (entries["kind"] <= e.TIME))
+        owners, entries = evidence.bounds.searchsorted(at, "right") - 1, entries[at]
+        kind, flags, sentence = entries["kind"], entries["flags"], entries["first_sentence"]
+        early = (sentence < LEAD_SENTENCES) | (entries["count"] > 1)
+        salient = (flags & (e.MAIN_PLACE | e.IN_TITLE) != 0) | (early & (flags & e.DEMONYM == 0))
+        aside = evidence.sentences["aside"][evidence.sentence_bounds[owners] + sentence]
+        kept = np.where(kind == e.PLACE, salient, flags & e.SHORT_FORM == 0) & ~aside
+        found: list[tuple[list[int], list[object], list[object]]] = [([], [], []) for _ in stories]
+        columns = (entries[kept][field].tolist() for field in ("kind", "flags", "start", "end", "low", "high"))
+        for owner, what, marks, start, end, low, high in zip(owners[kept].tolist(), *columns, strict=True):
+            rows, names, dates = found[owner]
+            words = (stories[owner].title if marks & e.IN_TITLE else stories[owner].text)[start:end]
+            if what == e.PLACE:
+                rows.insert(0 if marks & e.MAIN_PLACE else len(rows), low)
+            elif what == e.NAME:
+                names.append((words, int(marks & e.OF_PERSON != 0)))
+            else:
+                dates.append((words, low, high))
+        return [self._summed_up(*lists) for lists in found]
+
+    def _summed_up(self, rows: list[int], names: list[object], dates: list[object]) -> Mentions:
+        described = [self._places.get(row) or self._describe(row) for row in rows[:MOST_OF_A_KIND]]
+        places = [place for place, _ in described]
+        listed = as_json([[place.id for place in places], names[:MOST_OF_A_KIND], dates[:MOST_OF_A_KIND]])
+        facets = " ".join({token: None for _, tokens in described for token in tokens})
+        return Mentions(places[0].id if places else None, listed, facets, places)
+
+    def _describe(self, row: int) -> tuple[Location, list[str]]:
+        """A story is filed under its places and under all that hold them."""
+        gazetteer, place = self._gazetteer, self._gazetteer[row]
+        bounds, other_paths = gazetteer.other_paths
+        holders = {row, *gazetteer.ancestors(row), *gazetteer.paths[row].tolist()}
+        holders.update(other_paths[bounds[row] : bounds[row + 1]].ravel().tolist())
+        position = (None, None) if isnan(place.lat) else (place.lat, place.lon)
+        self._places[row] = (
+            Location(place.id, place.label, place.kind, place.country, *position),
+            [self._facet(holder) for holder in sorted(holders) if holder >= 0],
+        )
+        return self._places[row]

@@ -1,0 +1,102 @@
+"""What is to become of each story of a batch. Planning only reads the store."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from firststory.monitor.ingest import identity
+from firststory.monitor.ingest.calendar import Calendar, Placing, Run
+from firststory.monitor.ingest.identity import Arrival, Keys
+from firststory.store import ingest, stories
+from firststory.store.database import Database
+from firststory.store.ingest import Known
+
+STORED, REVISED, REPEATED, FORGOTTEN = "stored", "revised", "repeated", "forgotten"
+
+
+class Fresh(NamedTuple):
+    at: int
+    """Its index in the batch."""
+    number: int
+    placing: Placing
+
+
+class Carried(NamedTuple):
+    """A story, and a feed that had not carried it before."""
+
+    story: int
+    feed: int
+    first: bool
+    """The story is new to the store too."""
+    backlog: bool
+
+
+@dataclass
+class Plan:
+    calendar: Calendar
+    run: Run
+    outcomes: list[tuple[str, int]] = field(default_factory=list)
+    """Each story's, with the number under which it is stored."""
+    fresh: list[Fresh] = field(default_factory=list)
+    keys: list[tuple[int, int]] = field(default_factory=list)
+    carried: list[Carried] = field(default_factory=list)
+
+
+def make_plan(
+    db: Database,
+    arrivals: Sequence[Arrival],
+    keys: Sequence[Keys],
+    run: Run,
+    now: float,
+    known: dict[int, list[Known]] | None = None,
+) -> Plan:
+    """`known` spares looking the keys up again."""
+    with db.reading():
+        known, last = known or ingest.known(db, identity.all_keys(keys)), stories.cursor(db)
+        plan = Plan(Calendar(**db.setting("calendar", {})), run)
+    current: dict[int, Known] = {}  # one record for a story that several keys lead to
+    for at, (arrival, own) in enumerate(zip(arrivals, keys, strict=True)):
+        story, (earlier, new_keys) = arrival.story, _recognised(arrival, own, known)
+        if earlier is None:
+            placing, plan.run = plan.calendar.place(arrival, plan.run, now)
+            last, outcome = last + 1, STORED
+            plan.fresh.append(Fresh(at, last, placing))
+            earlier = Known(last, own.version, *placing, arrival.claimed, story.url, story.title, story.text, [])
+        elif earlier.version is None:
+            plan.outcomes.append((FORGOTTEN, earlier.number))
+            continue
+        else:
+            # So that a resumed run goes on as the broken one would have.
+            plan.run = plan.run._replace(previous=Placing(earlier.time, earlier.lane))
+            earlier, outcome = current.get(earlier.number, earlier), REPEATED
+            if new_keys and _is_an_edit(arrival, earlier):
+                earlier, outcome = (
+                    earlier._replace(title=story.title, text=story.text, url=story.url or earlier.url),
+                    REVISED,
+                )
+        if arrival.feed is not None and arrival.feed not in earlier.feeds:
+            earlier.feeds.append(arrival.feed)
+            plan.carried.append(Carried(earlier.number, arrival.feed, outcome == STORED, arrival.backlog))
+        current[earlier.number] = earlier
+        for key in new_keys:
+            known.setdefault(key, []).append(earlier)
+            plan.keys.append((key, earlier.number))
+        plan.outcomes.append((outcome, earlier.number))
+    return plan
+
+
+def _recognised(arrival: Arrival, keys: Keys, known: dict[int, list[Known]]) -> tuple[Known | None, set[int]]:
+    """The stored story that this is, if any, and the keys to store for it. There are none if nothing has changed."""
+    if not known.keys().isdisjoint(keys):
+        if earlier := identity.unchanged(arrival, keys, known):
+            return earlier, set()
+        if earlier := identity.changed(arrival, keys, known):
+            return earlier, {keys.version, *identity.kept(arrival, keys)}
+    return None, identity.kept(arrival, keys)
+
+
+def _is_an_edit(arrival: Arrival, earlier: Known) -> bool:
+    # Another feed's summary of the same article is no edit by its publisher.
+    if arrival.feed is not None and earlier.feeds and arrival.feed not in earlier.feeds:
+        return False
+    return arrival.story.title != earlier.title or arrival.story.text not in ("", earlier.text)

@@ -1,0 +1,1 @@
+"""What readers ask of the store: filters, the front page, events, the digest and exports."""

@@ -1,0 +1,116 @@
+"""One event in full: its summary, timeline, places, people, dates and sources."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from firststory.core.story import Story
+from firststory.store import events, stories
+from firststory.store.database import Database
+from firststory.store.records import Dates, Event, Page, PlaceCount, Plain, StoredStory, Storyline
+from firststory.summaries.passages import LEAD_CHARACTERS
+from firststory.summaries.summary import READ_STORIES, Summary, spread, summarize
+
+MOST_LISTED = 15
+RETITLED_FROM = 6
+"""With fewer stories, no headline is typical enough to replace the first."""
+READ_FOR_MENTIONS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class NameCount(Plain):
+    name: str
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class SourceCount(Plain):
+    source: str
+    stories: int
+    copies: int
+
+
+@dataclass(frozen=True, slots=True)
+class EventView(Plain):
+    event: Event
+    """Its id differs from the one asked for if that event was merged."""
+    summary: Summary
+    """The `id` of each quote is its story's number."""
+    timeline: tuple[StoredStory, ...]
+    """Oldest first."""
+    next_offset: int | None
+    """Where the timeline goes on."""
+    places: tuple[PlaceCount, ...]
+    people: tuple[NameCount, ...]
+    organisations: tuple[NameCount, ...]
+    """And other names."""
+    dates: tuple[Dates, ...]
+    sources: tuple[SourceCount, ...]
+    storyline: Storyline
+
+
+def read_for_summary(db: Database, numbers: Sequence[int]) -> list[StoredStory]:
+    """A spread of these stories, without copies of one another."""
+    read = stories.get(db, spread(numbers, READ_STORIES))
+    originals = set(numbers)
+    return [story for story in read if story.copy_of not in originals] or read
+
+
+def summary_of(read: Sequence[StoredStory], sentences: int) -> Summary:
+    leads = (replace(story.as_story(), text=story.text[: LEAD_CHARACTERS + 1]) for story in read)
+    return _summarized(tuple(leads), sentences)
+
+
+def misleads(title: str, summary: Summary) -> bool:
+    """Whether a first story's headline says much less of its event than the most typical one does."""
+    stems = [word[:5] for word in " ".join(summary.keywords).casefold().split()]
+    own, typical = (sum(stem in text.casefold() for stem in stems) for text in (title, summary.headline))
+    return typical > 1 and typical >= 2 * own
+
+
+@lru_cache(512)  # by the words themselves, so no edit can leave it stale
+def _summarized(leads: tuple[Story, ...], sentences: int) -> Summary:
+    return summarize(leads, sentences)
+
+
+def view(db: Database, event: int, limit: int, offset: int) -> EventView:
+    with db.reading():
+        found = events.get(db, [events.resolve(db, event)])[0]
+        numbers = stories.of_event(db, found.id)
+        timeline = Page(stories.get(db, numbers[offset : offset + limit + 1]), limit, offset)
+        read = stories.get(db, spread(numbers, READ_FOR_MENTIONS))
+        places = Counter(place for story in read for place in story.places)
+        days = Counter((dates.first, dates.last) for story in read for dates in story.dates)
+        wordings = {(dates.first, dates.last): dates for story in reversed(read) for dates in story.dates}
+        people, others = _names(read)
+        return EventView(
+            found,
+            summary_of(read_for_summary(db, numbers), 3),
+            tuple(timeline),
+            timeline.next_offset,
+            tuple(PlaceCount(*counted) for counted in places.most_common(MOST_LISTED)),
+            tuple(one for one in people if not any(place.label.startswith(f"{one.name},") for place in places)),
+            others,
+            tuple(wordings[span] for span in sorted(span for span, _ in days.most_common(MOST_LISTED))),
+            tuple(SourceCount(*row) for row in events.source_counts(db, found.id)),
+            events.storylines(db, [found.storyline])[0],
+        )
+
+
+def _names(read: Sequence[StoredStory]) -> tuple[tuple[NameCount, ...], tuple[NameCount, ...]]:
+    """People and others, by how many stories name them. A surname counts towards the full name that ends in it."""
+    counts = Counter(name.text for story in read for name in story.names)
+    fullest: dict[str, str] = {}
+    for name, _ in sorted(counts.most_common(), key=lambda counted: " " not in counted[0]):
+        fullest.setdefault(name.casefold(), name)
+        fullest.setdefault(name.casefold().rpartition(" ")[2], name)
+    totals: Counter[str] = Counter()
+    votes: Counter[str] = Counter()
+    for story in read:
+        totals.update(dict.fromkeys((fullest[name.text.casefold()] for name in story.names), 1))
+        for mention in story.names:
+            votes[fullest[mention.text.casefold()]] += 1 if mention.person else -1
+    ranked = [NameCount(*counted) for counted in totals.most_common()]
+    people, others = ([one for one in ranked if (votes[one.name] > 0) == person] for person in (True, False))
+    return tuple(people[:MOST_LISTED]), tuple(others[:MOST_LISTED])

@@ -1,0 +1,168 @@
+"""Filters as a person gives them, turned into the store's selections."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, time, timedelta
+from typing import TYPE_CHECKING, TypeAlias, TypedDict
+
+from firststory.core.errors import InputError, NotFoundError, OptionError
+from firststory.monitor.configuration import gazetteer_of
+from firststory.monitor.ingest.calendar import DAY
+from firststory.monitor.queries.subjects import subject_query
+from firststory.store import feeds, queries, search
+from firststory.store.database import Database
+from firststory.store.records import moment, seconds_of
+from firststory.store.search import Selection
+
+if TYPE_CHECKING:
+    from firststory.analysis.places import Place
+
+When: TypeAlias = datetime | date | timedelta | str
+"""A time, a day, or how long ago. As text: "2026-03-09", "2026-03-09T06:00Z", "12h", "3d", "2w" or "yesterday"."""
+
+OR = " OR "
+WORDINGS = {"place": "in", "name": "naming", "subject": "about", "text": "matching", "source": "from", "tag": "tagged"}
+"""The filters on what a story says and where it is from, and the word that introduces each."""
+MOST_WORDS, LONGEST_FILTER = 200, 10_000
+MOST_LOOKUPS = 2000
+"""A prefix or a subject stands for many words, and each costs a pass over its part of the index."""
+
+_UNITS = {"s": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600, "d": 86400, "day": 86400}
+_UNITS |= {"w": 604_800, "week": 604_800, "month": 30 * 86400, "y": 365 * 86400, "year": 365 * 86400}
+_AGO = re.compile(rf"(\d{{1,6}}(?:\.\d+)?) ?({'|'.join(_UNITS)})s?(?: ago)?")
+
+
+class Filters(TypedDict, total=False):
+    """A story must pass all that are given. None or an empty text is the same as leaving one out.
+
+    A place, name, source or tag may be several, as in "Finland OR Sweden".
+    """
+
+    text: str | None
+    """Words, "a phrase", this OR that, -without, prefix*."""
+    since: When | None
+    until: When | None
+    """A day is included to its end."""
+    place: str | None
+    """A name such as "Lisbon, Ohio", or an id. A place contains its parts."""
+    name: str | None
+    subject: str | None
+    source: str | None
+    tag: str | None
+    """Of the story, or of a feed that carried it."""
+    watch: int | None
+
+
+def select(db: Database, filters: Filters, now: float) -> Selection:
+    if unknown := set(filters) - set(Filters.__annotations__):
+        raise OptionError(f'there is no filter "{unknown.pop()}". There are: {", ".join(Filters.__annotations__)}.')
+    given = _texts(filters)
+    places, names, sources, tags = (alternatives(given.get(name)) for name in ("place", "name", "source", "tag"))
+    tagged = [search.facet("feed", feed) for tag in tags for feed in feeds.with_tag(db, tag)]
+    facets = (
+        [search.facet("place", place_id(db, place)) for place in places],
+        [search.facet("source", source) for source in sources],
+        [search.facet("tag", tag) for tag in tags] + tagged,
+    )
+    parts = [_word_query(given), *(queries.any_facet(some) for some in facets if some)]
+    since, until = filters.get("since"), filters.get("until")
+    start = seconds(since, now) if since else Selection().since
+    end = seconds(until, now, end=True) if until else Selection().until
+    if start > end:
+        raise OptionError(f"the period would end ({until}) before it starts ({since}). Swap the two.")
+    last_words = tuple(word for name in names for word in re.findall(r"\w+", name)[-1:])
+    capitalised = last_words if any(map(str.isalpha, names)) and all(map(str.isalpha, last_words)) else ()
+    return Selection(queries.all_of(parts), start, end, capitalised, filters.get("watch"))
+
+
+def check_size(filters: Mapping[str, object]) -> None:
+    """For filters as they are given. A stored watch is never refused, or it would stop every ingest."""
+    given = _texts(filters)
+    for name, terms in (("text", queries.typed_terms), ("name", alternatives), ("subject", str.split)):
+        if queries.word_count(" ".join(terms(given.get(name, "")[:LONGEST_FILTER]))) > MOST_WORDS:
+            raise OptionError(
+                f"the {name} filter has too many words. Give at most {MOST_WORDS}. "
+                "In a script without spaces, each character is a word."
+            )
+    for name, value in given.items():
+        if len(value) > LONGEST_FILTER:
+            raise OptionError(f"the {name} filter has {len(value):,} characters. Give at most {LONGEST_FILTER:,}.")
+    if (count := queries.lookups(_word_query(given))) > MOST_LOOKUPS:
+        raise OptionError(
+            f"the filters' prefixes and subjects stand for {count:,} words. Give fewer: at most {MOST_LOOKUPS:,}."
+        )
+
+
+def _texts(filters: Mapping[str, object]) -> dict[str, str]:
+    return {name: value.strip() for name, value in filters.items() if isinstance(value, str) and value.strip()}
+
+
+def _word_query(given: Mapping[str, str]) -> str:
+    parts = [queries.any_of(map(queries.phrase, alternatives(given.get("name"))))]
+    if "text" in given:
+        parts.append(queries.typed(given["text"]))
+    if "subject" in given:
+        parts.append(subject_query(given["subject"]))
+    return queries.all_of(parts)
+
+
+def alternatives(value: str | None) -> list[str]:
+    if len(found := [one.strip() for one in (value or "").split(OR) if one.strip()]) > MOST_WORDS:
+        raise OptionError(f"a filter has {len(found):,} alternatives. Give at most {MOST_WORDS}.")
+    return found
+
+
+def described(filters: Mapping[str, object]) -> str:
+    """Such as "in Finland, about steel"."""
+    return ", ".join(f"{lead} {filters[name]}" for name, lead in WORDINGS.items() if filters.get(name))
+
+
+def place_id(db: Database, place: str) -> str:
+    """An id is not looked up, so that a watch outlives the place's removal from the gazetteer."""
+    return place if re.fullmatch(r"[a-z]+:\d+|own:\S+", place) else namesakes(db, place)[0].id
+
+
+def namesakes(db: Database, place: str) -> list["Place"]:
+    """The best-known place with this name or id, and any abroad that is large enough that it could as well be meant."""
+    gazetteer, name = gazetteer_of(db), place.strip()
+    if not (rows := gazetteer.search(name) or gazetteer.search(re.sub("(?i)^the ", "", name))):
+        raise NotFoundError(f'no place is called "{name}". Check the spelling, or search for it as a name.')
+    best, *others = (gazetteer[row] for row in rows)
+    if len(name) == 2 and name == best.name.upper():  # "EU" is not the town of Eu
+        raise NotFoundError(f'no place is abbreviated "{name}". Give its countries, or search for it as a name.')
+    abroad = (one for one in others if one.country != best.country)
+    return [best, *(one for one in abroad if 0 < best.population < 2 * one.population)]
+
+
+def seconds(when: When, now: float, *, end: bool = False) -> float:
+    if isinstance(when, str):
+        when = _parse(when.strip(), now)
+    if isinstance(when, timedelta):
+        return now - when.total_seconds()
+    if isinstance(when, datetime):
+        return seconds_of(when)
+    if not isinstance(when, date):
+        raise OptionError(f'{when!r} is not a time. Give a date, or a text such as "2026-03-09" or "3d".')
+    return seconds_of(datetime.combine(when, time(), UTC)) + (DAY if end else 0)
+
+
+def duration(text: str) -> timedelta | None:
+    found = _AGO.fullmatch(text.strip().lower())
+    return timedelta(seconds=float(found[1]) * _UNITS[found[2]]) if found else None
+
+
+def _parse(text: str, now: float) -> datetime | date | timedelta:
+    from firststory.files.cells import CellError
+    from firststory.files.dates.parser import parse_time
+
+    if (ago := duration(text)) is not None:
+        return ago
+    if text.lower() in ("today", "yesterday"):
+        return moment(now).date() - timedelta(days=text.lower() == "yesterday")
+    try:
+        parsed = None if text.isdecimal() and len(text) != 8 else parse_time(text)
+    except (CellError, InputError):
+        parsed = None
+    if parsed is None:
+        raise OptionError(f'cannot read "{text}" as a time. Write it like 2026-03-09, 2026-03-09T06:00Z, 12h or 3d.')
+    return parsed if ":" in text or parsed.time() != time() else parsed.date()

@@ -1,0 +1,122 @@
+"""The result of `cluster`: one record a story, and the tree that they come from."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from firststory.clustering.archive import Archive
+from firststory.clustering.method import EVENT, METHODS, STORYLINE, Grouping, Retrospective
+from firststory.core.errors import InputError, OptionError
+from firststory.core.story import StoryId
+from firststory.detection.method import configured
+from firststory.files import Stories, read
+from firststory.files.output import atomic_write
+from firststory.kernels.compiler import Array
+from firststory.results import Events
+from firststory.results.figures import Event
+from firststory.results.tree import Cluster, Clusters, Tree
+from firststory.summaries.summary import summarize
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """Where a story belongs, decided with hindsight. A storyline has the id of its first event."""
+
+    id: StoryId | None
+    event: int
+    storyline: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"id": self.id, "event": self.event, "storyline": self.storyline}
+
+
+class Clustering(Events[Assignment]):
+    """The records, in the order that the stories were given. Lists of clusters come largest first."""
+
+    def __init__(self, tree: Tree, method: str, options: Mapping[str, Any], given: Stories) -> None:
+        events, storylines = (tree.ids[level][tree.positions].tolist() for level in (EVENT, STORYLINE))
+        ids = (tree.outlines[at].id for at in tree.positions)
+        super().__init__(map(Assignment, ids, events, storylines), given, options.get("places"))
+        self.method, self._options, self._tree = method, options, tree
+        self.root = tree.root
+        """The cluster of all the stories."""
+
+    @property
+    def events(self) -> Clusters:
+        return self.cut(EVENT)
+
+    @property
+    def storylines(self) -> Clusters:
+        return self.cut(STORYLINE)
+
+    def cut(self, level: str | int) -> Clusters:
+        """The clusters of a level ("storyline", "event" or "sub-event"), or the tree cut into so many."""
+        return self.root.cut(level)
+
+    def find(self, query: str, level: str | int = EVENT, limit: int = 10) -> Clusters:
+        """The clusters that match some words, best first."""
+        return self.root.find(query, level, limit)
+
+    def recluster(
+        self, selection: Cluster | Iterable[Cluster], method: str | None = None, **options: Any
+    ) -> "Clustering":
+        """Cluster the stories of some clusters afresh. The method keeps its options, unless you name another."""
+        clusters = [selection] if isinstance(selection, Cluster) else list(selection)
+        if not all(isinstance(one, Cluster) and one.tree is self._tree for one in clusters):
+            raise OptionError("select clusters of this result, as `events`, `cut` and `find` give them.")
+        chosen = sorted({at for one in clusters for at in one.members.tolist()})
+        inherited = self._options if method in (None, self.method) else {}
+        return clustering_of(read(self._tree.archive.take(chosen)), method or self.method, {**inherited, **options})
+
+    def linkage(self) -> Array:
+        """The binary tree in SciPy's form, over the stories in the order given. Each level adds 1 to the height."""
+        count, merges = len(self._tree.archive), self._tree.merges
+        if count < 2:
+            raise InputError(f"a linkage needs two stories or more, and there are {count}.")
+        nodes, sizes = np.concatenate([self._tree.positions.argsort(), np.arange(count, 2 * count)]), [1] * count
+        for left, right, _ in merges.tolist():
+            sizes.append(sizes[left] + sizes[right])
+        return np.column_stack([nodes[merges["left"]], nodes[merges["right"]], merges["height"], sizes[count:]])
+
+    def to_json(self, path: str | PathLike[str] | None = None) -> str:
+        """The whole tree of named levels, with summaries. With a `path` it is also written there."""
+        return _saved(json.dumps(self.root.to_tree()), path)
+
+    def to_html(self, path: str | PathLike[str] | None = None) -> str:
+        """One self-contained page of the largest clusters. With a `path` it is also written there."""
+        from firststory.results.report import page
+
+        return _saved(page(self), path)
+
+    def _headline(self, event: Event) -> str:
+        return summarize(event.stories).headline
+
+    def _repr_html_(self) -> str:
+        from firststory.results.report import corpus_table
+
+        return corpus_table(self)
+
+
+def clustering_of(
+    given: Stories, method: str, options: Mapping[str, Any], archive: Archive | None = None
+) -> Clustering:
+    """An `archive` that holds the stories elsewhere is read in their place."""
+    options = {name: value for name, value in options.items() if value is not None}
+    chosen: Retrospective = configured(METHODS, "firststory.clustering", method, options)
+    if archive is None:
+        given = given if given.repeatable else read(list(given))
+        archive = Archive(given)
+    nothing = np.zeros(0, np.int64)
+    grouping = chosen.group(archive) if len(archive) else Grouping({EVENT: nothing, STORYLINE: nothing}, nothing.copy)
+    return Clustering(Tree(archive, grouping, chosen.tagged_analyzer), method, options, given)
+
+
+def _saved(text: str, path: str | PathLike[str] | None) -> str:
+    if path is not None:
+        with atomic_write(path) as file:
+            file.write(text.encode(errors="replace"))
+    return text

@@ -1,0 +1,220 @@
+"""The tree of a clustering, and the clusters by which one moves about in it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from firststory.analysis.analyzer import Analyzer
+from firststory.clustering.archive import Archive
+from firststory.clustering.method import EVENT, STORYLINE, Grouping
+from firststory.clustering.sparse import Groups, renumbered
+from firststory.clustering.word_index import WordIndex
+from firststory.core.errors import OptionError
+from firststory.core.records import Records
+from firststory.core.story import Story, StoryId
+from firststory.detection.method import check_number
+from firststory.kernels.compiler import Array
+from firststory.results.descriptions import Description, describe
+
+STORY, CLUSTER, ARCHIVE = "story", "cluster", "archive"
+"""Beside a method's own levels: a leaf, one part of a cut into so many, and the root."""
+
+
+class Tree:
+    """What the clusters of one result share. Stories are numbered oldest first."""
+
+    def __init__(self, archive: Archive, grouping: Grouping, analyzer: Callable[[], Analyzer]) -> None:
+        self.archive, self._grouping, self._make_analyzer = archive, grouping, analyzer
+        self.outlines, self.positions = archive.outlines, archive.positions
+        self.ids = {STORY: self.positions.argsort() + 1}
+        """By level, finest first: the id of each story's cluster."""
+        self.ids |= {level: renumbered(labels) + 1 for level, labels in grouping.levels.items()}
+        firsts = np.unique(self.ids[STORYLINE], return_index=True)[1]
+        self.ids[STORYLINE] = self.ids[EVENT][firsts][self.ids[STORYLINE] - 1]
+        self.root = Cluster(self, np.arange(len(archive)), ARCHIVE, 1)
+        self._summaries: dict[Cluster, Description] = {}
+
+    def summarize(self, clusters: "Iterable[Cluster]") -> None:
+        """Ahead of their use, since many together cost far less than one at a time."""
+        missing = [one for one in dict.fromkeys(clusters) if one not in self._summaries]
+        made = describe([one.members for one in missing], self.archive, self.analyzer)
+        self._summaries.update(zip(missing, made, strict=True))
+
+    def summary(self, cluster: "Cluster") -> Description:
+        if cluster not in self._summaries:
+            self.summarize([cluster])
+        return self._summaries[cluster]
+
+    @cached_property
+    def analyzer(self) -> Analyzer:
+        return self._make_analyzer()
+
+    @cached_property
+    def words(self) -> WordIndex:
+        return WordIndex(self.archive)
+
+    @cached_property
+    def merges(self) -> Array:
+        return self._grouping.merges()
+
+    @cached_property
+    def layout(self) -> tuple[Array, Array]:
+        """Each story's place when the tree is drawn, and for each place the merge that joins it to the one before."""
+        count, merges = len(self.archive), self.merges.tolist()
+        sizes, starts, seams = [1] * count, [0] * (2 * count), np.zeros(count, np.int64)
+        for left, right, _ in merges:
+            sizes.append(sizes[left] + sizes[right])
+        for at, (left, right, _) in reversed(list(enumerate(merges))):
+            starts[left], starts[right] = starts[count + at], starts[count + at] + sizes[left]
+            seams[starts[right]] = at
+        return np.array(starts[:count], np.int64), seams
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cluster:
+    """A storyline, an event, or any other branch of the tree."""
+
+    tree: Tree
+    members: Array
+    level: str
+    id: int
+    """For an event or a storyline, the id in the records. For a story, its place in the input."""
+
+    @property
+    def size(self) -> int:
+        return len(self.members)
+
+    @property
+    def stories(self) -> list[Story]:
+        """Oldest first."""
+        return self.tree.archive.take(self.members.tolist())
+
+    @property
+    def outlines(self) -> list[Story]:
+        """Its stories' ids, times and sources, for which no text has to be fetched."""
+        return [self.tree.outlines[at] for at in self.members.tolist()]
+
+    @property
+    def ids(self) -> list[StoryId | None]:
+        return [story.id for story in self.outlines]
+
+    @cached_property
+    def summary(self) -> Description:
+        return self.tree.summary(self)
+
+    def cut(self, level: str | int) -> "Clusters":
+        """Its parts at a named level, or its stories split into so many branches. The largest come first."""
+        if isinstance(level, str):
+            if level not in self.tree.ids:
+                known = ", ".join(reversed(self.tree.ids))
+                raise OptionError(f'this tree has no level "{level}". Give one of {known}, or a number of clusters.')
+            return self._parts(self.tree.ids[level][self.members], level)
+        check_number("the number of clusters", level, 1, whole=True)
+        if not self.size:
+            return Clusters()
+        places, seams = self.tree.layout
+        places = places[self.members]
+        inner = np.sort(places)[1:]
+        undone = np.sort(inner[seams[inner].argsort()[::-1][: level - 1]])
+        return self._parts(renumbered(undone.searchsorted(places, "right")) + 1, CLUSTER)
+
+    def _parts(self, ids: Array, level: str) -> "Clusters":
+        if len(ids) == 1:  # as most clusters are
+            return Clusters([Cluster(self.tree, self.members, level, int(ids[0]))])
+        distinct, labels = np.unique(ids, return_inverse=True)
+        inside, bounds = Groups.of(labels)
+        members = self.members[inside]
+        return Clusters(
+            Cluster(self.tree, members[bounds[at] : bounds[at + 1]], level, int(distinct[at]))
+            for at in np.argsort(-np.diff(bounds), kind="stable").tolist()
+        )
+
+    def zoom_in(self) -> "Clusters":
+        """Its parts at the first level down that has several. A story has none."""
+        levels = (level for level, ids in reversed(self.tree.ids.items()) if len(np.unique(ids[self.members])) > 1)
+        level = next(levels, None)
+        return self.cut(level) if level else Clusters()
+
+    def zoom_out(self) -> "Cluster":
+        """The smallest named cluster that holds it and more, or else the root."""
+        for level, ids in self.tree.ids.items() if self.size else ():
+            own = ids[self.members]
+            if (own == own[0]).all() and len(members := np.flatnonzero(ids == own[0])) > self.size:
+                return Cluster(self.tree, members, level, int(own[0]))
+        return self.tree.root
+
+    def find(self, query: str, level: str | int = EVENT, limit: int = 10) -> "Clusters":
+        """Its parts that match some words, best first."""
+        check_number("limit", limit, 1, whole=True)
+        parts = self.cut(level)
+        scores = self.tree.words.scores(query, [part.members for part in parts])
+        return Clusters(parts[at] for at in np.argsort(-scores, kind="stable")[:limit] if scores[at] > 0)
+
+    def to_dict(self) -> dict[str, Any]:
+        """A row of the corpus table."""
+        summary = self.summary
+        return {
+            "level": self.level,
+            "id": self.id,
+            "size": self.size,
+            "first": summary.first,
+            "last": summary.last,
+            "headline": summary.headline,
+            "keywords": ", ".join(summary.keywords),
+            "place": summary.place,
+            "people": ", ".join(summary.people),
+        }
+
+    def to_tree(self) -> dict[str, Any]:
+        """As JSON values, with every level below it. The finest level lists the ids of its stories."""
+        self.tree.summarize(self._family())
+        return self._node()
+
+    @cached_property
+    def _children(self) -> "Clusters | None":
+        """Its parts at the next named level, unless it is of the finest."""
+        named = list(self.tree.ids)[1:]
+        below = named[: named.index(self.level)] if self.level in named else [] if self.level == STORY else named
+        return self.cut(below[-1]) if below else None
+
+    def _family(self) -> "Iterator[Cluster]":
+        yield self
+        for child in self._children or ():
+            yield from child._family()
+
+    def _node(self) -> dict[str, Any]:
+        node = {"level": self.level, "id": self.id, "size": self.size, **self.summary.to_dict()}
+        if self._children is None:
+            return node | {"stories": self.ids}
+        return node | {"children": [child._node() for child in self._children]}
+
+    def __eq__(self, other: object) -> bool:
+        """Whether they hold the same stories of one result."""
+        return isinstance(other, Cluster) and self.tree is other.tree and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    @cached_property
+    def _key(self) -> bytes:
+        return self.members.tobytes()
+
+    def __repr__(self) -> str:
+        return f"<{self.level} {self.id}, size {self.size}: {self.summary.headline!r}>"
+
+    def _repr_html_(self) -> str:
+        from firststory.results.report import card
+
+        return card(self)
+
+
+class Clusters(Records[Cluster]):
+    """Of one result."""
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        if self:
+            self[0].tree.summarize(self)
+        return super().to_dicts()

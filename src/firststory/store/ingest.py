@@ -1,0 +1,132 @@
+"""Writing stories, and knowing them again."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.json import decode
+
+from firststory.core.story import Story
+from firststory.store import events, search
+from firststory.store.database import EACH, Database, as_json
+from firststory.store.records import Location
+
+
+class Row(NamedTuple):
+    """Of the table of stories."""
+
+    number: int
+    event: int
+    lane: int
+    time: float
+    claimed: float | None
+    arrived: float | None
+    zone: float
+    voice: int
+    place: str | None
+    decided_event: int
+    new: bool
+    novelty: float
+    copy_of: int | None
+    revision_of: int | None
+    version: int
+    id: str
+    source: str
+    url: str
+    lang: str
+    tags: str
+    why: str
+    mentions: str
+    facets: str
+    title: str
+    text: str
+
+
+class Known(NamedTuple):
+    """A stored story, as far as it matters for knowing it again. A forgotten one has only a number."""
+
+    number: int
+    version: int | None
+    time: float
+    lane: int
+    claimed: float | None
+    url: str
+    title: str
+    text: str
+    feeds: list[int]
+
+
+def known(db: Database, keys: Iterable[int]) -> dict[int, list[Known]]:
+    """The stories that bear each key, oldest first."""
+    found: dict[int, list[Known]] = {}
+    for key, *story, feeds in db.rows(
+        "SELECT key, story, version, time, lane, claimed, url, title, text, "
+        "(SELECT group_concat(feed) FROM carried WHERE story = number) "
+        f"FROM keys LEFT JOIN stories ON number = story WHERE key IN {EACH}",
+        as_json(list(keys)),
+    ):
+        found.setdefault(key, []).append(Known._make([*story, list(map(int, feeds.split(","))) if feeds else []]))
+    return found
+
+
+def voices(db: Database, numbers: Sequence[int]) -> dict[int, int]:
+    sql = f"SELECT json_group_array(json_array(number, voice)) FROM stories WHERE number IN {EACH}"
+    return dict(decode(db.value(sql, as_json(numbers))))
+
+
+def add(db: Database, rows: Sequence[Row], storylines: dict[int, int]) -> None:
+    """`storylines` has the storyline of each event that the rows name."""
+    db.insert(f"INSERT INTO stories ({', '.join(Row._fields)})", rows)
+    search.add(db, [(row.number, row.time, row.title, row.text, row.facets) for row in rows])
+    db.insert("INSERT OR IGNORE INTO events (id, storyline)", list(storylines.items()))
+    events.refresh(db, storylines)
+
+
+def add_keys(db: Database, keys: Iterable[tuple[int, int]]) -> None:
+    db.insert("INSERT OR IGNORE INTO keys", sorted(keys))
+
+
+def add_places(db: Database, places: Iterable[Location]) -> None:
+    db.insert("REPLACE INTO places", [(p.id, p.label, p.kind, p.country, p.lat, p.lon) for p in places])
+
+
+def revise(
+    db: Database, number: int, now: float, story: Story, place: str | None, mentions: str, place_facets: str
+) -> None:
+    """Give a story new wording, with its link and what was found in it. Its decision stands."""
+    search.remove(db, [number])
+    db.run("INSERT INTO revisions SELECT NULL, number, ?, title, text FROM stories WHERE number = ?", now, number)
+    sql = "UPDATE stories SET title = ?, text = ?, url = coalesce(?, url) WHERE number = ?"
+    db.run(sql, story.title, story.text, story.url or None, number)
+    search.add_stored(db, [number])
+    set_mentions(db, {number: (place, mentions, place_facets)})
+
+
+def set_mentions(db: Database, found: Mapping[int, tuple[str | None, str, str]]) -> None:
+    """Give stories, by number, their main place, their mentions and the facets of their places."""
+    changed, touched = {}, set()
+    sql = f"SELECT number, event, place, mentions, facets FROM stories WHERE number IN {EACH}"
+    for number, event, *before in db.rows(sql, as_json(list(found))):
+        place, mentions, place_facets = found[number]
+        others = [facet for facet in before[2].split() if not search.is_of_kind(facet, "place")]
+        if (after := [place, mentions, " ".join([place_facets, *others])]) != before:
+            changed[number] = after
+            touched.add(event)
+    search.remove(db, list(changed))
+    for number, after in changed.items():
+        db.run("UPDATE stories SET place = ?, mentions = ?, facets = ? WHERE number = ?", *after, number)
+    search.add_stored(db, list(changed))
+    events.refresh(db, touched)
+
+
+def note_feeds(db: Database, carried: Sequence[tuple[int, int]]) -> None:
+    """Record that these feeds carried these stories, for the first time."""
+    db.insert("INSERT INTO carried", carried)
+    for feed, count in Counter(feed for _, feed in carried).items():
+        db.run("UPDATE feeds SET stories = stories + ? WHERE id = ?", count, feed)
+
+
+def add_facet(db: Database, number: int, facet: str) -> None:
+    search.remove(db, [number])
+    db.run("UPDATE stories SET facets = facets || ' ' || ? WHERE number = ?", facet, number)
+    search.add_stored(db, [number])

@@ -1,0 +1,81 @@
+"""Readable words and phrases that several stories share and ordinary text lacks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from math import log
+
+from firststory.summaries.passages import Passage, language
+
+RAREST = 0.001
+"""Words that fewer stories hold than this share are all equally telling."""
+FIRST_MENTION = 0.7
+"""Taken from a word's count of stories, since what only one of them says tells little of the group."""
+TITLE_BONUS = 0.7
+WEIGHED_STEMS = 120
+LONGEST_PHRASE = 4
+PHRASE_SHARE = 0.5
+"""A word is shown in a phrase if this share of its uses are in that phrase."""
+
+
+def stem_weights(stories: Sequence[Sequence[Passage]], code: str) -> dict[str, float]:
+    """The stems that most stories hold, heaviest first."""
+    held = Counter(stem for story in stories for stem in dict.fromkeys(s for part in story for s in part.stems))
+    titled = Counter(stem for story in stories for part in story[:1] for stem in set(part.stems))
+    del held[""]
+    stems = [stem for stem, _ in held.most_common(WEIGHED_STEMS)]
+    weights = {
+        stem: (held[stem] - FIRST_MENTION + TITLE_BONUS * titled.get(stem, 0)) * -log(0.9 * share + RAREST)
+        for stem, share in zip(stems, language(code).background.shares_of(stems), strict=True)
+    }
+    return dict(sorted(weights.items(), key=lambda item: -item[1]))
+
+
+def keywords(passages: Sequence[Passage], weights: dict[str, float], count: int) -> tuple[str, ...]:
+    """The heaviest stems, each as it is usually written, and within its phrase where it has one."""
+    uses: dict[str, list[tuple[Passage, int]]] = {stem: [] for stem in weights}
+    for passage in passages:
+        for at, stem in enumerate(passage.stems):
+            if stem in uses:
+                uses[stem].append((passage, at))
+    chosen: list[str] = []
+    shown: set[str] = set()
+    for stem, places in uses.items():
+        if len(chosen) == count:
+            break
+        if any(map(str.isalpha, stem)) and not any(_akin(stem, other) for other in shown):
+            places, length = _widen(places, shown)
+            shown.update(places[0][0].stems[places[0][1] : places[0][1] + length])
+            chosen.append(_spelling(places, length))
+    return tuple(chosen)
+
+
+def _akin(stem: str, other: str) -> bool:
+    """Stemmers leave Iran and Iranian apart."""
+    short, long = (stem, other) if len(stem) < len(other) else (other, stem)
+    return long.startswith(short) and (short == long or (len(short) >= 4 and len(long) - len(short) <= 3))
+
+
+def _widen(places: list[tuple[Passage, int]], shown: set[str]) -> tuple[list[tuple[Passage, int]], int]:
+    """Grow a word into the phrase that it usually stands in: where that starts, and its length."""
+    length, needed = 1, max(2, PHRASE_SHARE * len(places))
+    while length < LONGEST_PHRASE and len(places) >= needed:
+        neighbours: dict[tuple[int, str], list[tuple[Passage, int]]] = {}
+        for passage, start in places:
+            for at in (start - 1, start + length):
+                if 0 <= at < len(passage.stems) and passage.stems[at] and passage.stems[at] not in shown:
+                    neighbours.setdefault((at - start, passage.stems[at]), []).append((passage, min(at, start)))
+        # Reprints of one sentence would make a phrase of any run of its words.
+        best = max(neighbours.values(), key=len, default=[])
+        if len(best) < needed or len({passage.text for passage, _ in best}) < 2:
+            break
+        places, length = best, length + 1
+    return places, length
+
+
+def _spelling(places: list[tuple[Passage, int]], length: int) -> str:
+    votes: dict[str, int] = defaultdict(int)
+    for passage, start in places:
+        spelling = " ".join(passage.words[start : start + length])
+        # Capitals in a title or at the start of a sentence say little.
+        votes[spelling] += 1 if (passage.is_title or start == 0) and not spelling.islower() else 4
+    return max(votes, key=votes.__getitem__)

@@ -1,0 +1,74 @@
+"""The opening sentences of a story, split into words in plain Python, so that a summary needs no numba."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import repeat
+from typing import NamedTuple
+
+from firststory.analysis.characters import fold, unaccent
+from firststory.analysis.language import Language
+from firststory.core.story import Story
+
+LEAD_CHARACTERS = 600
+"""News puts its facts first, so nothing later is read."""
+
+# Python's \w leaves out accents and the vowel signs of Indic scripts.
+_LETTER = r"[\w\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e]"
+_PIECE = re.compile(rf"(?:[A-Z]\.){{2,}}|{_LETTER}+(?:(?:[-'’]|(?<=\d)[.,](?=\d)){_LETTER}+)*|\S")
+_ENDING = re.compile(r"""[.!?]+["'”’»)]*\s+|[。！？।]\s*|\n\s*""")
+_CLITIC = re.compile(r"['’](?:s|t|d|m|re|ve|ll)$|^(?:[cdjlmnst]|qu)['’]", re.IGNORECASE)
+
+
+class Passage(NamedTuple):
+    """A title or a sentence."""
+
+    text: str
+    words: list[str]
+    stems: list[str]
+    """One for each word, and empty for a stop word or a mark."""
+    is_title: bool
+
+
+@cache
+def language(code: str) -> Language:
+    return Language(code)
+
+
+def passages(story: Story, code: str) -> list[Passage]:
+    texts = [(story.title[:LEAD_CHARACTERS], True), *((text, False) for text in sentences(story.text, code))]
+    return [passage(text, code, is_title) for text, is_title in texts if text.strip()]
+
+
+@lru_cache(maxsize=1 << 12)  # a story is summarised with its storyline, its event and its sub-event
+def passage(text: str, code: str, is_title: bool = False) -> Passage:
+    words = list(map(_word, _PIECE.findall(text), repeat(code)))
+    return Passage(" ".join(text.split()), [word for word, _ in words], [stem for _, stem in words], is_title)
+
+
+@lru_cache(maxsize=1 << 16)
+def _word(piece: str, code: str) -> tuple[str, str]:
+    """The spelling to show, and the stem."""
+    word = _CLITIC.sub("", piece)
+    folded = fold(word.replace(".", "") if word.isupper() else word)  # U.S. is US
+    if len(folded) < 2 or (folded in language(code).stop_words and not word.isupper()):
+        return word, ""
+    return word, language(code).stem([folded], [unaccent(folded)])[0]
+
+
+def sentences(text: str, code: str, characters: int = LEAD_CHARACTERS) -> Iterator[str]:
+    lead, start = text[:characters], 0
+    for ending in _ENDING.finditer(lead):
+        if "\n" in ending[0] or not _goes_on(lead[start : ending.start()], lead[ending.end() :], ending[0], code):
+            yield lead[start : ending.end()]
+            start = ending.end()
+    if len(lead) == len(text):
+        yield lead[start:]
+    elif start == 0:
+        yield lead.rsplit(" ", 1)[0] + "…"
+
+
+def _goes_on(before: str, after: str, ending: str, code: str) -> bool:
+    last = re.split(r"[\s.(]", before[-12:])[-1]
+    abbreviated = (len(last) == 1 and last.isalpha()) or fold(last) in language(code).abbreviations
+    return after[:1].islower() or (ending.rstrip() == "." and abbreviated)

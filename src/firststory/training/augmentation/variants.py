@@ -1,0 +1,188 @@
+"""Other streams that a labelled one could have been.
+
+A model learns the streams that it sees. Cut to headlines, thinned, crowded and mixed with one-off stories, a few
+labelled streams stand for many kinds of feed.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+from itertools import islice
+
+from firststory.core.story import Story, StoryId
+from firststory.training.augmentation.large_events import majors
+from firststory.training.augmentation.lookalikes import with_twins
+
+Stream = list[Story]
+SUMMARY_CHARACTERS = 280
+LONG_CHARACTERS = 700
+EVENTS_AT_ONCE = 400
+MOST_VARIED = 10_000
+UNKNOWN_LANGUAGE = "zu"  # one with no stop words, stemmer or word frequencies
+BACKGROUND = "<background>"
+"""The label of a story that is in none of the stream's events, but may share one with another such story.
+
+Its `path` holds the day on which it really appeared: two from days far apart are surely of different events.
+"""
+
+
+def variants(stream: Stream, background: Sequence[Story], chance: random.Random) -> list[Stream]:
+    """The stream itself comes first. The others are made from its best-labelled stretch, to bound the cost."""
+    whole, stream = stream, _best_stretch(stream)
+    is_cut = _is_cut_at_midnight(stream)
+
+    def base(stories: Stream = stream) -> Stream:
+        return _jittered(stories, chance) if is_cut else stories
+
+    found = [base(whole), _thinned(base(), chance), _undated(base()), _crowded(base(), chance)]
+    found += _pieces(base(), chance)
+    found += [_all_at_once(base(), chance, language) for language in ("", UNKNOWN_LANGUAGE)]
+    shortened = [base()]
+    if _median_length(stream) > LONG_CHARACTERS:
+        shortened = [_cut(base(), SUMMARY_CHARACTERS), _cut(base(), 0)]
+        found += [*shortened, _uneven(base(), chance), _retold(base(), chance)]
+        found += [_retold(_in_bursts(majors(base()), chance), chance) for _ in range(2)]
+    elif _median_length(stream) > 0:
+        found.append(_uneven(base(), chance))
+    found += [with_twins(_uneven(_thinned(base(), chance), chance), chance) for _ in range(2)]
+    if background:
+        found += [among(_thinned(_crowded(one, chance), chance, 0.5), background, chance) for one in shortened]
+    return [one for one in found if len(one) > 1]
+
+
+def _best_stretch(stream: Stream) -> Stream:
+    starts = range(0, max(len(stream) - MOST_VARIED, 0) + 1, MOST_VARIED // 10)
+    stretches = (stream[start : start + MOST_VARIED] for start in starts)
+    return max(stretches, key=lambda stretch: sum(story.event is not None for story in stretch))
+
+
+def _events(stream: Stream) -> dict[StoryId | None, Stream]:
+    events = defaultdict(list)
+    for story in stream:
+        events[story.event].append(story)
+    return events
+
+
+def _median_length(stream: Stream) -> int:
+    return sorted(len(story.text) for story in stream)[len(stream) // 2]
+
+
+def _in_time_order(stream: Stream) -> Stream:
+    return sorted(stream, key=lambda story: story.time or 0) if all(story.time for story in stream) else stream
+
+
+def _is_cut_at_midnight(stream: Stream) -> bool:
+    """Whether no event spans two days, which tells of how the labels were collected and not of news."""
+    days = [{story.time and story.time.date() for story in event} for event in _events(stream).values()]
+    return all(story.time for story in stream) and all(len(event) == 1 for event in days)
+
+
+def _jittered(stream: Stream, chance: random.Random) -> Stream:
+    late = {event: chance.choice((0.0, 0.1, 0.3, 0.5)) for event in _events(stream)}
+    moved = [
+        replace(story, time=story.time + timedelta(1)) if story.time and chance.random() < late[story.event] else story
+        for story in stream
+    ]
+    chance.shuffle(moved)
+    return _in_time_order(moved)
+
+
+def _thinned(stream: Stream, chance: random.Random, least: float = 0.1) -> Stream:
+    shares = {event: least ** chance.random() for event in _events(stream)}
+    return [story for story in stream if chance.random() < shares[story.event]]
+
+
+def _undated(stream: Stream) -> Stream:
+    return [replace(story, time=None) for story in stream]
+
+
+def _crowded(stream: Stream, chance: random.Random) -> Stream:
+    """The events moved by whole weeks into one twelfth of the time, so that look-alikes meet."""
+    times = [story.time for story in stream if story.time]
+    if len(times) < len(stream) or not times:
+        return stream
+    start, weeks = min(times), max((max(times) - min(times)).days // 7 // 12, 2)
+    moved = []
+    for event in _events(stream).values():
+        week = ((event[0].time or start) - start).days // 7
+        moved += [replace(story, time=(story.time or start) - timedelta(weeks=week - week % weeks)) for story in event]
+    chance.shuffle(moved)
+    return _in_time_order(moved)
+
+
+def _all_at_once(stream: Stream, chance: random.Random, language: str) -> Stream:
+    """Hundreds of events on one day, where time parts nothing and a careless linker makes them all one."""
+    events = list(_events(stream).values())
+    stories = [story for event in chance.sample(events, min(len(events), EVENTS_AT_ONCE)) for story in event]
+    chance.shuffle(stories)
+    return [replace(story, time=stream[0].time, lang=language or story.lang) for story in stories]
+
+
+def _in_bursts(stream: Stream, chance: random.Random) -> Stream:
+    """Each event told within a day or two of its start."""
+    moved = []
+    for event in _events(stream).values():
+        start = event[0].time
+        moved += [
+            replace(story, time=start and start + timedelta(chance.choice((0, 0, 0, 1, 1, 2)))) for story in event
+        ]
+    return moved
+
+
+def _pieces(stream: Stream, chance: random.Random) -> list[Stream]:
+    """Short streams of a few whole events, as in a detector's first minutes."""
+    events = list(_events(stream).values())
+    chance.shuffle(events)
+    order, pieces = {id(story): at for at, story in enumerate(stream)}, []
+    for size in (3, 3, 5, 5, 8, 8, 15, 25, 40, 80):
+        stories = [story for event in chance.sample(events, min(size, len(events))) for story in event]
+        pieces.append(sorted(chance.sample(stories, min(len(stories), 4 * size)), key=lambda story: order[id(story)]))
+    return pieces
+
+
+def _cut(stream: Stream, characters: int) -> Stream:
+    return [cut_one(story, characters) for story in stream]
+
+
+def cut_one(story: Story, characters: int) -> Story:
+    if len(story.text) <= characters or not story.title:
+        return story
+    return replace(story, text=story.text[:characters].rpartition(" ")[0])
+
+
+def _uneven(stream: Stream, chance: random.Random) -> Stream:
+    """Headlines, summaries and whole articles in one stream."""
+    return [cut_one(story, chance.choice((0, SUMMARY_CHARACTERS, len(story.text)))) for story in stream]
+
+
+def _retold(stream: Stream, chance: random.Random) -> Stream:
+    """Each long article told as two, from different paragraphs, so that events of long articles can be large too."""
+    retold = []
+    for story in stream:
+        sentences = story.text.replace("\n", " ").split(". ")
+        if len(sentences) < 12:
+            retold.append(story)
+            continue
+        sides = [0, 1, *(chance.randrange(2) for _ in sentences[2:])]
+        first, second = (
+            ". ".join(one for one, of in zip(sentences, sides, strict=True) if of == side) for side in (0, 1)
+        )
+        retold += [replace(story, text=first), replace(story, id=None, url="", source="", title="", text=second)]
+    chance.shuffle(retold)
+    return _in_time_order(retold)
+
+
+def among(stream: Stream, background: Sequence[Story], chance: random.Random) -> Stream:
+    """With two unlabelled stories for each of its own, as in a real feed, where most stories stand alone."""
+    others = iter(chance.sample(background, min(len(background), 2 * len(stream))))
+    mixed = []
+    for story in stream:
+        mixed.append(story)
+        mixed += [_as_background(other, story) for other in islice(others, 2)]
+    return mixed
+
+
+def _as_background(other: Story, beside: Story) -> Story:
+    return replace(other, time=beside.time, event=BACKGROUND, path=(other.time.toordinal() if other.time else 0,))

@@ -1,0 +1,143 @@
+"""`train`: fit the model of `detect`, or that of `track`, to labelled streams."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from firststory.core.errors import InputError, OptionError
+from firststory.core.story import Story
+from firststory.detection.encoders import EncoderChoice, make_encoder
+from firststory.detection.linker.model import Model
+from firststory.detection.method import check_number
+from firststory.files import Stories, read
+from firststory.tracking.model import TrackingModel
+from firststory.training import linker, tracker
+from firststory.training.augmentation.variants import Stream
+from firststory.training.augmentation.vectors import VariedEncoder
+from firststory.training.refinement import halves, refined
+from firststory.training.topic_streams import LEAST_STORIES, Course, courses_of
+
+LEAST_FOLLOW_UPS = 20
+LEVELS = ("events", "storylines")
+
+log = logging.getLogger("firststory")
+
+
+def train(
+    streams: Any,
+    *,
+    storylines: Any = None,
+    background: Any = None,
+    encoder: EncoderChoice | None = None,
+    tracking: bool = False,
+    from_scratch: bool = False,
+    seed: int = 0,
+) -> Model:
+    """Fit a model for `detect` to one labelled stream or a list of them. A story's `event` field is its label.
+
+    It refines the shipped model, and keeps that unless the new one does better on stories that it has not seen.
+
+    storylines: streams whose `path` starts with a storyline's label. Without any, the shipped storyline network stays.
+    background: unlabelled news, mixed in as stories of no event.
+    tracking: fit a model for `track` instead.
+    from_scratch: do not start from the shipped model, nor check against it. That takes thousands of labels.
+    """
+    check_number("seed", seed, 0, whole=True)
+    levels = [_read(streams, "streams"), [] if storylines is None else _read(storylines, "storylines")]
+    others = [] if background is None else list(read(background))
+    if not levels[0]:
+        raise InputError('there is no stream to train on. Give stories with an "event" field.')
+    if tracking:
+        if levels[1] or others:
+            raise OptionError("tracking learns from neither storylines nor a background. Give only labelled streams.")
+        return _tracker(levels[0], encoder, from_scratch, seed)
+    model, varied = Model.shipped(encoder is not None), None if encoder is None else VariedEncoder(encoder, seed)
+    taught = _new_linker if from_scratch else _refined_linker
+    for level, given in enumerate(levels):
+        if given:
+            log.info("Learning %s from %s stories.", LEVELS[level], f"{sum(map(len, given)):,}")
+            model = taught(model, level, given, others, varied, seed)
+    return model
+
+
+def _new_linker(
+    model: Model, level: int, streams: list[Stream], background: Stream, encoder: VariedEncoder | None, seed: int
+) -> Model:
+    families = [linker.family_of(stream, background, encoder, seed) for stream in streams]
+    model.networks[level] = linker.untrained(model.reads_vectors).networks[level]
+    return linker.learn(model, level, families, seed, linker.ROUNDS)
+
+
+def _refined_linker(
+    model: Model, level: int, streams: list[Stream], background: Stream, encoder: VariedEncoder | None, seed: int
+) -> Model:
+    return refined(
+        model,
+        [[linker.plain_family_of(one, background, encoder, seed) for one in half] for half in _halves(streams)],
+        lambda families: linker.learn(model, level, families, seed, linker.REFINING_ROUNDS, refine=True),
+        lambda tried, families: linker.grouping_error(tried, level, families),
+        f"error in {LEVELS[level]}",
+    )
+
+
+def _tracker(streams: list[Stream], choice: EncoderChoice | None, from_scratch: bool, seed: int) -> TrackingModel:
+    sizes = [size for stream in streams for size in _event_sizes(stream)]
+    if max(sizes) < LEAST_STORIES:
+        raise InputError(f"no event has {LEAST_STORIES} stories, so there is no topic to track. Label some that do.")
+    log.info("Learning to track from %s stories.", f"{sum(map(len, streams)):,}")
+    chance, encoder = np.random.default_rng(seed), None if choice is None else make_encoder(choice)
+    if from_scratch:
+        return tracker.learn([course for stream in streams for course in courses_of(stream, encoder, chance)], seed)
+
+    def without_variants(half: tuple[Stream, ...]) -> list[Course]:
+        return [course for stream in half for course in islice(courses_of(stream, encoder, chance), 1)]
+
+    shipped = TrackingModel.shipped(encoder is not None)
+    return refined(
+        shipped,
+        list(map(without_variants, _halves(streams))),
+        lambda courses: tracker.learn(courses, seed, shipped),
+        tracker.tracking_cost,
+        "tracking cost",
+    )
+
+
+def _halves(streams: list[Stream]) -> list[tuple[Stream, ...]]:
+    return list(zip(*map(halves, streams), strict=True))
+
+
+def _read(given: Any, option: str) -> list[Stream]:
+    """One stream, or a list of them."""
+    if isinstance(given, Iterable) and not isinstance(given, str | Stories) and not hasattr(given, "columns"):
+        given = list(given)
+    is_several = isinstance(given, list) and not any(isinstance(one, Story | Mapping) for one in given)
+    streams = []
+    for number, one in enumerate(given if is_several else [given], 1):
+        name = f"item {number} of {option}" if is_several else "the stream"
+        streams.append(labelled(list(read(one).as_stream()), str(one) if isinstance(one, str | PathLike) else name))
+    return streams
+
+
+def labelled(stream: Stream, name: str) -> Stream:
+    """The stream, if it has enough labels to learn from."""
+    sizes = _event_sizes(stream)
+    if not sizes:
+        raise InputError(
+            f'{name} has no labels. Give stories an "event" field, or name its column: --map event=COLUMN, or in '
+            'Python firststory.read(..., columns={"event": "COLUMN"}).'
+        )
+    if (follow_ups := sum(sizes) - len(sizes)) < LEAST_FOLLOW_UPS or len(sizes) < 2:
+        raise InputError(
+            f"{name} has too few labels (events: {len(sizes):,}, follow-ups: {follow_ups:,}). Training needs "
+            f'two events and {LEAST_FOLLOW_UPS} follow-ups: give the stories of an event the same "event" field.'
+        )
+    return stream
+
+
+def _event_sizes(stream: Stream) -> list[int]:
+    return list(Counter(story.event for story in stream if story.event is not None).values())

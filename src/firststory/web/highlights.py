@@ -1,0 +1,77 @@
+"""A story's sentences, and the words to mark in them. Nothing here makes markup."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
+
+from firststory.store.records import StoredStory
+from firststory.summaries.passages import sentences
+
+SHOWN_CHARACTERS = 100_000
+_MOST_WORDS, _BEFORE_A_MATCH = 20, 100
+_FIRST_UNSPACED = "\u0e00"
+"""From Thai on, most scripts put no space between words or before their endings."""
+
+
+def paragraphs(story: StoredStory) -> list[list[tuple[int, str]]]:
+    """Each is a list of sentences, numbered through the story."""
+    found: list[list[tuple[int, str]]] = [[]]
+    split = (text for text in sentences(story.text, story.lang, SHOWN_CHARACTERS) if text.strip())
+    for number, text in enumerate(split, 1):
+        found[-1].append((number, text.strip()))
+        if "\n" in text:
+            found.append([])
+    return [paragraph for paragraph in found if paragraph]
+
+
+def sought_words(*queries: str | None) -> tuple[str, ...]:
+    wanted = re.sub(r'(?<!\S)((-|NOT )("[^"]*"|\([^)]*\)|\S+)|OR|AND)(?!\S)', " ", " ".join(filter(None, queries)))
+    return tuple(re.findall(r"\w+", wanted)[:_MOST_WORDS])
+
+
+def has_any(text: str, words: Sequence[str]) -> bool:
+    return len(pieces(text, words)) > 1
+
+
+def excerpt(text: str, words: Sequence[str]) -> str:
+    """The text from a little before the first of the words."""
+    before, *rest = pieces(text[:SHOWN_CHARACTERS], words)
+    if not rest or len(before) < 1.5 * _BEFORE_A_MATCH:
+        return text
+    return "…" + before[-_BEFORE_A_MATCH:].split(" ", 1)[-1] + text[len(before) :]
+
+
+def pieces(text: str, words: Iterable[str], exact: bool = False) -> list[str]:
+    """The text cut so that every second piece is one of the words: unless `exact`, in any case, accents and ending."""
+    if not (wanted := tuple(filter(None, words))):
+        return [text]
+    matches = _pattern(wanted, exact).finditer(text if exact else _bare(text))
+    cuts = [0, *(cut for match in matches for cut in match.span()), len(text)]
+    return [text[start:end] for start, end in pairwise(cuts)]
+
+
+@lru_cache(64)
+def _pattern(words: tuple[str, ...], exact: bool) -> re.Pattern[str]:
+    def one(word: str) -> str:
+        if word[0] >= _FIRST_UNSPACED:
+            return re.escape(word)
+        if exact or len(word) <= 3:
+            return rf"(?<!\w){re.escape(word)}(?!\w)"
+        stem = re.sub("(?<=....)(es|s|ed|ing)$", "", word)
+        return rf"(?<!\w){re.escape(stem)}\w*"
+
+    longest_first = sorted(words if exact else map(_bare, words), key=len, reverse=True)
+    return re.compile("|".join(map(one, longest_first)), re.NOFLAG if exact else re.IGNORECASE)
+
+
+def _bare(text: str) -> str:
+    """Without accents, and as long as it was."""
+    return text.translate(_base_letters())
+
+
+@cache
+def _base_letters() -> dict[int, str]:
+    accented = *range(0xC0, 0x400), *range(0x1E00, 0x1F00)
+    return {code: unicodedata.normalize("NFD", chr(code))[0] for code in accented}

@@ -1,0 +1,91 @@
+"""The durability promise, tested on real processes."""
+
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import asdict
+
+import pytest
+from streams import made_up
+
+import firststory
+from firststory.monitor import Monitor
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
+
+# Forking spares each victim the seconds of loading the kernels. The parent never opens the store while a child runs.
+KILLER = """
+import os, random, signal, sys, time
+import firststory
+from firststory.core.batches import batched
+from firststory.monitor import Monitor
+from firststory.monitor.ingest import analyzer, writer
+
+db, stories = sys.argv[1], list(firststory.read(sys.argv[2]))
+ready = analyzer.BatchAnalyzer(analyzer.Options({}, {}), {})
+ready.analyze(stories)
+writer.BatchAnalyzer, writer.SAVE_AT_WORK = lambda *options: ready, 100_000
+chance = random.Random(0)
+for kill in range(20):
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        monitor = Monitor(db)
+        start = monitor.cursor()
+        tell = lambda count: monitor.cursor() > start and os.write(writing, b"%9d" % monitor.cursor())
+        monitor.ingest_batches(batched(stories, 25), progress=tell)
+        os._exit(0)
+    os.close(writing)
+    promised = int(os.read(reading, 9)) if kill % 5 else 0  # every fifth dies while it starts or recovers
+    time.sleep(chance.uniform(0, 0.03))
+    os.kill(child, signal.SIGKILL)
+    assert os.waitpid(child, 0)[1] == signal.SIGKILL, "it finished before it was killed"
+    with Monitor(db) as monitor:
+        assert monitor.check() == [] and monitor.cursor() >= promised
+"""
+
+
+def written(path, stories):
+    rows = ({name: value for name, value in asdict(story).items() if value} for story in stories)
+    path.write_text("\n".join(json.dumps(row, default=str) for row in rows))
+    return path
+
+
+def outcomes(stories):
+    return [(story.id, story.event, story.storyline, story.new, story.novelty) for story in stories]
+
+
+def test_twenty_kills_change_no_decision(tmp_path):
+    file, db = written(tmp_path / "stories.jsonl", stories := made_up(4000)), tmp_path / "news.db"
+    subprocess.run([sys.executable, "-c", KILLER, db, file], check=True)
+    with Monitor(db) as monitor:
+        assert 16 * 25 <= monitor.cursor() < len(stories)
+        monitor.ingest(file)
+        assert monitor.check() == []
+        assert outcomes(monitor.all_stories()) == outcomes(firststory.detect(stories))
+
+
+def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path, run):
+    import resource
+
+    file, db = written(tmp_path / "stories.jsonl", stories := made_up(3000)), tmp_path / "news.db"
+    Monitor(db).ingest(stories[:5])  # so that the limit does not hit numba's cache
+    limit = (1_500_000, 1_500_000)
+    result = run("ingest", file, "--db", db, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
+    assert result.returncode == 1
+    assert "disk is full" in result.stderr
+    assert "Traceback" not in result.stderr
+    with Monitor(db) as monitor:
+        assert monitor.check() == []
+        assert 5 < monitor.cursor() < len(stories)
+        monitor.ingest(file)
+        assert outcomes(monitor.all_stories()) == outcomes(firststory.detect(stories))
+
+
+def test_a_store_on_a_disk_with_no_room_at_all_can_be_read(sample_store, tmp_path, run):
+    import resource
+
+    db = shutil.copy(sample_store, tmp_path / "news.db")
+    no_room = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))}
+    assert json.loads(run("status", "--db", db, **no_room).stdout)["stories"] == 98
+    assert "disk is full" in run("rename", 1, "Storm", "--db", db, **no_room).stderr
