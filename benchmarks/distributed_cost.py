@@ -16,10 +16,11 @@ import numpy as np
 from clustering import long_archive
 from distributed import Client, LocalCluster
 
-from firststory import cluster, sample
+from firststory import read
 from firststory.clustering.hindsight.method import Hindsight
 from firststory.distributed.analyses import analyze_pieces
 from firststory.distributed.archive import RemoteArchive
+from firststory.results.clustering import clustering_of, sample
 
 STORIES_A_FILE, MANY = 2000, 100_000_000
 FEW_FILES = 10
@@ -59,7 +60,7 @@ def stages(files, client):
     del reading
     yield "default: link", len(archive)
     for name in ("incr", "gac"):
-        yield f"`{name}`", len(cluster((), name, archive=archive))
+        yield f"`{name}`", len(clustering_of(read(()), name, {}, archive))
 
 
 def main(shared):

@@ -18,9 +18,9 @@ resource.setrlimit(resource.RLIMIT_AS, (used + (700 << 20),) * 2)
 for lang, words in ("zh", "中国北京"), ("en", "US,"), ("en", "May 3. "), ("en", "A."):
     for copies, length in (1, 1_000_000), (200, 5_000):
         stories = [Story(text=words * (length // len(words)), lang=lang)] * copies
-        assert len(detector.decide(detector.study(stories))) == copies
+        assert len(detector.decide(detector.analyze(stories))) == copies
 codes = [code for code in Locale("en").languages if len(code) == 2]
-assert len(detector.decide(detector.study([Story(text="Fire in Lisbon", lang=code) for code in codes]))) > 150
+assert len(detector.decide(detector.analyze([Story(text="Fire in Lisbon", lang=code) for code in codes]))) > 150
 """
 
 

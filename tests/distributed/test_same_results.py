@@ -19,7 +19,7 @@ from firststory.clustering import forest
 from firststory.clustering.hindsight.passes import Reading
 from firststory.core.errors import InputError, OptionError
 from firststory.detection.detector import Analyzed
-from firststory.distributed import archive, tasks, workers
+from firststory.distributed import archive, workers
 from firststory.files.sources import Source
 
 
@@ -106,7 +106,7 @@ def test_vectors_of_two_lengths_are_refused_though_no_worker_sees_both(dask, tmp
 
 
 def test_a_worker_with_another_version_is_refused(dask, files, monkeypatch):
-    monkeypatch.setattr(tasks, "installation", lambda: 1)
+    monkeypatch.setattr(archive, "package_fingerprint", lambda: "another")
     with pytest.raises(OptionError, match="another version"):
         api.cluster(files, scheduler=dask.address)
 

@@ -99,5 +99,5 @@ def test_mistakes_are_named(data, message):
 
 def test_importing_loads_no_heavy_library():
     heavy = {"numpy", "numba", "feedparser", "babel", "selectolax", "pyarrow", "python_calamine", "pandas"}
-    code = "import sys, firststory.reading; print(*sys.modules)"
+    code = "import sys, firststory.files; print(*sys.modules)"
     assert heavy.isdisjoint(subprocess.check_output([sys.executable, "-c", code], text=True).split())

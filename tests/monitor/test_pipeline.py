@@ -186,8 +186,8 @@ from firststory.monitor.ingest import analyzer, writer
 from firststory.core.story import Story
 
 (ready := analyzer.BatchAnalyzer(analyzer.Options({}, {}), {})).notes([Story(title="Fire in Leeds", lang="en")])
-writer.BatchAnalyzer, prepare = lambda *options: ready, intake.Intake.prepare
-intake.Intake.prepare = lambda self, batch: os._exit(9) if "Poison" in str(batch) else prepare(self, batch)
+writer.BatchAnalyzer, prepare = lambda *options: ready, writer.Writer.prepare
+writer.Writer.prepare = lambda self, batch: os._exit(9) if "Poison" in str(batch) else prepare(self, batch)
 for _ in range(int(sys.argv[2])):
     if not (child := os.fork()):
         Monitor(sys.argv[1]).poll()

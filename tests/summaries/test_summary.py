@@ -68,7 +68,7 @@ def test_background_by_spelling_matches_background_by_key():
 
 def test_summaries_do_not_load_numba():
     code = (
-        "import sys, firststory; from firststory.hierarchy.summaries import summarize;"
+        "import sys, firststory; from firststory.summaries.summary import summarize;"
         "summarize([firststory.Story(title='Ferry sinks off Lombok')]); sys.exit('numba' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

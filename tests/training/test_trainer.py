@@ -73,7 +73,7 @@ def test_the_command_writes_plain_data_that_detect_reads(run, tmp_path, sample):
     path, labels = tmp_path / "own.npz", tmp_path / "labels.jsonl"
     labels.write_text("\n".join(json.dumps(story.to_dict(), default=str) for story in by_day(made_up(400))))
     assert "held-out" in run("train", labels, "--storylines", PATH, "-o", path).stderr
-    assert set(np.load(path, allow_pickle=False)) == {"header", "networks"}
+    assert set(np.load(path, allow_pickle=False)) == {"header", "inputs", "networks"}
     records = list(map(json.loads, run("detect", PATH, "--model", path).stdout.splitlines()))
     assert records == detect(sample, model=Model.load(path)).to_dicts() != detect(sample).to_dicts()
 

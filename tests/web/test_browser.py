@@ -238,7 +238,7 @@ def test_after_logging_out_no_window_and_no_back_button_shows_the_news(start, vi
     follow_link(page, "Watches")
     page.wait_for_url("**/watches")
     press(page, "Log out")
-    page.wait_for_url("**/login")
+    page.wait_for_url("**/login*")
     for window in windows.values():
         expect(window.get_by_label("Its token")).to_be_visible()
     for earlier in ("watches", "events"):

@@ -100,7 +100,7 @@ def test_open_logs_in_without_showing_the_token_to_other_users(tmp_path, browser
             page.get_by_role("button", name="Log out").wait_for()
             assert page.url == f"{client.link}/"
             page.get_by_role("button", name="Log out").click()
-            page.wait_for_url("**/login")
+            page.wait_for_url("**/login*")
             for _ in range(2):
                 page.go_back()
                 assert not context.cookies()

@@ -8,14 +8,15 @@ from typing import Any
 from rich.console import Console, Group
 from rich.table import Table
 
-from firststory.api import cluster
 from firststory.cli.output import inert, is_terminal
+from firststory.clustering.archive import Archive
 from firststory.clustering.method import EVENT, STORYLINE, SUB_EVENT
 from firststory.core.errors import OptionError
 from firststory.core.story import Story
 from firststory.core.wording import period
+from firststory.files import read
 from firststory.files.output import atomic_write, open_records
-from firststory.results.clustering import Clustering
+from firststory.results.clustering import Clustering, clustering_of
 from firststory.results.report import TABLE_ROWS, time_axis, top_level
 from firststory.results.tree import Cluster
 
@@ -27,6 +28,7 @@ def run_clustering(
     stories: Iterable[Story],
     method: str,
     options: Mapping[str, Any],
+    archive: Archive | None,
     output: Path | None,
     tree: Path | None,
     level: str | None,
@@ -46,7 +48,7 @@ def run_clustering(
         with ExitStack() as waiting:
             if (console := Console(stderr=True)).is_terminal:
                 waiting.enter_context(console.status("Clustering"))
-            result = cluster(stories, method, **options)
+            result = clustering_of(read(stories), method, options, archive)
             if page:
                 page.write(result.to_html().encode(errors="replace"))
             if branches:

@@ -125,7 +125,7 @@ def test_a_sender_that_is_killed_leaves_the_alert_to_the_next_at_once(monitor, s
     monitor.watches.add(place="Portugal", notify=server.notify)
     monitor.post(story(*PORTUGUESE[0]))
     script = (
-        "import os, sys; from firststory.monitor import Monitor, outbox\n"
+        "import os, sys; from firststory.monitor import Monitor; from firststory.monitor.alerts import outbox\n"
         "outbox.message = lambda alert: os._exit(9); Monitor(sys.argv[1]).deliver()"
     )
     assert subprocess.run([sys.executable, "-c", script, monitor.path], check=False).returncode == 9

@@ -91,7 +91,7 @@ def test_a_failed_commit_leaves_no_trace_in_the_detector(monitor, monkeypatch):
     stories = stream(60)
     monitor.ingest(stories[:20])
     with monkeypatch.context() as patched, pytest.raises(TypeError):
-        patched.setattr(writer.intake, "add_keys", None)
+        patched.setattr(writer.ingest, "add_keys", None)
         monitor.ingest(stories)
     monitor.ingest(stories)
     assert decisions(monitor.all_stories()) == decisions(firststory.detect(stories))

@@ -87,6 +87,5 @@ def cluster(
         "stemming": stemming,
         "shard_size": shard_size,
     }
-    if scheduler is not None:
-        chosen["archive"] = remote_archive(scheduler, files, mapping, day_first, format, encoding)
-    run_clustering(chain.from_iterable(batches), method, chosen, output, tree, level, find)
+    archive = None if scheduler is None else remote_archive(scheduler, files, mapping, day_first, format, encoding)
+    run_clustering(chain.from_iterable(batches), method, chosen, archive, output, tree, level, find)
