@@ -22,13 +22,14 @@ from firststory.analysis import tokens as spans
 from firststory.analysis import tokens as t
 from firststory.analysis.characters import fold, unaccent
 from firststory.analysis.language import FOLDER, Language
-from firststory.analysis.names import NameTagger, lexicon
+from firststory.analysis.names import lexicon
 from firststory.analysis.names import marks as m
 from firststory.analysis.names.lexicon import Lexicon
+from firststory.analysis.names.tagger import NameTagger
 from firststory.analysis.names.vocabulary import Vocabulary
 from firststory.analysis.places import Gazetteer
 from firststory.analysis.places.tagger import PlaceTagger
-from firststory.analysis.times import TimeTagger
+from firststory.analysis.times.tagger import TimeTagger
 from firststory.analysis.words import Words
 from firststory.kernels.compiler import Array
 from firststory.kernels.keys import keys_of

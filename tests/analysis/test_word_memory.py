@@ -12,7 +12,7 @@ def test_dropped_word_tables_are_freed_without_a_collection(monkeypatch):
     gc.disable()
     try:
         groups = reader.groups(stories)
-        analyzer.gather(groups)
+        analyzer.extract(groups)
         words = weakref.ref(groups.pop().words)
         reader.evidence(stories)
         assert words() is None

@@ -1,4 +1,4 @@
-"""Stories in any mix of languages -> evidence, or the tokens and spans that it is summed from."""
+"""Stories in any mix of languages -> evidence, by way of tokens and tagged spans."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,18 +20,20 @@ from firststory.core.story import Story
 
 if TYPE_CHECKING:
     from firststory.analysis.places import Gazetteer
-    from firststory.analysis.taggers import Tagging
+    from firststory.analysis.taggers import Taggers
 
 OwnPlaces: TypeAlias = "Gazetteer | Iterable[Mapping[str, Any]] | str | PathLike[str]"
 """The user's places, as dicts or a file, or a gazetteer that already has them."""
 
 MOST_WORDS = 300_000
-"""Past this many spellings the word tables are dropped and begun again, which bounds their memory."""
+"""The word tables are emptied when they pass this many spellings, to bound their memory."""
 
 
 class _Pipeline:
-    def __init__(self, words: Words, tagging: "Tagging | None") -> None:
-        self.words, self.tagging = words, tagging
+    """The word table of one language, and the stages that use it."""
+
+    def __init__(self, words: Words, taggers: "Taggers | None") -> None:
+        self.words, self.taggers = words, taggers
 
     @cached_property
     def extractor(self) -> EvidenceExtractor:
@@ -55,14 +57,14 @@ class Group(NamedTuple):
 def tag(groups: list[Group]) -> list[Group]:
     """Add the spans, unless the analyzer is not `tagged`."""
     return [
-        group._replace(spans=tagging.spans(group.stories, group.tokens))
-        if (tagging := group.pipeline.tagging)
+        group._replace(spans=taggers.spans(group.stories, group.tokens))
+        if (taggers := group.pipeline.taggers)
         else group
         for group in groups
     ]
 
 
-def gather(groups: list[Group]) -> Evidence:
+def extract(groups: list[Group]) -> Evidence:
     parts = [group.pipeline.extractor.evidence(group.tokens, group.spans) for group in groups]
     if len(parts) == 1:
         return parts[0]
@@ -70,9 +72,10 @@ def gather(groups: list[Group]) -> Evidence:
 
 
 class Analyzer:
-    """It caches what it has learned of each word, so it is not for two threads at once.
+    """Turns stories into evidence in three stages: `split`, `tag` and `extract`.
 
-    The exception is that `split`, `tag` and `gather` may each have one thread, and work on different batches.
+    It caches facts about each word, so each stage may run on only one thread at a time. The three can run at once,
+    on different batches.
     """
 
     def __init__(
@@ -87,7 +90,7 @@ class Analyzer:
     ) -> None:
         """With `tagged` off it finds only terms and numbers, and is several times faster.
 
-        `lang` is the language of every story, whatever they say themselves.
+        `lang` is the language of every story, whatever its own `lang` says.
         """
         if tagger is not None and not callable(tagger):
             raise OptionError(
@@ -102,11 +105,11 @@ class Analyzer:
 
     @cached_property
     def gazetteer(self) -> "Gazetteer":
-        """What the rows of places in the evidence refer to."""
+        """Evidence refers to a place by its row in this gazetteer."""
         return _gazetteer(None)
 
     def evidence(self, stories: Sequence[Story]) -> Evidence:
-        return gather(self.groups(stories))
+        return extract(self.groups(stories))
 
     def groups(self, stories: Sequence[Story]) -> list[Group]:
         return tag(self.split(stories))
@@ -126,21 +129,22 @@ class Analyzer:
     def _pipeline(self, code: str) -> _Pipeline:
         if code not in self._pipelines:
             words = Words(self._language(code))
-            self._pipelines[code] = _Pipeline(words, self._tagging(words) if self.tagged else None)
+            self._pipelines[code] = _Pipeline(words, self._taggers(words) if self.tagged else None)
         return self._pipelines[code]
 
-    def _tagging(self, words: Words) -> "Tagging":
-        from firststory.analysis.taggers import Tagging
+    def _taggers(self, words: Words) -> "Taggers":
+        from firststory.analysis.taggers import Taggers
 
-        return Tagging(words, self.gazetteer, self._tagger)
+        return Taggers(words, self.gazetteer, self._tagger)
 
 
 def _gazetteer(places: "OwnPlaces | None") -> "Gazetteer":
     from firststory.analysis.places import Gazetteer
+    from firststory.analysis.places.own import with_own_places
 
     if isinstance(places, Gazetteer):
         return places
-    return Gazetteer.load() if places is None else Gazetteer.load().with_places(places)
+    return Gazetteer.load() if places is None else with_own_places(Gazetteer.load(), places)
 
 
 def _language_code(lang: str) -> str:

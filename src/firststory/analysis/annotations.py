@@ -12,13 +12,13 @@ from firststory.analysis.unpacker import Unpacker
 from firststory.core.batches import batched
 from firststory.core.records import Records
 from firststory.core.story import Story, StoryId
-from firststory.files import as_stories
+from firststory.files import StoryInput, as_stories
 
 CLASSES = ("terms", "names", "places", "times")
 
 
 class Analysis:
-    """What one story says. The work is done, but each list is made from the arrays only when it is asked for."""
+    """The terms, names, places and times of one story. Each list is built from arrays when it is first read."""
 
     __slots__ = ("_id", "_index", "_unpacker")
 
@@ -83,22 +83,18 @@ class Analysis:
 
 
 def analyze(
-    stories: Any, *, lang: str | None = None, places: "OwnPlaces | None" = None, tagger: Tagger | None = None
+    stories: StoryInput, *, lang: str | None = None, places: "OwnPlaces | None" = None, tagger: Tagger | None = None
 ) -> Records[Analysis]:
-    """Find the terms, names, places and times of dicts, `Story` objects, strings, a data frame or a file.
-
-    `lang` is the language of all the stories; without it, each has its own `lang` or else is detected.
-    `places` adds the user's own to the gazetteer. `tagger` finds names and places in place of the built-in one.
-    """
+    """The work of `firststory.analyze`, which documents the parameters."""
     if places is None and tagger is None:
-        analyzer = _kept_analyzer(lang, threading.get_ident())
+        analyzer = _cached_analyzer(lang, threading.get_ident())
     else:
         analyzer = Analyzer(lang=lang, places=places, tagger=tagger)
     return Records(analysis for batch in analyze_batches(batched(as_stories(stories)), analyzer) for analysis in batch)
 
 
 @lru_cache(maxsize=4)
-def _kept_analyzer(lang: str | None, thread: int) -> Analyzer:
+def _cached_analyzer(lang: str | None, thread: int) -> Analyzer:
     """Setting up takes a hundred times as long as one story, and `analyze` is often called in a loop."""
     return Analyzer(lang=lang)
 
@@ -109,7 +105,7 @@ def analyze_batches(batches: Iterable[Sequence[Story]], analyzer: Analyzer) -> I
     for stories in batches:
         analyses = {}
         for group in analyzer.groups(stories):
-            unpacker = Unpacker(group, [stories[index] for index in group.indexes], analyzer.gazetteer)
+            unpacker = Unpacker(group, analyzer.gazetteer)
             for position, index in enumerate(group.indexes):
                 id = stories[index].id
                 analyses[index] = Analysis(done + index + 1 if id is None else id, unpacker, position)

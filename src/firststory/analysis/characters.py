@@ -37,7 +37,7 @@ _LOOKALIKE, _STROKE = (re.compile(f"[{''.join(letters)}]") for letters in (_LOOK
 
 def classify(characters: "Array") -> None:
     """Make sure that KINDS knows these code points."""
-    # Whole blocks, since each call costs a second scan of its batch.
+    # Fill whole blocks, so that this is seldom needed: each call makes the scanner read its batch again.
     beyond = characters[characters >= _BLOCK]
     probes = np.append(beyond, 0)  # the zero stands for the first block, which nearly every text needs
     for block in set((probes[KINDS[probes] == UNSEEN] // _BLOCK).tolist()):
@@ -59,7 +59,7 @@ def _kind(character: str) -> int:
 
 
 def fold(text: str) -> str:
-    """One spelling for all letter cases, Unicode forms, quotes and dashes. Accents stay."""
+    """Normalise letter case, Unicode forms, quotes and dashes. Accents stay."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).replace("İ", "I")
     return _LOOKALIKE.sub(lambda found: _LOOKALIKES[found[0]], text.casefold())

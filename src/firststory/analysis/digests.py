@@ -1,4 +1,4 @@
-"""The kernel that fingerprints each story's wording, to know its copies and revisions by."""
+"""The kernel that hashes each story's wording, so that its copies and revisions can be recognised."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _BIT_OF_TERM, _SHORT_KEY = np.uint64(58), np.uint64(48)
 
 @kernel
 def digest(tokens: Tokens, words: Array, out: Evidence) -> None:
-    """Fill in the digests of evidence that has been counted."""
+    """Fill in `out.digests`. The entries must have been counted first."""
     for story in range(len(out.digests)):
         whole = out.digests[story]
         for field in range(2 * story, 2 * story + 2):

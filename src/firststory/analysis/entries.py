@@ -1,4 +1,4 @@
-"""The kernel that sums tokens and tagged spans up into each story's distinct entries."""
+"""The kernel that counts tokens and tagged spans into each story's distinct entries."""
 
 import math
 from typing import Any, NamedTuple
@@ -15,12 +15,12 @@ MENTION = np.dtype(
     [("key", "u8"), ("first", "i4"), ("stop", "i4"), ("low", "i4"), ("high", "i4"), ("kind", "u1"), ("flags", "u1")],
     align=True,
 )
-"""A tagged span of any kind, as the entry that it counts towards."""
+"""A name, place or time, with the key of the entry that counts it."""
 
 WORD_PARTS = np.dtype(
     [("term", "u8"), ("front", "u8"), ("back", "u8"), ("background", "f4"), ("role", "u1"), ("counts", "?")], align=True
 )
-"""A word as evidence. A number in letters has the term of its digits; a short word has no front or back."""
+"""The keys that a word adds to evidence. "Three" has the term of "3". Only a long word has a front and a back."""
 AMOUNT, SEPARATOR, ASIDE_CUE, COLON = 1, 2, 3, 4
 
 LEAD_TOKENS = 60
@@ -34,12 +34,12 @@ class Text(NamedTuple):
     words: Array
     parts: Array
     mentions: Array
-    visits: Array
-    """The tokens that `find_visits` listed."""
+    positions: Array
+    """The tokens that `find_positions` listed."""
 
 
-class Tally(NamedTuple):
-    """`seen` is a hash table of entry indexes plus one. Those below the story's first entry count as empty."""
+class EntryTable(NamedTuple):
+    """One story's entries. `seen` is a hash table of their indexes plus one; an earlier story's count as empty."""
 
     entries: Array
     seen: Array
@@ -62,28 +62,28 @@ def table_size(tokens: int) -> int:
 
 
 @kernel
-def find_visits(records: Array, parts: Array, opens_mention: Array, visits: Array) -> int:
-    """List the tokens that count, or open a sentence or a mention, and return their number."""
+def find_positions(records: Array, parts: Array, opens_mention: Array, positions: Array) -> int:
+    """List the content words and the tokens that open a sentence or a mention, and return their number."""
     found = 0
     for at in range(len(records)):
         t.prefetch_word(parts, records, at)
-        token, visits[unsigned(found)] = records[at], at
+        token, positions[unsigned(found)] = records[at], at
         found += parts[unsigned(token["word"])]["counts"] | opens_mention[at] | (token["flags"] & OPENS_SENTENCE != 0)
     return found
 
 
 @kernel
 def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
-    records, bounds, words, parts, mentions, visits = text
-    out.bounds[0] = visit = sentences = mention = tagged_until = named_until = int64(0)
+    records, bounds, words, parts, mentions, positions = text
+    out.bounds[0] = cursor = sentences = mention = tagged_until = named_until = int64(0)
     for story in range(len(out.digests)):
         out.bounds[story + 1], out.sentence_bounds[story] = out.bounds[story], sentences
-        room = table_size(bounds[2 * story + 2] - bounds[2 * story])  # the least, to stay in the cache
-        tally, score, sentence = Tally(out.entries, seen[:room], out.bounds[story : story + 2]), 1.0, int64(-1)
+        room = table_size(bounds[2 * story + 2] - bounds[2 * story])  # small, to stay in the CPU cache
+        table, score, sentence = EntryTable(out.entries, seen[:room], out.bounds[story : story + 2]), 1.0, int64(-1)
         for field in range(2 * story, 2 * story + 2):
             flags, number_until = IN_TITLE * (1 - field % 2), 0
-            while visit < len(visits) and visits[unsigned(visit)] < bounds[field + 1]:
-                at, visit = int64(visits[unsigned(visit)]), visit + 1
+            while cursor < len(positions) and positions[unsigned(cursor)] < bounds[field + 1]:
+                at, cursor = int64(positions[unsigned(cursor)]), cursor + 1
                 t.prefetch_word(parts, records, at)
                 token = records[unsigned(at)]
                 part = parts[unsigned(token["word"])]
@@ -95,7 +95,7 @@ def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
                 while mention < len(mentions) and mentions[mention]["first"] == at:
                     tagged = mentions[mention]
                     last, kind = int64(tagged["stop"] - 1), int64(tagged["kind"])
-                    entry = _note(tally, tagged["key"], kind, token, records[last], sentence, score)
+                    entry = _add(table, tagged["key"], kind, token, records[last], sentence, score)
                     entry["low"], entry["high"] = tagged["low"], tagged["high"]
                     entry["flags"] |= tagged["flags"] | flags
                     tagged_until = max(tagged_until, last + 1)
@@ -109,7 +109,7 @@ def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
                 while kind == NUMBER and _number_goes_on(records, words, parts, last):
                     last, number_until = last + 2, last + 3
                     key = mix(key, words[records[last]["word"]]["term"])
-                entry = _note(tally, key, kind, token, records[last], sentence, score)
+                entry = _add(table, key, kind, token, records[last], sentence, score)
                 entry["background"] = part["background"] if last == at else 0.0
                 entry["plain_score"] += score * (at >= tagged_until)
                 entry["flags"] |= flags | IN_NAME * (at < named_until)
@@ -117,33 +117,35 @@ def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
                     continue
                 for key in (part["front"], part["back"]):
                     if key:
-                        entry = _note(tally, key, int64(FRAGMENT), token, token, sentence, score)
+                        entry = _add(table, key, int64(FRAGMENT), token, token, sentence, score)
                         entry["background"] = max(entry["background"], part["background"])
                         entry["flags"] |= flags
     out.sentence_bounds[-1] = sentences
 
 
 @step
-def _note(tally: Tally, key: np.uint64, kind: int, opening: Array, closing: Array, sentence: int, score: float) -> Any:
+def _add(
+    table: EntryTable, key: np.uint64, kind: int, opening: Array, closing: Array, sentence: int, score: float
+) -> Any:
     """Count one occurrence, and return its entry."""
     if kind > NUMBER:
         key = mix(key, np.uint64(kind))  # the name Apple is not the term apple
-    first, spare, mask = tally.extent[0], tally.extent[1], unsigned(len(tally.seen) - 1)
-    # Whether it is new cannot be predicted. So a spare entry is always made ready, and nothing branches on that.
-    entry = tally.entries[unsigned(spare)]
+    first, spare, mask = table.extent[0], table.extent[1], unsigned(len(table.seen) - 1)
+    # A spare entry is always prepared, because a branch on whether the key is new would often be mispredicted.
+    entry = table.entries[unsigned(spare)]
     entry["key"], entry["kind"], entry["first_sentence"] = key, kind, sentence
     entry["start"], entry["end"] = opening["start"], closing["end"]
     entry["count"] = entry["flags"] = entry["low"] = entry["high"] = 0
     entry["rank_score"] = entry["plain_score"] = entry["background"] = 0.0
     at = key >> np.uint64(16)
     while True:
-        listed = tally.seen[at & mask] - 1
+        listed = table.seen[at & mask] - 1
         index = listed + (spare - listed) * (listed < first)
-        entry = tally.entries[unsigned(index)]
+        entry = table.entries[unsigned(index)]
         if entry["key"] == key:
             break
         at += np.uint64(1)
-    tally.seen[at & mask], tally.extent[1] = index + 1, spare + (index == spare)
+    table.seen[at & mask], table.extent[1] = index + 1, spare + (index == spare)
     entry["count"] += 1
     entry["rank_score"] += score
     entry["last_sentence"] = sentence

@@ -53,7 +53,7 @@ DIGEST = np.dtype(
     ],
     align=True,
 )
-"""A story as a whole."""
+"""Hashes and counts that describe a story as a whole."""
 
 
 class Evidence(NamedTuple):

@@ -7,7 +7,7 @@ from firststory.analysis import entries as c
 from firststory.analysis import evidence as e
 from firststory.analysis.characters import fold
 from firststory.analysis.tokens import NUMBER, PERSON, Spans, Tokens
-from firststory.analysis.words import WordFacts, Words, weakly
+from firststory.analysis.words import WordFacts, Words, weak_method
 from firststory.kernels.compiler import Array
 from firststory.kernels.keys import keys_of
 
@@ -26,16 +26,16 @@ class EvidenceExtractor:
             | dict.fromkeys(self._digits, c.AMOUNT)
             | {",": c.SEPARATOR, ".": c.SEPARATOR, ":": c.COLON}
         )
-        self._parts = WordFacts(words, c.WORD_PARTS, weakly(self._describe))
+        self._parts = WordFacts(words, c.WORD_PARTS, weak_method(self._describe))
 
     def evidence(self, tokens: Tokens, spans: Spans | None) -> e.Evidence:
         """Without spans there are only terms and numbers, which is all that Yang's methods read."""
         mentions = _NO_MENTIONS if spans is None else _mentions(spans)
         text, stories = self._text(tokens, mentions), len(tokens.bounds) // 2
-        fragments = 2 * min(len(text.visits), 2 * stories * c.LEAD_TOKENS)
+        fragments = 2 * min(len(text.positions), 2 * stories * c.LEAD_TOKENS)
         out = e.Evidence(
             np.zeros(stories, e.DIGEST),
-            np.empty(len(text.visits) + len(mentions) + fragments + 1, e.ENTRY),
+            np.empty(len(text.positions) + len(mentions) + fragments + 1, e.ENTRY),
             np.empty(stories + 1, np.int64),
             np.empty(tokens.records["rank"][tokens.bounds[1:] - 2].sum(), e.SENTENCE),
             np.empty(stories + 1, np.int64),
@@ -48,10 +48,10 @@ class EvidenceExtractor:
 
     def _text(self, tokens: Tokens, mentions: Array) -> c.Text:
         parts, size = self._parts.current(), len(tokens.records)
-        opens_mention, visits = np.zeros(size, bool), np.empty(size, np.int32)
+        opens_mention, positions = np.zeros(size, bool), np.empty(size, np.int32)
         opens_mention[mentions["first"]] = True
-        visits = visits[: c.find_visits(tokens.records, parts, opens_mention, visits)]
-        return c.Text(*tokens, self._words.rows, parts, mentions, visits)
+        positions = positions[: c.find_positions(tokens.records, parts, opens_mention, positions)]
+        return c.Text(*tokens, self._words.rows, parts, mentions, positions)
 
     def _describe(self, new: slice, out: Array) -> None:
         rows, folded, stems = self._words.rows[new], self._words.folded[new], self._words.stems[new]

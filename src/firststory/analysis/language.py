@@ -23,6 +23,8 @@ _KEPT_BITS = np.uint64(24)
 
 @dataclass(frozen=True)
 class Background:
+    """How common each stem is in ordinary news."""
+
     prefixes: Array = field(default_factory=lambda: np.zeros(1, np.uint64))
     """The top 40 bits of each stem's key, sorted."""
     story_shares: Array = field(default_factory=lambda: np.zeros(1, np.float16))
@@ -52,7 +54,7 @@ class Background:
         return np.where(self.prefixes[at] == wanted, self.story_shares[at], 0)
 
     def shares_of(self, stems: Sequence[str]) -> list[float]:
-        """The same by spelling, for a few stems and a caller that cannot wait for numba."""
+        """As `shares`, but from a few spelled-out stems, and without loading numba."""
         return list(self.shares(np.array(list(map(key_of, stems)), np.uint64)).tolist())
 
 
@@ -74,11 +76,11 @@ class Language:
     def data(self, topic: str) -> dict[str, Any]:
         """The contents of `languages/<code>/<topic>.toml`, or nothing."""
         path = FOLDER / self.code / f"{topic}.toml"
-        return tomllib.loads(path.read_text(encoding="utf-8")) if self.code in _folders() and path.exists() else {}
+        return tomllib.loads(path.read_text(encoding="utf-8")) if self.code in supported() and path.exists() else {}
 
     @cached_property
     def background(self) -> Background:
-        listed = self._stemming and self.code in _folders()  # the tables hold stems
+        listed = self._stemming and self.code in supported()  # the tables hold stems
         return Background.load(FOLDER / self.code / "background.npz") if listed else Background()
 
     def stem(self, folded: list[str], bare: list[str]) -> list[str]:
@@ -90,5 +92,6 @@ class Language:
 
 
 @cache
-def _folders() -> frozenset[str]:
+def supported() -> frozenset[str]:
+    """The codes of the languages that have a folder."""
     return frozenset(path.name for path in FOLDER.iterdir())

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from firststory.analysis.characters import fold, unaccent
-from firststory.analysis.language import FOLDER, Language
+from firststory.analysis.language import Language, supported
 from firststory.analysis.markup import prose_of
 from firststory.core.story import Story
 
@@ -24,11 +24,11 @@ _KANA, _HAN_OR_KANA = re.compile("[ぁ-ゖァ-ヺ]"), re.compile("[ぁ-ヺ一-�
 _SPACED_WORD = re.compile(r"[^\W\dぁ-ー一-鿿]+")
 _SAME_AS = {"nb": "no", "nn": "no", "fil": "tl", "sh": "sr", "cmn": "zh", "yue": "zh", "wuu": "zh", "arz": "ar"}
 _UNKNOWN = {"und", "mul", "zxx", "mis", "root", "nan", "na"}  # "NaN" and "N/A" are how tables write a gap
-_FAINTEST, _SURE = 0.01, 0.8
-"""The model's probabilities: the least that makes a candidate, and the least that needs no second opinion."""
-_RAREST, _UNCOUNTED, _OBSCURE = 1e-5, 3e-4, 1e-4
-"""The share of stories taken to hold a word if the table lacks it, if there is no table, and if there is no folder."""
-_WEIGHT, _HEAD_START = 0.5, 1.0
+_LEAST, _SURE = 0.01, 0.8
+"""The model's probabilities: the least for a candidate, and the least that is accepted without checking the words."""
+_RAREST, _UNCOUNTED, _UNSUPPORTED = 1e-5, 3e-4, 1e-4
+"""A word's assumed share of stories if its language does not list it, has no frequencies, or has no folder."""
+_WEIGHT, _DEFAULT_BONUS = 0.5, 1.0
 
 
 def language_of(story: Story) -> str:
@@ -46,7 +46,7 @@ def code_of(name: str) -> str:
     code = re.split(r"[^\w]|_", name)[0]
     if code in _UNKNOWN:
         return ""
-    if code not in _known():
+    if code not in supported():
         names = localedata.load("en")["languages"]
         code = get_global("language_aliases").get(code, code).partition("_")[0]
         if code not in names:
@@ -59,7 +59,7 @@ def _by_name() -> dict[str, str]:
     """Each language's English name, and the own name of those with a folder."""
     from babel import localedata
 
-    own = {localedata.load(code)["languages"][code]: code for code in _known() if localedata.exists(code)}
+    own = {localedata.load(code)["languages"][code]: code for code in supported() if localedata.exists(code)}
     names = own | {name: code for code, name in localedata.load("en")["languages"].items() if code not in _UNKNOWN}
     return {name.casefold(): code.partition("_")[0] for name, code in names.items()}
 
@@ -76,7 +76,7 @@ def _detect(story: Story) -> str:
         if _WORD.search(sample) and odds[best] >= _SURE and (best == DEFAULT or len(sample) > _TOO_SHORT):
             return best
     words = _WORD.findall(fold(sample))
-    return max(odds, key=lambda code: log(odds[code]) + _familiarity(words, code))
+    return max(odds, key=lambda code: log(odds[code]) + _word_score(words, code))
 
 
 def _opening(field: str) -> str:
@@ -85,30 +85,25 @@ def _opening(field: str) -> str:
 
 
 def _odds(sample: str) -> dict[str, float]:
-    odds = {DEFAULT: _FAINTEST}
-    for label, chance in zip(*_model().predict(sample, k=4, threshold=_FAINTEST), strict=True):
+    odds = {DEFAULT: _LEAST}
+    for label, chance in zip(*_model().predict(sample, k=4, threshold=_LEAST), strict=True):
         code = label.removeprefix("__label__")
         code = _SAME_AS.get(code, code)
         odds[code] = odds.get(code, 0) + chance
     return odds
 
 
-def _familiarity(words: list[str], code: str) -> float:
+def _word_score(words: list[str], code: str) -> float:
     """How usual these words are in a language. The model reads letters, so names in a short headline mislead it."""
-    if code not in _known():
-        return len(words) * _WEIGHT * log(_OBSCURE)
+    if code not in supported():
+        return len(words) * _WEIGHT * log(_UNSUPPORTED)
     if not (language := _language(code)).background:
         return sum(word not in language.stop_words for word in words) * _WEIGHT * log(_UNCOUNTED)
     shares = language.background.shares_of(language.stem(words, list(map(unaccent, words))))
-    return _WEIGHT * sum(log(max(share, _RAREST)) for share in shares) + _HEAD_START * (code == DEFAULT)
+    return _WEIGHT * sum(log(max(share, _RAREST)) for share in shares) + _DEFAULT_BONUS * (code == DEFAULT)
 
 
 _language = cache(Language)
-
-
-@cache
-def _known() -> frozenset[str]:
-    return frozenset(folder.name for folder in FOLDER.iterdir())
 
 
 @cache

@@ -20,14 +20,7 @@ class Term(msgspec.Struct, frozen=True, gc=False):
     """The sum of 1 / 2^ln(rank): equation 1 of Makkonen et al. (2003)."""
 
     def to_dict(self) -> dict[str, Any]:
-        ranks = list(self.ranks)
-        return {
-            "stem": self.stem,
-            "text": self.text,
-            "count": self.count,
-            "ranks": ranks,
-            "rank_score": self.rank_score,
-        }
+        return msgspec.structs.asdict(self) | {"ranks": list(self.ranks)}
 
 
 class Mention(msgspec.Struct, frozen=True, gc=False):

@@ -24,7 +24,7 @@ LABELS = (
     | dict.fromkeys(["PLACE", "LOCATION", "LOC", "GPE", "NORP"], PLACE)
     | dict.fromkeys(["OTHER", "MISC", "PRODUCT", "EVENT", "WORK_OF_ART", "FAC", "LAW"], OTHER_NAME)
 )
-"""Taggers also label dates, sums and the like, which are passed over."""
+"""Taggers also label dates, sums and the like, which are ignored."""
 
 
 def run_tagger(tagger: Tagger, lang: str, stories: Sequence[Story], tokens: Tokens) -> Array:
@@ -36,7 +36,7 @@ def run_tagger(tagger: Tagger, lang: str, stories: Sequence[Story], tokens: Toke
         if not len(records):
             continue
         starts, ends = records["start"].copy(), records["end"].copy()
-        taken = {False: 0, True: 0}  # a place may lie within a name, but no two of a sort overlap
+        taken = {False: 0, True: 0}  # a place may lie within a name, but two places or two names never overlap
         for start, end, kind in sorted(_checked(tagger(text, lang), text), key=lambda span: (span[0], -span[1])):
             first, stop = int(ends.searchsorted(start, "right")), int(starts.searchsorted(end))
             if taken[kind == PLACE] <= first < stop:

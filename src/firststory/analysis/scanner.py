@@ -9,11 +9,11 @@ from firststory.kernels.keys import ODD, SEED
 
 WORD_START = 1 << 31
 """Set on a code point at which a dictionary found a new word, in a script without spaces."""
-UNCLASSIFIED, UNSEGMENTED, CRAMPED = -1, -2, -3
+UNCLASSIFIED, UNSEGMENTED, NO_ROOM = -1, -2, -3
 
 _LINE_START, _AFTER_SPACE, _AFTER_MARK, _IN_WORD, _IN_UNSPACED = _STATES = range(0, 5 * UNSEEN, UNSEEN)
 _MOVE = np.dtype([("factor", "u8"), ("state", "u2"), ("flags", "u2"), ("opens", "u2"), ("inside", "u2")])
-"""What a character does: to the hash, to the state, and whether it opens a token or at least is inside one."""
+"""A transition: the hash's multiplier, the next state, and whether the character opens or continues a token."""
 
 
 def _move(state: int, kind: int) -> tuple[int, ...]:
@@ -25,22 +25,22 @@ def _move(state: int, kind: int) -> tuple[int, ...]:
 
 
 _MOVES = np.array([_move(state, kind) for state in _STATES for kind in range(UNSEEN)], _MOVE)
-"""By the state plus the kind of character."""
+"""Indexed by the state plus the kind of character."""
 
 
 @kernel
 def scan(characters: Array, fields: Array, kinds: Array, segmented: bool, tokens: Tokens, hashes: Array) -> int:
-    """Fill in each token's span and a hash of its spelling. Returns their number, or what must be done first.
+    """Fill in each token's span and a hash of its spelling. Returns their number, or a negative error code.
 
-    Where a word ends cannot be predicted, so the loop does not branch on it. Each character is written down as the
-    start of the next token and as the end of one, and what is wrong is soon written over.
+    Where a word ends cannot be predicted, so the loop does not branch on it. Each character is recorded both as the
+    start of the next token and as the end of the current one. Later characters overwrite the wrong values.
     """
     records = tokens.records
     count = _add_boundary(records, hashes, int64(0), int64(0))
     for field in range(len(fields) - 1):
         text, tokens.bounds[field] = characters[fields[field] : fields[field + 1]], count
         if count + len(text) >= len(records):
-            return CRAMPED
+            return NO_ROOM
         state, spelling = int64(_LINE_START), SEED
         for at in range(len(text)):
             point = text[at] & ~WORD_START

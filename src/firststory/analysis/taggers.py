@@ -1,22 +1,22 @@
-"""Run the three taggers in order, each told what the earlier ones took."""
+"""Runs the taggers of times, places and names in order. Each skips what the earlier ones found."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from firststory.analysis.names import NameTagger
+from firststory.analysis.names.tagger import NameTagger
 from firststory.analysis.own_tagger import PLACE, Tagger, run_tagger
 from firststory.analysis.places import Gazetteer
 from firststory.analysis.places.tagger import PlaceTagger
-from firststory.analysis.times import TimeTagger
+from firststory.analysis.times.tagger import TimeTagger
 from firststory.analysis.tokens import UNDATED, Spans, Tokens
 from firststory.analysis.words import Words
 from firststory.core.story import Story
 
 
-class Tagging:
+class Taggers:
     def __init__(self, words: Words, gazetteer: Gazetteer, tagger: Tagger | None = None) -> None:
-        """With a `tagger`, names and places are those that it finds, tied and resolved as usual."""
+        """With a `tagger`, that one finds the names and places. Short forms and places are then resolved as usual."""
         self._language, self._own = words.language.code, tagger
         self._times, self._places, self._names = TimeTagger(words), PlaceTagger(words, gazetteer), NameTagger(words)
 
@@ -25,7 +25,7 @@ class Tagging:
         published = np.array([story.time.toordinal() if story.time else UNDATED for story in stories], np.int32)
         times, publishers = self._times.tag(tokens, published), self._places.publishers(stories)
         if self._own is None:
-            # Places are settled twice: first to tell them from names, and then without those that were people.
+            # Places are resolved twice: first to help the name tagger, and again without those that were people.
             mentions = self._places.find(tokens)
             likely = self._places.resolve(tokens, mentions, publishers)
             names, mentions = self._names.tag(tokens, times, mentions, likely)
@@ -35,5 +35,5 @@ class Tagging:
         return Spans(
             times,
             self._places.look_up(tokens, places["first"], places["stop"], publishers),
-            self._names.adopt(tokens, found[found["kind"] != PLACE]),
+            self._names.complete(tokens, found[found["kind"] != PLACE]),
         )

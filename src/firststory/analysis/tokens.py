@@ -51,13 +51,13 @@ class Tokens(NamedTuple):
 
 @step
 def prefetch_word(table: Array, records: Array, at: int) -> None:
-    """In a pass over all tokens, fetch a coming word's row. Most of such a pass is waiting for those of rare words."""
+    """In a pass over all tokens, prefetch a later word's row. Otherwise most of the time goes on cache misses."""
     prefetch(table, records[unsigned(min(at + _TOKENS_AHEAD, len(records) - 1))]["word"])
 
 
 @step
 def prefetch_listed(table: Array, records: Array, listed: Array, index: int) -> None:
-    """In a pass over the `listed` tokens, fetch a coming one and its neighbours, and later their words' rows."""
+    """In a pass over the `listed` tokens, prefetch later tokens, their neighbours and their words' rows."""
     sooner = listed[unsigned(min(index + _LISTED_AHEAD, len(listed) - 1))]
     later = listed[unsigned(min(index + 2 * _LISTED_AHEAD, len(listed) - 1))]
     prefetch(records, later - 1)
@@ -79,7 +79,7 @@ PLACE_SPAN = np.dtype([*_TOKENS, ("place", "i4"), ("demonym", "?"), ("main", "?"
 NAME_SPAN = np.dtype([*_TOKENS, ("key", "u8"), ("head", "u8"), ("full", "i4"), ("kind", "u1")], align=True)
 """`full` is the index of the span with the story's fullest form of this name, and `key` is that form's key.
 
-`head` is the key of its shortest telling part, such as a surname, so that "Merkel" in one story meets
+`head` is the key of its shortest distinctive part, such as a surname, so that "Merkel" in one story matches
 "Angela Merkel" in another.
 """
 PERSON, ORGANISATION, OTHER_NAME = range(3)

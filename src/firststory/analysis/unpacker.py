@@ -1,6 +1,6 @@
-"""Arrays of tokens and spans -> each story's terms and mentions, made a class at a time and on demand."""
+"""Arrays of tokens and spans -> each story's terms and mentions, each kind built when it is first read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -15,7 +15,6 @@ from firststory.analysis.mentions import Field, NameKind, NameMention, PlaceMent
 from firststory.analysis.places import Gazetteer
 from firststory.analysis.tokens import NUMBER, OTHER_NAME, Spans, Tokens
 from firststory.core.errors import OptionError
-from firststory.core.story import Story
 from firststory.kernels.compiler import Array
 from firststory.kernels.keys import SEED, KeyTable
 
@@ -27,10 +26,10 @@ _KINDS: tuple[NameKind, ...] = get_args(NameKind)
 class Unpacker:
     """Each property has one tuple for each story of the group."""
 
-    def __init__(self, group: Group, stories: Sequence[Story], gazetteer: Gazetteer) -> None:
+    def __init__(self, group: Group, gazetteer: Gazetteer) -> None:
         if group.spans is None:
             raise OptionError("an analysis needs names, places and times. Make the Analyzer with tagged=True.")
-        self.stories, self.lang = stories, group.words.language.code
+        self.stories, self.lang = group.stories, group.words.language.code
         self._words, self._gazetteer = group.words, gazetteer
         # Copies, since each array is part of a larger buffer that would otherwise be kept too.
         self._tokens, self._spans = Tokens(*map(_copied, group.tokens)), Spans(*map(_copied, group.spans))
@@ -40,7 +39,7 @@ class Unpacker:
         records, rows = self._tokens.records, self._words.rows
         at = np.flatnonzero(~(rows["stop"][records["word"]] | (rows["shape"][records["word"]] == NUMBER)))
         words, ranks, stories = records["word"][at], records["rank"][at], self._tokens.fields_of(at) // 2
-        # Each story has keys of its own, so that one table counts them all.
+        # Mix the story's index into each key, so that one table can count the terms of all stories.
         terms, firsts = KeyTable().add(rows["term"][words] + stories.astype(np.uint64) * SEED)
         distinct = np.flatnonzero(np.bincount(ranks))
         by_rank = np.zeros(ranks.max(initial=0) + 1)
@@ -76,7 +75,7 @@ class Unpacker:
         places = self._spans.places
         details = places[["place", "demonym", "main"]].tolist()
         found = (
-            PlaceMention(*(mention + _described(self._gazetteer, row)), demonym, main)
+            PlaceMention(*(mention + _place_fields(self._gazetteer, row)), demonym, main)
             for mention, (row, demonym, main) in zip(self._mentions(places), details, strict=True)
         )
         return self._by_story(found, places["first"])
@@ -110,6 +109,6 @@ def _copied(array: Array) -> Array:
 
 
 @lru_cache(maxsize=1 << 14)
-def _described(gazetteer: Gazetteer, row: int) -> tuple[str, str, str, str, str, float, float, tuple[str, ...]]:
+def _place_fields(gazetteer: Gazetteer, row: int) -> tuple[str, str, str, str, str, float, float, tuple[str, ...]]:
     place = gazetteer[row]
     return place.id, place.name, place.label, place.kind, place.country, place.lat, place.lon, place.path

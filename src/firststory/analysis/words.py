@@ -1,4 +1,4 @@
-"""The word table of one language: text is split once, and each new spelling is studied once."""
+"""The word table of one language: text is split once, and each new spelling is analysed once."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -60,11 +60,11 @@ class Words:
             firsts, origin = tokens.records[opened], origins[tokens.fields_of(opened)]
             starts = origin + firsts["start"]
             ends = np.minimum(origin + firsts["end"], starts + LONGEST_WORD)
-            self._study([text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)])
+            self._add_words([text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)])
         sentences.rank_sentences(tokens, self.rows, np.empty(len(hashes), np.uint32))
         return tokens
 
-    def _study(self, spelled: list[str]) -> None:
+    def _add_words(self, spelled: list[str]) -> None:
         # One call on the joined words is many times faster than a call for each.
         joined = characters.fold("\n".join(spelled))
         folded, bare = joined.split("\n"), characters.unaccent(joined).split("\n")
@@ -103,8 +103,8 @@ class WordFacts:
         return self._facts
 
 
-def weakly(describe: Callable[[slice, Array], None]) -> Callable[[slice, Array], None]:
-    """For a method of the facts' own holder. A cycle would keep dropped word tables until a full collection."""
+def weak_method(describe: Callable[[slice, Array], None]) -> Callable[[slice, Array], None]:
+    """Hold a method weakly. Otherwise a reference cycle keeps dropped word tables until a full garbage collection."""
     method: Any = WeakMethod(describe)
     return lambda new, out: method()(new, out)
 
@@ -131,7 +131,7 @@ def _scan(text: str, origins: Array) -> tuple[t.Tokens, Array]:
         count = scanner.scan(points, origins, characters.KINDS, segmented, tokens, hashes)
         if count >= 0:
             return t.Tokens(tokens.records[:count], tokens.bounds), hashes[:count]
-        if count == scanner.CRAMPED:
+        if count == scanner.NO_ROOM:
             room = len(text) + len(origins)
             continue
         characters.classify(points)

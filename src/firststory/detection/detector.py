@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from firststory.analysis.analyzer import Analyzer, Group, gather, tag
+from firststory.analysis.analyzer import Analyzer, Group, extract, tag
 from firststory.analysis.evidence import Evidence
 from firststory.core.batches import batched, pipelined
 from firststory.core.clock import Clock
@@ -51,7 +51,7 @@ class _Split(NamedTuple):
         return self._replace(groups=tag(self.groups))
 
     def gathered(self) -> Analyzed:
-        evidence = gather(self.groups)
+        evidence = extract(self.groups)
         return Analyzed(self.stories, evidence, marks_of(self.stories, evidence.digests), self.extra)
 
 

@@ -46,7 +46,7 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
 @cache
 def cache_folder() -> Path:
-    """The first that can be written. Failing that, one that was filled before the installation became read-only."""
+    """The first folder that can be written, or else one that was filled before the installation became read-only."""
     for root in _roots():
         with suppress(OSError):
             if not (folder := root / package_fingerprint()).is_dir():

@@ -40,7 +40,7 @@ def _hash_parts(characters: Array, bounds: Array, keys: Array) -> None:
 
 
 class KeyTable:
-    """Numbers keys 0, 1, 2... in order of first sight, so that facts about them can live in arrays."""
+    """Numbers keys 0, 1, 2... in order of first appearance, so that facts about them can live in arrays."""
 
     def __init__(self, keys: Array | None = None) -> None:
         self.size = 0
@@ -76,7 +76,7 @@ def _capacity(slots: int) -> int:
 
 
 @step
-def _home(key: np.uint64, mask: int) -> int:
+def _first_slot(key: np.uint64, mask: int) -> int:
     return int(np.int64(key >> np.uint64(8)) & mask)
 
 
@@ -86,8 +86,8 @@ def _add(slots: Array, known: Array, size: int, keys: Array, done: int, rows: Ar
     mask, before = len(slots) - 1, size
     for index in range(done, len(keys)):
         key = keys[unsigned(index)]
-        prefetch(slots, _home(keys[unsigned(min(index + _LOOK_AHEAD, len(keys) - 1))], mask))
-        at = _home(key, mask)
+        prefetch(slots, _first_slot(keys[unsigned(min(index + _LOOK_AHEAD, len(keys) - 1))], mask))
+        at = _first_slot(key, mask)
         while slots[at]["row"] and slots[at]["key"] != key:
             at = (at + 1) & mask
         if not slots[at]["row"]:

@@ -59,8 +59,9 @@ def gazetteer_of(db: Database) -> "Gazetteer":
 @lru_cache(4)
 def _gazetteer(places: bytes | None) -> "Gazetteer":
     from firststory.analysis.places import Gazetteer
+    from firststory.analysis.places.own import with_own_places
 
-    return Gazetteer.load().with_places(msgspec.json.decode(places)) if places else Gazetteer.load()
+    return with_own_places(Gazetteer.load(), msgspec.json.decode(places)) if places else Gazetteer.load()
 
 
 def _merged(db: Database, given: dict[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import pytest
 
 from firststory.analysis.places import Gazetteer, Place
 from firststory.analysis.places.gazetteer import FILE
+from firststory.analysis.places.own import with_own_places
 from firststory.analysis.places.tables import COUNTRY, KINDS
 from firststory.core.errors import InputError, NotFoundError
 
@@ -113,16 +114,18 @@ PLANT = {"name": "Säkylä Works", "aliases": "The Works|SW Plant", "parent": "L
 )
 def test_own_places_from_files(tmp_path, name, content):
     (tmp_path / name).write_text(content, encoding="utf-8")
-    larger = world.with_places(tmp_path / name)
+    larger = with_own_places(world, tmp_path / name)
     assert larger.search("sw plant") == [len(world)] == [larger.row_of(larger[len(world)].id)]
-    assert larger[len(world)] == world.with_places([PLANT])[len(world)]
+    assert larger[len(world)] == with_own_places(world, [PLANT])[len(world)]
     assert larger.contains(row("Ohio"), len(world))
     assert (larger[len(world)].country, larger.coordinates[-1].tolist()) == ("US", [40.5, -80.25])
     assert world.search("sw plant") == []
 
 
 def test_own_places_nest_and_come_before_shipped_namesakes():
-    larger = world.with_places([{"name": "Zorvania", "parent": "Portugal"}, {"name": "Paris", "parent": "Zorvania"}])
+    larger = with_own_places(
+        world, [{"name": "Zorvania", "parent": "Portugal"}, {"name": "Paris", "parent": "Zorvania"}]
+    )
     assert larger[larger.search("Paris")[0]].label == "Paris, Zorvania, Portugal"
     assert larger[larger.search("Paris, France")[0]].label == "Paris, France"
     assert len(larger.paths) == len(larger.other_paths.bounds) - 1 == len(larger) == len(world) + 2
@@ -143,4 +146,4 @@ def test_own_places_nest_and_come_before_shipped_namesakes():
 )
 def test_broken_own_places(records, message):
     with pytest.raises(InputError, match=message):
-        world.with_places(records)
+        with_own_places(world, records)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from firststory.analysis.language import FOLDER, Language
 from firststory.analysis.places import Gazetteer
+from firststory.analysis.places.own import with_own_places
 from firststory.analysis.places.tagger import PlaceTagger
 from firststory.analysis.words import Words
 
@@ -157,11 +158,12 @@ def test_another_taggers_places_are_resolved_without_doubt():
 
 
 def test_own_places_are_found_and_inflected():
-    own = Gazetteer.load().with_places(
+    own = with_own_places(
+        Gazetteer.load(),
         [
             {"name": "Zorvania", "aliases": ["Old Mill"], "parent": "Portugal"},
             {"name": "Olkiluoto", "parent": "Eurajoki"},
-        ]
+        ],
     )
     assert labels("Zorvania shut the Old Mill.", gazetteer=own) == ["Zorvania, Portugal"] * 2
     assert labels("Vika Olkiluodossa", language="fi", gazetteer=own) == ["Olkiluoto, Eurajoki, Finland"]

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firststory.analysis.language import FOLDER, Language
-from firststory.analysis.times import TimeTagger
 from firststory.analysis.times.days import first_day_of, month_of
+from firststory.analysis.times.tagger import TimeTagger
 from firststory.analysis.tokens import UNDATED
 from firststory.analysis.words import Words
 

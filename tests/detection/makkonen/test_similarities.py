@@ -11,6 +11,7 @@ from pytest import approx
 
 from firststory import NotFoundError, OptionError
 from firststory.analysis.places import Gazetteer
+from firststory.analysis.places.own import with_own_places
 from firststory.detection import makkonen as m
 from firststory.detection.makkonen.models import fitted_threshold
 
@@ -56,7 +57,7 @@ def test_paths_of_the_gazetteer(one, other, expected):
 
 
 def test_a_place_of_your_own_has_a_path():
-    gazetteer = Gazetteer.load().with_places([{"name": "Vrbnitz Mill", "parent": "Finland"}])
+    gazetteer = with_own_places(Gazetteer.load(), [{"name": "Vrbnitz Mill", "parent": "Finland"}])
     mill = gazetteer[gazetteer.search("Vrbnitz Mill")[0]]
     assert m.path_similarity(mill, "Finland", gazetteer) == approx(3 / 7)
     with pytest.raises(NotFoundError, match="Vrbnitz"):

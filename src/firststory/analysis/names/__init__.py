@@ -1,5 +1,1 @@
 """Names of people, organisations and other things, found by letter case, word tables and the rest of the story."""
-
-from firststory.analysis.names.tagger import NameTagger
-
-__all__ = ["NameTagger"]

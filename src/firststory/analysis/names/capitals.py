@@ -39,7 +39,7 @@ def before(marks: Array, at: int) -> int:
 
 @step
 def after(marks: Array, at: int) -> int:
-    """The mirror image of `before`."""
+    """The marks of the word after this token in its sentence."""
     at += 2 if marks[at + 1] & m.DOT and marks[at + 1] & m.GLUED else 1
     return 0 if marks[at] & m.BREAK else int(marks[at])
 
@@ -57,7 +57,7 @@ def read_context(text: Text, times: Array, places: Array) -> int:
         if token["flags"] & t.OPENS_SENTENCE or token["word"] == t.BOUNDARY:
             if _has_title_case(marks, capitals[listed:count], lower, in_title):
                 for earlier in range(first, at):
-                    marks[earlier] |= m.WEAK if small else m.WEAK | m.SHOUTED
+                    marks[earlier] |= m.WEAK if small else m.WEAK | m.CAPS_LINE
             first, listed, lower, small = at, count, 0, 0
             in_title ^= token["word"] == t.BOUNDARY
             own |= m.BREAK | m.WEAK
@@ -82,7 +82,7 @@ def read_context(text: Text, times: Array, places: Array) -> int:
 
 @step
 def _has_title_case(marks: Array, capitals: Array, lower: int, in_title: bool) -> bool:
-    """Whether a sentence with these capitals and this many telling words in lower case is in Title Case or ALL CAPS."""
+    """Whether a sentence with these capitals and this many content words in lower case is in Title Case or ALL CAPS."""
     allowed, ordinary = (3 if in_title else 10) * lower, 0
     for at in capitals[: len(capitals) * (len(capitals) > allowed)]:
         ordinary += marks[at] & m.ORDINARY
@@ -90,8 +90,8 @@ def _has_title_case(marks: Array, capitals: Array, lower: int, in_title: bool) -
 
 
 @kernel
-def find_name_words(text: Text, lexicon: Lexicon, memory: Array) -> None:
-    """Mark the words of names: first those that speak for themselves, then those that the story vouches for."""
+def find_name_words(text: Text, lexicon: Lexicon, table: Array) -> None:
+    """Mark the words of names: first by their own context, then because the story uses them as names elsewhere."""
     marks, capitals, stop = text.marks, text.capitals, 0
     for story in range(len(text.bounds) // 2):
         first = stop
@@ -107,14 +107,14 @@ def find_name_words(text: Text, lexicon: Lexicon, memory: Array) -> None:
                 marks[at] |= m.NAME
                 alone = not (left | right) & m.CAPITALISED and not own & (m.WEAK | m.TITLE)
                 if not own & m.STOP and (not own & m.ORDINARY or alone or left & (m.GIVEN | m.INITIAL)):
-                    remember(memory, story, key_at(text, at), int64(0))
+                    remember(table, story, key_at(text, at), int64(0))
                 if marks[at - 1] & m.NAME and not own & m.WEAK and (own | left) & m.ORDINARY:
-                    remember(memory, story, extended(key_at(text, at - 1), key_at(text, at)), int64(0))
+                    remember(table, story, extended(key_at(text, at - 1), key_at(text, at)), int64(0))
         for at in capitals[first:stop]:
             own = marks[at]
             if own & m.TIME:
                 continue
-            if not own & (m.NAME | m.STOP) and recall(memory, story, key_at(text, at)) >= 0:
+            if not own & (m.NAME | m.STOP) and recall(table, story, key_at(text, at)) >= 0:
                 marks[at] |= m.NAME
             right = marks[at + 1]
             if right & m.LINK and own & m.ORDINARY and marks[at + 2] & m.CAPITALISED:
@@ -125,7 +125,7 @@ def find_name_words(text: Text, lexicon: Lexicon, memory: Array) -> None:
                     marks[at + 2] |= m.NAME
             elif right & m.CAPITALISED and not right & (m.BREAK | m.TIME) and not marks[at] & right & m.NAME:
                 pair = extended(key_at(text, at), key_at(text, at + 1))
-                if recall(memory, story, pair) >= 0 or marks_of(lexicon, pair) & m.PAIR:
+                if recall(table, story, pair) >= 0 or marks_of(lexicon, pair) & m.PAIR:
                     marks[at] |= m.NAME
                     marks[at + 1] |= m.NAME
 
@@ -133,7 +133,7 @@ def find_name_words(text: Text, lexicon: Lexicon, memory: Array) -> None:
 @step
 def _is_name(own: int, left: int, right: int) -> bool:
     if own & m.LOOKALIKE:
-        return not own & m.SHOUTED
+        return not own & m.CAPS_LINE
     if own & m.INITIAL and right & m.CAPITALISED and (right & m.GLUED or not own & m.STOP or left & m.NAME):
         return not (own & m.GLUED and left & m.APOSTROPHE)
     if own & m.PLACE or (right & m.AMPERSAND and right & m.GLUED):
@@ -144,7 +144,7 @@ def _is_name(own: int, left: int, right: int) -> bool:
         if own & m.WEAK:
             return False
         return bool((own & m.SURNAME and left & (m.GIVEN | m.TITLE)) or (own & m.GIVEN and right & m.CAPITALISED))
-    if own & m.ALL_CAPITALS and not own & m.SHOUTED:
+    if own & m.ALL_CAPITALS and not own & m.CAPS_LINE:
         return not own & m.ORDINARY or own & m.NAMED != 0  # capitals also stress a word
     if not own & m.WEAK or own & m.NAMED:
         return True

@@ -65,7 +65,7 @@ def _next_word(marks: Array, last: int, seen: int) -> int:
         return 0
     between, beyond = marks[at], marks[at + 1]
     if between & m.NAME:
-        return 0 if _starts_anew(marks, last, at, seen) else at
+        return 0 if _starts_new_name(marks, last, at, seen) else at
     if between & m.LOWER_CASE_HEAD:
         return at if own & m.INFLECTED else 0
     if beyond & m.BREAK:
@@ -91,7 +91,7 @@ def _next_word(marks: Array, last: int, seen: int) -> int:
             ends = (
                 own & m.ABBREVIATED and own & m.PLACE and not beyond & (m.PLACE | _HEADS)
             )  # "... in Calif. Olson said"
-            return 0 if ends or _starts_anew(marks, last, at + 1, seen) else at + 1
+            return 0 if ends or _starts_new_name(marks, last, at + 1, seen) else at + 1
         if between & m.AMPERSAND or (
             between & m.COMMA and beyond & (m.LEGAL_FORM | m.GENERATION) and beyond & m.ABBREVIATED
         ):
@@ -126,7 +126,7 @@ def _past_small_words(marks: Array, last: int, seen: int) -> int:
 
 
 @step
-def _starts_anew(marks: Array, last: int, at: int, seen: int) -> bool:
+def _starts_new_name(marks: Array, last: int, at: int, seen: int) -> bool:
     """Whether two neighbouring words belong to different names, as in "Texas Democrat Beto O'Rourke"."""
     own, following = marks[last], marks[at]
     if following & m.PLACE and not following & m.OPENS_PLACE:
@@ -134,7 +134,9 @@ def _starts_anew(marks: Array, last: int, at: int, seen: int) -> bool:
     if own & (m.LEGAL_FORM | m.GENERATION) and not following & _HEADS and marks[last - 1] & m.NAME:
         return True
     if seen & m.GIVEN and marks[last - 1] & m.NAME and not seen & m.ORGANISATION_WORD and not following & _HEADS:
-        acronym = following & (m.ALL_CAPITALS | m.SHOUTED | m.GENERATION) == m.ALL_CAPITALS and not own & m.ALL_CAPITALS
+        acronym = (
+            following & (m.ALL_CAPITALS | m.CAPS_LINE | m.GENERATION) == m.ALL_CAPITALS and not own & m.ALL_CAPITALS
+        )
         owner = following & m.INFLECTED and (following & m.PLACE or after(marks, at) & m.ORGANISATION_WORD)
         if acronym or owner:  # "Risto Rinne Turun yliopistosta"
             return True

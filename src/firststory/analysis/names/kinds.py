@@ -35,7 +35,7 @@ def classify(text: Text, lexicon: Lexicon, found: Array) -> None:
     for index in range(len(found)):
         prefetch_listed(text.facts, text.records, found["first"], index)
         name = found[index]
-        key = initials = telling = ending = SEED
+        key = initials = distinctive = ending = SEED
         words = places = some = head = tail = counted = 0
         every = -1
         for at in range(name["first"], name["stop"]):
@@ -50,8 +50,8 @@ def classify(text: Text, lexicon: Lexicon, found: Array) -> None:
             if own & (m.CAPITALISED | m.LOWER_CASE_HEAD) or appended:
                 if not words:
                     name["opening"], head = facts["key"], own
-                if telling == SEED and not own & (m.PLACE | m.INITIAL | m.NOT_NAME | m.ORGANISATION_WORD):
-                    telling = facts["key"] if own & m.NAMED or not own & m.ORDINARY else SEED
+                if distinctive == SEED and not own & (m.PLACE | m.INITIAL | m.NOT_NAME | m.ORGANISATION_WORD):
+                    distinctive = facts["key"] if own & m.NAMED or not own & m.ORDINARY else SEED
                 ending = extended(ending, facts["key"]) if joined else facts["key"]
                 key, initials = extended(key, facts["key"]), mix(initials, facts["initial"])
                 words, places = words + 1, places + (own & m.OPENS_PLACE != 0)
@@ -79,7 +79,7 @@ def classify(text: Text, lexicon: Lexicon, found: Array) -> None:
             if words > 2 and ending != key:  # middle names come and go
                 name["key"] = extended(name["opening"], ending)
         else:
-            name["head"] = telling if telling == name["opening"] and name["kind"] == ORGANISATION else key
+            name["head"] = distinctive if distinctive == name["opening"] and name["kind"] == ORGANISATION else key
 
 
 @step
@@ -126,7 +126,7 @@ def _kind_of_word(own: int, left: int, right: int) -> tuple[int, bool]:
         if left & m.ARTICLE or right & m.HYPHEN:
             return ORGANISATION if own & m.ORGANISATION_WORD else NO_NAME, False
         cued = left & m.ORGANISATION_NOUN or right & (m.PERSON_CUE | m.ORGANISATION_CUE)
-        if not own & (m.SPARING | m.ORGANISATION_WORD) and not cued:
+        if not own & (m.STRICT_CASE | m.ORGANISATION_WORD) and not cued:
             return OTHER_NAME, False
     if (right & m.ORGANISATION_CUE or left & m.ORGANISATION_NOUN) and not own & (m.KNOWN_PERSON | m.SURNAME):
         return ORGANISATION, True
@@ -134,7 +134,7 @@ def _kind_of_word(own: int, left: int, right: int) -> tuple[int, bool]:
         return ORGANISATION, False
     if own & m.KNOWN_OTHER or (own & m.OTHER_LAST and left & m.ARTICLE):
         return OTHER_NAME, False
-    if own & m.ALL_CAPITALS and not own & (m.SHOUTED | m.KNOWN_PERSON):
+    if own & m.ALL_CAPITALS and not own & (m.CAPS_LINE | m.KNOWN_PERSON):
         return ORGANISATION, False
     if own & m.KNOWN_PERSON or right & m.PERSON_CUE or (left & m.PERSON_CUE and not own & m.NAMED):
         return PERSON, False
@@ -158,8 +158,8 @@ def _kind_of_phrase(
         return NO_NAME, False  # a party and a state: "R-Ohio"
     if tail & m.DIGITS:
         return OTHER_NAME, True
-    opens_abroad = head & m.DEMONYM or (head & m.PLACE and head & (m.INITIAL | m.INFLECTED))
-    personal = head & (m.GIVEN | m.INITIAL) and words <= 4 and not opens_abroad
+    opens_with_place = head & m.DEMONYM or (head & m.PLACE and head & (m.INITIAL | m.INFLECTED))
+    personal = head & (m.GIVEN | m.INITIAL) and words <= 4 and not opens_with_place
     surely_personal = personal and words == 2 and tail & m.SURNAME and not head & m.PLACE and not left & m.ARTICLE
     if not surely_personal:
         if tail & m.OTHER_LAST or (head & m.OTHER_FIRST and not tail & m.ORGANISATION_WORD):
@@ -168,7 +168,11 @@ def _kind_of_phrase(
             return ORGANISATION, True
     if known & m.KNOWN_ORGANISATION:
         return ORGANISATION, False
-    if some & m.PLACE and not tail & m.LOWER_CASE and (opens_abroad or not _outweighs_place(head, tail, some, left)):
+    if (
+        some & m.PLACE
+        and not tail & m.LOWER_CASE
+        and (opens_with_place or not _outweighs_place(head, tail, some, left))
+    ):
         local = tail & m.PLACE or head & m.INFLECTED or every & (m.ORDINARY | m.PLACE)  # "Espoon Suvelassa"
         return OTHER_NAME if local else ORGANISATION, False
     if left & m.TITLE and (personal or not tail & m.ORDINARY) and not some & m.NOT_NAME:
@@ -185,7 +189,7 @@ def _kind_of_phrase(
         return ORGANISATION, True
     if left & right & m.QUOTE or (left & m.LOCATIVE and not right & m.APOSTROPHE):
         return OTHER_NAME, True
-    plain = some & (m.ALL_CAPITALS | m.SHOUTED) != m.ALL_CAPITALS and not some & (m.DEMONYM | m.NOT_NAME)
+    plain = some & (m.ALL_CAPITALS | m.CAPS_LINE) != m.ALL_CAPITALS and not some & (m.DEMONYM | m.NOT_NAME)
     if head & m.PLACE and not head & m.DEMONYM and tail & m.PLURAL and not tail & m.PLACE:
         return ORGANISATION, True  # "Minnesota Vikings"
     if plain and words <= 4 and not left & m.ARTICLE and not head & m.KNOWN_ORGANISATION:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firststory.kernels.compiler import Array, int64, kernel, step
+from firststory.kernels.hashes import bucket_starts
 from firststory.kernels.keys import SEED, mix
 
 SHARED = Path(__file__).with_name("lexicon.npz")
@@ -23,8 +24,7 @@ class Lexicon(NamedTuple):
 
     @classmethod
     def indexed(cls, prefixes: Array, marks: Array) -> "Lexicon":
-        counts = np.bincount((prefixes >> _BUCKET_SHIFT).view(np.int64) + 1, minlength=1 + (1 << 16))
-        return cls(prefixes, marks, counts.cumsum(dtype=np.int32))
+        return cls(prefixes, marks, bucket_starts((prefixes >> _BUCKET_SHIFT).view(np.int64), 1 << 16))
 
     @classmethod
     def of(cls, marks_by_key: dict[int, int]) -> "Lexicon":

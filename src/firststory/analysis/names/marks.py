@@ -15,7 +15,7 @@ KNOWN_ORGANISATION = 1 << 5
 KNOWN_OTHER = 1 << 6
 PAIR = 1 << 7  # of two words that stand together in a name: "General Motors"
 
-# From the lists of names.toml, which docs/analysis.md explains.
+# From the lists of names.toml, which docs/languages.md explains.
 TITLE = 1 << 8
 RANK = 1 << 9
 PARTICLE = 1 << 10
@@ -60,13 +60,13 @@ OPENER = 1 << 46  # what follows it may be capitalised like a sentence
 CASE_MARK = 1 << 47  # joins a case ending: "EU:n"
 SYLLABLE = 1 << 48  # of at most four letters
 PLURAL = 1 << 49
-SPARING = 1 << 50  # in a language that capitalises only true names
+STRICT_CASE = 1 << 50  # in a language that capitalises only true names
 
 # From the context.
 GLUED = 1 << 51
 BREAK = 1 << 52  # no name runs on into this token
 WEAK = 1 << 53  # its capital proves nothing
-SHOUTED = 1 << 54  # in a sentence with no small letters
+CAPS_LINE = 1 << 54  # in a sentence with no small letters
 TIME = 1 << 55
 PLACE = 1 << 56
 OPENS_PLACE = 1 << 57

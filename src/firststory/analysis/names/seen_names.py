@@ -1,4 +1,4 @@
-"""What one story has said so far: a hash table that needs no clearing, since each slot names its story."""
+"""The names seen so far in one story: a hash table that needs no clearing, since each slot records its story."""
 
 import numpy as np
 
@@ -8,29 +8,29 @@ from firststory.kernels.compiler import Array, step
 _SLOT = np.dtype([("key", "u8"), ("story", "i4"), ("span", "i4")], align=True)
 
 
-def memory_for(tokens: Tokens) -> Array:
+def seen_table(tokens: Tokens) -> Array:
     """Room for the keys of the longest story, of which there are at most two a token."""
     longest = int((tokens.bounds[2::2] - tokens.bounds[:-2:2]).max(initial=0))
     return np.zeros(1 << (2 * longest).bit_length(), _SLOT)
 
 
 @step
-def _slot(memory: Array, story: int, key: np.uint64) -> int:
-    mask = len(memory) - 1
+def _slot(table: Array, story: int, key: np.uint64) -> int:
+    mask = len(table) - 1
     at = np.int64(key >> np.uint64(8)) & mask
-    while memory[at]["story"] == story + 1 and memory[at]["key"] != key:
+    while table[at]["story"] == story + 1 and table[at]["key"] != key:
         at = (at + 1) & mask
     return int(at)
 
 
 @step
-def recall(memory: Array, story: int, key: np.uint64) -> int:
+def recall(table: Array, story: int, key: np.uint64) -> int:
     """What was remembered under this key, or -1."""
-    slot = memory[_slot(memory, story, key)]
+    slot = table[_slot(table, story, key)]
     return int(slot["span"]) if slot["story"] == story + 1 else -1
 
 
 @step
-def remember(memory: Array, story: int, key: np.uint64, span: int) -> None:
-    slot = memory[_slot(memory, story, key)]
+def remember(table: Array, story: int, key: np.uint64, span: int) -> None:
+    slot = table[_slot(table, story, key)]
     slot["key"], slot["story"], slot["span"] = key, story + 1, span

@@ -1,4 +1,4 @@
-"""The kernel that ties short forms to the full names of their story."""
+"""The kernel that links short forms to the full names of their story."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from firststory.kernels.compiler import Array, kernel, step
 
 
 @kernel
-def tie(text: Text, found: Array, memory: Array) -> None:
+def link(text: Text, found: Array, table: Array) -> None:
     """Point each candidate's `full` at the fullest form of its name."""
     stop = 0
     for story in range(len(text.bounds) // 2):
@@ -23,31 +23,31 @@ def tie(text: Text, found: Array, memory: Array) -> None:
         for index in range(first, stop):
             name = found[index]
             if name["kind"] < JUST_A_PLACE:
-                _offer(found, memory, story, name["key"], index)
+                _register(found, table, story, name["key"], index)
                 if name["words"] > 1:
-                    _offer(found, memory, story, name["head"], index)
+                    _register(found, table, story, name["head"], index)
                     short = name["opening"] if name["kind"] == PERSON else name["initials"]
-                    _offer(found, memory, story, short, index)
+                    _register(found, table, story, short, index)
         for index in range(first, stop):
             name = found[index]
-            full = recall(memory, story, name["key"])
+            full = recall(table, story, name["key"])
             if full < 0 or not _may_be_short_for(text.marks, name, found[full]):
                 continue
             name["full"] = full
             if name["words"] > 1 and name["kind"] == PERSON:  # a surname means whoever was last named in full
-                remember(memory, story, name["head"], full)
+                remember(table, story, name["head"], full)
 
 
 @step
-def _offer(found: Array, memory: Array, story: int, key: np.uint64, index: int) -> None:
-    """Make this candidate what the key means, unless an earlier one has as good a claim."""
-    earlier = recall(memory, story, key)
-    if earlier < 0 or _claim(found[index], key) > _claim(found[earlier], key):
-        remember(memory, story, key, index)
+def _register(found: Array, table: Array, story: int, key: np.uint64, index: int) -> None:
+    """Store this candidate under the key, unless an earlier one has at least the same priority."""
+    earlier = recall(table, story, key)
+    if earlier < 0 or _priority(found[index], key) > _priority(found[earlier], key):
+        remember(table, story, key, index)
 
 
 @step
-def _claim(name: Array, key: np.uint64) -> int:
+def _priority(name: Array, key: np.uint64) -> int:
     """Full names come before single words, and a person's surname before a first name or a company's."""
     if name["words"] == 1:
         return int(name["sure"])
@@ -72,7 +72,7 @@ def _may_be_short_for(marks: Array, name: Any, full: Any) -> bool:
 
 
 @kernel
-def gather(found: Array, rows: Array, names: Array, places: Array, kept: Array) -> int:
+def copy_names(found: Array, rows: Array, names: Array, places: Array, kept: Array) -> int:
     """Copy out the real names and count them. `kept` says which place mentions are no part of a person's name."""
     count = place = 0
     for index in range(len(found)):

@@ -4,7 +4,7 @@ import numpy as np
 
 from firststory.analysis.names import capitals, extents, kinds, short_forms
 from firststory.analysis.names.marks import FACTS
-from firststory.analysis.names.seen_names import memory_for
+from firststory.analysis.names.seen_names import seen_table
 from firststory.analysis.names.vocabulary import Vocabulary
 from firststory.analysis.tokens import NAME_SPAN, PLACE_SPAN, TIME_SPAN, Tokens
 from firststory.analysis.words import WordFacts, Words
@@ -25,22 +25,22 @@ class NameTagger:
         Most words are a village somewhere, so it helps to say which mentions are `likely` to be places.
         """
         _, found = self.candidates(tokens, times, place_mentions if likely is None else likely)
-        return _gathered(found, place_mentions)
+        return _names_and_places(found, place_mentions)
 
-    def adopt(self, tokens: Tokens, spans: Array) -> Array:
-        """Give keys and full forms to NAME_SPAN records of which another tagger filled in the tokens and the kind."""
+    def complete(self, tokens: Tokens, spans: Array) -> Array:
+        """Add keys and full forms to the NAME_SPAN records of another tagger, which have only tokens and a kind."""
         found = np.zeros(len(spans), kinds.CANDIDATE)
         for field in ("first", "stop", "kind"):
             found[field] = spans[field]
         found["sure"] = True
         no_places = np.zeros(0, PLACE_SPAN)
         self._link(self._read(tokens, np.zeros(0, TIME_SPAN), no_places), tokens, found)
-        return _gathered(found, no_places)[0]
+        return _names_and_places(found, no_places)[0]
 
     def candidates(self, tokens: Tokens, times: Array, place_mentions: Array) -> tuple[capitals.Text, Array]:
         """The marks of each token, and all that might be names, as CANDIDATE records."""
         text = self._read(tokens, times, place_mentions)
-        capitals.find_name_words(text, self._lexicon, memory_for(tokens))
+        capitals.find_name_words(text, self._lexicon, seen_table(tokens))
         found = np.empty(len(tokens.records), kinds.CANDIDATE)  # pages that are never written cost nothing
         found = found[: extents.find_extents(text.marks, found)]
         found["sure"] = False
@@ -54,10 +54,10 @@ class NameTagger:
 
     def _link(self, text: capitals.Text, tokens: Tokens, found: Array) -> None:
         kinds.classify(text, self._lexicon, found)
-        short_forms.tie(text, found, memory_for(tokens))
+        short_forms.link(text, found, seen_table(tokens))
 
 
-def _gathered(found: Array, place_mentions: Array) -> tuple[Array, Array]:
+def _names_and_places(found: Array, place_mentions: Array) -> tuple[Array, Array]:
     names, kept = np.zeros(len(found), NAME_SPAN), np.ones(len(place_mentions), bool)
-    count = short_forms.gather(found, np.empty(len(found), np.int64), names, place_mentions, kept)
+    count = short_forms.copy_names(found, np.empty(len(found), np.int64), names, place_mentions, kept)
     return names[:count], place_mentions.compress(kept)

@@ -41,7 +41,7 @@ LISTS = {
     "others": m.KNOWN_OTHER,
     "lookalikes": m.LOOKALIKE,
 }
-# Names travel, so these English lists hold in every language.
+# Foreign news uses English names too, so these English lists apply in every language.
 _UNIVERSAL = ("particles", "legal_forms", "generations", "organisation_words", "organisations", "others")
 _ENDINGS = {"surname_endings": m.SURNAME, "plural_endings": m.PLURAL}
 _PUNCTUATION = (
@@ -101,11 +101,13 @@ class Vocabulary:
         out["key"] = rows["key"]
         if self._heads_are_lower_case:
             heads = (marks & m.LOWER_CASE > 0) & (marks & m.ORGANISATION_WORD > 0)
-            marks |= heads * m.LOWER_CASE_HEAD | m.SPARING
+            marks |= heads * m.LOWER_CASE_HEAD | m.STRICT_CASE
         out["marks"] = marks
         capitalised = np.flatnonzero(marks & (m.CAPITALISED | m.BODY))
         if len(capitalised):
-            out[capitalised] = self._study(out[capitalised], rows[capitalised], [folded[at] for at in capitalised])
+            out[capitalised] = self._add_lexicon_marks(
+                out[capitalised], rows[capitalised], [folded[at] for at in capitalised]
+            )
 
     def _from_lists(self, folded: list[str]) -> Array:
         marks = np.fromiter(map(self._listed.get, folded, repeat(0)), np.int64, len(folded))
@@ -114,7 +116,7 @@ class Vocabulary:
             marks |= np.fromiter(map(self._tails.get, tails, repeat(0)), np.int64, len(folded))
         return marks
 
-    def _study(self, facts: Array, rows: Array, folded: list[str]) -> Array:
+    def _add_lexicon_marks(self, facts: Array, rows: Array, folded: list[str]) -> Array:
         """Add what the lexicons know of words that may be names."""
         marks = facts["marks"]
         upper = rows["shape"] == t.UPPER
@@ -147,7 +149,7 @@ class Vocabulary:
         return facts
 
     def _uninflected(self, folded: list[str]) -> tuple[Array, list[str]]:
-        """Of each word and what is left without a case ending, the first that is a known name, else the likeliest."""
+        """The key and spelling of each word's base form: one that is a known name, or else the likeliest."""
         choices = [self._base_forms(word) for word in folded]
         forms = [form for forms in choices for form in forms]
         form_keys = keys_of(unaccent("\n".join(forms)).split("\n"))

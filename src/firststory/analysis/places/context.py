@@ -37,7 +37,9 @@ MOST_CANDIDATES = 64
 _TITLE, _DATELINE, _LEAD, _BODY, _DEMONYM = 4.0, 2.5, 2.0, 1.0, 0.25  # prominence
 
 
-class World(NamedTuple):
+class Places(NamedTuple):
+    """The columns of the gazetteer that the kernels read, and the weights."""
+
     names: Array
     kinds: Array
     parents: Array
@@ -46,10 +48,10 @@ class World(NamedTuple):
 
 
 @kernel
-def weigh(world: World, facts: Array, tokens: Tokens, nouns: bool, matches: Array, mentions: Array) -> None:
+def weigh(places: Places, facts: Array, tokens: Tokens, nouns: bool, matches: Array, mentions: Array) -> None:
     """Fill in a MENTION for each match. `nouns`: whether the language capitalises every noun."""
-    weights, records = world.weights[0], tokens.records
-    field, shouts = -1, False
+    weights, records = places.weights[0], tokens.records
+    field, all_caps = -1, False
     for index in range(len(matches)):
         prefetch_listed(facts, records, matches["first"], index)
         found, mention = matches[index], mentions[index]
@@ -57,7 +59,7 @@ def weigh(world: World, facts: Array, tokens: Tokens, nouns: bool, matches: Arra
         if first >= tokens.bounds[field + 1]:
             while first >= tokens.bounds[field + 1]:
                 field += 1
-            shouts = _is_all_capitalised(facts, records, tokens.bounds[field], tokens.bounds[field + 1])
+            all_caps = _is_all_capitalised(facts, records, tokens.bounds[field], tokens.bounds[field + 1])
         head, after = facts[records[first]["word"]], facts[records[stop]["word"]]
         joins_last = index > 0 and first - matches[index - 1]["stop"] <= 1
         joins_next = index + 1 < len(matches) and matches[index + 1]["first"] - stop <= 1
@@ -75,9 +77,9 @@ def weigh(world: World, facts: Array, tokens: Tokens, nouns: bool, matches: Arra
             commonness /= 2
         elif records[stop - 1]["end"] - records[first]["start"] <= (1 if head["shape"] == CASELESS else 3):
             evidence += weights["short"]
-        blind = shouts or nouns or head["shape"] == CASELESS
-        if blind:
-            evidence += weights["blind_capital"] * commonness
+        no_case = all_caps or nouns or head["shape"] == CASELESS
+        if no_case:
+            evidence += weights["any_capital"] * commonness
         elif records[first]["flags"] & OPENS_SENTENCE:
             evidence += weights["opening_capital"] * commonness
         if facts[records[stop - 1]["word"]]["shape"] == LOWER:
@@ -94,7 +96,7 @@ def weigh(world: World, facts: Array, tokens: Tokens, nouns: bool, matches: Arra
         before = facts[records[first - 1]["word"]]
         if (joins_last and before["roles"] & lx.LINK) or (joins_next and after["roles"] & lx.LINK):
             evidence += weights["listed"]
-        if not (blind or roles & lx.DIRECTION or before["flags"] & lx.INFLECTED) and _follows_name(
+        if not (no_case or roles & lx.DIRECTION or before["flags"] & lx.INFLECTED) and _follows_name(
             facts, records, first
         ):
             evidence += weights["name_before"]
@@ -102,19 +104,19 @@ def weigh(world: World, facts: Array, tokens: Tokens, nouns: bool, matches: Arra
             evidence += weights["institution"]
         elif after["roles"] & lx.SPEECH or before["roles"] & lx.SPEECH:
             evidence += weights["speech"]
-        elif not blind and after["shape"] == CAPITAL and not after["stop"] and not flags & (DEMONYM | lx.INFLECTED):
+        elif not no_case and after["shape"] == CAPITAL and not after["stop"] and not flags & (DEMONYM | lx.INFLECTED):
             evidence += weights["name_after"] * (not records[stop]["flags"] & OPENS_SENTENCE)
 
-        opens = records[first]["flags"] & OPENS_LINE or (head["shape"] == UPPER and not shouts)
+        opens = records[first]["flags"] & OPENS_LINE or (head["shape"] == UPPER and not all_caps)
         dateline = opens and records[first]["rank"] <= 2 and _ends_dateline(facts, records, stop)
         if dateline:
             evidence += weights["dateline"]
-        elif head["shape"] == UPPER and not (shouts or flags & lx.FIXED or joins_next) and words == 1:
+        elif head["shape"] == UPPER and not (all_caps or flags & lx.FIXED or joins_next) and words == 1:
             evidence += 2 * weights["short"]  # an acronym that happens to spell a town
 
         mention["story"], mention["commonness"] = field // 2, commonness
         mention["evidence"] += evidence
-        is_street = after["roles"] & lx.STREET and (after["shape"] != LOWER or shouts) and not flags & DEMONYM
+        is_street = after["roles"] & lx.STREET and (after["shape"] != LOWER or all_caps) and not flags & DEMONYM
         mention["barred"] |= not flags & (OWN | DEMONYM) and (is_street or roles & (lx.TITLE | lx.ADDRESS)) != 0
         if flags & lx.CODE and mention["place"] == NOWHERE:
             mention["barred"] = True
@@ -132,26 +134,26 @@ def weigh(world: World, facts: Array, tokens: Tokens, nouns: bool, matches: Arra
                 goes_on = goes_on and facts[records[following["stop"]]["word"]]["roles"] & lx.LINK != 0
                 in_list = goes_on or (joins_last and before["roles"] & lx.LINK != 0)
                 ends_clause = not in_list and facts[records[following["stop"]]["word"]]["shape"] <= PUNCTUATION
-                _qualify(world, found, following, in_list, mention, mentions[index + 1])
+                _qualify(places, found, following, in_list, mention, mentions[index + 1])
                 if mention["place"] == NOWHERE and after["roles"] & lx.COMMA:
-                    mention["barred"] |= _is_unlisted(world, found, following, ends_clause)
+                    mention["barred"] |= _is_unlisted(places, found, following, ends_clause)
 
 
 @step
-def _qualify(world: World, inner: Array, outer: Array, in_list: bool, mention: Array, holder: Array) -> None:
+def _qualify(places: Places, inner: Array, outer: Array, in_list: bool, mention: Array, holder: Array) -> None:
     """Read "Lisbon, Ohio" as one address, if the gazetteer has such a place."""
-    names, weights = world.names, world.weights[0]
+    names, weights = places.names, places.weights[0]
     is_abbreviated = outer["flags"] & lx.ABBREVIATED
-    is_large = world.kinds[names[inner["entry"]]["place"]] <= ADMIN and names[inner["entry"]]["fame"] >= 60
+    is_large = places.kinds[names[inner["entry"]]["place"]] <= ADMIN and names[inner["entry"]]["fame"] >= 60
     if in_list and is_large and not is_abbreviated:
         return  # "Indiana, Ohio and Iowa"
     for entry in range(inner["entry"], inner["entry"] + min(inner["count"], 4 * MOST_CANDIDATES)):
         place = names[entry]["place"]
         for other in range(outer["entry"], outer["entry"] + min(outer["count"], 6)):
             region = names[other]["place"]
-            if world.kinds[region] == COUNTY or world.kinds[region] <= ADMIN:
-                path = world.paths[place]
-                if region != place and region in (path[COUNTRY], path[ADMIN], world.parents[place]):
+            if places.kinds[region] == COUNTY or places.kinds[region] <= ADMIN:
+                path = places.paths[place]
+                if region != place and region in (path[COUNTRY], path[ADMIN], places.parents[place]):
                     # Two villages are called "George, Washington" and "Kansas, Illinois".
                     is_adjacent = outer["first"] == inner["stop"]
                     if (is_large or is_adjacent) and not is_abbreviated and names[entry]["fame"] < 40:
@@ -165,14 +167,14 @@ def _qualify(world: World, inner: Array, outer: Array, in_list: bool, mention: A
 
 
 @step
-def _is_unlisted(world: World, inner: Array, outer: Array, ends_clause: bool) -> bool:
+def _is_unlisted(places: Places, inner: Array, outer: Array, ends_clause: bool) -> bool:
     """Whether this is an address that the gazetteer lacks: "Porto, Ohio." is not in Portugal."""
-    town, region = world.names[inner["entry"]], world.names[outer["entry"]]
-    if world.kinds[town["place"]] != CITY or inner["flags"] & OWN or outer["flags"] & lx.CODE:
+    town, region = places.names[inner["entry"]], places.names[outer["entry"]]
+    if places.kinds[town["place"]] != CITY or inner["flags"] & OWN or outer["flags"] & lx.CODE:
         return False
-    kind = world.kinds[region["place"]]
+    kind = places.kinds[region["place"]]
     is_state = (kind == ADMIN and region["fame"] >= 65) or (kind == COUNTY and region["fame"] >= 57)
-    is_abroad = world.paths[town["place"], COUNTRY] != world.paths[region["place"], COUNTRY]
+    is_abroad = places.paths[town["place"], COUNTRY] != places.paths[region["place"], COUNTRY]
     return bool(outer["flags"] & lx.ABBREVIATED or (is_state and is_abroad and ends_clause))
 
 

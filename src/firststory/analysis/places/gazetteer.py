@@ -2,10 +2,8 @@
 
 import copy
 import operator
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,14 +11,14 @@ import numpy as np
 
 from firststory.analysis.places import tables
 from firststory.analysis.places.name_keys import key_of, words_of
-from firststory.analysis.places.own import describe_own, read_own
-from firststory.analysis.places.tables import ADMIN, COUNTRY, KINDS, NOWHERE, SCHEMES, Array, Place
+from firststory.analysis.places.tables import ADMIN, COUNTRY, KINDS, NOWHERE, SCHEMES, Array, OwnPlace, Place
 from firststory.core.errors import NotFoundError
+from firststory.kernels.hashes import bucket_starts
 
 FILE = Path(__file__).with_name("gazetteer.npz")
 UNITS_PER_DEGREE = 1000
 _MOST_PARTS = 10
-_FOREIGN_NAME_COST = 15  # in fame: what is typed is more likely a place's usual name than another's translation
+_FOREIGN_NAME_COST = 15  # in fame: a typed name is more often a place's usual name than a translation
 
 
 class OtherPaths(NamedTuple):
@@ -87,8 +85,7 @@ class Gazetteer:
     @cached_property
     def other_paths(self) -> OtherPaths:
         others = self._columns["other_path"]
-        counts = np.bincount(others[:, ADMIN] + 1, minlength=len(self) + 1)
-        return OtherPaths(counts.cumsum(dtype=np.int32), others)
+        return OtherPaths(bucket_starts(others[:, ADMIN], len(self)), others)
 
     @cached_property
     def coordinates(self) -> Array:
@@ -115,6 +112,7 @@ class Gazetteer:
         return dict(zip(self._columns["countries"].tobytes().decode().split(), rows, strict=True))
 
     def row_of(self, id: str) -> int:
+        """The row of the place with this id, such as "geonames:2267057"."""
         for scheme, prefix in enumerate(SCHEMES):
             number = id.removeprefix(prefix)
             if id.startswith(prefix) and number.isdecimal() and len(number) < 11:
@@ -141,17 +139,17 @@ class Gazetteer:
         )
 
     def search(self, name: str) -> list[int]:
-        """The rows that a typed name or id can mean, best first. Narrow it with commas: "Lisbon, Ohio"."""
+        """The rows that a typed name, country code or id can mean, best first. Commas narrow it: "Lisbon, Ohio"."""
         if ":" in name:
             with suppress(NotFoundError):
                 return [self.row_of(name.strip())]
-        if rows := self._called(name):
+        if rows := self._named(name):
             return rows
         # Try each comma or, without one, each space as the end of the innermost name.
         separator = "," if "," in name else " "
         parts = [part for part in name.split(separator) if part.strip()]
         for cut in range(len(parts) - 1 if len(parts) <= _MOST_PARTS else 0, 0, -1):
-            if rows := self._called(separator.join(parts[:cut])):
+            if rows := self._named(separator.join(parts[:cut])):
                 holders = self._holders(separator.join(parts[cut:]))
                 if rows := [
                     row for row in rows if any(row != outer and self.contains(outer, row) for outer in holders)
@@ -167,19 +165,14 @@ class Gazetteer:
     @cached_property
     def buckets(self) -> Array:
         """Where in the NAME table the keys with each value of `key >> BUCKET_SHIFT` start."""
-        counts = np.bincount((self._keys.view(np.int64) >> tables.BUCKET_SHIFT) + 1, minlength=tables.BUCKETS + 1)
-        return counts.cumsum(dtype=np.int32)
+        return bucket_starts(self._keys.view(np.int64) >> tables.BUCKET_SHIFT, tables.BUCKETS)
 
-    def with_places(self, own: Iterable[Mapping[str, Any]] | str | PathLike[str]) -> "Gazetteer":
-        """A gazetteer with the user's places after these, from dicts or from a table in a file.
-
-        Each has a `name`, and may have `aliases`, `kind`, `parent`, `lat` and `lon`.
-        """
-        larger, namings = copy.copy(self), []
-        added = describe_own(read_own(own), self)
+    def extended(self, added: list[OwnPlace]) -> "Gazetteer":
+        """A copy with these places after its own."""
+        larger, name_rows = copy.copy(self), []
         larger._own = self._own + [place.place for place in added]
         for row, place in enumerate(added, len(self)):
-            namings += [(words, row, 255, tables.ANY_LANGUAGE, tables.OWN) for words in place.spellings]
+            name_rows += [(words, row, 255, tables.ANY_LANGUAGE, tables.OWN) for words in place.spellings]
         for cached in ("other_paths", "buckets", "_keys", "_own_rows"):
             vars(larger).pop(cached, None)
         if added:
@@ -187,7 +180,7 @@ class Gazetteer:
             larger.parents = _longer(self.parents, [place.parent for place in added])
             larger.paths = _longer(self.paths, [place.path for place in added])
             larger.coordinates = _longer(self.coordinates, [(place.place.lat, place.place.lon) for place in added])
-            larger.names = tables.name_table(namings, self.names)
+            larger.names = tables.name_table(name_rows, self.names)
         return larger
 
     def _holders(self, name: str) -> list[int]:
@@ -196,7 +189,7 @@ class Gazetteer:
         typed = name.replace(".", "").strip().upper()
         return self.search(name) + [row for code, row in zip(codes, rows, strict=True) if code == typed]
 
-    def _called(self, name: str) -> list[int]:
+    def _named(self, name: str) -> list[int]:
         found = self.entries(words_of(name))
         names = self.names[found.start : found.stop]
         usual = np.isin(names["language"], (tables.ANY_LANGUAGE, self.languages.index("en")))

@@ -38,12 +38,12 @@ COMMA, HYPHEN, DOT, APOSTROPHE, ENDS_DATELINE = (1 << bit for bit in range(len(R
 PHRASE = np.dtype([("key", "u8"), ("entry", "i4"), ("flags", "i4")], align=True)
 """A name from the language's file. It means one entry of the NAME table or, with NOWHERE and FIXED, no place."""
 RULE = np.dtype([("key", "u8"), ("base", "u8"), ("flags", "i4")], align=True)
-"""The hashes of an ending and of what the name has in its stead."""
+"""The hashes of an ending and of what the name has in place of it."""
 
 _MARKS = {",": COMMA | LINK, "/": LINK | ENDS_DATELINE, "-": HYPHEN | ENDS_DATELINE, ".": DOT, "'": APOSTROPHE}
 _MARKS |= dict.fromkeys("–:(|", ENDS_DATELINE)
 _STEM_ENDINGS = ("", "a", "e", "o", "а", "я")
-_WORLD = 1e9
+_MANY_READERS = 1e9
 
 
 class Lexicon(NamedTuple):
@@ -67,7 +67,7 @@ class Grammar:
         """A language without a file has its stems tried with these."""
         self.lexicon = Lexicon(gazetteer.names, gazetteer.buckets, self._phrases(), self._costs())
 
-    def homes(self) -> Array:
+    def home_bonuses(self) -> Array:
         """For each country's row, the fame that its places gain because most of its people read this language."""
         gains, countries = np.zeros(max(self._gazetteer.countries.values()) + 2, np.float32), self._gazetteer.countries
         spoken: Any = get_global("territory_languages")
@@ -79,7 +79,7 @@ class Grammar:
             if facts["population_percent"] >= 55
         ]
         readers = sum(self._gazetteer[row].population for row in homes)
-        gains[homes] = np.log10(1 + _WORLD / max(readers, 5e6))
+        gains[homes] = np.log10(1 + _MANY_READERS / max(readers, 5e6))
         return gains
 
     def _rules(self) -> Iterator[tuple[int, int, int]]:

@@ -51,7 +51,7 @@ MATCH = np.dtype(
 _BASE, _SPACE, _DROPPED = np.uint64(BASE), np.uint64(hash_of(" ")), np.uint64(DROPPED_BITS)
 _LONGEST_ENDING, _LONGEST_UNSPACED = 14, 5
 _LONGEST_NAME = 32
-"""In tokens. Any word of a script without capitals may go on a name, so something else has to end the search."""
+"""In tokens. Any word of a script without capitals may continue a name, so something else has to end the search."""
 _INFLECTION_COST = 0.7
 _LOOK_AHEAD = 4
 
@@ -109,7 +109,7 @@ def match(
     """The longest name from each of `starts` up to its limit, with no overlaps. Returns their number."""
     found = stop = 0
     for index in range(len(starts)):
-        # Most of a look-up is three waits for memory, so begin those of later ones now.
+        # Most of a look-up is three waits for memory, so prefetch for the later look-ups now.
         prefetch_listed(facts, tokens, starts, index)
         prefetch(lexicon.buckets, _bucket_of_pair(facts, tokens, starts, index + 2 * _LOOK_AHEAD))
         prefetch(lexicon.names, lexicon.buckets[_bucket_of_pair(facts, tokens, starts, index + _LOOK_AHEAD)])
@@ -119,7 +119,7 @@ def match(
             longest["first"], longest["stop"] = at, at + 1
             longest["entry"], longest["count"], longest["flags"] = fact["entry"], fact["count"], fact["flags"]
             if fact["flags"] & OPENS and fact["shape"] > PUNCTUATION:
-                _read_on(lexicon, facts, tokens, int64(limits[index]), any_case, longest)
+                _extend(lexicon, facts, tokens, int64(limits[index]), any_case, longest)
             stop = longest["stop"]
             if longest["count"] and _is_spelled_right(facts, tokens, longest):
                 found += 1
@@ -136,7 +136,7 @@ def _bucket_of_pair(facts: Array, tokens: Array, starts: Array, index: int) -> i
 
 
 @step
-def _read_on(lexicon: Lexicon, facts: Array, tokens: Array, limit: int, any_case: bool, longest: Array) -> None:
+def _extend(lexicon: Lexicon, facts: Array, tokens: Array, limit: int, any_case: bool, longest: Array) -> None:
     previous = facts[tokens[longest["first"]]["word"]]
     total, power = previous["forms"][0], previous["power"]
     for at in range(longest["first"] + 1, min(limit, longest["first"] + _LONGEST_NAME)):

@@ -3,36 +3,35 @@
 import re
 from collections.abc import Iterable, Mapping
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
+from firststory.analysis.places.gazetteer import Gazetteer
 from firststory.analysis.places.name_keys import words_of
-from firststory.analysis.places.tables import CITY, KINDS, NOWHERE, Place
+from firststory.analysis.places.tables import CITY, KINDS, NOWHERE, OwnPlace, Place
 from firststory.core.errors import InputError
 from firststory.files import read_rows
-
-if TYPE_CHECKING:
-    from firststory.analysis.places.gazetteer import Gazetteer
 
 FIELDS = ("name", "aliases", "kind", "parent", "lat", "lon")
 _SYNONYMS = {"alias": "aliases", "latitude": "lat", "longitude": "lon", "lng": "lon", "type": "kind"}
 _KIND_SYNONYMS = {"": "site", "town": "city", "village": "city", "peak": "mountain", "state": "admin"}
 
 
-class OwnPlace(NamedTuple):
-    place: Place
-    spellings: list[list[str]]
-    parent: int
-    path: list[int]
+def with_own_places(gazetteer: Gazetteer, own: Iterable[Mapping[str, Any]] | str | PathLike[str]) -> Gazetteer:
+    """A copy of the gazetteer that also has the user's places, from dicts or from a table in a file.
+
+    Each has a `name`, and may have `aliases`, `kind`, `parent`, `lat` and `lon`.
+    """
+    return gazetteer.extended(describe_own(read_own(own), gazetteer))
 
 
 def read_own(own: Iterable[Mapping[str, Any]] | str | PathLike[str]) -> list[tuple[str, Any]]:
-    """Each record, after the words that tell its user where it stands."""
+    """Pairs of a record's location, for error messages, and the record."""
     if not isinstance(own, str | PathLike):
         return [(f"place {number}", record) for number, record in enumerate(own, 1)]
     return [(f"{own}, {where}", record) for where, record in read_own(read_rows(own))]
 
 
-def describe_own(records: list[tuple[str, Any]], gazetteer: "Gazetteer") -> list[OwnPlace]:
+def describe_own(records: list[tuple[str, Any]], gazetteer: Gazetteer) -> list[OwnPlace]:
     added: list[OwnPlace] = []
     rows: dict[str, int] = {}  # by id and by name, since an earlier place can be a later one's parent
     for where, record in records:
@@ -56,7 +55,7 @@ def _fields(record: Any) -> dict[str, Any]:
     return {field: named.get(field, "") for field in FIELDS}
 
 
-def _describe(fields: dict[str, Any], gazetteer: "Gazetteer", added: list[OwnPlace], rows: dict[str, int]) -> OwnPlace:
+def _describe(fields: dict[str, Any], gazetteer: Gazetteer, added: list[OwnPlace], rows: dict[str, int]) -> OwnPlace:
     name, aliases = " ".join(str(fields["name"]).split()), fields["aliases"]
     if not words_of(name):
         raise InputError(f"it has no name. The fields are {', '.join(FIELDS)}.")
@@ -95,7 +94,7 @@ def _describe(fields: dict[str, Any], gazetteer: "Gazetteer", added: list[OwnPla
     return OwnPlace(place, [list(words) for words in spellings if words], parent, path)
 
 
-def _parent(name: str, gazetteer: "Gazetteer", rows: dict[str, int]) -> int:
+def _parent(name: str, gazetteer: Gazetteer, rows: dict[str, int]) -> int:
     if not name:
         return NOWHERE
     for key in (name, " ".join(words_of(name))):

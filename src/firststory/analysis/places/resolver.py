@@ -1,8 +1,8 @@
 """A kernel that settles what each name means, by letting a story's names vote for parts of the world.
 
-Each name spreads its belief over its candidates, and over being no place at all. A candidate is backed by the other
-names' belief in its country, its region, its county and its surroundings. Votes go into tallies, not from pair to
-pair, so the work is linear in the number of names.
+Each name divides one vote among its candidates and "no place at all". A candidate gains from the other names' votes
+for its country, its region, its county and its surroundings. Votes are summed by area, and names are never compared
+in pairs, so the work is linear in the number of names.
 """
 
 import math
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firststory.analysis.places.context import MOST_CANDIDATES, World
+from firststory.analysis.places.context import MOST_CANDIDATES, Places
 from firststory.analysis.places.lexicon import FIXED
 from firststory.analysis.places.tables import ADMIN, CITY, COUNTRY, COUNTY, DEMONYM, NOWHERE, OWN, UNKNOWN_LANGUAGE
 from firststory.kernels.compiler import Array, int64, kernel, prefetch, step
@@ -29,23 +29,25 @@ GRID_COLUMNS = 362
 GRID_CELLS = 183 * GRID_COLUMNS
 """Cells of one degree, with a margin so that each has eight neighbours."""
 _FULL_VOTE = 1024  # whole numbers, so that taking a vote back leaves no trace for the next story
-_SILENT_MARGIN = -math.log(_FULL_VOTE + 1)  # below it, every vote would round to nothing
+_LEAST_MARGIN = -math.log(_FULL_VOTE + 1)  # below it, every vote would round to nothing
 _ROUNDS = 3
 _LOOK_AHEAD = 16
 
 
-class Atlas(NamedTuple):
+class Priors(NamedTuple):
+    """What candidates are scored by: where each place lies, and the language's bonuses and costs."""
+
     coordinates: Array
-    homes: Array
+    home_bonuses: Array
     costs: Array
 
 
-class Ballot(NamedTuple):
-    """Working space. `slots` and `tallies` are all zeros between stories."""
+class Workspace(NamedTuple):
+    """`slots` and `counts` are all zeros between stories."""
 
     slots: Array
-    tallies: Array
-    """One for each place, one for each cell of the grid, one for all votes and a last one that NOWHERE indexes."""
+    counts: Array
+    """The votes for each place, then for each grid cell, then their total. The last element is for NOWHERE."""
     names: Array
     candidates: Array
 
@@ -74,62 +76,70 @@ def _slot_of(found: Array) -> int:
 
 @kernel
 def resolve(
-    world: World, atlas: Atlas, ballot: Ballot, publishers: Array, matches: Array, mentions: Array, spans: Array
+    places: Places,
+    priors: Priors,
+    workspace: Workspace,
+    publishers: Array,
+    matches: Array,
+    mentions: Array,
+    spans: Array,
 ) -> None:
     """Give each span its place, or NOWHERE, and mark each story's main place. `publishers` are their countries."""
-    weights, start = world.weights[0], int64(0)
+    weights, start = places.weights[0], int64(0)
     while start < len(mentions):
         end = start + 1
         while end < len(mentions) and mentions[end]["story"] == mentions[start]["story"]:
             end += 1
-        count, filled = _gather(world, ballot, matches, mentions, start, end), int64(0)
-        for name in ballot.names[:count]:
-            _prefetch_places(world, atlas, matches[name["match"]])
+        count, filled = _group_by_name(places, workspace, matches, mentions, start, end), int64(0)
+        for name in workspace.names[:count]:
+            _prefetch_places(places, priors, matches[name["match"]])
         for number in range(count):
-            name = ballot.names[number]
-            filled = _nominate(world, atlas, matches[name["match"]], name, ballot.candidates, filled)
+            name = workspace.names[number]
+            filled = _add_candidates(places, priors, matches[name["match"]], name, workspace.candidates, filled)
             if publishers[mentions[start]["story"]] != NOWHERE:
-                _favour(weights, ballot.candidates[name["start"] : filled], publishers[mentions[start]["story"]], name)
+                _favour_country(
+                    weights, workspace.candidates[name["start"] : filled], publishers[mentions[start]["story"]], name
+                )
         for turn in range(_ROUNDS if count > 1 else 1):
             for number in range(count):
-                _reconsider(weights, ballot, ballot.names[number], turn > 0)
+                _rescore(weights, workspace, workspace.names[number], turn > 0)
         for index in range(filled):
-            _vote(ballot.tallies, ballot.candidates[index], int64(0))
+            _vote(workspace.counts, workspace.candidates[index], int64(0))
 
         for index in range(start, end):
             mention, span = mentions[index], spans[index]
             span["first"], span["stop"], span["place"] = matches[index]["first"], matches[index]["stop"], NOWHERE
             span["demonym"] = matches[index]["flags"] & DEMONYM != 0
             if mention["name"] != NOWHERE:
-                name = ballot.names[mention["name"]]
-                ballot.slots[name["slot"]] = 0
+                name = workspace.names[mention["name"]]
+                workspace.slots[name["slot"]] = 0
                 shortfall = min(mention["evidence"] - name["total"] / name["mentions"], 0.0)
                 if mention["sure"] or name["margin"] + weights["this_mention"] * shortfall > 0:
                     span["place"] = name["place"] if mention["place"] == NOWHERE else mention["place"]
-        _mark_main(world, ballot.tallies, mentions, spans, start, end)
+        _mark_main(places, workspace.counts, mentions, spans, start, end)
         start = end
 
 
 @step
-def _gather(world: World, ballot: Ballot, matches: Array, mentions: Array, start: int, end: int) -> int:
+def _group_by_name(places: Places, workspace: Workspace, matches: Array, mentions: Array, start: int, end: int) -> int:
     """Group a story's mentions by name, since a name keeps one meaning within a story."""
     count = 0
     for index in range(start, end):
         mention, slot = mentions[index], _slot_of(matches[index])
         coming = matches[min(index + _LOOK_AHEAD, len(matches) - 1)]["entry"]
-        prefetch(ballot.slots, 2 * coming)
-        prefetch(world.names, coming)
+        prefetch(workspace.slots, 2 * coming)
+        prefetch(places.names, coming)
         if mention["barred"] and not mention["sure"]:
             mention["name"] = NOWHERE
             continue
-        if not ballot.slots[slot]:
-            name = ballot.names[count]
+        if not workspace.slots[slot]:
+            name = workspace.names[count]
             name["slot"], name["match"], name["settled"], name["mentions"] = slot, index, NOWHERE, 0
             name["best"], name["total"], name["commonness"] = mention["evidence"], 0.0, mention["commonness"]
             count += 1
-            ballot.slots[slot] = count
-        mention["name"] = ballot.slots[slot] - 1
-        name = ballot.names[mention["name"]]
+            workspace.slots[slot] = count
+        mention["name"] = workspace.slots[slot] - 1
+        name = workspace.names[mention["name"]]
         name["mentions"] += 1
         name["total"] += mention["evidence"]
         name["best"] = max(name["best"], mention["evidence"] + 20.0 * mention["sure"])
@@ -139,53 +149,53 @@ def _gather(world: World, ballot: Ballot, matches: Array, mentions: Array, start
 
 
 @step
-def _prefetch_places(world: World, atlas: Atlas, found: Array) -> None:
-    for entry in world.names[found["entry"] : found["entry"] + min(found["count"], MOST_CANDIDATES)]:
-        prefetch(world.paths, 5 * entry["place"])
-        prefetch(world.kinds, entry["place"])
-        prefetch(world.parents, entry["place"])
-        prefetch(atlas.coordinates, 2 * entry["place"])
+def _prefetch_places(places: Places, priors: Priors, found: Array) -> None:
+    for entry in places.names[found["entry"] : found["entry"] + min(found["count"], MOST_CANDIDATES)]:
+        prefetch(places.paths, 5 * entry["place"])
+        prefetch(places.kinds, entry["place"])
+        prefetch(places.parents, entry["place"])
+        prefetch(priors.coordinates, 2 * entry["place"])
 
 
 @step
-def _nominate(world: World, atlas: Atlas, found: Array, name: Array, candidates: Array, filled: int) -> int:
-    weights = world.weights[0]
+def _add_candidates(places: Places, priors: Priors, found: Array, name: Array, candidates: Array, filled: int) -> int:
+    weights = places.weights[0]
     name["doubt"] = weights["doubt"] + weights["commonness"] * name["commonness"]
     name["doubt"] -= weights["best_mention"] * name["best"] + weights["mean_mention"] * name["total"] / name["mentions"]
-    name["start"], foremost = filled, world.names[found["entry"]]
+    name["start"], foremost = filled, places.names[found["entry"]]
     is_settled = name["settled"] != NOWHERE
-    is_famous = foremost["fame"] >= 70 and not atlas.costs[foremost["language"]]
-    is_overshadowed = is_famous and world.kinds[foremost["place"]] != CITY and not is_settled
+    is_famous = foremost["fame"] >= 70 and not priors.costs[foremost["language"]]
+    is_overshadowed = is_famous and places.kinds[foremost["place"]] != CITY and not is_settled
     for at in range(found["entry"], found["entry"] + found["count"]):
-        entry = world.names[at]
-        place, path = entry["place"], world.paths[entry["place"]]
+        entry = places.names[at]
+        place, path = entry["place"], places.paths[entry["place"]]
         if filled - name["start"] == MOST_CANDIDATES or (is_settled and place != name["settled"]):
             continue
         if found["flags"] & OWN and not entry["flags"] & OWN and not is_settled:
             break
-        prior = _prior(weights, atlas.homes[path[COUNTRY]], atlas.costs[entry["language"]], entry, found, name)
-        prior += weights["overshadowed"] * (is_overshadowed and world.kinds[place] == CITY)
+        prior = _prior(weights, priors.home_bonuses[path[COUNTRY]], priors.costs[entry["language"]], entry, found, name)
+        prior += weights["overshadowed"] * (is_overshadowed and places.kinds[place] == CITY)
         if filled > name["start"] and candidates[filled - 1]["place"] == place:  # its name in another language
             candidates[filled - 1]["prior"] = max(candidates[filled - 1]["prior"], prior)
             continue
-        candidate, parent = candidates[filled], world.parents[place]
+        candidate, parent = candidates[filled], places.parents[place]
         candidate["place"], candidate["prior"], candidate["vote"] = place, prior, 0
         candidate["country"], candidate["admin"] = path[COUNTRY], path[ADMIN]
-        candidate["county"] = place if world.kinds[place] == COUNTY else NOWHERE
-        if parent != NOWHERE and world.kinds[parent] == COUNTY:
+        candidate["county"] = place if places.kinds[place] == COUNTY else NOWHERE
+        if parent != NOWHERE and places.kinds[parent] == COUNTY:
             candidate["county"] = parent
         candidate["cell"] = NOWHERE
-        if world.kinds[place] > ADMIN:
-            row, column = int(atlas.coordinates[place, 0] + 91), int(atlas.coordinates[place, 1] + 181) % 361
-            candidate["cell"] = len(world.kinds) + row * GRID_COLUMNS + max(column, 1)
+        if places.kinds[place] > ADMIN:
+            row, column = int(priors.coordinates[place, 0] + 91), int(priors.coordinates[place, 1] + 181) % 361
+            candidate["cell"] = len(places.kinds) + row * GRID_COLUMNS + max(column, 1)
         filled += 1
     name["end"] = filled
     return filled
 
 
 @step
-def _favour(weights: Array, candidates: Array, country: int, name: Array) -> None:
-    """The publisher's country sways which place a name means, but not whether it means one."""
+def _favour_country(weights: Array, candidates: Array, country: int, name: Array) -> None:
+    """The publisher's country affects which place a name means, but not whether it is a place."""
     before = after = -math.inf
     for candidate in candidates:
         before = max(before, candidate["prior"])
@@ -210,43 +220,43 @@ def _prior(weights: Array, home: float, cost: float, entry: Array, found: Array,
 
 
 @step
-def _reconsider(weights: Array, ballot: Ballot, name: Array, listens: bool) -> None:
+def _rescore(weights: Array, workspace: Workspace, name: Array, uses_votes: bool) -> None:
     """Take back a name's votes, score its candidates by the other names' votes, and vote anew."""
-    tallies, candidates = ballot.tallies, ballot.candidates
-    for index in range(name["start"], name["end"] if listens else 0):
-        _vote(tallies, candidates[index], int64(0))
+    counts, candidates = workspace.counts, workspace.candidates
+    for index in range(name["start"], name["end"] if uses_votes else 0):
+        _vote(counts, candidates[index], int64(0))
     best = -math.inf
     for index in range(name["start"], name["end"]):
         candidate = candidates[index]
-        candidate["score"] = candidate["prior"] + (_backing(weights, tallies, candidate) if listens else 0.0)
+        candidate["score"] = candidate["prior"] + (_support(weights, counts, candidate) if uses_votes else 0.0)
         if candidate["score"] > best:
             best, name["place"] = candidate["score"], candidate["place"]
     name["margin"] = best - name["doubt"]
-    if name["margin"] < _SILENT_MARGIN:
+    if name["margin"] < _LEAST_MARGIN:
         return
     # Early votes are spread widely, so that two small towns of one state can find each other.
-    sharpness = 1.0 if listens else 0.5
+    sharpness = 1.0 if uses_votes else 0.5
     total = math.exp(min(float(-name["margin"]), 50.0))
     for index in range(name["start"], name["end"]):
         candidates[index]["score"] = math.exp(sharpness * (candidates[index]["score"] - best))
         total += candidates[index]["score"]
     for index in range(name["start"], name["end"]):
-        _vote(tallies, candidates[index], int(_FULL_VOTE * candidates[index]["score"] / total))
+        _vote(counts, candidates[index], int(_FULL_VOTE * candidates[index]["score"] / total))
 
 
 @step
-def _backing(weights: Array, tallies: Array, candidate: Array) -> float:
+def _support(weights: Array, counts: Array, candidate: Array) -> float:
     near = 0
     if candidate["cell"] != NOWHERE:
         for cell in range(candidate["cell"] - GRID_COLUMNS, candidate["cell"] + GRID_COLUMNS + 1, GRID_COLUMNS):
-            near += tallies[cell - 1] + tallies[cell] + tallies[cell + 1]
-    backing = weights["same_country"] * _strength(int64(tallies[candidate["country"]]))
-    backing += weights["same_admin"] * _strength(int64(tallies[candidate["admin"]]))
-    backing += weights["same_county"] * _strength(int64(tallies[candidate["county"]]))
-    backing += weights["nearby"] * _strength(near)
+            near += counts[cell - 1] + counts[cell] + counts[cell + 1]
+    support = weights["same_country"] * _strength(int64(counts[candidate["country"]]))
+    support += weights["same_admin"] * _strength(int64(counts[candidate["admin"]]))
+    support += weights["same_county"] * _strength(int64(counts[candidate["county"]]))
+    support += weights["nearby"] * _strength(near)
     if candidate["admin"] != NOWHERE:
-        backing += weights["elsewhere"] * _strength(int64(tallies[-2]) - tallies[candidate["country"]])
-    return float(backing)
+        support += weights["elsewhere"] * _strength(int64(counts[-2]) - counts[candidate["country"]])
+    return float(support)
 
 
 @step
@@ -256,33 +266,33 @@ def _strength(votes: int) -> float:
 
 
 @step
-def _vote(tallies: Array, candidate: Array, vote: int) -> None:
+def _vote(counts: Array, candidate: Array, vote: int) -> None:
     change, candidate["vote"] = vote - candidate["vote"], vote
     if change:
-        tallies[candidate["country"]] += change
-        tallies[candidate["admin"]] += change
-        tallies[candidate["county"]] += change
-        tallies[candidate["cell"]] += change
-        tallies[-2] += change
-        tallies[NOWHERE] = 0
+        counts[candidate["country"]] += change
+        counts[candidate["admin"]] += change
+        counts[candidate["county"]] += change
+        counts[candidate["cell"]] += change
+        counts[-2] += change
+        counts[NOWHERE] = 0
 
 
 @step
-def _mark_main(world: World, tallies: Array, mentions: Array, spans: Array, start: int, end: int) -> None:
+def _mark_main(places: Places, counts: Array, mentions: Array, spans: Array, start: int, end: int) -> None:
     """The place that is named most and most prominently. A town shares in the mentions of its region and country."""
     for index in range(start, end):
-        tallies[spans[index]["place"]] += int(16 * mentions[index]["prominence"])
-    tallies[NOWHERE] = 0
+        counts[spans[index]["place"]] += int(16 * mentions[index]["prominence"])
+    counts[NOWHERE] = 0
     main, best = NOWHERE, 0.0
     for index in range(start, end):
         place = spans[index]["place"]
         if place != NOWHERE:
             above = 0
             for level in range(CITY + 1):
-                above += tallies[world.paths[place, level]] * (world.paths[place, level] != place)
-            score = tallies[place] + min(0.8 * above, 1.5 * tallies[place])
+                above += counts[places.paths[place, level]] * (places.paths[place, level] != place)
+            score = counts[place] + min(0.8 * above, 1.5 * counts[place])
             if score > best:
                 main, best = place, score
     for index in range(start, end):
-        tallies[spans[index]["place"]] = 0
+        counts[spans[index]["place"]] = 0
         spans[index]["main"] = spans[index]["place"] == main

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,15 @@ class Place:
     """The names of the places that hold it, outermost first."""
     label: str
     """The name for a reader: "Lisbon, Portugal"."""
+
+
+class OwnPlace(NamedTuple):
+    """A user's place, with what the gazetteer's columns need."""
+
+    place: Place
+    spellings: list[list[str]]
+    parent: int
+    path: list[int]
 
 
 Array: TypeAlias = NDArray[Any]
@@ -55,14 +64,14 @@ NOWHERE = -1
 """The place of an entry that only opens longer names."""
 BUCKET_SHIFT, BUCKETS = 21, 1 << 19
 
-Naming: TypeAlias = tuple[list[str], int, int, int, int]
+NameRow: TypeAlias = tuple[list[str], int, int, int, int]
 """A name's words, and the other fields of a NAME."""
 
 
-def name_table(namings: Iterable[Naming], earlier: Array | None = None) -> Array:
+def name_table(name_rows: Iterable[NameRow], earlier: Array | None = None) -> Array:
     """Sort names into a table, together with an earlier one."""
     entries, openings = [], set()
-    for words, *fields in namings:
+    for words, *fields in name_rows:
         entries.append((key_of(words), *fields))
         openings.update(opening_keys(words))
     entries += [(key, NOWHERE, 0, 0, OPENS) for key in openings]

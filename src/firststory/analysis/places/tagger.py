@@ -14,13 +14,13 @@ from firststory.analysis.places.lexicon import INFLECTED, Grammar
 from firststory.analysis.places.tables import DEMONYM, NOWHERE
 from firststory.analysis.places.weights import WEIGHTS
 from firststory.analysis.tokens import LOWER, PLACE_SPAN, Tokens
-from firststory.analysis.words import WordFacts, Words, weakly
+from firststory.analysis.words import WordFacts, Words, weak_method
 from firststory.core.story import Story
 from firststory.kernels.compiler import Array, grown
 from firststory.kernels.keys import code_points, offsets
 
 _COUNTRY_DOMAIN = re.compile(r"(?:\w+://)?[\w.-]+\.([a-z]{2})(?:[:/?]|$)", re.IGNORECASE)
-_SOLD_ABROAD = frozenset(
+_GENERIC_DOMAINS = frozenset(
     ["AI", "AM", "CC", "CO", "FM", "GG", "IO", "LA", "LY", "ME", "NU", "SH", "TK", "TO", "TV", "WS"]
 )
 
@@ -29,28 +29,30 @@ def publishers_country(story: Story) -> str:
     """The ISO 3166 code of a country domain such as .nz, or nothing."""
     domain = _COUNTRY_DOMAIN.match(story.url) or _COUNTRY_DOMAIN.match(story.source)
     code = domain[1].upper() if domain else ""
-    return "GB" if code == "UK" else "" if code in _SOLD_ABROAD else code
+    return "GB" if code == "UK" else "" if code in _GENERIC_DOMAINS else code
 
 
 _RAREST = 1e-4
 """The share of stories below which a word counts as unknown."""
 _WORLD_FAME = 65
-_NO_BALLOT = resolver.Ballot(*(np.zeros(0, dtype) for dtype in ("i4", "i4", resolver.STORY_NAME, resolver.CANDIDATE)))
-_workspace = threading.local()
-"""A ballot takes 12 MB, so the taggers of all languages share their thread's."""
+_EMPTY_WORKSPACE = resolver.Workspace(
+    *(np.zeros(0, dtype) for dtype in ("i4", "i4", resolver.STORY_NAME, resolver.CANDIDATE))
+)
+_per_thread = threading.local()
+"""A workspace takes 12 MB, so the taggers of all languages share one for each thread."""
 
 
 class PlaceTagger:
-    """It caches what it has learned of each word, so give each thread its own."""
+    """It caches facts about each word, so give each thread its own."""
 
     def __init__(self, words: Words, gazetteer: Gazetteer) -> None:
         self._words, self._grammar = words, Grammar(words.language, gazetteer)
         self._countries = gazetteer.countries
-        self._facts = WordFacts(words, matcher.FACT, weakly(self._describe))
-        self._starts = WordFacts(words, bool, weakly(self._mark_starts))
+        self._facts = WordFacts(words, matcher.FACT, weak_method(self._describe))
+        self._starts = WordFacts(words, bool, weak_method(self._mark_starts))
         self._lexicon = lexicon = self._grammar.lexicon
-        self._world = context.World(gazetteer.names, gazetteer.kinds, gazetteer.parents, gazetteer.paths, WEIGHTS)
-        self._atlas = resolver.Atlas(gazetteer.coordinates, self._grammar.homes(), lexicon.costs)
+        self._places = context.Places(gazetteer.names, gazetteer.kinds, gazetteer.parents, gazetteer.paths, WEIGHTS)
+        self._priors = resolver.Priors(gazetteer.coordinates, self._grammar.home_bonuses(), lexicon.costs)
 
     def find(self, tokens: Tokens) -> Array:
         """A MATCH for each mention that looks like a place, with the best-known place of that name.
@@ -60,7 +62,7 @@ class PlaceTagger:
         starts = np.empty(len(tokens.records), np.int32)
         starts = starts[: matcher.find_starts(tokens.records, self._starts.current(), starts)]
         matches = self._match(tokens, starts, np.full_like(starts, len(tokens.records)))
-        best = self._world.names.take(matches["entry"])
+        best = self._places.names.take(matches["entry"])
         matches["place"], matches["demonym"] = best["place"], matches["flags"] & DEMONYM
         matches["main"] = best["fame"] >= _WORLD_FAME
         return matches
@@ -70,8 +72,8 @@ class PlaceTagger:
         return np.array([self._countries.get(publishers_country(story), NOWHERE) for story in stories], np.int32)
 
     def resolve(self, tokens: Tokens, mentions: Array, publishers: Array | None = None) -> Array:
-        """Settle any subset of what `find` gave by each story's other places, and drop those that stay doubtful."""
-        return self._settle(tokens, mentions, False, publishers)
+        """Choose a place for each of these matches from `find`, and drop those that stay doubtful."""
+        return self._resolve(tokens, mentions, False, publishers)
 
     def look_up(self, tokens: Tokens, first: Array, stop: Array, publishers: Array | None = None) -> Array:
         """Resolve ranges of tokens, in order, that another tagger called places. Unknown names are left out."""
@@ -79,37 +81,37 @@ class PlaceTagger:
         starts = np.array([at for start, end in ranges.tolist() for at in range(start, end)], np.int32)
         matches = self._match(tokens, starts, np.repeat(stop, stop - first).astype(np.int32), any_case=True)
         whole = ranges[ranges[:, 0].searchsorted(matches["first"], side="right") - 1]
-        # Of "Central Zorvania" only a part is known, and that has to earn its place. An article may go first.
+        # Of "Central Zorvania" only a part is known, so it is not taken for sure. An article may go first.
         unread = self._words.rows["stop"][tokens.records["word"][whole[:, 0]]] + whole[:, 0]
         sure = (matches["first"] <= unread) & (matches["stop"] >= whole[:, 1])
-        return self._settle(tokens, matches, sure, publishers)
+        return self._resolve(tokens, matches, sure, publishers)
 
     def _match(self, tokens: Tokens, starts: Array, limits: Array, any_case: bool = False) -> Array:
         matches = np.empty(len(starts), matcher.MATCH)
         count = matcher.match(self._lexicon, self._facts.current(), tokens.records, any_case, starts, limits, matches)
         return matches[:count]
 
-    def _settle(self, tokens: Tokens, matches: Array, sure: Array | bool, publishers: Array | None) -> Array:
+    def _resolve(self, tokens: Tokens, matches: Array, sure: Array | bool, publishers: Array | None) -> Array:
         mentions, spans = np.zeros(len(matches), context.MENTION), np.zeros(len(matches), PLACE_SPAN)
         if not len(matches):
             return spans
         if publishers is None:
             publishers = np.full(len(tokens.bounds) // 2, NOWHERE, np.int32)
         mentions["place"], mentions["sure"] = NOWHERE, sure
-        context.weigh(self._world, self._facts.current(), tokens, self._grammar.capitalises_nouns, matches, mentions)
-        ballot = self._ballot_for(matches, mentions)
-        resolver.resolve(self._world, self._atlas, ballot, publishers, matches, mentions, spans)
+        context.weigh(self._places, self._facts.current(), tokens, self._grammar.capitalises_nouns, matches, mentions)
+        workspace = self._workspace_for(matches, mentions)
+        resolver.resolve(self._places, self._priors, workspace, publishers, matches, mentions, spans)
         return spans.compress(spans["place"] != NOWHERE)
 
-    def _ballot_for(self, matches: Array, mentions: Array) -> resolver.Ballot:
-        """It holds one story at a time, and each of its names once, however often they are mentioned."""
-        held = getattr(_workspace, "ballot", _NO_BALLOT)
-        slots = grown(held.slots, 2 * len(self._world.names), 1)
-        tallies = grown(held.tallies, len(self._world.kinds) + resolver.GRID_CELLS + 2, 1)
+    def _workspace_for(self, matches: Array, mentions: Array) -> resolver.Workspace:
+        """The thread's workspace, grown to fit the story with the most distinct names."""
+        held = getattr(_per_thread, "workspace", _EMPTY_WORKSPACE)
+        slots = grown(held.slots, 2 * len(self._places.names), 1)
+        counts = grown(held.counts, len(self._places.kinds) + resolver.GRID_CELLS + 2, 1)
         names, candidates = resolver.room_needed(slots, matches, mentions)
-        ballot = resolver.Ballot(slots, tallies, grown(held.names, names), grown(held.candidates, candidates))
-        _workspace.ballot = ballot
-        return ballot
+        workspace = resolver.Workspace(slots, counts, grown(held.names, names), grown(held.candidates, candidates))
+        _per_thread.workspace = workspace
+        return workspace
 
     def _describe(self, new: slice, facts: Array) -> None:
         rows, folded = self._words.rows[new], self._words.folded[new]

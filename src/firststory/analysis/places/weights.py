@@ -1,4 +1,4 @@
-"""How much each sign counts. The unit is a natural logarithm of odds.
+"""How much each clue counts. The unit is a natural logarithm of odds.
 
 The values come from a search on labelled training stories, corrected by reading the output on headlines and on other
 languages, which those stories lack.
@@ -31,7 +31,7 @@ _WEIGHTS = {
     "name_before": -3.0,
     "name_after": -2.0,
     "speech": -3.0,
-    "blind_capital": -0.2,
+    "any_capital": -0.2,
     "opening_capital": -0.7,
     "article": -3.0,
     "lower_case": -1.0,

@@ -10,8 +10,8 @@ BEFORE, AFTER = -3, 3
 """Directions that, unlike a tense, are certain: one end of a range, seen from the other."""
 
 _LAST_DAY = date.max.toordinal()
-# How far ahead a date that comes round may lie, from BEFORE through the tenses to AFTER. With a day of the month a
-# tense only tips the balance, because "said that the vote on 3 May" reads as past too.
+# How far ahead a date without a year may lie, for BEFORE, each tense, and AFTER. With a day of the month the tense
+# matters less, because "said that the vote on 3 May" reads as past too.
 _DAYS_AHEAD = (0, 0, 0, 1, 5, 6, 6)  # of a weekday
 _DATE_AHEAD = (0, 14, 20, 33, 50, 75, 100)  # percent of the cycle
 _MONTH_AHEAD = (0, 0, 0, 25, 40, 80, 100)
@@ -55,10 +55,8 @@ def _by_month(frame: Array, today: int, tense: int, shift: int) -> tuple[int, in
     now, unit, day = month_of(today), frame[m.UNIT], int64(frame[m.DAY])
     month, length = int64(frame[m.MONTH] - 1), int64(1)
     if frame[m.FRACTION]:
-        length, tense = (
-            int64(frame[m.FRACTION]),
-            max(min(tense - 1, 0), BEFORE),
-        )  # even expected results are of a past quarter
+        length = int64(frame[m.FRACTION])
+        tense = max(min(tense - 1, 0), BEFORE)  # even expected results are of a past quarter
         month = (frame[m.ORDINAL] - (frame[m.ORDINAL] > 0)) * length
         month += 12 * (month < 0)
     if month > 11:
@@ -90,7 +88,7 @@ def _month_with(day: int, today: int, tense: int, shift: int) -> int:
 
 @step
 def _reach(day: int, tense: int, shift: int, cycle: int) -> int:
-    """How many days ahead a date that comes round every `cycle` days may start."""
+    """How many days ahead a date that recurs every `cycle` days may start."""
     if shift:
         return cycle if shift > 0 else -1
     return (cycle - 1) * (_DATE_AHEAD if day else _MONTH_AHEAD)[tense - BEFORE] // 100
@@ -112,7 +110,7 @@ def _part(part: int, first: int, last: int, today: int) -> tuple[int, int]:
 
 @step
 def _latest(position: int, cycle: int, limit: int) -> int:
-    """The last return of `position` that is not past the limit."""
+    """The last recurrence of `position` that is not past the limit."""
     return limit - (limit - position) % cycle
 
 

@@ -84,7 +84,7 @@ class Lexicon:
             self._add(marks, role, {})
         self._add([*language.stop_words, *"".join(_MARKS[role] for role in _MARKS if role != "sign")], "stop", {})
         self._doubtful = {
-            (self._index[name], shape): self._weakened(name)
+            (self._index[name], shape): self._doubtful_entry(name)
             for shape, key in [(t.LOWER, "doubtful_in_lower_case"), (t.CAPITAL, "doubtful_with_capital")]
             for name in _forms(data.get(key, ""))
         }
@@ -189,8 +189,8 @@ class Lexicon:
             self._roles.append(0)
         return entry
 
-    def _weakened(self, name: str) -> int:
-        """A new entry for a month or weekday, as hard to believe as its abbreviation."""
+    def _doubtful_entry(self, name: str) -> int:
+        """A new entry for a month or weekday that, like an abbreviation, counts only inside a fuller date."""
         usual, weak = self._index[name], self._entry(name.upper())
         role, slot = ("short_month", m.MONTH) if (usual, m.MONTH) in self._values else ("short_weekday", m.WEEKDAY)
         self._roles[weak], self._values[weak, slot] = m.BITS[role], self._values[usual, slot]

@@ -9,13 +9,13 @@ from firststory.analysis.times.grammar import ANYTHING, BEHIND, TOUCHING
 from firststory.analysis.tokens import GLUED, OPENS_LINE, OPENS_SENTENCE, Tokens, prefetch_listed
 from firststory.kernels.compiler import Array, int64, kernel, step, unsigned
 
-PAIRING = np.dtype([("wants", "i8"), ("offers", "i8")])
-"""Of an entry: the roles that must come next if something is to start with it, and those that it may have itself."""
+ROLE_PAIR = np.dtype([("wants", "i8"), ("offers", "i8")])
+"""For each entry: the roles that must follow if it is to start an expression, and the roles that it can have."""
 _ANY_WORD, _LATER_IN_PHRASE = 1 << len(m.ROLES), 2 << len(m.ROLES)
 
 
-def pairings(entries: Array, openings: dict[int, int]) -> Array:
-    pairs = np.zeros(len(entries), PAIRING)
+def role_pairs(entries: Array, openings: dict[int, int]) -> Array:
+    pairs = np.zeros(len(entries), ROLE_PAIR)
     wants, offers = pairs["wants"], pairs["offers"]
     for role, seconds in openings.items():
         # The end of a sentence is a stop too, whatever word comes next.

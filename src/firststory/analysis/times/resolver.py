@@ -1,4 +1,4 @@
-"""The kernel that turns frames into spans, each in the light of its neighbours."""
+"""The kernel that turns frames into spans, using the expressions around each."""
 
 from firststory.analysis.times import roles as m
 from firststory.analysis.times.days import AFTER, BEFORE, days_of, first_day_of, month_of
@@ -13,40 +13,40 @@ def resolve(frames: Array, published: Array, spans: Array) -> int:
     _share_months(frames)
     _agree_on_weekdays(frames)
     count, story, first = 0, -1, int64(0)
-    today = told_first = told_last = told_day = quarter = int64(0)
+    today = prior_first = prior_last = prior_day = quarter = int64(0)
     for index in range(len(frames) - 1):
         before, frame, after = frames[index - 1], frames[index], frames[index + 1]
         if frame[m.FIELD] // 2 != story:
             story = frame[m.FIELD] // 2
-            today = told_day = int64(published[story])
-            told_first = told_last = quarter = 0
+            today = prior_day = int64(published[story])
+            prior_first = prior_last = quarter = 0
         end = frames[_end_of_list(frames, index + 1)]
         anchor, tense, kind = today, int64(frame[m.TENSE]), frame[m.KIND]
         if kind == m.TIME_OF_DAY:
-            anchor = 0 if _leads_to(frame, after) else told_day
+            anchor = 0 if _leads_to(frame, after) else prior_day
             if anchor and not _same_sentence(before, frame) and _same_sentence(frame, after):
                 start, stop = days_of(after, today, int64(after[m.TENSE]))
                 anchor = start if start == stop and after[m.KIND] == m.DATE else anchor
-        elif first and frame[m.JOIN] > m.AFTER_COMMA and _leans_on(frame, before, frame[m.JOIN]):
+        elif first and frame[m.JOIN] > m.AFTER_COMMA and _depends_on(frame, before, frame[m.JOIN]):
             anchor, tense = first, AFTER
-        elif _leans_on(frame, end, after[m.JOIN]) and _fixes(end, frame):
+        elif _depends_on(frame, end, after[m.JOIN]) and _completes(end, frame):
             anchor, tense = days_of(end, today, int64(end[m.TENSE]))[0], BEFORE
         elif kind == m.FRAGMENT or (kind == m.IF_FUTURE and tense != m.SURELY_FUTURE):
             first = 0
             continue
         elif frame[m.REFERS_BACK] == m.TO_LAST_DATE:
-            anchor = told_first if told_first or frame[m.SHIFT] >= 0 else today  # "a year on" is no forecast
+            anchor = prior_first if prior_first or frame[m.SHIFT] >= 0 else today  # "a year on" is no forecast
         first, last = days_of(frame, anchor, tense)
         if frame[m.REFERS_BACK] == m.TO_QUARTER and quarter:
             month = quarter - 12 * (frame[m.UNIT] == m.YEARS)
             first, last = first_day_of(month), first_day_of(month + 3) - 1
-        elif frame[m.REFERS_BACK] == m.TO_LAST_DATE and last - first + 4 < told_last - told_first:
+        elif frame[m.REFERS_BACK] == m.TO_LAST_DATE and last - first + 4 < prior_last - prior_first:
             first = 0  # "the next day" tells nothing after "in 1990"
         if first > 0:
             span, count = spans[count], count + 1
             span["first"], span["stop"] = frame[m.FIRST], frame[m.STOP]
-            span["first_day"], span["last_day"] = told_first, told_last = first, last
-            told_day = first if first == last else told_day
+            span["first_day"], span["last_day"] = prior_first, prior_last = first, last
+            prior_day = first if first == last else prior_day
             quarter = month_of(first) if frame[m.FRACTION] == 3 and not quarter else quarter
     return count
 
@@ -62,7 +62,7 @@ def _share_months(frames: Array) -> None:
 
 @step
 def _end_of_list(frames: Array, start: int) -> int:
-    """The first frame from `start` on that is no mere item of a list, such as the 4 of "3, 4 and 5 May"."""
+    """The first frame from `start` on that is not just an item of a list, such as the 4 of "3, 4 and 5 May"."""
     for index in range(start, start + _LONGEST_LIST):
         if not (frames[index, m.KIND] == m.FRAGMENT and frames[index + 1, m.JOIN]):
             return index
@@ -76,13 +76,13 @@ def _same_sentence(one: Array, other: Array) -> bool:
 
 @step
 def _agree_on_weekdays(frames: Array) -> None:
-    """Where its own verbs leave doubt, a weekday takes the direction that it last surely had in the story."""
+    """A weekday whose tense is unsure takes the last sure tense of the same weekday in the story."""
     past = future = int64(0)
     for index in range(len(frames) - 1):
         frame = frames[index]
         if frame[m.FIELD] // 2 != frames[index - 1, m.FIELD] // 2:
             past = future = 0
-        bit = 1 << frame[m.WEEKDAY] if frame[m.WEEKDAY] and not frame[m.DAY] and _floats(frame) else 0
+        bit = 1 << frame[m.WEEKDAY] if frame[m.WEEKDAY] and not frame[m.DAY] and _recurs(frame) else 0
         if frame[m.TENSE] == m.SURELY_PAST:
             past, future = past | bit, future & ~bit
         elif frame[m.TENSE] == m.SURELY_FUTURE:
@@ -98,20 +98,20 @@ def _leads_to(time: Array, date: Array) -> bool:
 
 
 @step
-def _floats(frame: Array) -> bool:
-    """Whether it comes round again: "Monday" and "3 May" do, "last Monday" and "3 May 2020" do not."""
+def _recurs(frame: Array) -> bool:
+    """Whether it recurs: "Monday" and "3 May" do, "last Monday" and "3 May 2020" do not."""
     return not frame[m.YEAR] | frame[m.UNIT] | frame[m.SHIFT]
 
 
 @step
-def _leans_on(frame: Array, other: Array, join: int) -> bool:
+def _depends_on(frame: Array, other: Array, join: int) -> bool:
     """Whether it can take its month or year from the expression that it is joined to."""
     alike = ((frame[m.DAY] > 0) == (other[m.DAY] > 0)) & ((frame[m.WEEKDAY] | frame[m.MONTH] | frame[m.DAY]) > 0)
     in_order = (join == m.RANGE) | (frame[m.KIND] == m.FRAGMENT) | ((join == m.LISTED) & (other[m.YEAR] > 0))
-    return bool((join != m.APART) & _floats(frame) & alike & in_order & (other[m.KIND] != m.TIME_OF_DAY))
+    return bool((join != m.APART) & _recurs(frame) & alike & in_order & (other[m.KIND] != m.TIME_OF_DAY))
 
 
 @step
-def _fixes(end: Array, start: Array) -> bool:
+def _completes(end: Array, start: Array) -> bool:
     """Whether the end of a range says more than its start."""
-    return bool((end[m.KIND] == m.DATE) & ((start[m.KIND] == m.FRAGMENT) | (not _floats(end))))
+    return bool((end[m.KIND] == m.DATE) & ((start[m.KIND] == m.FRAGMENT) | (not _recurs(end))))

@@ -26,7 +26,7 @@ ROLES: dict[str, tuple[int, ...]] = {
     "short_year": (YEAR,),
     "month": (MONTH,),
     "lone_month": (MONTH,),  # never a name or a verb
-    "short_month": (MONTH,),  # believed only in a full date
+    "short_month": (MONTH,),  # accepted only in a full date
     "month_number": (MONTH,),
     "month_stem": (MONTH,),
     "day": (DAY,),
