@@ -1,0 +1,1 @@
+"""Time expressions, resolved to days against the publication date."""
