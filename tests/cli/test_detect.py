@@ -64,4 +64,4 @@ def test_help_loads_nothing_slow():
 def test_a_method_of_cluster_is_pointed_out(run):
     done = run("detect", "-", "--method", "gac", input="")
     assert done.returncode == 1
-    assert "Use it with `cluster`" in done.stderr
+    assert "`firststory cluster FILE`" in done.stderr

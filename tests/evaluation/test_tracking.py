@@ -43,7 +43,7 @@ def test_only_stories_after_the_last_example_count(example):
 def test_one_topic_is_named_by_its_examples():
     run = [{key: row[key] for key in ("id", "score", "on_topic")} for row in B]
     assert evaluate(STREAM, run, examples=["1", "4"]).cost == approx(2 / 3)
-    with pytest.raises(InputError, match="--example ID"):
+    with pytest.raises(InputError, match=r"examples=\[.ID.\]"):
         evaluate(STREAM, run)
 
 
@@ -55,7 +55,7 @@ def test_a_revision_of_the_example_takes_the_only_record_with_its_id():
 @pytest.mark.parametrize(
     ("run", "options", "error", "message"),
     [
-        (said(3, {5: 1}), {}, InputError, "--list-examples"),
+        (said(3, {5: 1}), {}, InputError, "evaluation.topics"),
         (said(0, {99: 1}), {}, InputError, "no story with the id 99"),
         (A + A, {}, InputError, "record 6: the id 1 comes more often"),
         ([{"example": 0, "id": 3, "on_topic": True}], {}, InputError, 'needs both "score" and "on_topic"'),

@@ -111,7 +111,7 @@ def test_any_value_gives_an_aware_time_or_a_message(value):
     try:
         moment = parse_time(value)
     except CellError as error:
-        assert "--" in str(error)
+        assert error.remedy.choices
     else:
         assert moment is None or moment.utcoffset() is not None
 
@@ -137,7 +137,7 @@ def test_the_whole_column_decides_the_order(dates, day_first, month):
 
 @pytest.mark.parametrize("others", [[], ["13/03/2026", "03/14/2026"]])
 def test_a_column_that_does_not_decide_is_refused(others):
-    with pytest.raises(InputError, match=r'row 1.*"04/03/2026" is 4 March or 3 April. Pass --day-first'):
+    with pytest.raises(InputError, match=r'row 1.*"04/03/2026" is 4 March or 3 April. Say which.*day_first=True'):
         list(read(dated("04/03/2026", *others)))
 
 

@@ -87,7 +87,7 @@ def test_the_only_column_that_ends_in_a_telling_word_is_read():
         ({"text": "x"}, "not a list of stories"),
         (["a.csv", "b.jsonl.gz"], r"firststory.read\(\*names\)"),
         (["x", 5], "row 2: 5 is not a story"),
-        ([{"txt": "x"}], 'no title or text.*"txt".*\n.*columns='),
+        ([{"txt": "x"}], 'no title or text.*"txt".*columns='),
         ([{"text": "x", "id": [1]}], "cannot be an id"),
         ([{"text": "x", "vector": [1, None]}], "finite numbers"),
     ],

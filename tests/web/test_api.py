@@ -86,7 +86,7 @@ def test_a_fault_is_named_and_stores_nothing(client, method, path, body, status,
     response = client.request(method, path, content=body, headers={"Content-Type": "application/json"})
     assert response.status_code == status
     assert cause in response.json()["detail"]
-    assert not re.search("`| --|Python", response.json()["detail"])
+    assert not re.search(r"`| --|Python|Monitor\.|firststory\.", response.json()["detail"])
     assert client.get("/api/status").json()["stories"] == 98
 
 
@@ -193,3 +193,24 @@ def test_the_order_by_matches_counts_the_stories_that_pass(client):
     ranked = [min(passing[event["id"]], event["sources"]) for event in events]
     assert (ranked, len(ranked)) == (sorted(ranked, reverse=True), len(passing))
     assert ranked[0] > ranked[-1]
+
+
+@pytest.mark.parametrize(
+    ("path", "table", "advice"),
+    [
+        ("/api/files", "title,date\nStorm,04/03/2026\n", "send day_first=true or send day_first=false."),
+        ("/files", "title,date\nStorm,04/03/2026\n", 'set Dates to "04/03 is 4 March"'),
+        (
+            "/api/files",
+            "title,date\nStorm,soon --map\n",
+            "or leave it empty. Or change where the time is read from: send",
+        ),
+        ("/files", "Kopje,Wann\nx,y\n", 'fill in "Column of the title".'),
+    ],
+)
+def test_an_upload_is_told_the_field_that_would_help(client, path, table, advice):
+    assert advice in client.post(path, files={"file": ("news.csv", table)}).json()["detail"]
+
+
+def test_a_remedy_names_the_call_that_would_help(client):
+    assert client.get("/api/watches/99").json()["detail"].endswith("See which there are: GET /api/watches.")

@@ -67,7 +67,7 @@ def test_files_are_dropped_in_or_chosen(start, visit, publisher):
 def test_a_file_that_is_not_clear_is_asked_about_in_the_pages_own_words(start, visit):
     page, table = visit(start(empty=True)), "Kopje;Wann\nSturm über Kiel;04/03/2026\n".encode("cp1252")
     page.locator("[type=file]").set_input_files({"name": "alt.csv", "mimeType": "text/csv", "buffer": table})
-    for asked, field, value in (("encoding", "Encoding", "cp1252"), ("columns", "Column of the title", "Kopje")):
+    for asked, field, value in (("encoding", "Encoding", "cp1252"), ("column", "Column of the title", "Kopje")):
         press(page, "Add the file")
         expect(page.get_by_role("alert")).to_contain_text(asked)
         expect(page.get_by_role("alert")).not_to_contain_text("--")

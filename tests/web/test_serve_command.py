@@ -146,7 +146,7 @@ def test_a_name_for_others_without_a_token_is_refused(run, tmp_path):
 def test_a_port_in_use_is_explained(run, served, tmp_path):
     result = run("serve", "--db", tmp_path / "other.db", "--port", served.port, timeout=60)
     assert result.returncode == 1
-    assert "Choose another --port" in result.stderr
+    assert "Choose another: --port N or --host ADDRESS." in result.stderr
 
 
 def test_a_poller_that_breaks_fails_the_health_check_and_the_pages_say_so(start):

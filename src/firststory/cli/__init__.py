@@ -15,6 +15,7 @@ import typer
 import firststory
 from firststory.cli import commands
 from firststory.cli.output import discard_stdout, without_controls
+from firststory.cli.remedies import on_command_line
 from firststory.core.errors import FirstStoryError
 
 
@@ -62,7 +63,7 @@ def main() -> None:
         finally:
             sys.stdout.flush()
     except FirstStoryError as error:
-        _fail(str(error))
+        _fail(error.worded(on_command_line))
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     except BrokenPipeError:

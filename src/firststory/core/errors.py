@@ -1,28 +1,75 @@
-"""One error family. A message gives the place, the value and the remedy."""
+"""One error family. A message gives the place and the value. A remedy says which option or command puts it right."""
 
+from collections.abc import Callable
+from enum import Enum
 from importlib import import_module
 from types import ModuleType
+from typing import NamedTuple
 
-_READING_OPTIONS = {
-    "--map": 'columns={"FIELD": "COLUMN"}',
-    "--day-first": "day_first=True or False",
-    "--format": 'format="NAME"',
-    "--encoding": 'encoding="NAME"',
-}
+_READING_OPTIONS = ("columns", "day_first", "format", "encoding")
+
+
+class Option(NamedTuple):
+    """An option under its Python name, with an example of a value that would help."""
+
+    name: str
+    value: str | int | list[str] | dict[str, str]
+
+
+class Command(Enum):
+    """What a remedy can ask the user to run. The value is the call in Python."""
+
+    ADD_FEED = "Monitor.feeds.add(URL)"
+    CLUSTER = "firststory.cluster(STORIES)"
+    DIGEST = "Monitor.digest()"
+    INGEST = "Monitor.ingest(FILE)"
+    LIST_EVENTS = "Monitor.events()"
+    LIST_EXAMPLES = "firststory.evaluation.topics(STREAM)"
+    LIST_FEEDS = "Monitor.feeds.all()"
+    LIST_WATCHES = "Monitor.watches.all()"
+    SEARCH = "Monitor.search()"
+    SET_MODEL = "Monitor.configure(model=FILE)"
+
+
+Wording = Callable[[Option | Command], str]
+"""How one interface names an option or a command. It gives "" for one that the interface does not have."""
+
+
+class Remedy:
+    """What to do, in words that suit every interface, and the options or commands of which any one does it."""
+
+    def __init__(self, advice: str, *choices: Option | Command) -> None:
+        self.advice, self.choices = advice, choices
+
+    def worded(self, wording: Wording) -> str:
+        """A sentence, or nothing if the interface has none of the choices."""
+        choices = " or ".join(filter(None, map(wording, self.choices)))
+        return f"{self.advice}: {choices}." if choices else ""
+
+
+def in_python(choice: Option | Command) -> str:
+    if isinstance(choice, Command):
+        return choice.value
+    argument = f"{choice.name}={choice.value!r}"
+    return f"firststory.read(..., {argument})" if choice.name in _READING_OPTIONS else argument
 
 
 class FirstStoryError(Exception):
-    """Something that the user can put right. The command line prints it without a traceback."""
+    """Something that the user can put right. `str` gives its `message`, and its `remedy` in Python's words."""
+
+    def __init__(self, message: str, remedy: Remedy | None = None) -> None:
+        super().__init__(message)
+        self.message, self.remedy = message, remedy
+
+    def worded(self, wording: Wording) -> str:
+        return f"{self.message} {self.remedy.worded(wording)}".rstrip() if self.remedy else self.message
+
+    def __str__(self) -> str:
+        return self.worded(in_python)
 
 
 class InputError(FirstStoryError, ValueError):
     """Stories, labels or a saved file that are broken, ambiguous or past a limit."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__(message)
-        # A note shows in a traceback, and not on the command line.
-        if options := [option for flag, option in _READING_OPTIONS.items() if f" {flag}" in message]:
-            self.add_note(f"In Python, pass firststory.read(your_input, {', '.join(options)}) in place of your input.")
 
 
 class OptionError(FirstStoryError, ValueError):

@@ -10,7 +10,7 @@ from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.own_tagger import Tagger
 from firststory.analysis.places import Gazetteer
 from firststory.analysis.places.own import read_own
-from firststory.core.errors import OptionError
+from firststory.core.errors import Command, OptionError, Remedy
 from firststory.core.story import Story
 from firststory.detection.arrays import Batch
 from firststory.detection.memory import Workspace
@@ -95,7 +95,7 @@ def is_code(option: Any) -> bool:
 
 def make_method(name: str, options: Mapping[str, Any]) -> Method:
     if name in ("gac", "incr"):
-        raise OptionError(f'the method "{name}" needs hindsight. Use it with `cluster`.')
+        raise OptionError(f'the method "{name}" needs hindsight.', Remedy("Use it to cluster", Command.CLUSTER))
     method: Method = configured(METHODS, __package__, name, options)
     return method
 

@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from firststory.core.errors import FirstStoryError, OptionError, import_extra
+from firststory.core.errors import FirstStoryError, Option, OptionError, Remedy, import_extra
 
 Future = Any
 
@@ -76,7 +76,8 @@ class Workers:
         except self._dask.KilledWorker as error:
             raise FirstStoryError(
                 f"one task has killed {error.allowed_failures + 1} workers of {self._address}, which may lack memory. "
-                "Raise the workers' --memory-limit, split the largest files, or lower --shard-size."
+                "Raise their memory limit, or split the largest files.",
+                Remedy("Or cluster fewer stories at a time", Option("shard_size", 20_000)),
             ) from None
         except Exception as error:
             lost = isinstance(error, CancelledError | self._dask.comm.CommClosedError)

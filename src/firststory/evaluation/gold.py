@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from firststory.core.errors import InputError
+from firststory.core.errors import InputError, Option, Remedy
 from firststory.core.story import Story, StoryId
 from firststory.evaluation.arrays import NONE, Array, numbered
 from firststory.files import read, read_rows
@@ -78,7 +78,8 @@ class Gold:
         events, distinct = numbered(labels)
         if not distinct:
             raise InputError(
-                f'{name} has no labels. Give stories an "event" field, or name its column with --map event=COLUMN.'
+                f'{name} has no labels. Give stories an "event" field.',
+                Remedy("Or name its column", Option("columns", {"event": "COLUMN"})),
             )
         is_file = isinstance(stream, str | PathLike) and Path(stream).is_file()
         rows = stories.as_given(range(len(ids)))

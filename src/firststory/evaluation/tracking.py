@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from firststory.core.errors import InputError, OptionError
+from firststory.core.errors import Command, InputError, Option, OptionError, Remedy
 from firststory.core.story import StoryId
 from firststory.evaluation.arrays import NONE, Array, numbered, openers
 from firststory.evaluation.columns import Columns
@@ -43,7 +43,8 @@ def topics_of(gold: Gold, examples: Examples) -> list[LabelledTopic]:
     if not topics:
         raise InputError(
             f"{gold.name} has no topic to track: a topic is an event of {smallest} or more stories, and its largest "
-            f"has {gold.sizes.max()}. Name the examples of a smaller one with --example ID."
+            f"has {gold.sizes.max()}.",
+            Remedy("Name the examples of a smaller one", Option("examples", ["ID"])),
         )
     return topics
 
@@ -77,14 +78,15 @@ def tracking_entry(gold: Gold, examples: Examples, run: Columns) -> Entry[Trials
     topics = topics_of(gold, examples)
     if not isinstance(examples, Iterable) and None in (named := run.cells.get("example", [None] * len(run))):
         raise InputError(
-            f'{run.where(named.index(None))} has no "example", so its topic is unknown. '
-            "Name the examples with --example ID, or in Python examples=[ID]."
+            f'{run.where(named.index(None))} has no "example", so its topic is unknown.',
+            Remedy("Name the examples", Option("examples", ["ID"])),
         )
     numbers, strays = _dealt_out(run, gold, topics)
     if strays and (numbers == NONE).all():
         raise InputError(
             f"{run.name} tracks from the example {strays[0]}, and from none of the topics' own, such as "
-            f"{topics[0].examples[0]!r}. List those with --list-examples, or name yours with --example ID."
+            f"{topics[0].examples[0]!r}.",
+            Remedy("List those, or name yours", Command.LIST_EXAMPLES, Option("examples", ["ID"])),
         )
     notes = [f"{run.name}: examples that start no topic are not scored: {len(strays):,} of them."] if strays else []
     return entry_of(gold, topics, said_of(run, gold, topics, numbers), run.name, notes)

@@ -12,6 +12,7 @@ from uuid import UUID
 
 import msgspec
 
+from firststory.core.errors import InputError, Option, Remedy
 from firststory.core.story import StoryId
 from firststory.files.formats.html import html_to_text
 
@@ -26,7 +27,7 @@ _SHORT.maxstring = _SHORT.maxother = 60
 _SHORT.maxlevel, _SHORT.maxdict, _SHORT.maxlist = 2, 2, 3
 
 
-class CellError(ValueError):
+class CellError(InputError):
     """A value that cannot be read. Whoever catches it knows the file, the row and the column."""
 
 
@@ -72,7 +73,10 @@ def read_id(value: Any) -> StoryId | None:
         return value
     if isinstance(value, UUID | Decimal | date):
         return str(value)
-    raise CellError(f"{quoted(value)} cannot be an id. Use text or a number, or another column: --map id=COLUMN")
+    raise CellError(
+        f"{quoted(value)} cannot be an id. Use text or a number.",
+        Remedy("Or read another column", Option("columns", {"id": "COLUMN"})),
+    )
 
 
 def read_text(value: Any) -> str | None:
@@ -87,8 +91,10 @@ def read_text(value: Any) -> str | None:
         return "\n".join(filter(None, map(read_text, value))) or None
     if isinstance(value, Mapping) and "rendered" in value:  # WordPress
         return read_html(value["rendered"])
-    remedy = "Decode it first" if isinstance(value, bytes) else "Name the part to read, as in --map text=COLUMN.KEY"
-    raise CellError(f"{quoted(value)} is not text. {remedy}.")
+    if isinstance(value, bytes):
+        raise CellError(f"{quoted(value)} is not text. Decode it first.")
+    remedy = Remedy("Name the part to read", Option("columns", {"text": "COLUMN.KEY"}))
+    raise CellError(f"{quoted(value)} is not text.", remedy)
 
 
 def read_string(value: Any) -> str | None:
@@ -144,7 +150,10 @@ def read_vector(value: Any) -> Any:
             return vector or None
     except (TypeError, ValueError, OverflowError):
         pass
-    raise CellError(f"{quoted(value)} is not a list of finite numbers. Correct it, or ignore the column: --map vector=")
+    raise CellError(
+        f"{quoted(value)} is not a list of finite numbers. Correct it.",
+        Remedy("Or ignore the column", Option("columns", {"vector": ""})),
+    )
 
 
 def _listed(value: Any) -> list[Any] | None:

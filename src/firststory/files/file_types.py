@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from firststory.core.errors import InputError
+from firststory.core.errors import InputError, Option, Remedy
 from firststory.files import streams
 from firststory.files.columns import Mapped
 from firststory.files.formats.tables import HEADER_WITHIN, header_score
@@ -42,8 +42,8 @@ def recognise(head: bytes, name: str, mapped: Mapped, *, live: bool, may_be_pros
     if (first.fields == 1 and first.cells <= 3) or any(header_score(line, mapped).fields >= 2 for line in lines):
         return "csv"
     raise InputError(
-        f"cannot tell the format of {name}. Pass --format with one of {', '.join(SUFFIXES)} "
-        '("lines" is one story to a line).'
+        f'cannot tell the format of {name}. The formats are {", ".join(SUFFIXES)} ("lines" is one story to a line).',
+        Remedy("Say which it is", Option("format", "csv")),
     )
 
 

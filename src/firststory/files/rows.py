@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from firststory.core.errors import InputError
+from firststory.core.errors import InputError, Option, Remedy
 from firststory.core.story import Story
 from firststory.files import cells
 from firststory.files.cells import CellError, quoted
@@ -110,8 +110,8 @@ class RowReader:
             if not (verbatim and type(value) is str and len(value) > cells.LONGEST_BLANK):
                 try:
                     value = read(value)
-                except (CellError, InputError) as error:
-                    raise self.error(place, str(error), key) from None
+                except InputError as error:
+                    raise self.error(place, error.message, key, error.remedy) from None
                 except RecursionError:
                     raise self.error(place, "the value is nested too deeply. Flatten it.", key) from None
                 if value is None:
@@ -131,9 +131,9 @@ class RowReader:
             row = self._adopt(place, row)
         return self._time(place, row)
 
-    def error(self, place: Place, problem: str, column: Any = None) -> InputError:
+    def error(self, place: Place, problem: str, column: Any = None, remedy: Remedy | None = None) -> InputError:
         where = ", ".join(filter(None, (self._name, describe(place), column and f"column {quoted(column)}")))
-        return InputError(f"{where}: {problem}" if where else problem)
+        return InputError(f"{where}: {problem}" if where else problem, remedy)
 
     def _adopt(self, place: Place, row: Row) -> Row:
         row = self._flattened(row)
@@ -147,17 +147,20 @@ class RowReader:
                 if not (problem := self._lack(seen)):
                     return row
             names = ", ".join(map(quoted, self._keys[:20])) or "none"
-            raise self.error("" if self._again else place, problem.replace("{columns}", f"The columns are {names}."))
+            message = f"{problem.message} The columns are {names}."
+            raise self.error("" if self._again else place, message, remedy=problem.remedy)
         return row
 
-    def _lack(self, fields: frozenset[str] | set[str]) -> str:
+    def _lack(self, fields: frozenset[str] | set[str]) -> InputError | None:
         for field, column in self._mapped:
             if column != "" and field not in fields:
-                return f"there is no column {quoted(column)} to read the {field} from. {{columns}} Map one of those."
+                remedy = Remedy("Name one of those", Option("columns", {field: "COLUMN"}))
+                return InputError(f"there is no column {quoted(column)} to read the {field} from.", remedy)
         # Whoever switches off both title and text wants only the labels.
         if fields.isdisjoint(TEXT_FIELDS) and not all((field, "") in self._mapped for field in TEXT_FIELDS):
-            return "found no title or text. {columns} Say which to read: --map text=COLUMN or --map title=COLUMN"
-        return ""
+            choices = Option("columns", {"text": "COLUMN"}), Option("columns", {"title": "COLUMN"})
+            return InputError("found no title or text.", Remedy("Say which column to read", *choices))
+        return None
 
     def _flattened(self, row: Row) -> Row:
         """Lift out the values that names such as "fields.body" point to."""
@@ -173,7 +176,8 @@ class RowReader:
         for field, keys in self._layout.rivals:
             if len({str(value) for key in keys if (value := cells.plain(row[key])) not in (None, "")}) > 1:
                 names = " and ".join(map(quoted, keys))
-                raise self.error(place, f"{names} could each be the {field}. Choose: --map {field}={quoted(keys[0])}")
+                remedy = Remedy("Choose one", Option("columns", {field: str(keys[0])[:60]}))
+                raise self.error(place, f"{names} could each be the {field}.", remedy=remedy)
 
     def _time(self, place: Place, row: Row) -> datetime | None:
         clock = None
@@ -193,7 +197,7 @@ class RowReader:
                     return parse_time(f"{moment.date()} {clock}") if clock and not moment.hour else moment
             except CellError as error:
                 if isinstance(error, AmbiguousDateError) or key not in self._layout.doubtful_times:
-                    raise self.error(place, str(error), key) from None
+                    raise self.error(place, error.message, key, error.remedy) from None
         return None
 
     def _all_times(self) -> Iterator[list[Any]]:

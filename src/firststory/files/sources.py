@@ -137,7 +137,7 @@ class Source:
         try:
             fields = page_fields(text)
         except InputError as error:
-            raise InputError(f"{self._name}: {error}") from None
+            raise InputError(f"{self._name}: {error.message}", error.remedy) from None
         return {**fields, "id": self._id, "time": first_time(fields["time"])}
 
 

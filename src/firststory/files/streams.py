@@ -12,7 +12,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import IO, Any
 
-from firststory.core.errors import InputError, OptionError
+from firststory.core.errors import InputError, Option, OptionError, Remedy
 from firststory.files.limits import EXPANSION_RATIO, LINE_BYTES, MEGABYTE, decompressed_limit
 
 COMPRESSIONS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
@@ -71,13 +71,17 @@ def as_utf8(chunks: Iterable[bytes], encoding: str | None, name: str, *, strict:
         for text in codecs.iterdecode(chunks, encoding, "strict" if strict else "replace"):
             yield text.encode()
     except UnicodeError as error:
-        raise InputError(f"{name} is not in {encoding} ({error}). Pass the --encoding that it was saved in.") from None
+        raise InputError(
+            f"{name} is not in {encoding} ({error}).",
+            Remedy("Name the encoding that it was saved in", Option("encoding", "NAME")),
+        ) from None
 
 
 def not_utf8(where: str) -> InputError:
     return InputError(
-        f"{where}: the text is not UTF-8. Save the file as UTF-8, or name its encoding: --encoding cp1252 for a CSV "
-        'file of Western Windows, --encoding utf-16 for its "Unicode" text.'
+        f"{where}: the text is not UTF-8. Western Windows saves CSV files in cp1252, "
+        'and "Unicode" text in utf-16. Save the file as UTF-8.',
+        Remedy("Or name its encoding", Option("encoding", "cp1252"), Option("encoding", "utf-16")),
     )
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from firststory.core.errors import InputError, OptionError
+from firststory.core.errors import Command, InputError, OptionError, Remedy
 from firststory.store import jobs, options
 from firststory.store.database import Database
 from firststory.store.jobs import Job
@@ -77,7 +77,10 @@ def _loaded(values: dict[str, Any], files: dict[str, bytes | None]) -> dict[str,
     if model := files["model"]:
         loaded["model"] = Model.load(io.BytesIO(model))
     elif "model" in values and not Path(values["model"]).is_file():  # it was gone when the store was migrated
-        raise InputError(f"the store's model {values['model']} is gone. Give it again with `configure --model FILE`.")
+        raise InputError(
+            f"the store's model {values['model']} is gone. Configure it again.",
+            Remedy("Name its file", Command.SET_MODEL),
+        )
     return loaded
 
 

@@ -6,7 +6,14 @@ from contextlib import contextmanager
 
 import msgspec
 
-from firststory.core.errors import BusyError, NotFoundError, OptionError, StoreError
+from firststory.core.errors import (
+    BusyError,
+    Command,
+    NotFoundError,
+    OptionError,
+    Remedy,
+    StoreError,
+)
 from firststory.core.wording import shortened
 from firststory.monitor.alerts import watch_rules
 from firststory.monitor.queries.references import StoryRef, each, story_number
@@ -39,7 +46,7 @@ def resume(db: Database) -> list[str]:
     except BusyError:
         return []
     except StoreError as error:
-        cause = str(error).rstrip(".")
+        cause = error.message.rstrip(".")
     return [f"deleted text has not yet been overwritten. {cause}"]
 
 
@@ -81,7 +88,9 @@ def _stories_of(db: Database, source: str) -> list[int]:
             jobs.start(db, Job.SCRUB)
         if key not in (forgotten := db.setting(_FORGOTTEN_SOURCES, [])):
             if not (numbers or aside):
-                raise NotFoundError(f'no story has the source "{source}". `search` shows how sources are written.')
+                raise NotFoundError(
+                    f'no story has the source "{source}".', Remedy("See how sources are written", Command.SEARCH)
+                )
             db.set(_FORGOTTEN_SOURCES, [*forgotten, key])
     return numbers
 

@@ -141,7 +141,7 @@ class Pipeline:
                 if stage():
                     self._errors.pop(stage, None)
             except FirstStoryError as error:
-                self._errors[stage] = str(error), time.monotonic() + min(self._every, AFTER_AN_ERROR)
+                self._errors[stage] = error.message, time.monotonic() + min(self._every, AFTER_AN_ERROR)
 
     def _fetch_due(self) -> bool:
         now = self._clock()

@@ -67,7 +67,7 @@ class Clustering(Events[Assignment]):
         """Cluster the stories of some clusters afresh. The method keeps its options, unless you name another."""
         clusters = [selection] if isinstance(selection, Cluster) else list(selection)
         if not all(isinstance(one, Cluster) and one.tree is self._tree for one in clusters):
-            raise OptionError("select clusters of this result, as `events`, `cut` and `find` give them.")
+            raise OptionError("select clusters of this result, as its events, cut() and find() give them.")
         chosen = sorted({at for one in clusters for at in one.members.tolist()})
         inherited = self._options if method in (None, self.method) else {}
         return clustering_of(read(self._tree.archive.take(chosen)), method or self.method, {**inherited, **options})

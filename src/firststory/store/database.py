@@ -11,7 +11,15 @@ from typing import Any
 
 import msgspec
 
-from firststory.core.errors import BusyError, NoSpaceError, NotFoundError, OptionError, StoreError
+from firststory.core.errors import (
+    BusyError,
+    Command,
+    NoSpaceError,
+    NotFoundError,
+    OptionError,
+    Remedy,
+    StoreError,
+)
 from firststory.store import schema
 from firststory.store.index_text import has_name
 
@@ -47,7 +55,9 @@ class Database:
             raise StoreError(f"{path} is a folder. Give the name of a file, such as {path / 'news.db'}.")
         if not self.path.exists():
             if not create:
-                raise NotFoundError(f"there is no store at {path}. Start one with `feeds add URL` or `ingest FILE`.")
+                raise NotFoundError(
+                    f"there is no store at {path}.", Remedy("Start one", Command.ADD_FEED, Command.INGEST)
+                )
             self._create()
         self._refuse_foreign()
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.json import decode
 
-from firststory.core.errors import NotFoundError, OptionError
+from firststory.core.errors import Command, NotFoundError, OptionError, Remedy
 from firststory.core.wording import shortened, shown_link
 from firststory.store import search, stories
 from firststory.store.database import EACH, Database, as_json
@@ -63,7 +63,7 @@ def resolve(db: Database, event: int) -> int:
         if merged_into is None:
             raise NotFoundError(f"event {event} is gone: all its stories were forgotten.")
         current = merged_into
-    raise NotFoundError(f"there is no event {event}. `firststory events` lists them.")
+    raise NotFoundError(f"there is no event {event}.", Remedy("See which there are", Command.LIST_EVENTS))
 
 
 def get(db: Database, ids: Sequence[int]) -> list[Event]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from firststory.core.errors import NotFoundError, OptionError
+from firststory.core.errors import NotFoundError, Option, OptionError, Remedy
 from firststory.core.story import Story
 from firststory.files import as_story
 from firststory.tracking.arrays import Profile
@@ -20,7 +20,10 @@ class Run:
         self._awaited_negatives, given_negatives = _sorted_out(negatives)
         given += [Story(text=one) for one in _several(text)]
         if not self._awaited and not given:
-            raise OptionError("there is nothing to track. Name a story with --example ID, or paste one with --text.")
+            raise OptionError(
+                "there is nothing to track.",
+                Remedy("Name a story, or paste one", Option("examples", ["ID"]), Option("text", "WORDS")),
+            )
         if both := [name for name in self._awaited if name in self._awaited_negatives]:
             raise OptionError(f"the story {both[0]!r} is both an example and a negative one. Keep one of the two.")
         self._topic = Topic()
@@ -57,8 +60,8 @@ class Run:
         if missing := [*self._awaited, *self._awaited_negatives]:
             raise NotFoundError(
                 f"no story has the id {', '.join(map(repr, missing[:5]))}{' and others' * (len(missing) > 5)}. "
-                "Take ids from the input's id column; where it has none, stories are numbered from 1. "
-                "Words of your own go in --text."
+                "Take ids from the input's id column; where it has none, stories are numbered from 1.",
+                Remedy("To track words of your own", Option("text", "WORDS")),
             )
 
     def _take_example(self, analyzed: Analyzed, at: int, name: Any, last: bool = True) -> None:

@@ -145,7 +145,7 @@ class Tracker:
 
     def _topic(self, name: TopicName) -> Topic:
         if name not in self.topics:
-            raise NotFoundError(f"no topic is named {name!r}. Start it with `follow`.")
+            raise NotFoundError(f"no topic is named {name!r}. Start it with follow().")
         return self.topics[name]
 
     def add(self, story: Any) -> Records[Match]:

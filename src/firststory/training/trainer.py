@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from firststory.core.errors import InputError, OptionError
+from firststory.core.errors import InputError, Option, OptionError, Remedy
 from firststory.core.story import Story
 from firststory.detection.encoders import EncoderChoice, make_encoder
 from firststory.detection.linker.model import Model
@@ -128,8 +128,8 @@ def labelled(stream: Stream, name: str) -> Stream:
     sizes = _event_sizes(stream)
     if not sizes:
         raise InputError(
-            f'{name} has no labels. Give stories an "event" field, or name its column: --map event=COLUMN, or in '
-            'Python firststory.read(..., columns={"event": "COLUMN"}).'
+            f'{name} has no labels. Give stories an "event" field.',
+            Remedy("Or name its column", Option("columns", {"event": "COLUMN"})),
         )
     if (follow_ups := sum(sizes) - len(sizes)) < LEAST_FOLLOW_UPS or len(sizes) < 2:
         raise InputError(

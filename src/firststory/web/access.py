@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from starlette.requests import Request
 
-from firststory.core.errors import OptionError
+from firststory.core.errors import Option, OptionError, Remedy
 
 
 def token_file(store: Path) -> Path:
@@ -49,6 +49,7 @@ def _is_private(file: os.stat_result) -> bool:
 SHORTEST_TOKEN = 16
 _HOST = re.compile(r"(?:\[([\da-f]*:[\da-f:.]+)\]|([\w.-]+))(?::\d{1,5})?", re.ASCII)
 _URL = re.compile(rf"https?://{_HOST.pattern}(/[\w~-][\w.~-]*)*/?", re.ASCII | re.IGNORECASE)
+ASK_FOR_A_TOKEN = Remedy("Start it with one", Option("no_token", False))
 _REMEDY = "Set FIRSTSTORY_TOKEN to a long secret, such as the output of: openssl rand -hex 16"
 
 
@@ -65,11 +66,14 @@ class Access:
         if self.token and not re.fullmatch(rf"[!-~]{{{SHORTEST_TOKEN},}}", self.token):
             raise OptionError(f"a token needs {SHORTEST_TOKEN} or more ASCII characters and no space. {_REMEDY}")
         if self.url and not _URL.fullmatch(self.url):
-            raise OptionError("--url is not a plain address. Write it like https://example.org/news.")
+            raise OptionError(
+                "the public address is not a plain one.",
+                Remedy("Write it like this", Option("url", "https://example.org/news")),
+            )
         exposed = [name for name in self._names if not _is_loopback(name)]
         if exposed and not self.token:
             raise OptionError(
-                f"others could reach {exposed[0] or 'every address'}, so it needs a token. Leave out --no-token."
+                f"others could reach {exposed[0] or 'every address'}, so it needs a token.", ASK_FOR_A_TOKEN
             )
 
     @property

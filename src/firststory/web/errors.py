@@ -10,12 +10,27 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from firststory.core.errors import FirstStoryError, MissingExtraError, NotFoundError, StoreError
+from firststory.core.errors import (
+    Command,
+    FirstStoryError,
+    NotFoundError,
+    Option,
+    StoreError,
+)
 from firststory.web.jinja import render
 from firststory.web.site import site_of
-from firststory.web.wording import sentence, without_commands
+from firststory.web.wording import sentence
 
 HANDLED = (FirstStoryError, HTTPException, RequestValidationError, ClientDisconnect)
+_COMMANDS = {  # on the pages, and in the API
+    Command.ADD_FEED: ("give its address on the Feeds page", "POST /api/feeds"),
+    Command.DIGEST: ("open the front page", "GET /api/digest"),
+    Command.INGEST: ("add it as a file on the Feeds page", "POST /api/files"),
+    Command.LIST_EVENTS: ("open the Explore page", "GET /api/events"),
+    Command.LIST_FEEDS: ("open the Feeds page", "GET /api/feeds"),
+    Command.LIST_WATCHES: ("open the Watches page", "GET /api/watches"),
+    Command.SEARCH: ("search on the Explore page", "GET /api/stories"),
+}
 
 
 class Problem(BaseModel):
@@ -40,15 +55,43 @@ def status_of(error: FirstStoryError) -> int:
     return 404 if isinstance(error, NotFoundError) else 503 if isinstance(error, StoreError) else 400
 
 
-def cause_of(error: FirstStoryError) -> str:
-    """What is wrong with the store or the installation is mended in a terminal, so those remedies stay."""
-    return sentence(str(error) if isinstance(error, StoreError | MissingExtraError) else without_commands(str(error)))
+def cause_of(request: Request, error: FirstStoryError) -> str:
+    """The error's message, and its remedy as a page or an API call offers it."""
+    path = request.scope["path"]
+
+    def wording(choice: Option | Command) -> str:
+        if isinstance(choice, Option):
+            on_page, in_api = _upload_field(choice) if path.endswith("/files") else ("", "")
+        elif choice in _COMMANDS:
+            on_page, in_api = _COMMANDS[choice]
+        else:
+            return site_of(request).server_wording(choice)
+        return on_page if is_page(path) else in_api
+
+    return sentence(error.worded(wording))
+
+
+def _upload_field(option: Option) -> tuple[str, str]:
+    """What stands for a reading option in the upload form, and in the API."""
+    match option:
+        case "day_first", bool(day_first):
+            label = "04/03 is 4 March" if day_first else "04/03 is 3 April"
+            return f'set Dates to "{label}"', f"send day_first={str(day_first).lower()}"
+        case "encoding", name:
+            return f"set Encoding to {name}", f"send encoding={name}"
+        case "format", name:
+            return (f"end its name in the format, as in news.{name}",) * 2
+        case "columns", dict(columns):
+            for field, column in columns.items():
+                if column and field in ("title", "text", "time"):
+                    return f'fill in "Column of the {field}"', f"send {field}_column={column}"
+    return "", ""
 
 
 async def explain(request: Request, error: Exception) -> Response:
     status, cause, headers = 400, "the request was cut short. Send it again.", None
     if isinstance(error, FirstStoryError):
-        status, cause = status_of(error), cause_of(error)
+        status, cause = status_of(error), cause_of(request, error)
     elif isinstance(error, RequestValidationError):
         status, cause = 422, _faults(request, error)
     elif isinstance(error, HTTPException):

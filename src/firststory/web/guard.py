@@ -7,8 +7,9 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from firststory.core.errors import Command, Option, Remedy
 from firststory.files.limits import MEGABYTE
-from firststory.web.access import Access
+from firststory.web.access import ASK_FOR_A_TOKEN, Access
 from firststory.web.errors import is_page, problem, wants_page
 from firststory.web.site import FILE_BYTES, Site
 
@@ -30,6 +31,9 @@ _KEEP_FOR_GOOD = b"public, max-age=31536000, immutable"
 _DO_NOT_KEEP = b"no-store"
 """Or the Back button would show private pages after logging out."""
 _WITHOUT_TOKEN = ("/login", "/api/health")
+_NAME_THE_URL = Remedy(
+    "If readers reach it through a proxy or by a name, start it with that address", Option("url", "ADDRESS")
+)
 _FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
@@ -50,17 +54,20 @@ class Guard:
 
         scope = _with_login_link(_tidied(scope, self._site.access.root))
         limit = LARGER_BODIES.get(scope["path"], BODY_BYTES)
-        app = self._refusal(Request(scope), limit) or self._app
-        return await app(scope, _limited(receive, limit), send_with_headers)
+        ingest = Remedy("Or, on the server", Command.INGEST).worded(self._site.server_wording)
+        too_large = f"the request is larger than {limit // MEGABYTE} MB. Send it in parts. {ingest}"
+        app = self._refusal(Request(scope), limit, too_large) or self._app
+        return await app(scope, _limited(receive, limit, too_large), send_with_headers)
 
-    def _refusal(self, request: Request, limit: int) -> Response | None:
+    def _refusal(self, request: Request, limit: int, too_large: str) -> Response | None:
         headers, path, access = request.headers, request.scope["path"], self._site.access
+        wording = self._site.server_wording
         if not access.knows(headers.get("host", "")):
-            return problem(400, "this server is not known by that host name. Start it with --url ADDRESS.")
+            return problem(400, f"this server is not known by that host name. {_NAME_THE_URL.worded(wording)}")
         if _is_from_another_site(request, access):
-            return problem(403, "another site may not use this server. Behind a proxy, start it with --url ADDRESS.")
+            return problem(403, f"another site may not use this server. {_NAME_THE_URL.worded(wording)}")
         if not access.token and any(name in headers for name in _FROM_A_PROXY):
-            return problem(403, "a server behind a proxy needs a token. Start it without --no-token.")
+            return problem(403, f"a server behind a proxy needs a token. {ASK_FOR_A_TOKEN.worded(wording)}")
         if not (path in _WITHOUT_TOKEN or path.startswith("/static/") or self._site.admits(request)):
             if wants_page(request):
                 wanted = f"{path}?{request.query_params}".rstrip("?") if request.method == "GET" else "/"
@@ -70,7 +77,7 @@ class Guard:
             challenge = {"WWW-Authenticate": 'Basic realm="firststory"' if is_feed_reader else "Bearer"}
             return problem(401, "the token is missing or wrong. Send it as Authorization: Bearer TOKEN.", challenge)
         if int(headers.get("content-length", 0)) > limit:
-            return problem(413, _too_large(limit))
+            return problem(413, too_large)
         return None
 
 
@@ -101,7 +108,7 @@ def _is_from_another_site(request: Request, access: Access) -> bool:
     return headers.get("sec-fetch-site") in ("cross-site", "same-site") and not follows_a_link
 
 
-def _limited(receive: Receive, limit: int) -> Receive:
+def _limited(receive: Receive, limit: int, too_large: str) -> Receive:
     """For a body that does not declare its length."""
     size = 0
 
@@ -110,11 +117,7 @@ def _limited(receive: Receive, limit: int) -> Receive:
         message = await receive()
         size += len(message.get("body", b""))
         if size > limit:
-            raise HTTPException(413, _too_large(limit))
+            raise HTTPException(413, too_large)
         return message
 
     return counted
-
-
-def _too_large(limit: int) -> str:
-    return f"the request is larger than {limit // MEGABYTE} MB. Send it in parts, or use `firststory ingest FILE`."

@@ -9,7 +9,7 @@ from types import FrameType
 
 import uvicorn
 
-from firststory.core.errors import FirstStoryError, OptionError
+from firststory.core.errors import FirstStoryError, Option, OptionError, Remedy
 from firststory.monitor.service import PollReport
 from firststory.web.app import create_app
 from firststory.web.connections import Listener
@@ -73,7 +73,8 @@ def _listen(host: str, port: int) -> Listener:
         listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (while")[0]
-        raise OptionError(f"cannot listen on {host}, port {port}: {cause}. Choose another --port or --host.") from None
+        remedy = Remedy("Choose another", Option("port", "N"), Option("host", "ADDRESS"))
+        raise OptionError(f"cannot listen on {host}, port {port}: {cause}.", remedy) from None
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or an answer's second packet waits 40 ms
     return Listener(listening)
 
@@ -90,7 +91,7 @@ def _work(site: Site, report: Callable[[PollReport], None]) -> None:
                 site.monitor.run(site.stop, every=site.every, report=note)
             return
         except FirstStoryError as error:
-            note(PollReport(error=str(error)))
+            note(PollReport(error=error.worded(site.server_wording)))
         except Exception as error:
             # The pages stay up and say so. The message is left out, since it may quote an address with a password.
             traceback.print_tb(error.__traceback__, file=sys.stderr)

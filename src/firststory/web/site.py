@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, cast
 from fastapi import Depends, Path, Query, Request
 from pydantic import AfterValidator
 
+from firststory.core.errors import Wording, in_python
 from firststory.files.limits import MEGABYTE
 from firststory.monitor import Monitor
 from firststory.monitor.feeds.subscriptions import EVERY
@@ -32,6 +33,8 @@ class Site:
     polling: bool = False
     every: float = EVERY
     """Seconds from a feed's poll to its next."""
+    server_wording: Wording = in_python
+    """Words the remedies that only whoever starts the server can apply."""
     trouble: str = ""
     """Why the poller's last round failed."""
     posting: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))

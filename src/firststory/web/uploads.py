@@ -16,16 +16,9 @@ from firststory.files import read_batches
 from firststory.monitor.feeds.subscriptions import Subscribed
 from firststory.monitor.ingest.inputs import Ingested
 from firststory.web.site import Site
-from firststory.web.wording import without_commands
 
 _BATCH = 128
 _OPML_START = re.compile(rb"[^<\w]*(<[?!][^>]*>\s*)*<opml", re.IGNORECASE)
-_INSTEAD_OF = {
-    "--day-first": "Say whether its dates put the day first.",
-    "--map": "Correct the file, or name the columns of its title, text and time.",
-    "--encoding": "Save it as UTF-8, or name its encoding. Excel on Windows often uses cp1252.",
-    "--format": "Give it a name that ends in its format, such as .csv.",
-}
 
 
 class Upload(BaseModel):
@@ -68,9 +61,7 @@ def take(site: Site, upload: Upload) -> Uploaded:
                 return Uploaded(feeds=tuple(site.monitor.feeds.import_opml(path)))
             return Uploaded(ingested=_ingest(site, path, upload))
         except InputError as error:
-            message = str(error).replace(str(path), name)
-            remedies = [remedy for option, remedy in _INSTEAD_OF.items() if option in message]
-            raise InputError(" ".join([without_commands(message), *remedies[:1]])) from None
+            raise InputError(error.message.replace(str(path), name), error.remedy) from None
 
 
 def _ingest(site: Site, path: Path, upload: Upload) -> Ingested:

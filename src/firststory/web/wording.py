@@ -1,12 +1,9 @@
 """Times and messages, worded for a page. Nothing here makes markup."""
 
-import re
 from datetime import UTC, date, datetime, timedelta
 
 from firststory.core.wording import counted
 from firststory.store.records import Dates
-
-_FOR_A_TERMINAL = re.compile(r"`|\s--[a-z]|^In Python")
 
 
 def day(when: date) -> str:
@@ -60,12 +57,6 @@ def sentence(message: str) -> str:
     """The library's messages begin in lower case, and some with a name or an address, which must stay as it is."""
     message = message.encode(errors="replace").decode()
     return message[:1].upper() + message[1:] if message.partition(" ")[0].isalpha() else message
-
-
-def without_commands(message: str) -> str:
-    """The library's message without the remedies that need a terminal or Python."""
-    cause, *rest = re.split(r"(?<=\.) (?=[A-Z`])", message)
-    return " ".join([cause, *(one for one in rest if not _FOR_A_TERMINAL.search(one))])
 
 
 def instant(time: datetime) -> str:

@@ -40,7 +40,7 @@ def describe_own(records: list[tuple[str, Any]], gazetteer: Gazetteer) -> list[O
             if place.place.id in rows or gazetteer.search(place.place.id):
                 raise InputError(f"{place.place.label!r} is listed twice. Remove one, or give them different parents.")
         except InputError as error:
-            raise InputError(f"{where}: {error}") from None
+            raise InputError(f"{where}: {error.message}", error.remedy) from None
         rows[place.place.id] = rows[" ".join(place.spellings[0])] = len(gazetteer) + len(added)
         added.append(place)
     return added

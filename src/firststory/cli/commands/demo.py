@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from firststory.cli import options, serving
+from firststory.cli.remedies import on_command_line
 from firststory.core.errors import OptionError
 
 ORDER = 0
@@ -53,5 +54,5 @@ def _serve(port: int, token: str, no_token: bool) -> None:
         monitor.watches.add(place="Portugal")
         monitor.watches.add(subject="shipping", label="Ports and shipping")
         monitor.ingest(sample.PATH, alerts=True)
-        site = Site(monitor, access, notice=NOTICE, polling=True)
+        site = Site(monitor, access, notice=NOTICE, polling=True, server_wording=on_command_line)
         serving.run(site, port, own_token=bool(token), open_page=serving.has_a_screen())

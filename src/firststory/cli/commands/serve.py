@@ -7,6 +7,7 @@ from typer import Option
 
 from firststory.cli import serving
 from firststory.cli import store as m
+from firststory.cli.remedies import on_command_line
 
 ORDER = 90
 app = typer.Typer()
@@ -33,5 +34,5 @@ def serve(
     interval = m.interval(every)
     with m.opened(db, create=True) as monitor:
         access = Access(host, serving.token_for(monitor.path, token, no_token), url)
-        site = Site(monitor, access, polling=poll, every=interval)
+        site = Site(monitor, access, polling=poll, every=interval, server_wording=on_command_line)
         serving.run(site, port, own_token=bool(token), open_page=open_page)

@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from firststory.core.errors import InputError, OptionError
+from firststory.core.errors import InputError, Option, OptionError, Remedy
 from firststory.detection import snapshot
 from firststory.detection.linker.arrays import CLUES
 from firststory.detection.linker.network import network_type
@@ -85,7 +85,8 @@ class Model:
             return cls.shipped(reads_vectors)
         model = given if isinstance(given, Model) else cls.load(given)
         if type(model) is not cls:
-            raise OptionError("this model is for another job. Train with tracking=True for `track`, and only for it.")
+            retrain = Remedy("Give this option when training for tracking, and only then", Option("tracking", True))
+            raise OptionError("this model is for another job.", retrain)
         if model.reads_vectors != reads_vectors:
             trained, remedy = ("with", "Give that encoder") if model.reads_vectors else ("without", "Give none")
             raise OptionError(f"the model was trained {trained} an encoder. {remedy}, or train another.")

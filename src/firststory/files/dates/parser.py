@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from firststory.core.errors import Option, Remedy
 from firststory.files.cells import BLANKS, CellError, plain, quoted
 from firststory.files.dates import vocabulary
 
@@ -55,7 +56,12 @@ def parse_time(value: Any, day_first: bool | None = None) -> datetime | None:
         order = "" if day_first is None else f" with the {'day' if day_first else 'month'} first"
         raise CellError(
             f"cannot read {quoted(value)} as a date{order}. Write it like 2026-03-04 or 2026-03-04T09:15:00+01:00, "
-            "leave it empty, or read the time from another column (--map time=COLUMN) or from none (--map time=)."
+            "or leave it empty.",
+            Remedy(
+                "Or change where the time is read from",
+                Option("columns", {"time": "COLUMN"}),
+                Option("columns", {"time": ""}),
+            ),
         ) from None
     if moment is None or moment.year == 1:  # how Go and .NET write "no date"
         return None
@@ -173,8 +179,8 @@ def _day(tokens: list[str], day_first: bool | None, value: str) -> date:
     if day_first is None and first != second and max(first, second) <= 12:
         one, other = date(_year(year), second, first), date(_year(year), first, second)
         raise AmbiguousDateError(
-            f"cannot tell whether {quoted(value)} is {one.day} {one:%B} or {other.day} {other:%B}. "
-            "Pass --day-first or --month-first."
+            f"cannot tell whether {quoted(value)} is {one.day} {one:%B} or {other.day} {other:%B}.",
+            Remedy("Say which comes first", Option("day_first", True), Option("day_first", False)),
         )
     if day_first or (day_first is None and first > 12):
         return date(_year(year), second, first)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from firststory.core.errors import InputError, import_extra
+from firststory.core.errors import InputError, Option, Remedy, import_extra
 from firststory.files.cells import quoted
 from firststory.files.columns import TEXT_FIELDS, Mapped, fields_of
 from firststory.files.formats.csv_records import Cells
@@ -33,8 +33,8 @@ def sheet_rows(file: Path | io.BytesIO, name: str, mapped: Mapped) -> Rows:
         tables = [split_header(_cells(sheet, len(sheets) > 1), mapped) for sheet in sheets]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError) as error:
         raise InputError(
-            f"{name} is damaged, locked or not a workbook ({error}). Save it again as xlsx, without a password, "
-            "or if it is a text file under that name, pass --format csv."
+            f"{name} is damaged, locked or not a workbook ({error}). Save it again as xlsx, without a password.",
+            Remedy("If it is a text file, say so", Option("format", "csv")),
         ) from None
 
     def promise(names: list[str]) -> tuple[bool, int, bool]:

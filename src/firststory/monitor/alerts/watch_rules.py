@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import msgspec
 
-from firststory.core.errors import NotFoundError
+from firststory.core.errors import Command, NotFoundError, Remedy
 from firststory.monitor.configuration import gazetteer_of
 from firststory.monitor.queries import subjects
 from firststory.monitor.queries.filters import Filters, alternatives, select
@@ -56,7 +56,7 @@ def rules(db: Database) -> dict[int, Rule]:
 
 def rule_of(db: Database, watch: int) -> Rule:
     if (rule := rules(db).get(watch)) is None:
-        raise NotFoundError(f"there is no watch {watch}. `firststory watches list` shows them.")
+        raise NotFoundError(f"there is no watch {watch}.", Remedy("See which there are", Command.LIST_WATCHES))
     return rule
 
 

@@ -4,7 +4,7 @@ import re
 from ipaddress import IPv6Address, ip_address, ip_network
 from urllib.parse import parse_qsl, unquote, urlsplit, urlunsplit
 
-from firststory.core.errors import OptionError
+from firststory.core.errors import Command, OptionError, Remedy
 
 LONGEST_URL = 4000
 _PARAMETER = re.compile(r"(?<![^&;])([^=&;]+)=[^&;]+")
@@ -26,7 +26,9 @@ def feed_url(typed: str) -> str:
     if re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|\?|$)", url) and not re.fullmatch(r"[^/]*\.(xml|rss|atom|opml|json)", url):
         url = f"https://{url}"
     if not is_web(url):
-        raise OptionError(f"{shown(url)[:200]} is not an http or https address. To read a file, use `ingest`.")
+        raise OptionError(
+            f"{shown(url)[:200]} is not an http or https address.", Remedy("To read a file", Command.INGEST)
+        )
     if "***@" in url or any(value == "***" and _is_secret(name) for name, value in parse_qsl(urlsplit(url).query)):
         raise OptionError(f"{shown(url)[:200]} has *** in place of its password or key. Give the whole address.")
     return urlunsplit(urlsplit(url)._replace(fragment=""))

@@ -30,7 +30,7 @@ def parse(body: bytes, url: str, content_type: str) -> Feed | Failed:
     except FirstStoryError as error:
         if "html" in content_type and (offered := _feed_of_page(body, base)):
             return Failed(f"it is a web page, whose feed is {offered}")
-        return Failed(str(error).replace(base, "it", 1).rstrip("."))
+        return Failed(error.message.replace(base, "it", 1).rstrip("."))
     except Exception as error:  # whatever a stranger's document does to the parser, the other feeds must go on
         return Failed(f"it could not be parsed ({type(error).__name__})")
 

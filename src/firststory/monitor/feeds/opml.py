@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from firststory.core.errors import InputError
+from firststory.core.errors import Command, InputError, Remedy
 
 MOST_BYTES = 8 << 20
 _BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
@@ -31,7 +31,7 @@ def read(document: bytes, name: str) -> list[Entry]:
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise InputError(f"{name} is not OPML that can be read ({error}). Export it again.") from None
     if root.tag.rpartition("}")[2].lower() != "opml":
-        raise InputError(f"{name} is not an OPML list of feeds. To add one feed, use `feeds add URL`.")
+        raise InputError(f"{name} is not an OPML list of feeds.", Remedy("To add one feed", Command.ADD_FEED))
     entries = []
     pending: list[tuple[Element, tuple[str, ...]]] = [(root, ())]
     while pending:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from firststory.core.errors import NotFoundError, OptionError, import_extra
+from firststory.core.errors import Command, NotFoundError, OptionError, Remedy, import_extra
 from firststory.core.records import Records
 from firststory.monitor.feeds import addresses, opml
 from firststory.monitor.ingest.calendar import DAY, is_ahead
@@ -54,7 +54,9 @@ class Feeds:
         for row in feeds.subscribed(self._db):
             if str(feed).strip() in (str(row.id), row.url, row.url.removeprefix("https://"), addresses.shown(row.url)):
                 return feed_record(row, self._clock())
-        raise NotFoundError(f"there is no feed {addresses.shown(str(feed))}. `firststory feeds list` shows them.")
+        raise NotFoundError(
+            f"there is no feed {addresses.shown(str(feed))}.", Remedy("See which there are", Command.LIST_FEEDS)
+        )
 
     def add(self, url: str, *, title: str = "", tags: Iterable[str] | str = (), full_text: bool = False) -> Feed:
         """It is fetched by the next poll. Adding a feed again gives it the new title, tags and `full_text`."""
@@ -86,7 +88,7 @@ class Feeds:
                     feed, added = self._subscribe(entry._replace(url=url), False)
                     report.append(Subscribed(feed.url, "added" if added else "known", feed))
                 except OptionError as error:
-                    report.append(Subscribed(addresses.shown(entry.url), "refused", error=str(error)))
+                    report.append(Subscribed(addresses.shown(entry.url), "refused", error=error.message))
         return report
 
     def export_opml(self, *, secrets: bool = False) -> str:

@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 import msgspec
 
-from firststory.core.errors import OptionError
+from firststory.core.errors import Command, OptionError, Remedy
 from firststory.core.wording import counted, shortened
 from firststory.files.output import atomic_write, open_records, table_writer
 from firststory.monitor.feeds.gaps import Gap
@@ -44,7 +44,7 @@ def write(
 ) -> None:
     """To stdout if there is no `path`. Without a `format`, the path's ending names it."""
     if (format or Path(path or "").suffix[1:]).lower() in ("md", "markdown", "html"):
-        raise OptionError("an export is data for other programs. For a report to read, use `firststory digest -o`.")
+        raise OptionError("an export is data for other programs.", Remedy("For a report to read", Command.DIGEST))
     if format not in (None, *FORMATS):
         raise OptionError(f'there is no format "{format}". Choose one of: {", ".join(FORMATS)}.')
     path = None if str(path) == "-" else path

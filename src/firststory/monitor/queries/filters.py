@@ -152,7 +152,6 @@ def duration(text: str) -> timedelta | None:
 
 
 def _parse(text: str, now: float) -> datetime | date | timedelta:
-    from firststory.files.cells import CellError
     from firststory.files.dates.parser import parse_time
 
     if (ago := duration(text)) is not None:
@@ -161,7 +160,7 @@ def _parse(text: str, now: float) -> datetime | date | timedelta:
         return moment(now).date() - timedelta(days=text.lower() == "yesterday")
     try:
         parsed = None if text.isdecimal() and len(text) != 8 else parse_time(text)
-    except (CellError, InputError):
+    except InputError:
         parsed = None
     if parsed is None:
         raise OptionError(f'cannot read "{text}" as a time. Write it like 2026-03-09, 2026-03-09T06:00Z, 12h or 3d.')

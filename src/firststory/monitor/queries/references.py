@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from firststory.core.errors import NotFoundError, OptionError
+from firststory.core.errors import Command, NotFoundError, OptionError, Remedy
 from firststory.store import stories
 from firststory.store.database import Database
 
@@ -18,7 +18,7 @@ def story_number(db: Database, story: StoryRef) -> int:
     if isinstance(story, str) and not (text.startswith("#") and digits.isdecimal()):
         found.update(stories.with_id_or_url(db, text.removeprefix("id:")))
     if not found:
-        raise NotFoundError(f"there is no story {text}. `show` and `search` give stories' numbers.")
+        raise NotFoundError(f"there is no story {text}.", Remedy("Look up its number", Command.SEARCH))
     if len(found) > 1:
         listed = " or ".join(f"'#{number}'" for number in sorted(found))
         raise OptionError(f"{text} could mean several stories. Give its number in the store: {listed}.")

@@ -25,7 +25,7 @@ async def _refuse_unknown_parameters(request: Request) -> None:
 
 
 # Only for the schema: the guard checks the token.
-_bearer = HTTPBearer(auto_error=False, description="Needed unless the server was started with --no-token.")
+_bearer = HTTPBearer(auto_error=False, description="Needed unless the server was started without one.")
 router = APIRouter(
     prefix="/api",
     dependencies=[Depends(_bearer), Depends(_refuse_unknown_parameters)],

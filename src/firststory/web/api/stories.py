@@ -17,7 +17,6 @@ from firststory.store.records import Revision, StoredStory
 from firststory.web import uploads
 from firststory.web.api.schemas import Listing, answer, listing
 from firststory.web.site import Filtered, Id, Limit, Offset, Store, site_of
-from firststory.web.wording import without_commands
 
 MOST_POSTED = 10_000
 _MEDIA = {
@@ -71,7 +70,7 @@ def _post(monitor: Monitor, body: bytes, alerts: bool | None) -> Response:
     try:
         receipts = list(monitor.post(stories, alerts=alerts))
     except InputError as error:
-        raise InputError(f"{without_commands(str(error))} {_SHAPE}") from None
+        raise InputError(f"{error.message} {_SHAPE}") from None
     return answer(receipts if isinstance(posted, list) else receipts[0])
 
 

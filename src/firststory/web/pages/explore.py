@@ -41,7 +41,7 @@ def explore_page(
             found["histogram"] = monitor.browsing.histogram(**filters)
             found["places"] = monitor.places(limit=MAP_PLACES, **filters)
     except (OptionError, NotFoundError) as error:
-        refused = {"filters": filters, "labels": filters, "fault": cause_of(error)}
+        refused = {"filters": filters, "labels": filters, "fault": cause_of(request, error)}
         return render(request, "explore.html", status_of(error), **form, **refused)
     return render(request, "explore.html", **form, **found, filters=typed, labels=labels, page_size=PAGE, fault="")
 

@@ -9,7 +9,6 @@ from firststory.core.wording import counted
 from firststory.web import uploads
 from firststory.web.jinja import done, render
 from firststory.web.site import Id, Store, site_of
-from firststory.web.wording import without_commands
 
 router = APIRouter()
 
@@ -52,7 +51,7 @@ def add_file(request: Request, upload: uploads.Sent) -> Response:
     if (ingested := uploaded.ingested) is None:
         outcomes = Counter(entry.outcome for entry in uploaded.feeds)
         counts = _any_of({"already here": outcomes["known"], "refused": outcomes["refused"]})
-        errors = "".join(f" {without_commands(entry.error)}" for entry in uploaded.feeds if entry.error)
+        errors = "".join(f" {entry.error}" for entry in uploaded.feeds if entry.error)
         return done(request, "/feeds", f"Added {counted(outcomes['added'], 'feed')}{counts}.{errors}")
     added = f"Added {counted(ingested.stored, 'story')}, with {counted(ingested.first_stories, 'new event')}"
     counts = _any_of(

@@ -30,7 +30,7 @@ def watches_page(
             hits = monitor.watches.preview(days=days, sources=sources, limit=MOST_PREVIEWED, **filters)
             words = explained(filters["subject"]) if "subject" in filters else ""
     except (OptionError, NotFoundError) as error:
-        fault, status = cause_of(error), status_of(error)
+        fault, status = cause_of(request, error), status_of(error)
     preview = {"hits": hits, "subject_words": words, "fault": fault, "sources": sources, "days": days}
     return render(request, "watches.html", status, watches=monitor.watches.all(), most=MOST_PREVIEWED, **preview)
 
