@@ -73,8 +73,8 @@ def main(shared):
     for name, ablate in ABLATIONS.items():
         ablated = [[[list(map(ablate, one)) for one in family] for family in fold] for fold in folds]
         whole, varied = [], []
-        for taught, tested in (ablated, ablated[::-1]):
-            model = linker.learn(linker.untrained(reads_vectors=False), EVENT, taught, 0, linker.ROUNDS)
+        for used, tested in (ablated, ablated[::-1]):
+            model = linker.learn(linker.untrained(reads_vectors=False), EVENT, used, 0, linker.ROUNDS)
             for family in tested:
                 scores = [figures(model, one) for one in family if sum(len(batch.stories) for batch in one) > 100]
                 whole.append(scores[0])

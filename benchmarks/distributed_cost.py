@@ -54,9 +54,9 @@ def stages(files, client):
     deque(few.map_shards(method, lambda *_: None, [np.arange(len(few))]), 0)
     yield "default: analyse", len(few)
     yield "fetch ids and times", len(archive.outlines)
-    reading = method.read_archive(archive)
+    reading = method.link_archive(archive)
     yield "default: analyse, and read shards and bridges", len(archive)
-    method.link(reading)
+    method.grouping_of(reading)
     del reading
     yield "default: link", len(archive)
     for name in ("incr", "gac"):

@@ -21,14 +21,12 @@ def by_day(stories):
 
 
 def partly_wrong(stories):
-    chance = random.Random(0)
-    return [
-        replace(one, event=chance.choice(stories).event) if chance.random() < WRONG_SHARE else one for one in stories
-    ]
+    rng = random.Random(0)
+    return [replace(one, event=rng.choice(stories).event) if rng.random() < WRONG_SHARE else one for one in stories]
 
 
-def gain(taught, tested):
-    shipped, own = (firststory.detect(tested, model=model) for model in (None, firststory.train(taught)))
+def gain(used, tested):
+    shipped, own = (firststory.detect(tested, model=model) for model in (None, firststory.train(used)))
     return firststory.evaluate(tested, own).b3_f1 - firststory.evaluate(tested, shipped).b3_f1
 
 

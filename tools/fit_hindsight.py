@@ -8,13 +8,13 @@ import numpy as np
 import firststory
 from firststory.clustering.hindsight.method import FORMAT, WEIGHTS
 from firststory.detection import snapshot
-from firststory.training.hindsight import examples_of, fit_network
+from firststory.training.hindsight import fit_network, graphs_of
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     data = Path(sys.argv[1])
     streams = [list(firststory.read(file)) for file in sorted(data.glob("events/*-train.*"))]
-    first, second = examples_of(streams, list(firststory.read(data / "other/rss-en.jsonl.xz")))
+    first, second = graphs_of(streams, list(firststory.read(data / "other/rss-en.jsonl.xz")))
     network = fit_network([one + other for one, other in zip(first, second, strict=True)])
     snapshot.write(WEIGHTS, "model", FORMAT, {}, {"networks": np.array([network])})

@@ -1,6 +1,6 @@
 import firststory
 from firststory.detection import loop
-from firststory.detection.precompile import compile_loop, compiling_aside
+from firststory.detection.precompile import compile_loop, precompiling
 from firststory.kernels import compiler
 
 
@@ -12,6 +12,6 @@ def test_the_helper_compiles_the_very_loop_that_a_run_needs():
 
 
 def test_no_helper_is_started_once_the_run_is_over():
-    with compiling_aside("default"):
+    with precompiling("default"):
         assert len(compiler.on_first_compile) == 1
     assert not compiler.on_first_compile

@@ -101,11 +101,11 @@ def test_a_model_is_used_as_it_was_trained_with_or_without_vectors():
 
 @pytest.mark.parametrize("reads_vectors", [False, True])
 def test_agreement_never_lowers_the_odds_and_conflict_never_raises_them(reads_vectors):
-    chance, layers = np.random.default_rng(0), np.zeros((3, network.FIRST), np.float32)
+    rng, layers = np.random.default_rng(0), np.zeros((3, network.FIRST), np.float32)
     for weights in Model.shipped(reads_vectors).networks:
         for _ in range(3):
-            clues = chance.random(arrays.WIDTH, np.float32)
-            better = clues + arrays.DIRECTIONS * chance.random(arrays.WIDTH) * (chance.random(arrays.WIDTH) < 0.1)
+            clues = rng.random(arrays.WIDTH, np.float32)
+            better = clues + arrays.DIRECTIONS * rng.random(arrays.WIDTH) * (rng.random(arrays.WIDTH) < 0.1)
             assert network.log_odds(weights, better, layers) >= network.log_odds(weights, clues, layers)
 
 

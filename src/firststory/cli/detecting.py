@@ -16,7 +16,7 @@ COLUMNS = ("id", "event", "storyline", "new", "novelty", "why", "copy_of", "revi
 
 def run_detector(detector: "Detector", batches: Iterable[list[Story]], output: Path | None, live: bool = False) -> None:
     """With `live`, each batch is answered before the next is awaited."""
-    from firststory.detection.precompile import compiling_aside
+    from firststory.detection.precompile import precompiling
     from firststory.files.output import open_records
 
     overview = None
@@ -27,7 +27,7 @@ def run_detector(detector: "Detector", batches: Iterable[list[Story]], output: P
     echo = live and overview is not None and output is None
     one_by_one = ((batch, detector.decide(detector.analyze(batch))) for batch in batches)
     with ExitStack() as stack:
-        stack.enter_context(compiling_aside(detector.method))
+        stack.enter_context(precompiling(detector.method))
         write = stack.enter_context(open_records(output, COLUMNS)) if output or overview is None else None
         advance = stack.enter_context(progress("Stories", shown=not live))
         for stories, decisions in one_by_one if live else detector.add_batches(batches):

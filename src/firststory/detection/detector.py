@@ -1,13 +1,14 @@
 """The stateful detector."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from firststory.analysis.analyzer import Analyzer, Group, extract, tag
+from firststory.analysis.analyzer import Analyzer, Group, OwnPlaces, extract, tag
 from firststory.analysis.evidence import Evidence
+from firststory.analysis.own_tagger import Tagger
 from firststory.core.batches import batched, pipelined
 from firststory.core.clock import Clock
 from firststory.core.errors import NotFoundError
@@ -16,11 +17,13 @@ from firststory.core.records import Records
 from firststory.core.story import Decision, Story, StoryId
 from firststory.detection import edits, loop, snapshot
 from firststory.detection.arrays import COPY, NONE, REASONS, REVISION, STORY, VERDICT, Batch
+from firststory.detection.encoders import EncoderChoice
+from firststory.detection.linker.model import Model
 from firststory.detection.memory import Workspace
 from firststory.detection.method import check_number, make_method
 from firststory.detection.reasons import explain
 from firststory.detection.repeats import marks_of
-from firststory.files import as_stories, as_story
+from firststory.files import StoryInput, StrPath, as_stories, as_story
 from firststory.kernels.compiler import Array
 from firststory.kernels.keys import keys_of
 
@@ -32,12 +35,13 @@ _UNPLACED["group"] = _UNPLACED["previous"] = _UNPLACED["original"] = NONE
 
 
 class Analyzed(NamedTuple):
-    """All that can be known of some stories without the detector's memory."""
+    """A batch of stories with their evidence. None of it depends on the detector's memory."""
 
     stories: list[Story]
     evidence: Evidence
     marks: Array
     extra: Any
+    """What the method adds, such as sentence vectors."""
 
 
 class _Split(NamedTuple):
@@ -61,37 +65,51 @@ class Detector:
     The decisions are the same whether stories come one by one or in batches, and across a `save` and `load`.
     """
 
-    def __init__(self, method: str = "default", **options: Any) -> None:
+    def __init__(
+        self,
+        method: str = "default",
+        *,
+        encoder: EncoderChoice | None = None,
+        model: Model | StrPath | None = None,
+        granularity: float | None = None,
+        window: int | None = None,
+        places: "OwnPlaces | None" = None,
+        tagger: Tagger | None = None,
+        **paper_options: object,
+    ) -> None:
+        """The parameters are those of `firststory.detect`."""
+        options = {"encoder": encoder, "model": model, "granularity": granularity, **paper_options}
+        options |= {"window": window, "places": places, "tagger": tagger}
         self._set_up(method, options)
-        self._method.start(self._workspace, self._analyzer)
+        self.algorithm.start(self.workspace, self._analyzer)
 
     def _set_up(self, method: str, options: dict[str, Any]) -> None:
         self.method = method
-        self._method = make_method(method, {name: value for name, value in options.items() if value is not None})
-        self._analyzer = self._method.analyzer()
-        self._workspace = Workspace(self._method.window)
+        self.algorithm = make_method(method, {name: value for name, value in options.items() if value is not None})
+        self._analyzer = self.algorithm.analyzer()
+        self.workspace = Workspace(self.algorithm.window)
         self._clock = Clock()
 
     @property
     def position(self) -> int:
         """How many stories it has been given."""
-        return int(self._workspace.state["position"])
+        return int(self.workspace.state["position"])
 
     @property
     def fingerprint(self) -> str:
         """Differs between detectors that may analyse or decide a story differently, as after an upgrade."""
-        return f"{analysis_fingerprint()} {self.method} {self._method.fingerprint()}"
+        return f"{analysis_fingerprint()} {self.method} {self.algorithm.fingerprint()}"
 
     @property
     def analyzer(self) -> Analyzer:
         """What made the evidence that `analyze` gives."""
         return self._analyzer
 
-    def add(self, story: Any) -> Decision:
-        """Decide one story: a dict or a `Story`."""
+    def add(self, story: Story | Mapping[str, Any] | str) -> Decision:
+        """Decide one story."""
         return self.decide(self.analyze([as_story(story)]))[0]
 
-    def add_many(self, stories: Any) -> Records[Decision]:
+    def add_many(self, stories: StoryInput) -> Records[Decision]:
         """Decide dicts, `Story` objects, a data frame or a file, in the order given."""
         decisions: Records[Decision] = Records()
         for _, decided in self.add_batches(batched(as_stories(stories))):
@@ -107,23 +125,27 @@ class Detector:
             lambda analyzed: (analyzed.stories, self.decide(analyzed)),
         )
 
-    def replay(self, stories: Any, decisions: Iterable[Decision]) -> None:
+    def replay(self, stories: StoryInput, decisions: Iterable[Decision]) -> None:
         """Remember stories under the events and storylines that were decided for them before."""
         pending = iter(decisions)
         for batch in batched(as_stories(stories)):
             self.decide(self.analyze(batch), [decision for _, decision in zip(batch, pending, strict=False)])
 
     def analyze(self, stories: list[Story]) -> Analyzed:
-        """The first half of adding a batch. It depends on nothing but the stories."""
+        """Analyse a batch for `decide`. The result depends on nothing but the stories."""
         return self._split(stories).tagged().gathered()
 
     def _split(self, stories: list[Story]) -> _Split:
-        return _Split(stories, self._analyzer.split(stories), self._method.analyze(stories))
+        return _Split(stories, self._analyzer.split(stories), self.algorithm.analyze(stories))
 
     def decide(self, analyzed: Analyzed, given: Sequence[Decision] | None = None) -> list[Decision]:
-        """The second half."""
-        workspace, (stories, evidence, marks, extra) = self._workspace, analyzed
-        workspace.tidy_if_due()
+        """Decide an analysed batch. `given` are earlier decisions, which then stand in place of the method's."""
+        return self._decisions(self.run(analyzed, given), analyzed)
+
+    def run(self, analyzed: Analyzed, given: Sequence[Decision] | None = None, times: Array | None = None) -> Array:
+        """As `decide`, but the result is an array of VERDICT. `times` are in days, and overrule the clock."""
+        workspace, (stories, evidence, marks, extra) = self.workspace, analyzed
+        workspace.compact_if_due()
         verdicts = _UNDECIDED.repeat(len(stories))
         if given is not None:
             events, storylines = [one.event for one in given], [one.storyline or None for one in given]
@@ -132,28 +154,28 @@ class Detector:
         mark_rows[borne] = workspace.term_rows(marks[borne])
         batch = Batch(evidence, workspace.term_rows(evidence.entries["key"]), mark_rows, verdicts)
         workspace.make_room(len(stories), len(evidence.entries), (evidence.bounds[1:] - evidence.bounds[:-1]).max())
-        rules = self._method.rules(workspace, batch, extra)
-        first = self._enter(stories, evidence)
+        context = self.algorithm.context(workspace, batch, extra)
+        self._enter(stories, evidence, times)
         done = 0
-        while (done := loop.run(rules, workspace.memory, workspace.scratch, batch, done)) < len(stories):
+        while (done := loop.run(context, workspace.memory, workspace.scratch, batch, done)) < len(stories):
             workspace.rebuild_index()
-        return self._decisions(first, verdicts, analyzed)
+        return verdicts
 
-    def _enter(self, stories: list[Story], evidence: Evidence) -> int:
-        workspace = self._workspace
+    def _enter(self, stories: list[Story], evidence: Evidence, times: Array | None) -> None:
+        workspace = self.workspace
         rows = slice(workspace.rows, workspace.rows + len(stories))
         workspace.memory.digests[rows], records = evidence.digests, workspace.memory.stories[rows]
         records[:] = _UNPLACED
-        records["time"] = [self._clock.tick(story.time) for story in stories]
+        records["time"] = [self._clock.tick(story.time) for story in stories] if times is None else times
         records["day"] = [story.time.toordinal() if story.time else 0 for story in stories]
         sources = [story.source for story in stories]
         records["source"] = keys_of(sources) * np.array(list(map(bool, sources)))
         workspace.ids += [n if story.id is None else story.id for n, story in enumerate(stories, self.position + 1)]
-        return rows.start
 
-    def _decisions(self, first: int, verdicts: Array, analyzed: Analyzed) -> list[Decision]:
-        workspace, whys = self._workspace, explain(analyzed.stories, analyzed.evidence, verdicts["reasons"])
+    def _decisions(self, verdicts: Array, analyzed: Analyzed) -> list[Decision]:
+        workspace, whys = self.workspace, explain(analyzed.stories, analyzed.evidence, verdicts["reasons"])
         ids: list[Any] = workspace.ids
+        first = workspace.rows - len(verdicts)
         groups, originals = workspace.memory.groups["id"], workspace.memory.stories["original"][first : workspace.rows]
         columns = (
             groups[verdicts["event"]],
@@ -176,15 +198,15 @@ class Detector:
 
     def __contains__(self, story_id: object) -> bool:
         """Whether a story with this id is still remembered."""
-        return story_id is not None and story_id in self._workspace.ids[self._workspace.oldest_row :]
+        return story_id is not None and story_id in self.workspace.ids[self.workspace.oldest_row :]
 
     def remembered(self) -> set[StoryId | None]:
         """The ids of the stories in the window."""
-        return set(self._workspace.ids[self._workspace.oldest_row :]) - {None}
+        return set(self.workspace.ids[self.workspace.oldest_row :]) - {None}
 
     def number_events_from(self, event: int) -> None:
         """Give no new event a lower id than this, because something else has given those out."""
-        self._workspace.state["next_event"] = max(self._workspace.state["next_event"], event)
+        self.workspace.state["next_event"] = max(self.workspace.state["next_event"], event)
 
     def reassign(self, ids: StoryId | Iterable[StoryId], event: int | None = None, storyline: int | None = None) -> int:
         """Move one story or several to an event, or to a new one. Returns the event. Later decisions follow it.
@@ -192,20 +214,20 @@ class Detector:
         `storyline` is read only when the event is new to the detector.
         """
         rows = self._rows(ids)
-        event = int(self._workspace.state["next_event"]) if event is None else event
+        event = int(self.workspace.state["next_event"]) if event is None else event
         check_number("event", event, 1, 2**62, whole=True)
-        edits.move(self._workspace, rows, edits.group_rows(self._workspace, [event], [storyline])[0])
+        edits.move(self.workspace, rows, edits.group_rows(self.workspace, [event], [storyline])[0])
         return event
 
     def forget(self, ids: StoryId | Iterable[StoryId]) -> None:
         """Drop one story or several, so that nothing is matched with them again."""
         rows = self._rows(ids)
-        self._method.forget(rows + self._workspace.state["base"], self.position)
-        edits.forget(self._workspace, rows)
+        self.algorithm.forget(rows + self.workspace.state["base"], self.position)
+        edits.forget(self.workspace, rows)
 
     def _rows(self, ids: StoryId | Iterable[StoryId]) -> Array:
         wanted = set(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else {ids}
-        known, oldest = self._workspace.ids, self._workspace.oldest_row
+        known, oldest = self.workspace.ids, self.workspace.oldest_row
         rows = [row for row in range(oldest, len(known)) if known[row] in wanted]
         if missing := wanted - {known[row] for row in rows}:
             raise NotFoundError(f"no story with the id {missing.pop()!r} is in the detector's window.")
@@ -213,9 +235,9 @@ class Detector:
 
     def save(self, file: snapshot.File) -> None:
         """Write the whole state to a path or a binary stream. A file is replaced only once the new one is whole."""
-        options, own = self._method.saved()
-        arrays = self._workspace.arrays() | {f"method.{name}": array for name, array in own.items()}
-        header = {"method": self.method, "options": options, "clock": asdict(self._clock), "ids": self._workspace.ids}
+        options, own = self.algorithm.saved()
+        arrays = self.workspace.arrays() | {f"method.{name}": array for name, array in own.items()}
+        header = {"method": self.method, "options": options, "clock": asdict(self._clock), "ids": self.workspace.ids}
         snapshot.write(file, "detector", FORMAT, header, arrays)
 
     @classmethod
@@ -225,6 +247,6 @@ class Detector:
         detector = cls.__new__(cls)
         detector._set_up(header["method"], header["options"] | options)
         detector._clock = Clock(**header["clock"])
-        detector._workspace.restore(arrays, header["ids"])
-        detector._method.restore({name[7:]: array for name, array in arrays.items() if name.startswith("method.")})
+        detector.workspace.restore(arrays, header["ids"])
+        detector.algorithm.restore({name[7:]: array for name, array in arrays.items() if name.startswith("method.")})
         return detector

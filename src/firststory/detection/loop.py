@@ -1,7 +1,7 @@
 """The single pass. Methods differ only in how they weigh a story and choose its event.
 
-A method's parameters are a named tuple, its *rules*. Numba compiles the loop once for each class of rules, with the
-two functions that `register` tied to that class.
+A method's parameters and arrays are a named tuple, its *context*. Numba compiles the loop once for each class of
+context, with the two functions that `register` tied to that class.
 """
 
 from collections.abc import Callable
@@ -19,21 +19,21 @@ from firststory.kernels.compiler import OPTIONS, int64, kernel, step
 Stage = Callable[[Any, Memory, Scratch, Batch, int], None]
 
 
-def weigh(rules: Any, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
+def weigh(context: Any, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
     """Count the terms of the batch's story `at`, and store its features with `weights.keep`."""
 
 
-def choose(rules: Any, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
-    """Fill in that story's verdict. It arrives saying: new, with a novelty of 1."""
+def choose(context: Any, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
+    """Fill in that story's verdict. Unless it is changed, it says new, with a novelty of 1."""
 
 
-def register(stage: Stage, rules_class: type) -> Callable[[Stage], Stage]:
-    """Make the decorated function the `weigh` or `choose` of the method with these rules."""
+def register(stage: Stage, context_class: type) -> Callable[[Stage], Stage]:
+    """Make the decorated function the `weigh` or `choose` of the method with this context."""
 
     def decorate(function: Stage) -> Stage:
         @overload(stage, jit_options=OPTIONS, strict=False)  # type: ignore[untyped-decorator]
-        def _(rules: Any, *_others: Any) -> Stage | None:
-            return function if rules.instance_class is rules_class else None
+        def _(context: Any, *_others: Any) -> Stage | None:
+            return function if context.instance_class is context_class else None
 
         return function
 
@@ -41,7 +41,7 @@ def register(stage: Stage, rules_class: type) -> Callable[[Stage], Stage]:
 
 
 @kernel
-def run(rules: Any, memory: Memory, scratch: Scratch, batch: Batch, start: int) -> int:
+def run(context: Any, memory: Memory, scratch: Scratch, batch: Batch, start: int) -> int:
     """Decide the batch's stories from `start` on, until the index needs rebuilding. Returns where to go on."""
     state = memory.state[0]
     for at in range(start, len(batch.verdicts)):
@@ -53,18 +53,18 @@ def run(rules: Any, memory: Memory, scratch: Scratch, batch: Batch, start: int) 
         verdict["repeat"] = find_original(memory, batch.marks[at], row)
         repeated = memory.stories[story["original"] - state["base"]]["group"][EVENT] if verdict["repeat"] else NONE
         state["counted"] += 1
-        weigh(rules, memory, scratch, batch, at)
+        weigh(context, memory, scratch, batch, at)
         if verdict["repeat"] == REVISION:
             verdict["event"], verdict["new"], verdict["novelty"] = repeated, False, 0.0
         else:
-            choose(rules, memory, scratch, batch, at)
+            choose(context, memory, scratch, batch, at)
             if verdict["nearest"] != NONE and not verdict["new"]:
                 _explain(memory, scratch, row, verdict)
         if verdict["given"] != NONE:
             verdict["event"] = verdict["given"]
         if verdict["repeat"] != FRESH and verdict["event"] != repeated:
             verdict["repeat"], story["original"] = FRESH, NONE
-        story["member"] = verdict["repeat"] == FRESH or (verdict["repeat"] == COPY and rules.copies_count)
+        story["member"] = verdict["repeat"] == FRESH or (verdict["repeat"] == COPY and context.copies_count)
         _settle(memory, row, verdict)
         if story["member"]:
             index.insert(memory, row)

@@ -72,7 +72,7 @@ class Workspace:
             self.memory = self.memory._replace(postings=np.empty(room, at.POSTING))
         index.rebuild(self.memory._replace(terms=self.memory.terms[: self._table.size]))
 
-    def tidy_if_due(self) -> None:
+    def compact_if_due(self) -> None:
         surplus = self.oldest_row > max(self.state["window"] // 12, _LEAST_SURPLUS)
         # Either kind of tidying costs a rebuild of the index, so a sweep that can share one comes sooner.
         sweep = self._table.size > (1.15 if surplus else 2) * max(self._terms_after_sweep, _LEAST_TERMS)

@@ -32,7 +32,7 @@ NOT_SAVED = "<not saved>"
 
 @dataclasses.dataclass(kw_only=True)
 class Method:
-    """A subclass's fields are its options. It registers `weigh` and `choose` in the loop for its rules."""
+    """A subclass's fields are its options. It registers `weigh` and `choose` in the loop for its context."""
 
     window: int
 
@@ -48,7 +48,7 @@ class Method:
     def analyze(self, stories: Sequence[Story]) -> Any:
         """Whatever the method needs of the stories beyond their evidence. It may raise, and changes nothing."""
 
-    def rules(self, workspace: Workspace, batch: Batch, analyzed: Any) -> tuple[Any, ...]:
+    def context(self, workspace: Workspace, batch: Batch, analyzed: Any) -> tuple[Any, ...]:
         """The named tuple that the loop hands to the method's stages. It has a field `copies_count`."""
         raise NotImplementedError
 

@@ -1,6 +1,6 @@
 """On the very first run, a second process compiles a method's loop while this one compiles the analysis.
 
-They meet only in numba's cache. If the helper is late or fails, the loop is compiled here as it always would be.
+They share only the cache of kernels. If the helper is late or fails, the loop is compiled here as it always would be.
 """
 
 import subprocess
@@ -20,7 +20,7 @@ from firststory.kernels.keys import offsets
 
 
 @contextmanager
-def compiling_aside(method: str) -> Iterator[None]:
+def precompiling(method: str) -> Iterator[None]:
     with ExitStack() as stack:
 
         def start_helper() -> None:

@@ -20,7 +20,7 @@ from firststory.kernels.compiler import int64
 _NEVER = np.iinfo(np.int32).max
 
 
-class YangRules(NamedTuple):
+class YangContext(NamedTuple):
     novelty_threshold: float
     clustering_threshold: float
     most_terms: int
@@ -78,8 +78,8 @@ class Yang(Method):
         if with_idf and not (self.update_idf or self.background or workspace.state["counted"]):
             raise OptionError("IDF has nothing to count: it is not updated, and has no background. Allow one of them.")
 
-    def rules(self, workspace: Workspace, batch: Batch, analyzed: None) -> YangRules:
-        return YangRules(
+    def context(self, workspace: Workspace, batch: Batch, analyzed: None) -> YangContext:
+        return YangContext(
             float(self.novelty_threshold),
             math.inf if self.clustering_threshold is None else float(self.clustering_threshold),
             int(self.terms or _NEVER),
@@ -90,20 +90,20 @@ class Yang(Method):
         )
 
 
-@loop.register(loop.weigh, YangRules)
-def _weigh(rules: YangRules, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
+@loop.register(loop.weigh, YangContext)
+def _weigh(context: YangContext, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
     first, stop = batch.evidence.bounds[at], batch.evidence.bounds[at + 1]
     entries, terms, strengths = batch.evidence.entries[first:stop], batch.terms[first:stop], scratch.strengths
-    background = weights.background_size(batch.evidence.digests[at]) * rules.shipped_background
-    memory.state[0]["counted"] -= not rules.update_idf
+    background = weights.background_size(batch.evidence.digests[at]) * context.shipped_background
+    memory.state[0]["counted"] -= not context.update_idf
     highest = int64(1)
     for entry in entries:
         highest = max(highest, entry["count"])
     for i in range(len(entries)):
-        weights.count_term(memory, terms[i], int64(rules.update_idf), int64(weights.COUNT_LIFETIME))
-        idf = weights.idf(memory, terms[i], entries[i]["background"], background) if rules.with_idf else 1.0
-        strengths[i] = frequency_weight(rules.scaling, entries[i]["count"], highest) * idf
-    weights.keep_strongest(strengths[: len(entries)], rules.most_terms)
+        weights.count_term(memory, terms[i], int64(context.update_idf), int64(weights.COUNT_LIFETIME))
+        idf = weights.idf(memory, terms[i], entries[i]["background"], background) if context.with_idf else 1.0
+        strengths[i] = frequency_weight(context.scaling, entries[i]["count"], highest) * idf
+    weights.keep_strongest(strengths[: len(entries)], context.most_terms)
     squares = 0.0
     for strength in strengths[: len(entries)]:
         squares += strength * strength
@@ -112,21 +112,21 @@ def _weigh(rules: YangRules, memory: Memory, scratch: Scratch, batch: Batch, at:
             weights.keep(memory, scratch, entries, terms, i, strengths[i] / math.sqrt(squares), strengths[i] > 0)
 
 
-@loop.register(loop.choose, YangRules)
-def _choose(rules: YangRules, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
+@loop.register(loop.choose, YangContext)
+def _choose(context: YangContext, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
     state, verdict = memory.state[0], batch.verdicts[at]
     row, window = state["position"] - state["base"], state["window"]
     story = memory.stories[row]
     found = index.search(memory, memory.features[story["first"] : story["stop"]], window, scratch)
     best, nearest = 0.0, int64(NONE)
     for other in scratch.touched[:found]:
-        similarity = scratch.scores[other] * ((window - (row - 1 - other)) / window if rules.decay else 1.0)
+        similarity = scratch.scores[other] * ((window - (row - 1 - other)) / window if context.decay else 1.0)
         scratch.scores[other] = 0
         if similarity > best or (similarity == best and other > nearest):
             best, nearest = similarity, other
     best = min(best, 1.0)
-    verdict["novelty"], verdict["new"] = 1 - best, best <= rules.novelty_threshold
+    verdict["novelty"], verdict["new"] = 1 - best, best <= context.novelty_threshold
     if not verdict["new"]:
         verdict["nearest"] = nearest + state["base"]
-        if best > rules.clustering_threshold or rules.clustering_threshold == math.inf:
+        if best > context.clustering_threshold or context.clustering_threshold == math.inf:
             verdict["event"] = memory.stories[nearest]["group"][EVENT]

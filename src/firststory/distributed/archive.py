@@ -109,8 +109,8 @@ class RemoteArchive(Archive):
         return self._workers.submit(partial(tasks.assemble, work, numbers, places), *picked)
 
 
-def _recipe(method: Any) -> tasks.Recipe[Any]:
-    options = {field.name: getattr(method, field.name) for field in fields(method)}
+def _recipe(method: M) -> tasks.Recipe[M]:
+    options = {field.name: getattr(method, field.name) for field in fields(method)}  # type: ignore[arg-type]
     return tasks.Recipe(partial(type(method), **with_absolute_paths(options)))
 
 

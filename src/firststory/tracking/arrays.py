@@ -10,7 +10,7 @@ CHANNELS = 9
 WORDS, NAME_WORDS, FRAGMENTS, NAMES, PLACES, COUNTRIES, REGIONS, SOUNDS, SUBJECTS = range(CHANNELS)
 """A story is one unit vector in each channel. Those before NAMES belong to one language.
 
-SUBJECTS are the SOUNDS that a story dwells on. They keep their weight however common the stream makes them.
+SUBJECTS are the SOUNDS that are prominent in a story. They keep their weight however common the stream makes them.
 """
 BLEND = (0.35, 0.1, 0.0, 0.1, 0.1, 0.05, 0.0, 0.2, 0.1)
 """Each channel's part in the one figure that stands for overall likeness."""

@@ -80,10 +80,10 @@ def _sounds(stories: Sequence[Story], entries: Array, owners: Array, wanted: Arr
     texts = 2 * owners[origins] + (terms["flags"] & e.IN_TITLE == 0)
     spans = zip(texts.tolist(), terms["start"].tolist(), ends.tolist(), strict=True)
     keys = keys_of([sound for at, start, end in spans for sound in sounds_of(fields[at][start:end])])
-    heard = keys != keys_of([""])
+    has_sound = keys != keys_of([""])
     scores = terms["rank_score"] * np.where(terms["flags"] & e.IN_NAME, np.float32(3), np.float32(1))
     origins, keys, channels, scores = _merged(
-        owners, origins.repeat(2)[heard], ~keys[heard], scores.repeat(2)[heard], k.SOUNDS
+        owners, origins.repeat(2)[has_sound], ~keys[has_sound], scores.repeat(2)[has_sound], k.SOUNDS
     )
     yield origins, keys, channels, scores
     main = scores > SUBJECT_SCORE

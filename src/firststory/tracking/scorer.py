@@ -29,7 +29,7 @@ RAREST = 60
 MOST_RISE, _SHARE_STORIES = 4.0, 100
 
 
-class Known(NamedTuple):
+class TopicArrays(NamedTuple):
     """A topic as the kernel reads it."""
 
     states: Array
@@ -37,7 +37,7 @@ class Known(NamedTuple):
     vectors: Array  # of EXAMPLES and LEARNED
 
 
-class Sheet(NamedTuple):
+class Scores(NamedTuple):
     """Where the kernel works. It leaves a score and a row of features for each story."""
 
     scores: Array
@@ -48,28 +48,30 @@ class Sheet(NamedTuple):
 
 
 @kernel
-def score(topic: Known, networks: Array, stories: Profiles, sheet: Sheet, done: int, sure: float) -> tuple[int, float]:
+def score(
+    topic: TopicArrays, networks: Array, stories: Profiles, out: Scores, done: int, sure: float
+) -> tuple[int, float]:
     """Score the stories from `done` on. Stops at the first whose chance is above `sure`: returns its index and that."""
     state, traits = topic.states[0], topic.traits
-    _fill_slots(traits, sheet.slots)
+    _fill_slots(traits, out.slots)
     for story in range(done, len(stories.outlines)):
-        outline, features = stories.outlines[story], sheet.features[story]
-        _compare(traits, stories.traits[stories.bounds[story] : stories.bounds[story + 1]], sheet)
+        outline, features = stories.outlines[story], out.features[story]
+        _compare(traits, stories.traits[stories.bounds[story] : stories.bounds[story + 1]], out)
         language = language_row(state, outline["language"])
-        describe_likeness(language, sheet.sums, features)
+        describe_likeness(language, out.sums, features)
         describe_vectors(language, topic.vectors, stories.vectors[story], features)
         describe_circumstances(state, language, outline, features)
         own = rival = 0.0
-        for owner in range(len(sheet.sums)):
+        for owner in range(len(out.sums)):
             if owner < FIRST_NEGATIVE:
-                own = max(own, likeness(sheet.sums, owner))
+                own = max(own, likeness(out.sums, owner))
             else:
-                rival = max(rival, likeness(sheet.sums, owner))
-        doubt = max(outline["pace"] / BUSY_PACE, 1.0) ** BUSY_POWER
-        chance = 1 / (1 + doubt * math.exp(-log_odds(networks[0], features, sheet.layers)))
+                rival = max(rival, likeness(out.sums, owner))
+        busyness = max(outline["pace"] / BUSY_PACE, 1.0) ** BUSY_POWER
+        chance = 1 / (1 + busyness * math.exp(-log_odds(networks[0], features, out.layers)))
         chance /= 1 + (rival / (own + 0.01)) ** SHARPNESS
         chance *= stories.bounds[story] < stories.bounds[story + 1]
-        sheet.scores[story] = _allow_for_share(state, chance)
+        out.scores[story] = _allow_for_share(state, chance)
         if chance > sure:
             return story, chance
     return len(stories.outlines), 0.0
@@ -97,8 +99,8 @@ def _fill_slots(traits: Array, slots: Array) -> None:
 
 
 @step
-def _compare(traits: Array, story: Array, sheet: Sheet) -> None:
-    sums, slots, mask = sheet.sums, sheet.slots, len(sheet.slots) - 1
+def _compare(traits: Array, story: Array, out: Scores) -> None:
+    sums, slots, mask = out.sums, out.slots, len(out.slots) - 1
     for owner in range(len(sums)):
         for channel in range(CHANNELS):
             sums[owner, COSINE, channel] = sums[owner, COVER, channel] = sums[owner, CLUE, channel] = 0.0

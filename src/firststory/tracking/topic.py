@@ -86,23 +86,23 @@ class Topic:
         traits = _joined(self._parts)
         traits["owner"], traits["weight"] = owners, _unit_weights(traits, owners)
         lengths = np.sqrt((self._sums**2).sum(axis=1, keepdims=True))
-        self._known = scorer.Known(self._states, traits, self._sums / np.maximum(lengths, 1e-9))
+        self._arrays = scorer.TopicArrays(self._states, traits, self._sums / np.maximum(lengths, 1e-9))
 
     def _check_width(self, width: int) -> None:
         if width != self._sums.shape[1]:
             raise OptionError("this topic was started with another encoder. Use that one, or follow it afresh.")
 
-    def read(self, stories: Profiles, networks: Array) -> scorer.Sheet:
+    def read(self, stories: Profiles, networks: Array) -> scorer.Scores:
         """Score the stories in order."""
-        *_, (_, sheet) = self.stretches(stories, networks, learning=True)
-        return sheet
+        *_, (_, out) = self.stretches(stories, networks, learning=True)
+        return out
 
-    def stretches(self, stories: Profiles, networks: Array, *, learning: bool) -> Iterator[tuple[slice, scorer.Sheet]]:
+    def stretches(self, stories: Profiles, networks: Array, *, learning: bool) -> Iterator[tuple[slice, scorer.Scores]]:
         """Score the stories, pausing each time before the topic changes."""
         self._check_width(stories.vectors.shape[1])
         count, done = len(stories.outlines), 0
         most_traits = k.FIRST_NEGATIVE * MOST_TRAITS + self.negatives * MOST_NEGATIVE_TRAITS
-        sheet = scorer.Sheet(
+        out = scorer.Scores(
             np.empty(count),
             np.empty((count, features.FEATURES), np.float32),
             np.empty((len(self._parts), features.MEASURES, k.CHANNELS)),
@@ -110,8 +110,8 @@ class Topic:
             np.zeros((3, FIRST), np.float32),
         )
         while True:
-            sure, chance = scorer.score(self._known, networks, stories, sheet, done, SURE if learning else 1.0)
-            yield slice(done, min(sure + 1, count)), sheet
+            sure, chance = scorer.score(self._arrays, networks, stories, out, done, SURE if learning else 1.0)
+            yield slice(done, min(sure + 1, count)), out
             if sure == count:
                 return
             self._learn(stories.of(sure), chance)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import asdict
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from firststory.detection.encoders import EncoderChoice, make_encoder
 from firststory.detection.linker.model import Model
 from firststory.detection.method import check_number
 from firststory.detection.reasons import explain
-from firststory.files import as_stories, as_story
+from firststory.files import StoryInput, as_stories, as_story
 from firststory.tracking.arrays import BLEND, Profiles
 from firststory.tracking.model import TrackingModel
 from firststory.tracking.profiles import Draft, Stream, draft, vectors_of
@@ -56,6 +56,7 @@ FORMAT = 1
 THRESHOLD = 0.09
 """Where a miss, at TDT's ten times the cost of a false alarm, is expected to cost as much as one."""
 TopicName = StoryId | None
+Examples: TypeAlias = Story | Mapping[str, Any] | StoryInput
 _Drafted = tuple[Sequence[Story], Evidence, Draft]
 
 
@@ -97,8 +98,8 @@ class Tracker:
 
     def __init__(
         self,
-        examples: Any = (),
-        negatives: Any = (),
+        examples: Examples = (),
+        negatives: Examples = (),
         *,
         threshold: float | None = None,
         encoder: EncoderChoice | None = None,
@@ -106,7 +107,10 @@ class Tracker:
         places: "OwnPlaces | None" = None,
         analyzer: Analyzer | None = None,
     ) -> None:
-        """`examples` and `negatives` start a topic without a name. `analyzer` is that of any evidence given later."""
+        """The parameters are those of `firststory.track`, but `examples` and `negatives` are whole stories or texts.
+
+        They start a topic without a name. `analyzer` is the one that made any `evidence` that is given later.
+        """
         self.threshold = THRESHOLD if threshold is None else threshold
         check_number("threshold", self.threshold, 0, 1)
         if analyzer and places is not None:
@@ -125,7 +129,7 @@ class Tracker:
         """How many stories it has been given."""
         return self._stream.position
 
-    def follow(self, examples: Any = (), negatives: Any = (), *, name: TopicName = None) -> None:
+    def follow(self, examples: Examples = (), negatives: Examples = (), *, name: TopicName = None) -> None:
         """Start a topic, or give one more examples or negative examples: texts, dicts or `Story` objects."""
         examples, negatives = _listed(examples), _listed(negatives)
         if not examples and name not in self.topics:
@@ -148,18 +152,20 @@ class Tracker:
             raise NotFoundError(f"no topic is named {name!r}. Start it with follow().")
         return self.topics[name]
 
-    def add(self, story: Any) -> Records[Match]:
+    def add(self, story: Story | Mapping[str, Any] | str) -> Records[Match]:
         """Score one story: a match for each topic."""
         return self.add_many([as_story(story)])
 
-    def add_many(self, stories: Any, evidence: Evidence | None = None) -> Records[Match]:
+    def add_many(self, stories: StoryInput, evidence: Evidence | None = None) -> Records[Match]:
         """Score dicts, `Story` objects, a data frame or a file. `evidence` spares analysing them a second time."""
         matches: Records[Match] = Records()
         for analyzed in self._batches(stories, evidence, counting=True):
             matches += self.matches(analyzed, 0, len(analyzed.ids))
         return matches
 
-    def look_back(self, stories: Any, evidence: Evidence | None = None, *, name: TopicName = None) -> Records[Match]:
+    def look_back(
+        self, stories: StoryInput, evidence: Evidence | None = None, *, name: TopicName = None
+    ) -> Records[Match]:
         """Score earlier stories against a topic as it is now. Nothing changes."""
         topic = deepcopy(self._topic(name))
         matches: Records[Match] = Records()
@@ -178,7 +184,7 @@ class Tracker:
         return iter([self.analyze(stories, evidence, counting=counting)] if stories else [])
 
     def analyze(self, stories: Sequence[Story], evidence: Evidence | None = None, *, counting: bool = True) -> Analyzed:
-        """The first half of adding a batch. It depends on no topic."""
+        """Analyse a batch for `matches`. The result depends on no topic."""
         return self._weighed(self._drafted(stories, evidence), counting)
 
     def analyze_ahead(self, batches: Iterable[list[Story]]) -> Iterator[Analyzed]:
@@ -197,7 +203,7 @@ class Tracker:
         return Analyzed(stories, ids, evidence, profiles)
 
     def matches(self, analyzed: Analyzed, start: int, stop: int) -> list[Match]:
-        """The second half, for some of the batch: story by story, and for each story topic by topic."""
+        """Score some of an analysed batch: story by story, and for each story topic by topic."""
         columns = [self._read(analyzed, start, stop, name, topic, learning=True) for name, topic in self.topics.items()]
         return [match for row in zip(*columns, strict=True) for match in row]
 
@@ -206,8 +212,8 @@ class Tracker:
     ) -> list[Match]:
         matches = []
         stories = analyzed.profiles.part(start, stop)
-        for stretch, sheet in topic.stretches(stories, self._model.networks, learning=learning):
-            for at, score in enumerate(sheet.scores[stretch].round(6).tolist(), start + stretch.start):
+        for stretch, out in topic.stretches(stories, self._model.networks, learning=learning):
+            for at, score in enumerate(out.scores[stretch].round(6).tolist(), start + stretch.start):
                 if score > self.threshold:
                     reasons = why(analyzed.stories[at], analyzed.evidence, analyzed.profiles, at, topic)
                     matches.append(Match(analyzed.ids[at], score, True, reasons, name))

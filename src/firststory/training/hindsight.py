@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firststory.clustering.hindsight.pairs import Pairs, agreed, merged, pairs_of
-from firststory.clustering.hindsight.passes import Reading, read_both_ways
+from firststory.clustering.hindsight.passes import LinkGraph, link_both_ways
 from firststory.clustering.sparse import Collector, Groups, add_up, products
 from firststory.core.batches import batched
 from firststory.detection.arrays import EVENT
@@ -17,15 +17,15 @@ from firststory.kernels.compiler import Array
 from firststory.kernels.keys import keys_of
 from firststory.training import linker
 from firststory.training.augmentation.variants import BACKGROUND, Stream, variants
-from firststory.training.examples import Lessons, join
+from firststory.training.examples import Examples, join
 from firststory.training.optimizer import fit
 
 STEPS = 3000
 FEW_EVENTS = 100
 
 
-class Example(NamedTuple):
-    reading: Reading
+class LabelledGraph(NamedTuple):
+    graph: LinkGraph
     labels: list[object]
 
 
@@ -36,65 +36,67 @@ def halves(stream: Stream) -> tuple[Stream, Stream]:
     return [one for one in stream if one.event in first], [one for one in stream if one.event not in first]
 
 
-def examples_of(streams: Sequence[Stream], background: Stream) -> list[list[list[Example]]]:
+def graphs_of(streams: Sequence[Stream], background: Stream) -> list[list[list[LabelledGraph]]]:
     """By half and stream, its variants as read by a linker fitted to the other halves.
 
     A linker is too sure on the stories that it was fitted to, and would teach the network to trust it too much.
     """
-    folds, examples = list(zip(*map(halves, streams), strict=True)), []
+    folds, graphs = list(zip(*map(halves, streams), strict=True)), []
     for own, others in (folds, folds[::-1]):
         families = [linker.family_of(stream, background, None, 0) for stream in others]
         options = {"model": linker.learn(Model.shipped(False), EVENT, families, 0, linker.ROUNDS, refine=True)}
         analyze = Detector(model=options["model"]).analyze
-        examples.append(
+        graphs.append(
             [
                 [
-                    Example(read_both_ways(map(analyze, batched(one)), options), [story.event for story in one])
+                    LabelledGraph(link_both_ways(map(analyze, batched(one)), options), [story.event for story in one])
                     for one in variants(stream, background, random.Random(0))
                 ]
                 for stream in own
             ]
         )
-    return examples
+    return graphs
 
 
-def fit_network(families: Sequence[Sequence[Example]]) -> Array:
+def fit_network(families: Sequence[Sequence[LabelledGraph]]) -> Array:
     """First from the pairs that right merges lead to, then also from those that its own do. Families count equally."""
-    chance, network, lessons = np.random.default_rng(0), None, []
-    reading = families[0][0].reading
-    directions = np.array([direction for direction, _ in pairs_of(reading, agreed(reading)).clues.values()])
+    rng, network, examples = np.random.default_rng(0), None, []
+    graph = families[0][0].graph
+    directions = np.array([direction for direction, _ in pairs_of(graph, agreed(graph)).clues.values()])
     for _ in range(2):
         for family in families:
-            taught = join([_lessons(example, network) for example in family])
-            lessons.append(taught._replace(weights=taught.weights / sum(len(example.labels) for example in family)))
-        network = fit(join(lessons), STEPS, chance, directions)
+            used = join([_examples(labelled_graph, network) for labelled_graph in family])
+            examples.append(
+                used._replace(weights=used.weights / sum(len(labelled_graph.labels) for labelled_graph in family))
+            )
+        network = fit(join(examples), STEPS, rng, directions)
     return np.asarray(network)
 
 
-def _lessons(example: Example, network: Array | None) -> Lessons:
+def _examples(labelled_graph: LabelledGraph, network: Array | None) -> Examples:
     rounds = []
 
-    def judge(groups: Array, pairs: Pairs) -> Array:
-        shares, known = _shares_of_mates(example.labels, groups, pairs)
+    def score_pairs(groups: Array, pairs: Pairs) -> Array:
+        shares, known = _shares_of_same_label(labelled_graph.labels, groups, pairs)
         inputs, targets = pairs.inputs(), np.column_stack([shares, 1 - shares]).astype(np.float32)
         weights = np.sqrt(np.bincount(groups))[pairs.small]
         rounds.append(
-            Lessons(inputs[known, None].astype(np.float16), known[known, None], targets[known], weights[known])
+            Examples(inputs[known, None].astype(np.float16), known[known, None], targets[known], weights[known])
         )
         return shares - 0.5 if network is None else pairs.log_odds(network)
 
-    merged(example.reading, agreed(example.reading), judge)
-    lessons = join(rounds)
-    return lessons._replace(weights=lessons.weights / len(rounds))
+    merged(labelled_graph.graph, agreed(labelled_graph.graph), score_pairs)
+    examples = join(rounds)
+    return examples._replace(weights=examples.weights / len(rounds))
 
 
-def _shares_of_mates(labels: list[object], groups: Array, pairs: Pairs) -> tuple[Array, Array]:
+def _shares_of_same_label(labels: list[object], groups: Array, pairs: Pairs) -> tuple[Array, Array]:
     """How often a story of one side and one of the other share their label, and whether the labels say."""
     labelled = np.array([label is not None for label in labels])
     background = np.array([label == BACKGROUND for label in labels])
     collector = Collector()
     collector.add(keys_of(list(map(repr, labels))), labelled & ~background, np.ones(len(labels), np.int64))
-    mates = products(add_up(collector.vectors(), Groups.of(groups)), pairs.large, pairs.small)
+    same_label = products(add_up(collector.vectors(), Groups.of(groups)), pairs.large, pairs.small)
     judged, unrelated = np.bincount(groups, labelled), np.bincount(groups, background)
     couples = judged[pairs.small] * judged[pairs.large] - unrelated[pairs.small] * unrelated[pairs.large]
-    return mates / np.maximum(couples, 1), couples > 0
+    return same_label / np.maximum(couples, 1), couples > 0

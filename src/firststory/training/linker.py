@@ -9,16 +9,15 @@ import numpy as np
 
 from firststory.core.batches import batched
 from firststory.core.errors import InputError
-from firststory.detection.arrays import EVENT
 from firststory.detection.detector import Analyzed, Detector
 from firststory.detection.linker.arrays import WIDTH
+from firststory.detection.linker.inspector import Inspector
 from firststory.detection.linker.model import Model
-from firststory.detection.linker.open_detector import OpenDetector
 from firststory.training import optimizer
 from firststory.training.augmentation.languages import translated
 from firststory.training.augmentation.variants import BACKGROUND, Stream, among, variants
 from firststory.training.augmentation.vectors import VariedEncoder
-from firststory.training.examples import Lessons, join, label_of, lessons_from
+from firststory.training.examples import Examples, examples_from, join, label_of
 
 ROUNDS, REFINING_ROUNDS = (400, 700, 2500), (400, 700)
 """Steps of fitting in each round. A round learns from the decisions of the model that the last one made."""
@@ -30,16 +29,16 @@ Family = list[list[Analyzed]]
 
 
 def untrained(reads_vectors: bool) -> Model:
-    return Model(np.array([optimizer.first_guess(WIDTH, FIRST_COSINE)] * 2), reads_vectors)
+    return Model(np.array([optimizer.initial_network(WIDTH, FIRST_COSINE)] * 2), reads_vectors)
 
 
 def family_of(stream: Stream, background: Stream, encoder: VariedEncoder | None, seed: int) -> Family:
     """With all its variants, for a model that must serve any feed."""
-    chance, family = np.random.default_rng(seed), _analyzed(variants(stream, background, random.Random(seed)))
-    family += [[translated(batch, chance) for batch in one] for one in family[1:2]]
+    rng, family = np.random.default_rng(seed), _analyzed(variants(stream, background, random.Random(seed)))
+    family += [[translated(batch, rng) for batch in one] for one in family[1:2]]
     if encoder is None:
         return family
-    wordless = [[translated(batch, chance, wholly=True) for batch in one] for one in family[:2]]
+    wordless = [[translated(batch, rng, wholly=True) for batch in one] for one in family[:2]]
     varied = [encoder.add_vectors(one, distorted=number % 4 == 3) for number, one in enumerate(family)]
     return varied + [encoder.add_vectors(one, distorted=bool(number)) for number, one in enumerate(wordless)]
 
@@ -59,28 +58,28 @@ def learn(
     model: Model, level: int, families: Sequence[Family], seed: int, rounds: Sequence[int], refine: bool = False
 ) -> Model:
     """The model with a new network for this level: one that stays near the old one, if it is to `refine` that."""
-    chance, earlier, start = np.random.default_rng(seed), None, model.networks[level] if refine else None
+    rng, earlier, start = np.random.default_rng(seed), None, model.networks[level] if refine else None
     model = replace(model, networks=model.networks.copy())
     for steps in rounds:
-        lessons = join([_lessons_of(family, model, level) for family in families])
-        if not len(lessons.weights):
+        examples = join([_examples_of(family, model, level) for family in families])
+        if not len(examples.weights):
             if not refine:
                 raise InputError("no two labelled stories share a word, so there is nothing to learn. Give their text.")
             break
-        taught = join([lessons, earlier]) if earlier else lessons
-        most = optimizer.refining_steps(lessons) if refine else steps
-        model.networks[level] = optimizer.fit(taught, min(steps, most), chance, start=start)
-        earlier = lessons._replace(weights=lessons.weights * EARLIER_ROUND_WEIGHT)
+        used = join([examples, earlier]) if earlier else examples
+        most = optimizer.refining_steps(examples) if refine else steps
+        model.networks[level] = optimizer.fit(used, min(steps, most), rng, start=start)
+        earlier = examples._replace(weights=examples.weights * EARLIER_ROUND_WEIGHT)
     return model
 
 
-def _lessons_of(family: Family, model: Model, level: int) -> Lessons:
-    lessons = join([lessons_from(_detector(model), batches, level) for batches in family])
-    return lessons._replace(weights=lessons.weights / max(len(lessons.weights), 1))
+def _examples_of(family: Family, model: Model, level: int) -> Examples:
+    examples = join([examples_from(_detector(model), batches, level) for batches in family])
+    return examples._replace(weights=examples.weights / max(len(examples.weights), 1))
 
 
-def _detector(model: Model) -> OpenDetector:
-    return OpenDetector(model=model, encoder="vectors" if model.reads_vectors else None)
+def _detector(model: Model) -> Inspector:
+    return Inspector(model=model, encoder="vectors" if model.reads_vectors else None)
 
 
 def grouping_error(model: Model, level: int, families: Sequence[Family]) -> float:
@@ -88,14 +87,14 @@ def grouping_error(model: Model, level: int, families: Sequence[Family]) -> floa
     return float(np.mean([_grouping_error(_detector(model), family[-1], level) for family in families]))
 
 
-def _grouping_error(detector: Detector, batches: list[Analyzed], level: int) -> float:
+def _grouping_error(detector: Inspector, batches: list[Analyzed], level: int) -> float:
     members: defaultdict[int, Counter[Hashable]] = defaultdict(Counter)
     sizes: Counter[Hashable] = Counter()
     error = 0.0
     for analyzed in batches:
-        for story, decision in zip(analyzed.stories, detector.decide(analyzed), strict=True):
+        for story, own in zip(analyzed.stories, detector.decide(analyzed).groups[:, level].tolist(), strict=True):
             if (label := label_of(story, level)) is not None:
-                group = members[decision.event if level == EVENT else decision.storyline]
+                group = members[own]
                 group[label] += 1
                 if story.event != BACKGROUND:
                     sizes[label] += 1

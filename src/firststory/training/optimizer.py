@@ -5,17 +5,17 @@ import numpy as np
 from firststory.detection.linker.arrays import DIRECTIONS
 from firststory.detection.linker.network import FIRST, SECOND, activations, batch_log_odds, layers_of, network_type
 from firststory.kernels.compiler import Array
-from firststory.training.examples import Lessons, yes_or_no
+from firststory.training.examples import Examples, yes_or_no
 
 BATCH, RATE, DECAY, DROPOUT = 256, 0.01, 0.3, 0.03
-EXACT_DECAY, PANEL = 0.05, 4
-REFINING_RATE, REFINING_LESSONS_A_STEP = 0.001, 20
+EXACT_DECAY, ENSEMBLE = 0.05, 4
+REFINING_RATE, REFINING_EXAMPLES_A_STEP = 0.001, 20
 
 
 def fit(
-    lessons: Lessons,
+    examples: Examples,
     steps: int,
-    chance: np.random.Generator,
+    rng: np.random.Generator,
     directions: Array = DIRECTIONS,
     start: Array | None = None,
     *,
@@ -27,11 +27,11 @@ def fit(
     Targets that are `exact` have no noise to guard against, so there is little decay and no dropout.
     """
     decay, dropout = (EXACT_DECAY, 0.0) if exact else (DECAY, DROPOUT)
-    drawn = chance.choice(len(lessons.weights), (steps, BATCH), p=lessons.weights / lessons.weights.sum(dtype=float))
-    sample = lessons.inputs[drawn[:40].ravel()][lessons.offered[drawn[:40].ravel()]].astype(np.float32)
+    drawn = rng.choice(len(examples.weights), (steps, BATCH), p=examples.weights / examples.weights.sum(dtype=float))
+    sample = examples.inputs[drawn[:40].ravel()][examples.offered[drawn[:40].ravel()]].astype(np.float32)
     centre, scale = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.1)
     layers = [
-        (chance.standard_normal((inputs + 1, outputs)) / inputs**0.5 * 0.5).astype(np.float32)
+        (rng.standard_normal((inputs + 1, outputs)) / inputs**0.5 * 0.5).astype(np.float32)
         for inputs, outputs in ((len(directions), FIRST), (FIRST, SECOND), (SECOND, 1))
     ]
     layers[0][:-1][sample.std(axis=0) == 0] = 0  # a clue that never varied here must not matter elsewhere
@@ -44,11 +44,11 @@ def fit(
     _make_monotone(layers, directions)
     means, squares = [np.zeros_like(layer) for layer in layers], [np.zeros_like(layer) for layer in layers]
     for step, rows in enumerate(drawn, 1):
-        offered = lessons.offered[rows]
-        inputs = (lessons.inputs[rows][offered] - centre) / scale
-        inputs *= chance.random(inputs.shape, np.float32) > dropout
+        offered = examples.offered[rows]
+        inputs = (examples.inputs[rows][offered] - centre) / scale
+        inputs *= rng.random(inputs.shape, np.float32) > dropout
         rate = (RATE if start is None else REFINING_RATE) * min(step / 50, 1 - step / (steps + 1))
-        gradients = _gradients(layers, inputs, offered, lessons.targets[rows])
+        gradients = _gradients(layers, inputs, offered, examples.targets[rows])
         for layer, anchor, gradient, mean, square in zip(layers, anchors, gradients, means, squares, strict=True):
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient * gradient - square)
@@ -60,17 +60,17 @@ def fit(
     return np.array(tuple(layers), network_type(len(directions)))
 
 
-def fit_to_a_panel(lessons: Lessons, steps: int, chance: np.random.Generator, directions: Array) -> Array:
-    """For lessons of yes or no: fit several networks, and then one to their mean, which owes less to chance."""
-    rows = lessons.inputs[:, 0].astype(np.float32)
-    odds = np.mean([batch_log_odds(fit(lessons, steps, chance, directions), rows) for _ in range(PANEL)], axis=0)
-    agreed = yes_or_no(rows, (1 + np.tanh(odds / 2)) / 2, lessons.weights)
-    return fit(agreed, 2 * steps, chance, directions, exact=True)
+def fit_to_an_ensemble(examples: Examples, steps: int, rng: np.random.Generator, directions: Array) -> Array:
+    """For yes-or-no examples: fit several networks, and then one to their mean, which owes less to chance."""
+    rows = examples.inputs[:, 0].astype(np.float32)
+    odds = np.mean([batch_log_odds(fit(examples, steps, rng, directions), rows) for _ in range(ENSEMBLE)], axis=0)
+    agreed = yes_or_no(rows, (1 + np.tanh(odds / 2)) / 2, examples.weights)
+    return fit(agreed, 2 * steps, rng, directions, exact=True)
 
 
-def refining_steps(lessons: Lessons) -> int:
-    """As many as so few lessons bear. More would learn them by heart."""
-    return 50 + len(lessons.weights) // REFINING_LESSONS_A_STEP
+def refining_steps(examples: Examples) -> int:
+    """Few steps for few examples: more would overfit."""
+    return 50 + len(examples.weights) // REFINING_EXAMPLES_A_STEP
 
 
 def _make_monotone(layers: list[Array], directions: Array) -> None:
@@ -95,8 +95,8 @@ def _gradients(layers: list[Array], inputs: Array, offered: Array, targets: Arra
     return gradients[::-1]
 
 
-def first_guess(width: int, least: float) -> Array:
-    """A network that says yes where its first input is above `least`: something to make the first mistakes with."""
+def initial_network(width: int, least: float) -> Array:
+    """A network that says yes where its first input is above `least`: the start of the first round."""
     network = np.zeros((), network_type(width))
     network["first"][0, 0], network["second"][0, 0], network["output"][[0, -1], 0] = 1, 1, (20, -20 * least)
     return network

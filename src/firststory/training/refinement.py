@@ -1,4 +1,4 @@
-"""Move a shipped model towards a user's labels, only as far as labels that it has not seen bear out."""
+"""Move a shipped model towards a user's labels, only as far as that helps on held-out labels."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -29,12 +29,12 @@ def refined(
 ) -> M:
     """Learn from each half, try the result on the other, and average the two.
 
-    Half way from the shipped weights is nearly always safe, and all the way often is not. So the first need only be
-    better on the whole, and the second must be better still on both halves.
+    The result moves half way from the shipped weights if that lowers the mean error. It moves all the way only if
+    that is better still on both halves, since a full step often overfits.
     """
-    taught = [learn(half) for half in both]
+    used = [learn(half) for half in both]
     before, half_way, all_the_way = (
-        np.array([error(_between(shipped, one, share), half) for one, half in zip(taught, both[::-1], strict=True)])
+        np.array([error(_between(shipped, one, share), half) for one, half in zip(used, both[::-1], strict=True)])
         for share in (0, 0.5, 1)
     )
     share, after = (1, all_the_way) if (all_the_way < half_way).all() else (0.5, half_way)
@@ -43,7 +43,7 @@ def refined(
         log.warning("%s That is no better, so the shipped weights are kept. More labels may help.", figures)
         return shipped
     log.info(figures)
-    return _between(shipped, _between(taught[0], taught[1], 0.5), share)
+    return _between(shipped, _between(used[0], used[1], 0.5), share)
 
 
 def _between(start: M, end: M, share: float) -> M:

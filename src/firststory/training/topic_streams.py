@@ -14,25 +14,25 @@ from firststory.detection.encoders import Encoder
 from firststory.kernels.compiler import Array
 from firststory.tracking.arrays import Profiles
 from firststory.tracking.profiles import Stream, draft, vectors_of
-from firststory.training.augmentation.broad_topics import crowds
+from firststory.training.augmentation.broad_topics import broad_streams
 from firststory.training.augmentation.languages import translate_traits
 from firststory.training.augmentation.variants import cut_one
 
 LEAST_STORIES, FULL_STORIES = 3, 5
 MOST_COUNTED_TOPICS = 300
-CROWD_SHARE = 0.04
+BROAD_SHARE = 0.04
 UNLABELLED = -1
 
 
-class Course(NamedTuple):
-    """A stream that is ready to be tracked. `examples` are the same stories as they are given as examples."""
+class TopicStream(NamedTuple):
+    """A stream that is ready to be tracked. `seeds` are the same stories in the form in which a user gives examples."""
 
     stories: Profiles
-    examples: Profiles
+    seeds: Profiles
     labels: Array
     weight: float
     dormancy: float = 0.15
-    """The share of its topics that are made to have slept since their examples."""
+    """The share of its topics that are given a long silence after their examples."""
 
 
 class _Analysed(NamedTuple):
@@ -53,35 +53,35 @@ class _Analysed(NamedTuple):
     def profiles(self) -> Profiles:
         return Stream().advance(self.stories, draft(*self))
 
-    def translated(self, languages: int, chance: np.random.Generator) -> Profiles:
+    def translated(self, languages: int, rng: np.random.Generator) -> Profiles:
         drafted = draft(*self)
-        translate_traits(drafted, self.evidence, languages, chance)
+        translate_traits(drafted, self.evidence, languages, rng)
         return Stream().advance(self.stories, drafted)
 
 
-def courses_of(stories: list[Story], encoder: Encoder | None, chance: np.random.Generator) -> Iterator[Course]:
+def topic_streams_of(stories: list[Story], encoder: Encoder | None, rng: np.random.Generator) -> Iterator[TopicStream]:
     """The stream as it is, and then its variants. Its weight grows slowly with its topics."""
     labels, analyzer = _numbered_events(stories), Analyzer()
     sizes = np.array(list(map(len, topics_in(labels))))
     if not len(sizes):
         return
-    # An event of three stories is one day's coverage. Who tracks it wants the next day's too, whatever its label.
+    # Small events weigh little: their labels cover one day, but a user who tracks one wants the next day's too.
     weight = min(np.where(sizes >= FULL_STORIES, 1, 0.02).sum(), MOST_COUNTED_TOPICS) ** 0.5
-    crowd_weight = min(len(sizes), MOST_COUNTED_TOPICS) ** 0.5
+    broad_weight = min(len(sizes), MOST_COUNTED_TOPICS) ** 0.5
     analysed = _Analysed.of(stories, analyzer, encoder)
     whole = analysed.profiles()
-    yield Course(whole, whole, labels, weight * (2 if any(story.path for story in stories) else 1))
-    foreign = analysed.translated(3, chance)
-    yield Course(foreign, foreign, labels, weight / 8)
+    yield TopicStream(whole, whole, labels, weight * (2 if any(story.path for story in stories) else 1))
+    foreign = analysed.translated(3, rng)
+    yield TopicStream(foreign, foreign, labels, weight / 8)
     if any(story.title and story.text for story in stories):
-        cut = [[cut_one(story, 0) if chance.random() < share else story for story in stories] for share in (0.6, 1)]
+        cut = [[cut_one(story, 0) if rng.random() < share else story for story in stories] for share in (0.6, 1)]
         mixed, titles = (_Analysed.of(one, analyzer, encoder).profiles() for one in cut)
-        yield Course(mixed, mixed, labels, weight / 3)
-        yield Course(whole, titles, labels, weight / 4)
-    for positions, subjects in crowds(stories, analysed.evidence, chance):
-        crowd = analysed.take(positions)
-        for profiles, share in ((crowd.profiles(), CROWD_SHARE), (crowd.translated(5, chance), 4 * CROWD_SHARE)):
-            yield Course(profiles, profiles, subjects, crowd_weight * share, dormancy=0.8)
+        yield TopicStream(mixed, mixed, labels, weight / 3)
+        yield TopicStream(whole, titles, labels, weight / 4)
+    for positions, subjects in broad_streams(stories, analysed.evidence, rng):
+        broad = analysed.take(positions)
+        for profiles, share in ((broad.profiles(), BROAD_SHARE), (broad.translated(5, rng), 4 * BROAD_SHARE)):
+            yield TopicStream(profiles, profiles, subjects, broad_weight * share, dormancy=0.8)
 
 
 def topics_in(labels: Array) -> list[list[int]]:

@@ -14,13 +14,13 @@ from firststory.core.story import Story
 from firststory.detection.encoders import EncoderChoice, make_encoder
 from firststory.detection.linker.model import Model
 from firststory.detection.method import check_number
-from firststory.files import Stories, read
+from firststory.files import Stories, StoryInput, read
 from firststory.tracking.model import TrackingModel
 from firststory.training import linker, tracker
 from firststory.training.augmentation.variants import Stream
 from firststory.training.augmentation.vectors import VariedEncoder
 from firststory.training.refinement import halves, refined
-from firststory.training.topic_streams import LEAST_STORIES, Course, courses_of
+from firststory.training.topic_streams import LEAST_STORIES, TopicStream, topic_streams_of
 
 LEAST_FOLLOW_UPS = 20
 LEVELS = ("events", "storylines")
@@ -29,23 +29,25 @@ log = logging.getLogger("firststory")
 
 
 def train(
-    streams: Any,
+    streams: StoryInput | Iterable[StoryInput],
     *,
-    storylines: Any = None,
-    background: Any = None,
+    storylines: StoryInput | Iterable[StoryInput] | None = None,
+    background: StoryInput | None = None,
     encoder: EncoderChoice | None = None,
     tracking: bool = False,
     from_scratch: bool = False,
     seed: int = 0,
 ) -> Model:
-    """Fit a model for `detect` to one labelled stream or a list of them. A story's `event` field is its label.
+    """Fit a model to labelled stories. It refines the shipped model, and keeps that unless the new one does better.
 
-    It refines the shipped model, and keeps that unless the new one does better on stories that it has not seen.
-
-    storylines: streams whose `path` starts with a storyline's label. Without any, the shipped storyline network stays.
-    background: unlabelled news, mixed in as stories of no event.
-    tracking: fit a model for `track` instead.
-    from_scratch: do not start from the shipped model, nor check against it. That takes thousands of labels.
+    Args:
+        streams: One stream or a list of them. A story's `event` field is its label.
+        storylines: Streams whose `path` starts with a storyline's label. Without any, the shipped network stays.
+        background: Unlabelled news, mixed in as stories of no event.
+        encoder: Train with sentence vectors. The model must then be used with them.
+        tracking: Fit a model for `track`, in place of one for `detect` and `cluster`.
+        from_scratch: Do not start from the shipped model, nor check against it. That takes thousands of labels.
+        seed: The same seed and streams give the same model.
     """
     check_number("seed", seed, 0, whole=True)
     levels = [_read(streams, "streams"), [] if storylines is None else _read(storylines, "storylines")]
@@ -57,11 +59,11 @@ def train(
             raise OptionError("tracking learns from neither storylines nor a background. Give only labelled streams.")
         return _tracker(levels[0], encoder, from_scratch, seed)
     model, varied = Model.shipped(encoder is not None), None if encoder is None else VariedEncoder(encoder, seed)
-    taught = _new_linker if from_scratch else _refined_linker
+    used = _new_linker if from_scratch else _refined_linker
     for level, given in enumerate(levels):
         if given:
             log.info("Learning %s from %s stories.", LEVELS[level], f"{sum(map(len, given)):,}")
-            model = taught(model, level, given, others, varied, seed)
+            model = used(model, level, given, others, varied, seed)
     return model
 
 
@@ -90,18 +92,20 @@ def _tracker(streams: list[Stream], choice: EncoderChoice | None, from_scratch: 
     if max(sizes) < LEAST_STORIES:
         raise InputError(f"no event has {LEAST_STORIES} stories, so there is no topic to track. Label some that do.")
     log.info("Learning to track from %s stories.", f"{sum(map(len, streams)):,}")
-    chance, encoder = np.random.default_rng(seed), None if choice is None else make_encoder(choice)
+    rng, encoder = np.random.default_rng(seed), None if choice is None else make_encoder(choice)
     if from_scratch:
-        return tracker.learn([course for stream in streams for course in courses_of(stream, encoder, chance)], seed)
+        return tracker.learn(
+            [topic_stream for stream in streams for topic_stream in topic_streams_of(stream, encoder, rng)], seed
+        )
 
-    def without_variants(half: tuple[Stream, ...]) -> list[Course]:
-        return [course for stream in half for course in islice(courses_of(stream, encoder, chance), 1)]
+    def without_variants(half: tuple[Stream, ...]) -> list[TopicStream]:
+        return [topic_stream for stream in half for topic_stream in islice(topic_streams_of(stream, encoder, rng), 1)]
 
     shipped = TrackingModel.shipped(encoder is not None)
     return refined(
         shipped,
         list(map(without_variants, _halves(streams))),
-        lambda courses: tracker.learn(courses, seed, shipped),
+        lambda topic_streams: tracker.learn(topic_streams, seed, shipped),
         tracker.tracking_cost,
         "tracking cost",
     )

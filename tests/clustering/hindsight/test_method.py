@@ -5,7 +5,7 @@ from streams import made_up
 import firststory
 from firststory.clustering.hindsight.method import FORMAT, WEIGHTS
 from firststory.clustering.hindsight.pairs import agreed, merged
-from firststory.clustering.hindsight.passes import LINK, NOTE, leaders_of, read_both_ways
+from firststory.clustering.hindsight.passes import LINK, leaders_of, link_both_ways
 from firststory.core.batches import batched
 from firststory.detection import snapshot
 from firststory.training import hindsight
@@ -14,8 +14,8 @@ STREAM = made_up(300)
 
 
 @pytest.fixture(scope="module")
-def reading():
-    return read_both_ways(map(firststory.Detector().analyze, batched(STREAM, 64)), {})
+def graph():
+    return link_both_ways(map(firststory.Detector().analyze, batched(STREAM, 64)), {})
 
 
 def f1(stories, events):
@@ -31,8 +31,8 @@ def test_the_sample_is_grouped_well_and_a_reprint_stays_with_its_original(sample
     assert all(events[one.id] == events[one.copy_of or one.revision_of] for one in repeats)
 
 
-def test_links_point_both_ways_and_the_likely_ones_to_the_right_event(reading):
-    likely = reading.links[reading.links["chance"] > 0.9]
+def test_links_point_both_ways_and_the_likely_ones_to_the_right_event(graph):
+    likely = graph.links[graph.links["chance"] > 0.9]
     events = np.array([story.event for story in STREAM])
     for links in (likely[likely["other"] < likely["story"]], likely[likely["other"] > likely["story"]]):
         assert len(links) > 50
@@ -43,20 +43,20 @@ def test_links_point_both_ways_and_the_likely_ones_to_the_right_event(reading):
     ("chance", "forward", "backward", "leader"), [(0.95, 1, 1, 0), (0.8, 1, 1, 1), (0.95, 2, 1, 1), (0.95, 1, 2, 1)]
 )
 def test_a_join_is_undone_unless_it_was_sure_and_both_passes_made_it(chance, forward, backward, leader):
-    notes, links = np.array([(1, 1, 0), (forward, 1, 1)], NOTE), np.array([(1, 0, 3, chance)], LINK)
-    assert leaders_of(notes, links, np.array([1, backward])).tolist() == [0, leader]
+    links = np.array([(1, 0, 3, chance)], LINK)
+    assert leaders_of(np.arange(2), links, np.array([1, forward]), np.array([1, backward])).tolist() == [0, leader]
 
 
-def test_the_shipped_network_mends_splits(reading):
+def test_the_shipped_network_mends_splits(graph):
     weights = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"][0]
     alone = np.arange(len(STREAM))
     assert f1(STREAM, alone) < 0.6
-    assert f1(STREAM, merged(reading, alone, lambda _, pairs: pairs.log_odds(weights))) > 0.9
+    assert f1(STREAM, merged(graph, alone, lambda _, pairs: pairs.log_odds(weights))) > 0.9
 
 
-def test_a_fitted_network_learns_to_merge(reading, monkeypatch):
+def test_a_fitted_network_learns_to_merge(graph, monkeypatch):
     monkeypatch.setattr(hindsight, "STEPS", 200)
-    split = reading._replace(leaders=np.arange(len(STREAM)))
+    split = graph._replace(leaders=np.arange(len(STREAM)))
     fitted = hindsight.fit_network([[hindsight.Example(split, [story.event for story in STREAM])]])
     assert f1(STREAM, merged(split, agreed(split), lambda _, pairs: pairs.log_odds(fitted))) > 0.9
 

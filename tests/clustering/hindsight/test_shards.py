@@ -11,7 +11,7 @@ import firststory
 from firststory import OptionError, Story
 from firststory.clustering import archive
 from firststory.clustering.hindsight import bridges, method
-from firststory.clustering.hindsight.passes import LINK, Reading
+from firststory.clustering.hindsight.passes import LINK, LinkGraph
 from firststory.clustering.hindsight.shards import shards_of, stitched
 from firststory.clustering.sparse import renumbered
 
@@ -46,26 +46,26 @@ def test_events_are_found_as_well_in_many_shards_as_in_one():
 
 
 def test_stitching_continues_storylines_and_counts_each_link_once():
-    def reading(leaders, storylines, links):
+    def graph(leaders, storylines, links):
         found = np.array([(story, other, 0, 0.5) for story, other in links], LINK)
-        return Reading(np.array(leaders), np.array(storylines), np.zeros(5, np.uint64), found, {}, {})
+        return LinkGraph(np.array(leaders), np.array(storylines), np.zeros(5, np.uint64), found, {}, {})
 
-    first = reading([0, 1, 1, 3, 3], [1, 2, 2, 2, 1], [(2, 1), (4, 3), (1, 2), (3, 4)])
-    second = reading([0, 1, 2, 1, 4], [7, 7, 7, 7, 1], [(2, 1), (3, 1), (1, 2), (1, 3)])
+    first = graph([0, 1, 1, 3, 3], [1, 2, 2, 2, 1], [(2, 1), (4, 3), (1, 2), (3, 4)])
+    second = graph([0, 1, 2, 1, 4], [7, 7, 7, 7, 1], [(2, 1), (3, 1), (1, 2), (1, 3)])
     whole = stitched([first, second], [range(5), range(2, 7)])
     assert whole.leaders.tolist() == [0, 1, 1, 3, 3, 3, 6]
     assert renumbered(whole.storylines).tolist() == [0, 1, 1, 1, 0, 1, 2]
     assert sorted(whole.links[["story", "other"]].tolist()) == [(1, 2), (2, 1), (3, 4), (3, 5), (4, 3), (5, 3)]
 
 
-@pytest.mark.parametrize(("kind", "words"), [("follow-up", bridges.TELLING_WORDS), ("reprint", 0)])
+@pytest.mark.parametrize(("kind", "words"), [("follow-up", bridges.HEAVIEST_WORDS), ("reprint", 0)])
 def test_a_bridge_joins_stories_that_no_shard_holds_together(kind, words, monkeypatch):
     def joined():
         records = firststory.cluster(stories, shard_size=24)
         return records[5].event == records[-1].event
 
     stories = [*STREAM[:5], FERRY, *STREAM[5:70], replace(LATER[kind], id="later", time=STREAM[70].time)]
-    monkeypatch.setattr(bridges, "TELLING_WORDS", words)  # a reprint needs none
+    monkeypatch.setattr(bridges, "HEAVIEST_WORDS", words)  # a reprint needs none
     assert joined()
     monkeypatch.setattr(method, "bridges_of", lambda *_: {})
     assert not joined()

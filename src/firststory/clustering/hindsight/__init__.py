@@ -1,1 +1,1 @@
-"""The default method: the linker reads the archive both ways, and a second network settles what it found."""
+"""The default method: the linker runs forwards and backwards, and a second network merges the groups that it found."""

@@ -11,9 +11,9 @@ from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.own_tagger import Tagger
 from firststory.clustering.archive import Archive
 from firststory.clustering.forest import Forest, Growth
-from firststory.clustering.hindsight.bridges import bridged, bridges_of
+from firststory.clustering.hindsight.bridges import bridges_of, with_bridges
 from firststory.clustering.hindsight.pairs import Pairs, agreed, merged
-from firststory.clustering.hindsight.passes import Reading, in_order, read_both_ways
+from firststory.clustering.hindsight.passes import LinkGraph, in_order, link_both_ways
 from firststory.clustering.hindsight.shards import LEAD_IN, shards_of, stitched
 from firststory.clustering.method import EVENT, STORYLINE, SUB_EVENT, Grouping, Retrospective, nested
 from firststory.clustering.sparse import commonest, renumbered
@@ -25,10 +25,10 @@ from firststory.detection.method import check_number
 from firststory.kernels.compiler import Array
 
 WEIGHTS, FORMAT = Path(__file__).with_name("weights.npz"), 1
-LENIENCY = 0.1
+MERGE_BIAS = 0.1
 """Added to the log-odds of a merge: in cross-validation, one a little under even odds still raises B-cubed F1."""
-BRIDGE_CAUTION = 1.0
-"""Taken from the log-odds of a bridge's links: its stories were chosen for being alike, and their rivals left out."""
+BRIDGE_PENALTY = 1.0
+"""Taken from the log-odds of a bridge's links: its stories were chosen for being alike, without other candidates."""
 STORYLINE_COSINE = 0.4
 SUB_EVENTS = Growth(balanced=True, dearest=0.5)
 """Two parts of an event stay apart if joining them would lose more than one story's worth of their vectors' length."""
@@ -36,7 +36,7 @@ SUB_EVENTS = Growth(balanced=True, dearest=0.5)
 
 @dataclass(kw_only=True)
 class Hindsight(Retrospective):
-    """But for `shard_size`, the options are the on-line linker's."""
+    """All the options but `shard_size` are the on-line linker's."""
 
     encoder: EncoderChoice | None = None
     model: Any = None
@@ -63,35 +63,35 @@ class Hindsight(Retrospective):
         # Copied, since fresh evidence holds on to spare room.
         return in_order(self._analyzer.analyze(stories)._replace(stories=outlines), 1)
 
-    def read(self, shard: Iterable[Analyzed]) -> Reading:
-        return read_both_ways(shard, self._options)
+    def link_shard(self, shard: Iterable[Analyzed]) -> LinkGraph:
+        return link_both_ways(shard, self._options)
 
-    def read_bridge(self, bridge: Iterable[Analyzed]) -> Reading:
-        return read_both_ways(bridge, self._options | {"granularity": min(self.granularity + BRIDGE_CAUTION, 10)})
+    def link_bridge(self, bridge: Iterable[Analyzed]) -> LinkGraph:
+        return link_both_ways(bridge, self._options | {"granularity": min(self.granularity + BRIDGE_PENALTY, 10)})
 
-    def read_archive(self, archive: Archive) -> Reading:
+    def link_archive(self, archive: Archive) -> LinkGraph:
         shards = shards_of(len(archive), self.shard_size)
         numbers = (np.arange(shard.start, shard.stop) for shard in shards)
-        reading = stitched(archive.map_shards(self, Hindsight.read, numbers), shards)
-        bridges = bridges_of(reading, shards)
-        return bridged(reading, bridges, archive.map_shards(self, Hindsight.read_bridge, bridges.values()))
+        graph = stitched(archive.map_shards(self, Hindsight.link_shard, numbers), shards)
+        bridges = bridges_of(graph, shards)
+        return with_bridges(graph, bridges, archive.map_shards(self, Hindsight.link_bridge, bridges.values()))
 
     def group(self, archive: Archive) -> Grouping:
-        return self.link(self.read_archive(archive))
+        return self.grouping_of(self.link_archive(archive))
 
-    def link(self, reading: Reading) -> Grouping:
+    def grouping_of(self, graph: LinkGraph) -> Grouping:
         network = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"][0]
-        shift = LENIENCY - self.granularity
-        events = merged(reading, agreed(reading), lambda _, pairs: pairs.log_odds(network) + shift)
-        storylines = _storylines(reading, events)
-        forest = Forest(reading.facets["words"], SUB_EVENTS)
+        shift = MERGE_BIAS - self.granularity
+        events = merged(graph, agreed(graph), lambda _, pairs: pairs.log_odds(network) + shift)
+        storylines = _storylines(graph, events)
+        forest = Forest(graph.facets["words"], SUB_EVENTS)
         forest.unite(events)
-        return nested(reading.facets["words"], {SUB_EVENT: forest.labels, EVENT: events, STORYLINE: storylines})
+        return nested(graph.facets["words"], {SUB_EVENT: forest.labels, EVENT: events, STORYLINE: storylines})
 
 
-def _storylines(reading: Reading, events: Array) -> Array:
+def _storylines(graph: LinkGraph, events: Array) -> Array:
     """Each event goes to the storyline in which the linker put most of its stories. Close storylines then join."""
-    return merged(reading, renumbered(commonest(reading.storylines, events)), _closeness)
+    return merged(graph, renumbered(commonest(graph.storylines, events)), _closeness)
 
 
 def _closeness(_: Array, pairs: Pairs) -> Array:

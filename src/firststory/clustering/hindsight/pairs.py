@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firststory.clustering.hindsight.passes import LEAST_LOG_ODDS, Reading
+from firststory.clustering.hindsight.passes import LEAST_LOG_ODDS, LinkGraph
 from firststory.clustering.sparse import Groups, add_up, followed, products, renumbered
 from firststory.detection.linker.arrays import FREE, RISES
 from firststory.detection.linker.network import batch_log_odds
 from firststory.kernels.compiler import Array
 
 Clues = dict[str, tuple[int, Array]]
-"""By name: what more of it may do to the odds of a merge, and its value for each pair."""
+"""By name: whether more of it raises or lowers the odds of a merge, and its value for each pair."""
 PAIRS_AT_ONCE = 2048
 """So few that the network's layers stay in the processor's cache."""
 
@@ -33,10 +33,10 @@ class Pairs(NamedTuple):
         return found
 
 
-def pairs_of(reading: Reading, labels: Array) -> Pairs:
+def pairs_of(graph: LinkGraph, labels: Array) -> Pairs:
     """`labels` are numbered in order of first appearance. Of two groups of one size, the later is the small one."""
     groups = Groups.of(labels)
-    sizes, links = np.diff(groups.bounds), reading.links
+    sizes, links = np.diff(groups.bounds), graph.links
     ours, theirs = labels[links["story"]], labels[links["other"]]
     across = ours != theirs
     links, ours, theirs = links[across], ours[across], theirs[across]
@@ -47,7 +47,7 @@ def pairs_of(reading: Reading, labels: Array) -> Pairs:
     large, small = np.divmod(keys, len(sizes))
     pairs = Pairs(small, large, {})
     _add_links(pairs, sizes, links, pair_of_link, upward)
-    _add_facets(pairs, reading, groups)
+    _add_facets(pairs, graph, groups)
     clues = pairs.clues
     for side, of in (("small", small), ("large", large)):
         clues[f"{side} size"] = FREE, np.log(sizes[of])
@@ -74,9 +74,9 @@ def _add_links(pairs: Pairs, sizes: Array, links: Array, pair_of_link: Array, up
         pairs.clues[f"{side} chance"] = RISES, np.sqrt(total(links["chance"] * own) / sizes[of])
 
 
-def _add_facets(pairs: Pairs, reading: Reading, groups: Groups) -> None:
+def _add_facets(pairs: Pairs, graph: LinkGraph, groups: Groups) -> None:
     each = np.arange(len(groups.bounds) - 1)
-    for name, vectors in reading.facets.items():
+    for name, vectors in graph.facets.items():
         sums = add_up(vectors, groups)
         lengths, shared = np.sqrt(products(sums, each, each)), products(sums, pairs.large, pairs.small)
         both = lengths[pairs.small] * lengths[pairs.large]
@@ -94,19 +94,19 @@ def _best_rivals(pairs: Pairs, values: Array, count: int) -> Array:
 
 
 ROUNDS = 6
-Judge = Callable[[Array, Pairs], Array]
+PairScorer = Callable[[Array, Pairs], Array]
 """From each story's group and some pairs of groups to a number for each pair, positive if it should merge."""
 
 
-def agreed(reading: Reading) -> Array:
+def agreed(graph: LinkGraph) -> Array:
     """The groups that the stories form by following their leaders."""
-    return renumbered(followed(reading.leaders))
+    return renumbered(followed(graph.leaders))
 
 
-def merged(reading: Reading, labels: Array, judge: Judge) -> Array:
+def merged(graph: LinkGraph, labels: Array, score_pairs: PairScorer) -> Array:
     for _ in range(ROUNDS):
-        pairs = pairs_of(reading, labels)
-        scores = judge(labels, pairs)
+        pairs = pairs_of(graph, labels)
+        scores = score_pairs(labels, pairs)
         if not (scores > 0).any():
             break
         labels = renumbered(_targets(pairs, scores, labels.max() + 1)[labels])
@@ -114,7 +114,10 @@ def merged(reading: Reading, labels: Array, judge: Judge) -> Array:
 
 
 def _targets(pairs: Pairs, scores: Array, count: int) -> Array:
-    """Each small group goes to its best large one. None both moves and takes in, so no chain forms unjudged."""
+    """Merge each small group into its best large one.
+
+    In one round a group either moves or receives, so A never reaches C through B without being compared with C.
+    """
     wanted = np.flatnonzero(scores > 0)
     wanted = wanted[np.argsort(-scores[wanted], kind="stable")]
     targets, settled = list(range(count)), [False] * count

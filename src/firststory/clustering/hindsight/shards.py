@@ -1,11 +1,11 @@
-"""A long archive is read in overlapping time shards, each on its own. Their readings are then stitched into one."""
+"""A long archive is linked in overlapping time shards, each on its own. Their graphs are then joined."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from firststory.clustering.hindsight.passes import FACETS, Reading
+from firststory.clustering.hindsight.passes import FACETS, LinkGraph
 from firststory.clustering.sparse import Collector, commonest
 from firststory.kernels.compiler import Array
 
@@ -21,27 +21,27 @@ def shards_of(count: int, most: int) -> list[range]:
     return [range(start, following + lead_in) for start, following in pairwise(starts)]
 
 
-def stitched(readings: Iterable[Reading], shards: Sequence[range]) -> Reading:
+def stitched(graphs: Iterable[LinkGraph], shards: Sequence[range]) -> LinkGraph:
     """Of two shards that hold a story, the earlier knows more of its past and the later more of its future."""
     count = shards[-1].stop
     leaders, storylines = np.empty((2, count), np.int64)
     wordings, links, facets = [], [], {name: Collector() for name in FACETS}
     done = numbered = 0
-    for reading, shard, following in zip(readings, shards, [*shards[1:], range(count, count)], strict=True):
+    for graph, shard, following in zip(graphs, shards, [*shards[1:], range(count, count)], strict=True):
         lead_in = done - shard.start
-        leaders[done : shard.stop] = reading.leaders[lead_in:] + shard.start
-        storylines[done : shard.stop] = _continued(reading.storylines, storylines[shard.start : done], numbered)
-        numbered += reading.storylines.max() + 1
-        wordings.append(reading.wordings[lead_in:])
-        story, other = reading.links["story"], reading.links["other"]
-        links.append(reading.links[np.where(other < story, story >= lead_in, story < following.start - shard.start)])
+        leaders[done : shard.stop] = graph.leaders[lead_in:] + shard.start
+        storylines[done : shard.stop] = _continued(graph.storylines, storylines[shard.start : done], numbered)
+        numbered += graph.storylines.max() + 1
+        wordings.append(graph.wordings[lead_in:])
+        story, other = graph.links["story"], graph.links["other"]
+        links.append(graph.links[np.where(other < story, story >= lead_in, story < following.start - shard.start)])
         links[-1]["story"] += shard.start
         links[-1]["other"] += shard.start
-        for name, vectors in reading.facets.items():
+        for name, vectors in graph.facets.items():
             cells, bounds, _ = vectors.part(lead_in, vectors.size)
-            facets[name].add(reading.keys[name][cells["term"]], cells["weight"], np.diff(bounds))
+            facets[name].add(graph.keys[name][cells["term"]], cells["weight"], np.diff(bounds))
         done = shard.stop
-    return Reading(
+    return LinkGraph(
         leaders,
         storylines,
         np.concatenate(wordings),

@@ -58,7 +58,7 @@ CLUES = {
     "is_copy": (1, RISES),
     "margin": (2, RISES),  # over the best other candidate, by centroid and by best member
     "votes": (2, RISES),  # for a storyline: the summed cosines and the summed chances of its candidate events
-    "crowd": (1, FREE),  # the similarity of the last candidate: high where all stories sound alike
+    "crowd": (1, FREE),  # the similarity of the fourth candidate: high where all stories sound alike
     "stream": (3, FREE),  # how often the latest stories had a close, a fair and a weak match
     "stream_events": (3, FREE),  # how often they opened an event, joined one of five or more, and one of twelve or more
     "stream_seen": (1, FREE),
@@ -88,10 +88,10 @@ STREAM = np.dtype(
         ("alike", "f8", 2),  # of pairs that share many words: how many, and the sum of their cosines
     ]
 )
-"""Fading sums over the latest stories."""
+"""Sums over the latest stories, with exponential decay."""
 
 
-class Rules(NamedTuple):
+class Context(NamedTuple):
     networks: Array  # by level
     shift: float  # added to the log-odds of opening an event
     paths: Array

@@ -31,7 +31,7 @@ def is_boilerplate(slots: Array, memory: Memory, sentence: Any, learn: bool) -> 
     key = mix(sentence["key"], story["source"])
     slot = slots[_place_of(key)]
     # A text that never touches on its title is suspect at the first repeat; any other at the second.
-    patience = 1 if digest["title_echo"] == 0 and not sentence["in_title"] else 2
+    least_repeats = 1 if digest["title_echo"] == 0 and not sentence["in_title"] else 2
     if slot["key"] != key:
         if learn and slot["unrelated"] > 0:
             slot["unrelated"] = min(slot["unrelated"], 8) - 1  # known boilerplate outlasts a few collisions
@@ -44,4 +44,4 @@ def is_boilerplate(slots: Array, memory: Memory, sentence: Any, learn: bool) -> 
         )
         slot["unrelated"] += not related
         slot["title_bits"], slot["position"] = digest["title_bits"], state["position"]
-    return bool(slot["unrelated"] >= patience)
+    return bool(slot["unrelated"] >= least_repeats)

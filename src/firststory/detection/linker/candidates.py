@@ -15,7 +15,7 @@ SEARCH_DEPTH = 160
 """Postings read for each term. A rare name reaches back through the whole window, a common word only hours."""
 BY_VECTOR = 2
 """How many of the candidates the vectors choose, where there are any."""
-LEAN_TO_SIZE = (0.5, 1.0)
+SIZE_EXPONENT = (0.5, 1.0)
 """By level, the power of its size by which a likely candidate is favoured."""
 COUNTED_IN_FULL = 4
 LARGE_EVENT, LOOSE_COSINE, LOOSE_VECTOR, SNOWBALL_ODDS = 8, 0.125, 0.5, 0.1
@@ -24,26 +24,26 @@ FADING = 0.995
 _LOOK_AHEAD = 64
 
 
-@loop.register(loop.choose, r.Rules)
-def _choose(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
+@loop.register(loop.choose, r.Context)
+def _choose(context: r.Context, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
     state, verdict = memory.state[0], batch.verdicts[at]
     story = memory.stories[state["position"] - state["base"]]
-    events, storylines = rules.candidates[at, EVENT], rules.candidates[at, STORYLINE]
-    _find_candidates(rules, memory, scratch, at)
-    fill_sieve(rules.sieve, memory.features[story["first"] : story["stop"]])
+    events, storylines = context.candidates[at, EVENT], context.candidates[at, STORYLINE]
+    _find_candidates(context, memory, scratch, at)
+    fill_sieve(context.sieve, memory.features[story["first"] : story["stop"]])
     for level in range(2):
-        candidates, clues = rules.candidates[at, level], rules.clues[at, level]
-        found = _gather_clues(rules, memory, scratch, at, level)
+        candidates, clues = context.candidates[at, level], context.clues[at, level]
+        found = _gather_clues(context, memory, scratch, at, level)
         if level == STORYLINE:
-            _count_votes(memory, events, rules.clues[at, EVENT], storylines[:found], clues)
+            _count_votes(memory, events, context.clues[at, EVENT], storylines[:found], clues)
         total = 0.0
         for k in range(found):
-            odds = log_odds(rules.networks[level], rules.inputs[at, level, k], rules.layers)
-            candidates[k]["odds"] = math.exp(min(odds - rules.shift * (level == EVENT), 40.0))
+            odds = log_odds(context.networks[level], context.inputs[at, level, k], context.layers)
+            candidates[k]["odds"] = math.exp(min(odds - context.shift * (level == EVENT), 40.0))
             if level == EVENT and _would_snowball(clues[k], memory.groups[candidates[k]["group"]]["size"]):
                 candidates[k]["odds"] = min(candidates[k]["odds"], SNOWBALL_ODDS)
             total += candidates[k]["odds"]
-        best = _best(memory, candidates[:found], LEAN_TO_SIZE[level])
+        best = _best(memory, candidates[:found], SIZE_EXPONENT[level])
         if level == STORYLINE:
             verdict["storyline"] = storylines[best]["group"] if total > 1 else NONE
             break
@@ -51,14 +51,14 @@ def _choose(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: 
         if verdict["repeat"] == COPY and found and clues[0]["is_copy"] and _is_verbatim(memory):
             best, verdict["novelty"], verdict["new"] = 0, 0.0, False
         _note_stream(
-            rules.stream[0], clues[:found], 0 if verdict["new"] else memory.groups[events[best]["group"]]["size"]
+            context.stream[0], clues[:found], 0 if verdict["new"] else memory.groups[events[best]["group"]]["size"]
         )
         if not verdict["new"]:
             verdict["event"], verdict["nearest"] = events[best]["group"], events[best]["row"] + state["base"]
             story["facts"][r.FIT_FACT] = clues[best]["mean"][r.WORDS]
             story["facts"][r.VECTOR_FIT_FACT] = max(clues[best]["vector"][1], 0)
         if verdict["new"] or not clues[best]["is_copy"]:
-            _count_news(rules, memory, scratch, batch, at, int64(NONE) if verdict["new"] else best)
+            _count_terms(context, memory, scratch, batch, at, int64(NONE) if verdict["new"] else best)
         else:
             state["counted"] -= 1
         if not verdict["new"]:
@@ -76,22 +76,22 @@ def _would_snowball(clue: Any, size: int) -> bool:
 
 
 @step
-def _best(memory: Memory, candidates: Array, lean: float) -> int:
-    """Of the candidates that are each likely, favour the larger: then the two halves of a split do not both grow."""
+def _best(memory: Memory, candidates: Array, exponent: float) -> int:
+    """Among likely candidates, favour the larger, so that an event that was split in two goes on as one."""
     best, highest = int64(0), 0.0
     for k in range(len(candidates)):
         odds = candidates[k]["odds"]
-        merit = odds * (memory.groups[candidates[k]["group"]]["size"] ** lean if odds > 1 else 1.0)
-        if merit > highest:
-            best, highest = k, merit
+        priority = odds * (memory.groups[candidates[k]["group"]]["size"] ** exponent if odds > 1 else 1.0)
+        if priority > highest:
+            best, highest = k, priority
     return best
 
 
 @step
-def _find_candidates(rules: r.Rules, memory: Memory, scratch: Scratch, at: int) -> None:
-    state, events = memory.state[0], rules.candidates[at, EVENT]
+def _find_candidates(context: r.Context, memory: Memory, scratch: Scratch, at: int) -> None:
+    state, events = memory.state[0], context.candidates[at, EVENT]
     row = state["position"] - state["base"]
-    story, by_words = memory.stories[row], events[: r.CANDIDATES - BY_VECTOR * (len(rules.vectors) > 0)]
+    story, by_words = memory.stories[row], events[: r.CANDIDATES - BY_VECTOR * (len(context.vectors) > 0)]
     if story["original"] != NONE:
         original = story["original"] - state["base"]
         event = memory.stories[original]["group"][EVENT]
@@ -105,10 +105,10 @@ def _find_candidates(rules: r.Rules, memory: Memory, scratch: Scratch, at: int) 
         score, scratch.scores[unsigned(other)] = scratch.scores[unsigned(other)], 0
         if score > by_words[-1]["score"]:
             _offer(by_words, memory.stories[other]["group"][EVENT], other, score * _freshness(memory, row, other))
-    if len(rules.vectors):
-        oldest, spare = vectors.measure(rules, memory, rules.arriving[at]), rules.candidates[at, 2]
+    if len(context.vectors):
+        oldest, spare = vectors.measure(context, memory, context.arriving[at]), context.candidates[at, 2]
         for other in range(oldest, row):
-            score = 1 + vectors.cosine_with(rules.vectors, rules.cosines, state, other)
+            score = 1 + vectors.cosine_with(context.vectors, context.cosines, state, other)
             if score > spare[-1]["score"] and score != 1 and memory.stories[other]["member"]:
                 _offer(spare, memory.stories[other]["group"][EVENT], other, score)
         for near in spare:
@@ -118,7 +118,7 @@ def _find_candidates(rules: r.Rules, memory: Memory, scratch: Scratch, at: int) 
 
 @step
 def _freshness(memory: Memory, row: int, other: int) -> float:
-    """Of two equal matches the later is the likelier, but a strong old one must still get a hearing."""
+    """Favours recent matches, but only so far that a strong old one is still a candidate."""
     days = max(memory.stories[row]["time"] - memory.stories[other]["time"], 0.0)
     return 0.6 + 0.4 / (1 + days / 3 + (row - other) / 20_000)
 
@@ -137,22 +137,22 @@ def _offer(candidates: Array, group: int, row: int, score: float) -> None:
 
 
 @step
-def _gather_clues(rules: r.Rules, memory: Memory, scratch: Scratch, at: int, level: int) -> int:
+def _gather_clues(context: r.Context, memory: Memory, scratch: Scratch, at: int, level: int) -> int:
     """Returns the number of candidates."""
-    candidates, clues = rules.candidates[at, level], rules.clues[at, level]
-    found, stream = int64(0), rules.stream[0]
+    candidates, clues = context.candidates[at, level], context.clues[at, level]
+    found, stream = int64(0), context.stream[0]
     for candidate in candidates:
         prefetch(memory.groups, candidate["group"])
         prefetch_member(memory, int64(candidate["row"]))
     while found < r.CANDIDATES and candidates[found]["score"] > 0:
-        twin = _only_event(memory, rules.candidates[at, EVENT], candidates[found])
-        if level == STORYLINE and twin != NONE and not len(rules.vectors):  # rescaling has changed the event's
-            clues[found] = rules.clues[at, EVENT, twin]
+        same_event = _only_event(memory, context.candidates[at, EVENT], candidates[found])
+        if level == STORYLINE and same_event != NONE and not len(context.vectors):  # rescaling has changed the event's
+            clues[found] = context.clues[at, EVENT, same_event]
         else:
-            compare(rules, memory, scratch, level, candidates[found], clues[found], rules.support[found])
+            compare(context, memory, scratch, level, candidates[found], clues[found], context.support[found])
         found += 1
-    if len(rules.vectors):
-        vectors.rescale(rules, clues, found, level == EVENT)
+    if len(context.vectors):
+        vectors.rescale(context, clues, found, level == EVENT)
     for k in range(found):
         clue, centroid, member, vector = clues[k], 0.0, 0.0, 0.0
         for rival in range(found):
@@ -193,7 +193,7 @@ def _count_votes(memory: Memory, events: Array, event_clues: Array, storylines: 
 
 @step
 def _note_stream(stream: Any, clues: Array, joined_size: int) -> None:
-    """Where nearly every story follows up a few large events, a weaker match is a link."""
+    """Track how often stories match and join. In a stream of a few large events, a weaker match is enough."""
     closest = 0.0
     for tier, happened in enumerate((joined_size == 0, joined_size >= 5, joined_size >= 12)):
         stream["outcomes"][tier] = stream["outcomes"][tier] * FADING + happened
@@ -205,15 +205,15 @@ def _note_stream(stream: Any, clues: Array, joined_size: int) -> None:
 
 
 @step
-def _count_news(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: int, joined: int) -> None:
-    """IDF counts what is news to the event, so that a name does not turn common because one event repeats it all day.
+def _count_terms(context: r.Context, memory: Memory, scratch: Scratch, batch: Batch, at: int, joined: int) -> None:
+    """Count for IDF only the terms that the joined event lacks, so that one large event cannot make a name common.
 
-    Now and then a story counts in full. Or else the words that glued a wrong event together would stay rare for ever.
+    Every few stories count in full, or the words that wrongly joined an event's stories would stay rare for ever.
     """
     in_full = joined == NONE or memory.state[0]["position"] % COUNTED_IN_FULL == 0
     for term in batch.terms[batch.evidence.bounds[at] : batch.evidence.bounds[at + 1]]:
         slot = scratch.slots[term]
-        memory.terms[term]["count"] += in_full or slot == 0 or rules.support[joined, slot - 1] == 0
+        memory.terms[term]["count"] += in_full or slot == 0 or context.support[joined, slot - 1] == 0
 
 
 @step

@@ -38,7 +38,7 @@ def fill_sieve(sieve: Array, features: Array) -> None:
 
 @step
 def compare(
-    rules: r.Rules, memory: Memory, scratch: Scratch, level: int, candidate: Any, clue: Any, support: Array
+    context: r.Context, memory: Memory, scratch: Scratch, level: int, candidate: Any, clue: Any, support: Array
 ) -> None:
     """The sample is the member that the search found, and then the newest ones."""
     state, group = memory.state[0], memory.groups[candidate["group"]]
@@ -57,16 +57,16 @@ def compare(
             following = memory.stories[coming]["previous"][level] - base
             prefetch(memory.stories, following)
             prefetch_member(memory, coming)
-        cosine, shared_places = _compare_features(rules, story, own, member, theirs, scratch.slots, support, clue)
+        cosine, shared_places = _compare_features(context, story, own, member, theirs, scratch.slots, support, clue)
         if other == newest:
             clue["recent"] = cosine
-        placed += place_and_time.compare_places(rules.paths, rules.coordinates, story, member, shared_places, clue)
+        placed += place_and_time.compare_places(context.paths, context.coordinates, story, member, shared_places, clue)
         days += place_and_time.compare_days(story, member, clue)
         facts = member["facts"]
         clue["person_conflict"] = max(clue["person_conflict"], facts[r.PERSON_FACT])
         clue["other_language"] += ours["language"] != memory.digests[other]["language"]
         clue["cohesion"], fits = clue["cohesion"] + facts[r.FIT_FACT], fits + (facts[r.FIT_FACT] > 0)
-        cosine = cosine_with(rules.vectors, rules.cosines, state, other)
+        cosine = cosine_with(context.vectors, context.cosines, state, other)
         if cosine > -1:
             clue["vector"][0], clue["vector"][1] = max(clue["vector"][0], cosine + 1), clue["vector"][1] + cosine + 1
             clue["vector_cohesion"] += facts[r.VECTOR_FIT_FACT]
@@ -92,25 +92,25 @@ def compare(
         clue["lengths"][side] = math.log1p(digest["text_words"] + digest["title_words"])
     if story["original"] != NONE:
         clue["is_copy"] = memory.stories[story["original"] - base]["group"][level] == candidate["group"]
-    _measure_support(story, own, rules.rarities, support, sampled, clue)
+    _measure_support(story, own, context.rarities, support, sampled, clue)
     place_and_time.measure_time(story, memory.stories[found], memory.stories[newest], group, clue)
     clue["stories_between"] = math.log1p((row - newest) / 10) * clue["undated"]
 
 
 @step
 def _compare_features(
-    rules: r.Rules, story: Any, own: Array, member: Any, theirs: Array, slots: Array, support: Array, clue: Any
+    context: r.Context, story: Any, own: Array, member: Any, theirs: Array, slots: Array, support: Array, clue: Any
 ) -> tuple[float, int]:
     """Returns the cosine of their terms, and the flags of the places that they share."""
-    dots, shares, shared_places = rules.sums[0], rules.sums[1], int64(0)
+    dots, shares, shared_places = context.sums[0], context.sums[1], int64(0)
     for channel in range(r.CHANNELS):
         dots[channel] = shares[channel] = 0
     shared = 0
     for at in range(len(theirs)):  # without a branch, so that the look-ups overlap
-        rules.shared[unsigned(shared)] = at
-        shared += rules.sieve[unsigned(theirs[at]["term"]) % unsigned(r.SIEVE)]
+        context.shared[unsigned(shared)] = at
+        shared += context.sieve[unsigned(theirs[at]["term"]) % unsigned(r.SIEVE)]
     for k in range(shared):
-        feature = theirs[rules.shared[k]]
+        feature = theirs[context.shared[k]]
         slot = slots[feature["term"]] - 1
         if slot < 0:
             continue

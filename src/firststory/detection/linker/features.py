@@ -22,15 +22,15 @@ BACKGROUND_TRUST = 0.2
 """The stream's own frequencies take over from the background's this much sooner than in Yang's method."""
 
 
-@loop.register(loop.weigh, r.Rules)
-def _weigh(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
+@loop.register(loop.weigh, r.Context)
+def _weigh(context: r.Context, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
     state, evidence = memory.state[0], batch.evidence
     story = memory.stories[state["position"] - state["base"]]
     first, stop = evidence.bounds[at], evidence.bounds[at + 1]
     entries, terms = evidence.entries[first:stop], batch.terms[first:stop]
     sentences = evidence.sentences[evidence.sentence_bounds[at] : evidence.sentence_bounds[at + 1]]
-    ignored = rules.ignored
-    prefetch_sentences(rules.sentences, sentences, story["source"])
+    ignored = context.ignored
+    prefetch_sentences(context.sentences, sentences, story["source"])
     for term in terms:
         prefetch(memory.terms, term)
     for i in range(len(sentences)):
@@ -38,7 +38,7 @@ def _weigh(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: i
         is_headline = sentence["in_title"] and (i == 0 or (i + 1 < len(sentences) and sentences[i + 1]["in_title"]))
         ignored[i] = sentence["aside"]
         if not is_headline and sentence["terms"]:
-            ignored[i] |= is_boilerplate(rules.sentences, memory, sentence, batch.verdicts[at]["repeat"] == FRESH)
+            ignored[i] |= is_boilerplate(context.sentences, memory, sentence, batch.verdicts[at]["repeat"] == FRESH)
 
     background = weights.background_size(evidence.digests[at]) * BACKGROUND_TRUST
     strengths, facts = scratch.strengths[: len(entries)], story["facts"]
@@ -49,19 +49,19 @@ def _weigh(rules: r.Rules, memory: Memory, scratch: Scratch, batch: Batch, at: i
     for kind in range(len(KEPT)):
         count = 0
         for i in range(len(entries)):  # without a branch, since the kinds come in no order
-            rules.chosen[unsigned(count)] = i
+            context.chosen[unsigned(count)] = i
             count += entries[i]["kind"] == kind
         for k in range(count):
-            entry, term = entries[rules.chosen[k]], terms[rules.chosen[k]]
+            entry, term = entries[context.chosen[k]], terms[context.chosen[k]]
             idf = 1.0 if kind == e.TIME else weights.idf(memory, term, entry["background"], background)
             is_ignored = ignored[entry["first_sentence"]] & ignored[entry["last_sentence"]]
             strengths[k] = 0 if is_ignored else _prominence(entry) * idf
         weights.keep_strongest(strengths[:count], int64(KEPT[kind]))
         for k in range(count):
             if strengths[k] > 0:
-                i = int64(rules.chosen[k])
+                i = int64(context.chosen[k])
                 entry = entries[i]
-                rarity = rules.rarities[story["stop"] - story["first"]]
+                rarity = context.rarities[story["stop"] - story["first"]]
                 rarity[0], rarity[1] = strengths[k] / _prominence(entry), max(memory.terms[terms[i]]["count"], 1)
                 feature = weights.keep(memory, scratch, entries, terms, i, float(strengths[k]), strengths[k] < 0)
                 feature["flags"] |= IN_LEAD * (entry["flags"] & e.IN_TITLE != 0 or entry["start"] < LEAD_CHARACTERS)

@@ -39,12 +39,12 @@ class Linker(TaggedMethod):
     def analyze(self, stories: Sequence[Story]) -> Array:
         return self._encoder.encode(stories) if self._encoder else np.zeros((len(stories), 0), np.float32)
 
-    def rules(self, workspace: Workspace, batch: Batch, analyzed: Array) -> r.Rules:
+    def context(self, workspace: Workspace, batch: Batch, analyzed: Array) -> r.Context:
         if len(self._vectors) != analyzed.shape[1]:
             self._vectors = np.zeros((analyzed.shape[1], vectors.RING), np.float32)
         stories, gazetteer = len(batch.verdicts), self.gazetteer
         inputs = np.zeros((stories, 2, r.CANDIDATES, r.WIDTH), np.float32)
-        self.last = r.Rules(
+        self.last = r.Context(
             networks=self.model.networks,
             shift=float(self.granularity),
             paths=gazetteer.paths,

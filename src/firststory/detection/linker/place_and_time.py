@@ -1,4 +1,4 @@
-"""The clues of where and when: whether a story and an event have the same setting."""
+"""The clues that compare a story's place and time with an event's."""
 
 import math
 from typing import Any

@@ -21,19 +21,19 @@ _ALIKE = (0.25, 0.6)
 
 
 @step
-def measure(rules: r.Rules, memory: Memory, vector: Array) -> int:
+def measure(context: r.Context, memory: Memory, vector: Array) -> int:
     """Fill `rules.cosines`, add the vector to the ring, and return the first row that has a cosine."""
-    state, cosines, pairs = memory.state[0], rules.cosines, rules.stream[0]["pairs"]
+    state, cosines, pairs = memory.state[0], context.cosines, context.stream[0]["pairs"]
     filled = min(state["position"], RING)
     cosines[:filled] = 0
     for axis in range(len(vector)):
-        along, value = rules.vectors[axis], vector[axis]
+        along, value = context.vectors[axis], vector[axis]
         for column in range(filled):
             cosines[column] += value * along[column]
         along[state["position"] % RING] = value
     for moment in range(3):
         pairs[moment] *= FADING
-    latest = rules.stream[0]["latest"]
+    latest = context.stream[0]["latest"]
     latest[0] = latest[1] = 0
     for position in range(max(state["position"] - 200, 0), state["position"]):
         cosine = cosines[position % RING]
@@ -53,17 +53,17 @@ def cosine_with(vectors: Array, cosines: Array, state: Any, row: int) -> float:
 
 
 @step
-def rescale(rules: r.Rules, clues: Array, found: int, learn: bool) -> None:
-    """A clue arrives with the best and mean cosine, each plus one, and how many there were. Free them of scale."""
-    pairs, alike = rules.stream[0]["pairs"], rules.stream[0]["alike"]
+def rescale(context: r.Context, clues: Array, found: int, learn: bool) -> None:
+    """Put cosines on a scale common to all encoders. A clue holds the best and the mean, each plus one, and a count."""
+    pairs, alike = context.stream[0]["pairs"], context.stream[0]["alike"]
     prior = _PRIOR_PAIRS * max(1 - pairs[0] / _ENOUGH_PAIRS, 0.0)  # a lasting one would swamp a narrow encoder's spread
     count = pairs[0] + prior
     usual = (pairs[1] + prior * _PRIOR_MEAN) / count
     squares = (pairs[2] + prior * (_PRIOR_SPREAD**2 + _PRIOR_MEAN**2)) / count
     spread, room = math.sqrt(max(squares - usual * usual, 1e-8)), max(1 - usual, 1e-4)
     lift = (alike[1] - alike[0] * usual + 3 * _PRIOR_LIFT * room) / (alike[0] + 3) / room
-    # A bland story is a little like every other, which says nothing of its event.
-    latest = rules.stream[0]["latest"]
+    # A generic story is a little like every other, so its own mean cosine is the baseline.
+    latest = context.stream[0]["latest"]
     own = (latest[1] + 10 * usual) / (latest[0] + 10)
     if learn and found and clues[0]["vector"][0] > 0 and _ALIKE[0] < clues[0]["best"][r.WORDS] < _ALIKE[1]:
         alike[0], alike[1] = alike[0] * FADING + 1, alike[1] * FADING + clues[0]["vector"][0] - 1

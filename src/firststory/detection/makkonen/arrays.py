@@ -80,7 +80,7 @@ class Scoring(NamedTuple):
     models: Array = np.zeros((3, CLASSES + 1))  # distributions: yes, no, and room for the observed one
 
 
-class MakkonenRules(NamedTuple):
+class MakkonenContext(NamedTuple):
     scoring: Scoring
     threshold: float
     categories: Categories

@@ -5,19 +5,19 @@ from typing import Any
 from firststory.analysis.evidence import NAME, PLACE, SHORT_FORM, TERM, TIME
 from firststory.detection import loop, weights
 from firststory.detection.arrays import Batch, Memory, Scratch
-from firststory.detection.makkonen.arrays import CATEGORIES, COSINE, ENDS, MOST_EXPRESSIONS, TOTALS, MakkonenRules
+from firststory.detection.makkonen.arrays import CATEGORIES, COSINE, ENDS, MOST_EXPRESSIONS, TOTALS, MakkonenContext
 from firststory.detection.makkonen.formulas import CLASSES, NAMES, TERMS, TIMES
 from firststory.kernels.compiler import int64, step
 
 _KINDS = (PLACE, NAME, TERM, TIME)
 
 
-@loop.register(loop.weigh, MakkonenRules)
-def _weigh(rules: MakkonenRules, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
+@loop.register(loop.weigh, MakkonenContext)
+def _weigh(context: MakkonenContext, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
     first, stop = batch.evidence.bounds[at], batch.evidence.bounds[at + 1]
     entries, terms = batch.evidence.entries[first:stop], batch.terms[first:stop]
     story = memory.stories[memory.state[0]["position"] - memory.state[0]["base"]]
-    for_cosine = rules.scoring.kind >= COSINE
+    for_cosine = context.scoring.kind >= COSINE
     for run in range(CLASSES):
         # The shipped frequencies are of words alone.
         background = weights.background_size(batch.evidence.digests[at]) if run == TERMS else weights.UNLISTED_STORIES
@@ -35,7 +35,7 @@ def _weigh(rules: MakkonenRules, memory: Memory, scratch: Scratch, batch: Batch,
             weights.keep(memory, scratch, entries, terms, i, weight, weight > 0)
             total, room = total + (weight * weight if for_cosine else weight), room - 1
         story["facts"][ENDS + run], story["facts"][TOTALS + run] = story["stop"] - story["first"], total
-    categories = rules.categories
+    categories = context.categories
     for i in range(categories.bounds[at], categories.bounds[at + 1]):
         weights.keep(memory, scratch, categories.entries, categories.terms, i, 0.0, bool(int64(0)))
     story["facts"][ENDS + CATEGORIES] = story["stop"] - story["first"]

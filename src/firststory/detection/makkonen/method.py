@@ -68,7 +68,7 @@ class Makkonen(TaggedMethod):
             entries["key"], entries["kind"] = keys_of([f"\0\0{name}" for own in names for name in own]), r.CATEGORY
         return entries, bounds
 
-    def rules(self, workspace: Workspace, batch: Batch, analyzed: tuple[Array, Array]) -> r.MakkonenRules:
+    def context(self, workspace: Workspace, batch: Batch, analyzed: tuple[Array, Array]) -> r.MakkonenContext:
         entries, bounds = analyzed
         categories = r.Categories(entries, np.zeros(0, np.int32), bounds)
         if len(entries):
@@ -78,4 +78,4 @@ class Makkonen(TaggedMethod):
         rows = len(workspace.memory.stories)
         self.space = r.Space(*map(grown, self.space, (1, rows, rows, rows, rows, len(workspace.memory.terms))))
         self.space.counts["candidates"] = 0  # a revision is not searched for
-        return r.MakkonenRules(self._scoring, self._threshold, categories, self.space, self._covers)
+        return r.MakkonenContext(self._scoring, self._threshold, categories, self.space, self._covers)

@@ -28,9 +28,9 @@ class PairComparer(Detector):
     def compare(self, story: Story) -> tuple[Array, Array]:
         """The positions of the earlier stories that share anything with this one, and its similarities with each."""
         self.add(story)
-        space = cast(Makkonen, self._method).space
+        space = cast(Makkonen, self.algorithm).space
         candidates = space.candidates[: space.counts["candidates"][0]]
-        return candidates["last"] + self._workspace.state["base"], candidates["similarities"].copy()
+        return candidates["last"] + self.workspace.state["base"], candidates["similarities"].copy()
 
 
 def fit_skew_models(*streams: Any, **options: Any) -> SkewModels:

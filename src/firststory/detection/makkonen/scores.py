@@ -3,7 +3,7 @@
 from firststory.detection import loop
 from firststory.detection.arrays import EVENT, NONE, Batch, Memory, Scratch
 from firststory.detection.makkonen import comparison, formulas
-from firststory.detection.makkonen.arrays import CATEGORIES, COSINE, SKEW, TOTALS, MakkonenRules, Scoring, Space
+from firststory.detection.makkonen.arrays import CATEGORIES, COSINE, SKEW, TOTALS, MakkonenContext, Scoring, Space
 from firststory.detection.makkonen.candidates import search
 from firststory.detection.makkonen.features import extent
 from firststory.detection.makkonen.formulas import CLASSES, PLACES, TERMS, TIMES
@@ -13,9 +13,9 @@ from firststory.kernels.compiler import Array, int64, step
 _LEAST_PROMISE = 1e-9
 
 
-@loop.register(loop.choose, MakkonenRules)
-def _choose(rules: MakkonenRules, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
-    state, scoring, space, verdict = memory.state[0], rules.scoring, rules.space, batch.verdicts[at]
+@loop.register(loop.choose, MakkonenContext)
+def _choose(context: MakkonenContext, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
+    state, scoring, space, verdict = memory.state[0], context.scoring, context.space, batch.verdicts[at]
     row = state["position"] - state["base"]
     search(memory, space, row, scoring.kind >= COSINE)
     _narrow_by_category(memory, scratch.slots, space, row)
@@ -25,7 +25,7 @@ def _choose(rules: MakkonenRules, memory: Memory, scratch: Scratch, batch: Batch
         comparison.by_rank(memory, space, row)
         _shortlist(scoring, space, memory.stories[row]["facts"])
         for run in (PLACES, TIMES):
-            comparison.by_cover(memory, space, rules.covers, row, run)
+            comparison.by_cover(memory, space, context.covers, row, run)
     best, first, last = 0.0, int64(NONE), int64(NONE)
     for event in space.candidates[: space.counts[0]["candidates"]]:
         similarities = event["similarities"]
@@ -37,7 +37,7 @@ def _choose(rules: MakkonenRules, memory: Memory, scratch: Scratch, batch: Batch
         if score > best or (score == best and event["last"] > last):
             best, first, last = score, int64(event["first"]), int64(event["last"])
     verdict["novelty"] = 1 / (1 + best) if scoring.kind == SKEW else max(1 - best / scoring.highest, 0.0)
-    verdict["new"] = best <= rules.threshold
+    verdict["new"] = best <= context.threshold
     if not verdict["new"]:
         first_is_nearer = _shared_weight(memory, scratch.slots, first) > _shared_weight(memory, scratch.slots, last)
         verdict["nearest"] = state["base"] + (first if first_is_nearer else last)

@@ -9,10 +9,10 @@ from dataclasses import replace
 from firststory.core.story import Story, StoryId
 from firststory.detection.detector import Detector
 
-MAJORS, LINK_COSINE, LINK_DAYS = 24, 0.2, 4
+LARGE_EVENTS, LINK_COSINE, LINK_DAYS = 24, 0.2, 4
 
 
-def majors(stream: list[Story]) -> list[Story]:
+def large_events(stream: list[Story]) -> list[Story]:
     """Fuse labelled events that are close in words and in time, and keep the largest."""
     numbered = [replace(story, id=number, url="") for number, story in enumerate(stream)]
     fused: dict[StoryId | None, StoryId | None] = {}
@@ -25,5 +25,5 @@ def majors(stream: list[Story]) -> list[Story]:
         fused.setdefault(story.event, fused[before.event] if before and is_near else story.event)
         latest[decision.event] = story
     sizes = Counter(fused[story.event] for story in stream if story.event is not None)
-    largest = {event for event, _ in sizes.most_common(MAJORS)} - {None}
+    largest = {event for event, _ in sizes.most_common(LARGE_EVENTS)} - {None}
     return [replace(story, event=fused[story.event]) for story in stream if fused[story.event] in largest]

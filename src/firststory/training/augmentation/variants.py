@@ -12,8 +12,8 @@ from datetime import timedelta
 from itertools import islice
 
 from firststory.core.story import Story, StoryId
-from firststory.training.augmentation.large_events import majors
-from firststory.training.augmentation.lookalikes import with_twins
+from firststory.training.augmentation.large_events import large_events
+from firststory.training.augmentation.lookalikes import with_lookalikes
 
 Stream = list[Story]
 SUMMARY_CHARACTERS = 280
@@ -28,27 +28,27 @@ Its `path` holds the day on which it really appeared: two from days far apart ar
 """
 
 
-def variants(stream: Stream, background: Sequence[Story], chance: random.Random) -> list[Stream]:
+def variants(stream: Stream, background: Sequence[Story], rng: random.Random) -> list[Stream]:
     """The stream itself comes first. The others are made from its best-labelled stretch, to bound the cost."""
     whole, stream = stream, _best_stretch(stream)
     is_cut = _is_cut_at_midnight(stream)
 
     def base(stories: Stream = stream) -> Stream:
-        return _jittered(stories, chance) if is_cut else stories
+        return _jittered(stories, rng) if is_cut else stories
 
-    found = [base(whole), _thinned(base(), chance), _undated(base()), _crowded(base(), chance)]
-    found += _pieces(base(), chance)
-    found += [_all_at_once(base(), chance, language) for language in ("", UNKNOWN_LANGUAGE)]
+    found = [base(whole), _thinned(base(), rng), _undated(base()), _compressed(base(), rng)]
+    found += _pieces(base(), rng)
+    found += [_all_at_once(base(), rng, language) for language in ("", UNKNOWN_LANGUAGE)]
     shortened = [base()]
     if _median_length(stream) > LONG_CHARACTERS:
         shortened = [_cut(base(), SUMMARY_CHARACTERS), _cut(base(), 0)]
-        found += [*shortened, _uneven(base(), chance), _retold(base(), chance)]
-        found += [_retold(_in_bursts(majors(base()), chance), chance) for _ in range(2)]
+        found += [*shortened, _uneven(base(), rng), _split_in_two(base(), rng)]
+        found += [_split_in_two(_in_bursts(large_events(base()), rng), rng) for _ in range(2)]
     elif _median_length(stream) > 0:
-        found.append(_uneven(base(), chance))
-    found += [with_twins(_uneven(_thinned(base(), chance), chance), chance) for _ in range(2)]
+        found.append(_uneven(base(), rng))
+    found += [with_lookalikes(_uneven(_thinned(base(), rng), rng), rng) for _ in range(2)]
     if background:
-        found += [among(_thinned(_crowded(one, chance), chance, 0.5), background, chance) for one in shortened]
+        found += [among(_thinned(_compressed(one, rng), rng, 0.5), background, rng) for one in shortened]
     return [one for one in found if len(one) > 1]
 
 
@@ -79,26 +79,26 @@ def _is_cut_at_midnight(stream: Stream) -> bool:
     return all(story.time for story in stream) and all(len(event) == 1 for event in days)
 
 
-def _jittered(stream: Stream, chance: random.Random) -> Stream:
-    late = {event: chance.choice((0.0, 0.1, 0.3, 0.5)) for event in _events(stream)}
+def _jittered(stream: Stream, rng: random.Random) -> Stream:
+    late = {event: rng.choice((0.0, 0.1, 0.3, 0.5)) for event in _events(stream)}
     moved = [
-        replace(story, time=story.time + timedelta(1)) if story.time and chance.random() < late[story.event] else story
+        replace(story, time=story.time + timedelta(1)) if story.time and rng.random() < late[story.event] else story
         for story in stream
     ]
-    chance.shuffle(moved)
+    rng.shuffle(moved)
     return _in_time_order(moved)
 
 
-def _thinned(stream: Stream, chance: random.Random, least: float = 0.1) -> Stream:
-    shares = {event: least ** chance.random() for event in _events(stream)}
-    return [story for story in stream if chance.random() < shares[story.event]]
+def _thinned(stream: Stream, rng: random.Random, least: float = 0.1) -> Stream:
+    shares = {event: least ** rng.random() for event in _events(stream)}
+    return [story for story in stream if rng.random() < shares[story.event]]
 
 
 def _undated(stream: Stream) -> Stream:
     return [replace(story, time=None) for story in stream]
 
 
-def _crowded(stream: Stream, chance: random.Random) -> Stream:
+def _compressed(stream: Stream, rng: random.Random) -> Stream:
     """The events moved by whole weeks into one twelfth of the time, so that look-alikes meet."""
     times = [story.time for story in stream if story.time]
     if len(times) < len(stream) or not times:
@@ -108,37 +108,35 @@ def _crowded(stream: Stream, chance: random.Random) -> Stream:
     for event in _events(stream).values():
         week = ((event[0].time or start) - start).days // 7
         moved += [replace(story, time=(story.time or start) - timedelta(weeks=week - week % weeks)) for story in event]
-    chance.shuffle(moved)
+    rng.shuffle(moved)
     return _in_time_order(moved)
 
 
-def _all_at_once(stream: Stream, chance: random.Random, language: str) -> Stream:
+def _all_at_once(stream: Stream, rng: random.Random, language: str) -> Stream:
     """Hundreds of events on one day, where time parts nothing and a careless linker makes them all one."""
     events = list(_events(stream).values())
-    stories = [story for event in chance.sample(events, min(len(events), EVENTS_AT_ONCE)) for story in event]
-    chance.shuffle(stories)
+    stories = [story for event in rng.sample(events, min(len(events), EVENTS_AT_ONCE)) for story in event]
+    rng.shuffle(stories)
     return [replace(story, time=stream[0].time, lang=language or story.lang) for story in stories]
 
 
-def _in_bursts(stream: Stream, chance: random.Random) -> Stream:
+def _in_bursts(stream: Stream, rng: random.Random) -> Stream:
     """Each event told within a day or two of its start."""
     moved = []
     for event in _events(stream).values():
         start = event[0].time
-        moved += [
-            replace(story, time=start and start + timedelta(chance.choice((0, 0, 0, 1, 1, 2)))) for story in event
-        ]
+        moved += [replace(story, time=start and start + timedelta(rng.choice((0, 0, 0, 1, 1, 2)))) for story in event]
     return moved
 
 
-def _pieces(stream: Stream, chance: random.Random) -> list[Stream]:
+def _pieces(stream: Stream, rng: random.Random) -> list[Stream]:
     """Short streams of a few whole events, as in a detector's first minutes."""
     events = list(_events(stream).values())
-    chance.shuffle(events)
+    rng.shuffle(events)
     order, pieces = {id(story): at for at, story in enumerate(stream)}, []
     for size in (3, 3, 5, 5, 8, 8, 15, 25, 40, 80):
-        stories = [story for event in chance.sample(events, min(size, len(events))) for story in event]
-        pieces.append(sorted(chance.sample(stories, min(len(stories), 4 * size)), key=lambda story: order[id(story)]))
+        stories = [story for event in rng.sample(events, min(size, len(events))) for story in event]
+        pieces.append(sorted(rng.sample(stories, min(len(stories), 4 * size)), key=lambda story: order[id(story)]))
     return pieces
 
 
@@ -152,12 +150,12 @@ def cut_one(story: Story, characters: int) -> Story:
     return replace(story, text=story.text[:characters].rpartition(" ")[0])
 
 
-def _uneven(stream: Stream, chance: random.Random) -> Stream:
+def _uneven(stream: Stream, rng: random.Random) -> Stream:
     """Headlines, summaries and whole articles in one stream."""
-    return [cut_one(story, chance.choice((0, SUMMARY_CHARACTERS, len(story.text)))) for story in stream]
+    return [cut_one(story, rng.choice((0, SUMMARY_CHARACTERS, len(story.text)))) for story in stream]
 
 
-def _retold(stream: Stream, chance: random.Random) -> Stream:
+def _split_in_two(stream: Stream, rng: random.Random) -> Stream:
     """Each long article told as two, from different paragraphs, so that events of long articles can be large too."""
     retold = []
     for story in stream:
@@ -165,18 +163,18 @@ def _retold(stream: Stream, chance: random.Random) -> Stream:
         if len(sentences) < 12:
             retold.append(story)
             continue
-        sides = [0, 1, *(chance.randrange(2) for _ in sentences[2:])]
+        sides = [0, 1, *(rng.randrange(2) for _ in sentences[2:])]
         first, second = (
             ". ".join(one for one, of in zip(sentences, sides, strict=True) if of == side) for side in (0, 1)
         )
         retold += [replace(story, text=first), replace(story, id=None, url="", source="", title="", text=second)]
-    chance.shuffle(retold)
+    rng.shuffle(retold)
     return _in_time_order(retold)
 
 
-def among(stream: Stream, background: Sequence[Story], chance: random.Random) -> Stream:
+def among(stream: Stream, background: Sequence[Story], rng: random.Random) -> Stream:
     """With two unlabelled stories for each of its own, as in a real feed, where most stories stand alone."""
-    others = iter(chance.sample(background, min(len(background), 2 * len(stream))))
+    others = iter(rng.sample(background, min(len(background), 2 * len(stream))))
     mixed = []
     for story in stream:
         mixed.append(story)
