@@ -35,7 +35,7 @@ def test_a_package_imports_only_from_those_before_it():
 def test_no_folder_has_too_many_modules():
     sizes = Counter(path.parent.name for path in MODULES.values() if path.name != "__init__.py")
     assert sizes.pop("firststory") == 1
-    assert {folder: size for folder, size in sizes.items() if size > 21} == {}
+    assert {folder: size for folder, size in sizes.items() if size > 20} == {}
 
 
 def test_every_public_name_can_be_imported():

@@ -30,4 +30,5 @@ def test_the_notices_are_packaged():
     notices = [path for pattern in PROJECT["license-files"] for path in ROOT.glob(pattern)]
     text = "".join(path.read_text(encoding="utf-8") for path in notices)
     owed = ["GeoNames", "Robyn Speer", "SUBTLEX", "Brysbaert", "Měchura", "UNICODE LICENSE V3", "SIL OPEN FONT LICENSE"]
+    owed += ["Permission to use, copy, modify, and/or distribute"]  # the ISC licence of the map
     assert [name for name in owed if name not in text] == []

@@ -1,4 +1,4 @@
-"""Refresh web/static/vendor/ from the npm registry: python tools/vendor_web.py. It needs npm."""
+"""Refresh the font and the world map from the npm registry: python tools/vendor_web.py. It needs npm."""
 
 import io
 import json
@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 from math import dist
 from pathlib import Path
 
-from firststory.results.atlas import WIDTH, project
+from firststory.results.atlas import OUTLINES, WIDTH, project
 
 VENDOR = Path(__file__).parents[1] / "src/firststory/web/static/vendor"
 FONT, ATLAS = "@fontsource-variable/newsreader@5.3.1", "world-atlas@2.0.2"
@@ -67,13 +67,13 @@ def main() -> None:
     for subset in ("latin", "latin-ext"):
         (VENDOR / f"newsreader-{subset}.woff2").write_bytes(font[f"files/newsreader-{subset}-opsz-normal.woff2"])
     land = "".join(map(outline, rings(json.loads(atlas["countries-50m.json"]))))
-    (VENDOR / "world.svg").write_text(
+    OUTLINES.write_text(
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {WIDTH // 2}">\n'
         f"<!-- Natural Earth's countries, from {ATLAS} -->\n"
         f'<path id="land" vector-effect="non-scaling-stroke" d="{land}"/>\n</svg>\n'
     )
     (VENDOR / "newsreader.LICENSE").write_bytes(font["LICENSE"])
-    (VENDOR / "world-atlas.LICENSE").write_bytes(atlas["LICENSE"])
+    OUTLINES.with_name("world-atlas.LICENSE").write_bytes(atlas["LICENSE"])
 
 
 if __name__ == "__main__":

@@ -173,7 +173,7 @@ class History(RuleBasedStateMachine):
         stored, events = list(self.monitor.all_stories()), list(self.monitor.all_events())
         assert [story.number for story in stored] == self.numbers
         assert {event.id: event.stories for event in events} == Counter(story.event for story in stored)
-        assert all(card.event.title and card.outlets for card in self.monitor.browsing.cards(events))
+        assert all(card.event.title and card.outlets for card in self.monitor.views.cards(events))
         draw_everything(self.client)
 
 

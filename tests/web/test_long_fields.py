@@ -1,7 +1,6 @@
 import pytest
 
 import firststory
-from firststory.results import report
 
 LONG = 200_000
 TEXT = "Storm Odalys shut the port of Leixões in Portugal on Monday, and {} ships are waiting at anchor."
@@ -27,7 +26,7 @@ def test_a_very_long_field_is_kept_whole_but_shown_and_sent_in_short(start, publ
     monitor.watches.follow(event=1)
     sizes = {path: len(server.client.get(path).raise_for_status().text) for path in SHOWN.split()}
     sizes["message"] = len(str(publisher.messages[0]))
-    sizes["report"] = len(report.page(firststory.cluster(stories)))
+    sizes["report"] = len(firststory.cluster(stories).to_html())
     assert [name for name, size in sizes.items() if size > LONG / 2] == []
     stored = server.client.get("/api/stories/1").json()
     assert {field: stored[field] for field in story} == story

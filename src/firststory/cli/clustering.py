@@ -17,7 +17,7 @@ from firststory.core.wording import period
 from firststory.files import read
 from firststory.files.output import atomic_write, open_records
 from firststory.results.clustering import Clustering, clustering_of
-from firststory.results.report import TABLE_ROWS, time_axis, top_level
+from firststory.results.report import TABLE_ROWS, top_level
 from firststory.results.tree import Cluster
 
 COLUMNS = ("id", "event", "storyline")
@@ -82,7 +82,7 @@ def _show(result: Clustering, level: str | int | None, query: str | None) -> Non
         console.print(inert(f'Nothing matches "{query}".'))
     if not clusters:
         return
-    axis = time_axis(result.root, _MOST_BARS) if console.width >= _NARROW else None
+    axis = result.root.tree.time_axis(_MOST_BARS) if console.width >= _NARROW else None
     table = Table(box=None, pad_edge=False, header_style="bold", padding=(0, 1, 1, 1), collapse_padding=False)
     table.add_column(clusters[0].level.capitalize(), justify="right", style="dim", no_wrap=True)
     table.add_column("Size", justify="right", no_wrap=True)

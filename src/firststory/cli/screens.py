@@ -123,15 +123,14 @@ def event(view: "EventView") -> None:
 
 
 def digest(shown: "Digest") -> None:
-    from firststory.monitor.queries import digest_formats
 
-    _print(noted(shown.title, digest_formats.period(shown), "bold") + Text("\n") + inert(shown.lead))
+    _print(noted(shown.title, shown.period, "bold") + Text("\n") + inert(shown.lead))
     for gap in shown.gaps:
         _print(inert(f"Gap: {gap.text}", "yellow"))
-    for title, items in digest_formats.sections(shown):
+    for title, items in shown.sections():
         _print(Text("\n") + inert(title, "bold cyan"))
         for item in items:
-            _print(Text("\n") + noted(item.headline, digest_formats.facts(item), "bold"))
+            _print(Text("\n") + noted(item.headline, item.facts, "bold"))
             _quotes(item.summary)
 
 

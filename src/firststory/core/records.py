@@ -1,14 +1,13 @@
 """The list that every function of the Python API returns."""
 
 from collections.abc import Mapping, Sequence
-from html import escape
 from importlib import import_module
 from typing import Any, Protocol, SupportsIndex, TypeVar, overload
 
 from firststory.core.errors import MissingExtraError
+from firststory.core.jinja import render
 
 SHOWN_ROWS = 20
-SHOWN_CHARACTERS = 120
 
 Dicts = Sequence[Mapping[str, Any]]
 
@@ -69,18 +68,7 @@ def polars_frame(rows: Dicts) -> Any:
 
 
 def html_table(rows: Dicts, caption: str) -> str:
-    columns = _columns(rows)
-    head = "".join(f'<th style="text-align:left">{escape(name)}</th>' for name in columns)
-    body = "".join(f"<tr>{''.join(map(_html_cell, row))}</tr>" for row in zip(*columns.values(), strict=True))
-    # The classes keep a notebook from typesetting what lies between two dollar signs.
-    opening = '<table class="tex2jax_ignore mathjax_ignore">'
-    return f"{opening}<caption>{escape(caption)}</caption><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
-
-
-def _html_cell(value: Any) -> str:
-    text = "" if value is None else str(value)
-    shown = text if len(text) <= SHOWN_CHARACTERS else text[: SHOWN_CHARACTERS - 1] + "…"
-    return f'<td style="text-align:left">{escape(shown)}</td>'
+    return render("firststory.core", "table.html", rows=rows, columns=_columns(rows), caption=caption)
 
 
 def _columns(rows: Dicts) -> dict[str, Any]:

@@ -15,8 +15,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else plural(noun)}"
 
 
+def day(when: date) -> str:
+    return f"{when.day} {when:%b} {when.year}"
+
+
 def clock_time(time: datetime) -> str:
-    return f"{time.day} {time:%b %Y %H:%M}"
+    return f"{day(time)} {time:%H:%M}"
 
 
 def one_line(text: str) -> str:
@@ -32,13 +36,11 @@ def period(first: date | None, last: date | None) -> str:
     """Such as "9–12 Mar 2026", or nothing without dates."""
     if first is None or last is None:
         return ""
-    if first == last:
-        return f"{last.day} {last:%b %Y}"
+    if day(first) == day(last):
+        return day(last)
     if first.year != last.year:
-        return f"{first.day} {first:%b %Y} – {last.day} {last:%b %Y}"
-    if first.month != last.month:
-        return f"{first.day} {first:%b} – {last.day} {last:%b %Y}"
-    return f"{first.day}–{last.day} {last:%b %Y}"
+        return f"{day(first)} – {day(last)}"
+    return f"{first.day}–{day(last)}" if first.month == last.month else f"{first.day} {first:%b} – {day(last)}"
 
 
 LONGEST_LINE = 500

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from html import escape
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
+from firststory.core.jinja import render
 from firststory.core.records import Records
 from firststory.evaluation.best_match import BestMatch, BestMatches
 from firststory.evaluation.bootstrap import Bootstrap, Interval
@@ -148,13 +148,7 @@ class Evaluation(Mapping[str, float]):
 
     def _repr_html_(self) -> str:
         headings, groups = self.table()
-
-        def line(tag: str, cells: list[str]) -> str:
-            return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-        body = "".join(line("th", [group]) + "".join(line("td", row) for row in rows) for group, rows in groups)
-        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
-        return f"<table><caption>{escape(self.title)}</caption>{line('th', headings)}{body}</table>{notes}"
+        return render("firststory.evaluation", "evaluation.html", result=self, headings=headings, groups=groups)
 
 
 def short_names(results: Sequence[Evaluation]) -> list[str]:

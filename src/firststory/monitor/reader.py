@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from firststory.analysis.places import Place
     from firststory.monitor.queries.digest import Digest
     from firststory.monitor.queries.event_view import EventView
-    from firststory.monitor.queries.front_page import Browsing
+    from firststory.monitor.queries.views import Views
 
 MOST_A_PAGE = 10_000
 LEADING_EVENTS = 2000
@@ -80,10 +80,10 @@ class Reader:
         return str(self._db.setting("uid"))
 
     @cached_property
-    def browsing(self) -> "Browsing":
-        from firststory.monitor.queries.front_page import Browsing
+    def views(self) -> "Views":
+        from firststory.monitor.queries.views import Views
 
-        return Browsing(self._db, self._clock, self._select)
+        return Views(self._db, self._clock, self._select)
 
     def status(self) -> Status:
         with self._db.reading():
@@ -169,7 +169,7 @@ class Reader:
 
         With other filters it is a report on the stories that pass them, in the store's last week unless told.
         """
-        from firststory.monitor.queries import digest
+        from firststory.monitor.queries import changes
 
         db, now, selection = self._db, self._clock(), self._select(filters)
         since, until, watch = filters.get("since"), filters.get("until"), filters.get("watch")
@@ -181,12 +181,12 @@ class Reader:
         elif since or until:
             period = Period(selection.since if since else selection.until - days * DAY, selection.until)
         else:
-            period = digest.last_days(db, days, now) if selection.is_filtered else digest.unread(db, now)
+            period = changes.last_days(db, days, now) if selection.is_filtered else changes.unread(db, now)
         if watch is None:
             title = f"News {described(filters) or 'digest'}"
         else:
             title = joined(watch_rules.rule_of(db, watch).label, described(filters), by=", ")
-        return digest.compile_digest(db, title, period, selection, _checked(limit), now)
+        return changes.digest(db, title, period, selection, _checked(limit), now)
 
     def alerts(self, *, watch: int | None = None, after: int = 0, limit: int = 50, offset: int = 0) -> Page[Alert]:
         """The alert log, newest first. `after` is the id of an alert."""

@@ -8,7 +8,8 @@ from math import degrees, dist, radians, tan
 from pathlib import Path
 from typing import NamedTuple
 
-OUTLINES = Path(__file__).parents[1] / "web/static/vendor/world.svg"
+OUTLINES = Path(__file__).with_name("vendor") / "world.svg"
+"""The countries, as one SVG path with the id "land"."""
 WIDTH, HEIGHT = 3600, 1800
 NARROWEST = 330
 """Any closer, and the coasts would look like polygons."""

@@ -16,8 +16,9 @@ from firststory.detection.method import configured
 from firststory.files import Stories, read
 from firststory.files.output import atomic_write
 from firststory.kernels.compiler import Array
-from firststory.results import Events
+from firststory.results.events import Events
 from firststory.results.figures import Event
+from firststory.results.report import corpus_table, page
 from firststory.results.tree import Cluster, Clusters, Tree
 from firststory.summaries.summary import summarize
 
@@ -88,17 +89,13 @@ class Clustering(Events[Assignment]):
 
     def to_html(self, path: str | PathLike[str] | None = None) -> str:
         """One self-contained page of the largest clusters. With a `path` it is also written there."""
-        from firststory.results.report import page
-
-        return _saved(page(self), path)
+        return _saved(page(self.root, self.method), path)
 
     def _headline(self, event: Event) -> str:
         return summarize(event.stories).headline
 
     def _repr_html_(self) -> str:
-        from firststory.results.report import corpus_table
-
-        return corpus_table(self)
+        return corpus_table(self.root)
 
 
 def clustering_of(

@@ -82,11 +82,3 @@ def text_style() -> dict[str, Any]:
     usual = import_extra("matplotlib", "plots").rcParams["font.family"]
     families = [*usual, *(family for family in WIDE_FONTS.split(", ") if family in installed)]
     return {"family": families, "parse_math": False, "size": 9, "color": INK}
-
-
-def shortened(text: str, width: int) -> str:
-    return text if len(text) <= width else text[:width].rsplit(" ", 1)[0].rstrip(",;:") + "…"
-
-
-def counted(count: int, one: str, several: str) -> str:
-    return f"{count:,} {one if count == 1 else several}"

@@ -7,20 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from firststory.core.wording import counted, shortened
 from firststory.kernels.compiler import Array
-from firststory.results.figures import (
-    BLUE,
-    GREY,
-    Event,
-    Headline,
-    Target,
-    counted,
-    mark_dates,
-    new_figure,
-    saved,
-    shortened,
-    text_style,
-)
+from firststory.results.figures import BLUE, GREY, Event, Headline, Target, mark_dates, new_figure, saved, text_style
 
 STORYLINE_COLOURS = ("#d1495b", "#e08e0b", "#3a9a5b", "#8e5ea2", "#a0623a", "#d46aa8")
 STEPS = 70
@@ -48,7 +37,7 @@ def draw_timeline(events: Sequence[Event], headline: Headline, path: Target) -> 
     labels = [f"{shortened(headline(event), 64)}  #{event.id}" for event in events]
     axes.set_yticks(range(len(events)), labels, **text_style())
     sizes = axes.secondary_yaxis("right")
-    sizes.set_yticks(range(len(events)), [counted(len(one.stories), "story", "stories") for one in events], size=9)
+    sizes.set_yticks(range(len(events)), [counted(len(one.stories), "story") for one in events], size=9)
     for one in (axes, sizes):
         one.tick_params(axis="y", length=0)
         one.spines[:].set_visible(False)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from firststory.clustering.method import EVENT, STORYLINE, Grouping
 from firststory.clustering.sparse import Groups, renumbered
 from firststory.clustering.word_index import WordIndex
 from firststory.core.errors import OptionError
+from firststory.core.jinja import render
 from firststory.core.records import Records
 from firststory.core.story import Story, StoryId
 from firststory.detection.method import check_number
@@ -21,6 +24,9 @@ from firststory.results.descriptions import Description, describe
 
 STORY, CLUSTER, ARCHIVE = "story", "cluster", "archive"
 """Beside a method's own levels: a leaf, one part of a cut into so many, and the root."""
+MOST_BARS = 48
+STRAY_SHARE = 0.002
+"""This share of the stories at either end is left off the time axis, since their dates are often wrong."""
 
 
 class Tree:
@@ -47,6 +53,16 @@ class Tree:
         if cluster not in self._summaries:
             self.summarize([cluster])
         return self._summaries[cluster]
+
+    def time_axis(self, most_bars: int = MOST_BARS) -> tuple[date, date, int] | None:
+        """The period that every histogram spans, and its number of bars. None if it is too short to draw."""
+        days = sorted(story.time.date() for story in self.outlines if story.time)
+        if not days:
+            return None
+        stray = int(len(days) * STRAY_SHARE)
+        first, last = days[stray], days[-1 - stray]
+        length = (last - first).days + 1
+        return (first, last, ceil(length / ceil(length / most_bars))) if length > 1 else None
 
     @cached_property
     def analyzer(self) -> Analyzer:
@@ -206,9 +222,7 @@ class Cluster:
         return f"<{self.level} {self.id}, size {self.size}: {self.summary.headline!r}>"
 
     def _repr_html_(self) -> str:
-        from firststory.results.report import card
-
-        return card(self)
+        return render("firststory.results", "card.html", cluster=self)
 
 
 class Clusters(Records[Cluster]):

@@ -8,20 +8,9 @@ from typing import Any
 
 from firststory.analysis.annotations import analyze
 from firststory.core.errors import import_extra
+from firststory.core.wording import counted, shortened
 from firststory.results import atlas
-from firststory.results.figures import (
-    BLUE,
-    GREY,
-    INK,
-    Event,
-    Headline,
-    Target,
-    counted,
-    new_figure,
-    saved,
-    shortened,
-    text_style,
-)
+from firststory.results.figures import BLUE, GREY, INK, Event, Headline, Target, new_figure, saved, text_style
 from firststory.summaries.places import Spot, agreed_place, lead_of
 
 READ_STORIES = 24
@@ -57,7 +46,7 @@ def draw_map(events: Sequence[Event], headline: Headline, own_places: Any, path:
     axes.spines[:].set_visible(False)
     _number(axes, points[: len(keyed)], areas, box.width / (72 * INCHES))
     _list(key, keyed, headline)
-    shown = f"{sum(len(there) for _, there in placed):,} of {counted(len(events), 'event', 'events')}"
+    shown = f"{sum(len(there) for _, there in placed):,} of {counted(len(events), 'event')}"
     outside = sum(len(there) for point, (_, there) in zip(points, placed, strict=True) if not box.holds(point))
     shown += f" ({outside:,} beyond the edges)" * bool(outside)
     axes.set_title(f"Places of {shown}. A disc's area is its number of stories.", loc="left", size=9, color=GREY)
@@ -98,8 +87,8 @@ def _list(key: Any, keyed: Placed, headline: Headline) -> None:
     key.axis("off")
     style = text_style() | {"va": "center", "clip_on": True}
     for row, (spot, there) in enumerate(keyed):
-        others = f"  (and {counted(len(there) - 1, 'more event', 'more events')})" * (len(there) > 1)
+        others = f"  (and {counted(len(there) - 1, 'more event')})" * (len(there) > 1)
         key.text(0.02, row, str(row + 1), ha="right", weight="bold", **style)
         key.text(0.03, row, shortened(spot.label, 40), **style)
-        key.text(0.36, row, counted(_stories_in(there), "story", "stories"), ha="right", **style | {"color": GREY})
+        key.text(0.36, row, counted(_stories_in(there), "story"), ha="right", **style | {"color": GREY})
         key.text(0.375, row, f"{shortened(headline(there[0]), 84 - len(others))}  #{there[0].id}{others}", **style)

@@ -1,7 +1,7 @@
 """Events and storylines. What an event's row says of its stories is derived, by `refresh`."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.json import decode
 
@@ -43,6 +43,29 @@ SELECT json_group_array(json_array(
     ON s.number = (SELECT min(number) FROM stories WHERE event = e.id AND time = e.first_time)
 WHERE e.id IN {EACH}
 """
+
+_OPENING = "json_array(number, substr(title, 1, ?2), substr(text, 1, ?2), source, url, lang)"
+# A copy stands for itself once its original is forgotten or in another event, so every event has an opening.
+_UNCOPIED = """FROM stories s WHERE event = e.value
+    AND NOT EXISTS (SELECT 1 FROM stories original WHERE original.number = s.copy_of AND original.event = s.event)"""
+_OPENINGS = f"""
+SELECT json_group_array(json_array(
+    (SELECT json_group_array(json(opening)) FROM (
+        SELECT {_OPENING} opening {_UNCOPIED} ORDER BY time, number LIMIT ?3)),
+    json((SELECT {_OPENING} {_UNCOPIED} ORDER BY time DESC, number DESC LIMIT 1))
+)) FROM json_each(?1) e
+"""
+
+
+class Opening(NamedTuple):
+    """The start of a story."""
+
+    number: int
+    title: str
+    text: str
+    source: str
+    url: str
+    lang: str
 
 
 def next_id(db: Database) -> int:
@@ -185,3 +208,27 @@ def source_counts(db: Database, event: int) -> list[tuple[str, int, int]]:
     """Each publisher's stories and how many of them are copies, in the order in which they reported."""
     sql = "SELECT source, count(*), count(copy_of) FROM stories WHERE event = ? GROUP BY source ORDER BY min(time)"
     return [(shortened(source), count, copies) for source, count, copies in db.rows(sql, event)]
+
+
+def openings(
+    db: Database, events: Sequence[int], characters: int, most: int
+) -> list[tuple[tuple[Opening, ...], Opening]]:
+    """Each event's first stories and its latest, leaving out copies of its other stories."""
+    return decode(
+        db.value(_OPENINGS, as_json(events), characters, most), type=list[tuple[tuple[Opening, ...], Opening]]
+    )
+
+
+def leading_events(db: Database, storylines: Sequence[int], most: int) -> list[int]:
+    """The most widely reported events of each storyline."""
+    return db.column(
+        "SELECT e.id FROM json_each(?) s CROSS JOIN events e WHERE e.id IN ("
+        "SELECT id FROM events WHERE storyline = s.value AND stories ORDER BY sources DESC, id LIMIT ?)",
+        as_json(storylines),
+        most,
+    )
+
+
+def times_of(db: Database, event: int) -> list[int]:
+    """The times of an event's stories, in order."""
+    return db.column("SELECT CAST(time AS INT) FROM stories WHERE event = ? ORDER BY time", event)

@@ -1,4 +1,4 @@
-"""What changed in a period: the queries behind the digest."""
+"""What changed in a period: the queries behind the digest, the front page and the histograms."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -43,7 +43,7 @@ def story_count(db: Database, period: Period) -> int:
     return int(db.value(f"SELECT count(*) FROM stories s WHERE {where}", *parameters))
 
 
-def ranked(db: Database, period: Period, new: bool, limit: int) -> tuple[list[int], int]:
+def ranked(db: Database, period: Period, new: bool, limit: int) -> tuple[list[Matching], int]:
     """The leading events that began in the period, or else that began before it and grew; and how many there are."""
     if period.cursor is None:
         where = f"e.last_time >= ?1 AND e.first_time < ?2 AND e.first_time {'>=' if new else '<'} ?1"
@@ -61,22 +61,21 @@ def ranked(db: Database, period: Period, new: bool, limit: int) -> tuple[list[in
     most = limit if new else max(limit, _CONTENDERS)
     ids = db.column(f"SELECT e.id FROM {source} ORDER BY {events.ORDERS['sources']} LIMIT {most:d}", *parameters)
     if not new:
-        gains = growth(db, period, ids)
-        ids.sort(key=lambda event: gains[event][::-1], reverse=True)
-    return ids[:limit], count
+        ids.sort(key=_growth(db, period, ids).__getitem__, reverse=True)
+    return [Matching(event, new, _stories_of(db, period, event)) for event in ids[:limit]], count
 
 
-def growth(db: Database, period: Period, ids: list[int]) -> dict[int, tuple[int, int]]:
-    """How many stories each event got in the period, and from how many independent sources."""
+def _growth(db: Database, period: Period, ids: list[int]) -> dict[int, tuple[int, int]]:
+    """How many independent sources and stories each event got in the period."""
     where, parameters = period.stories()
     sql = (
         "SELECT event, count(*), count(DISTINCT voice) FROM stories s INDEXED BY stories_by_event "
         f"WHERE event IN {EACH} AND {where} GROUP BY event"
     )
-    return {event: (count, voices) for event, count, voices in db.rows(sql, as_json(ids), *parameters)}
+    return {event: (voices, count) for event, count, voices in db.rows(sql, as_json(ids), *parameters)}
 
 
-def stories_of(db: Database, period: Period, event: int) -> list[int]:
+def _stories_of(db: Database, period: Period, event: int) -> list[int]:
     where, parameters = period.stories()
     sql = f"SELECT number FROM stories s INDEXED BY stories_by_event WHERE event = ? AND {where}"
     return db.column(sql, event, *parameters)
@@ -102,3 +101,37 @@ def matching(db: Database, period: Period, selection: Selection, sources: int = 
             ) CROSS JOIN events e ON e.id = event
             WHERE e.sources >= ? ORDER BY min(n, e.sources) DESC, {events.ORDERS["sources"]})"""
     return decode(db.value(sql, start, *parameters, *within, sources), type=list[Matching])
+
+
+def histogram(db: Database, selection: Selection, start: int, step: int, steps: int) -> list[int]:
+    """How many of the selected stories fall in each step. `start` and `step` are whole minutes, in seconds."""
+    if not selection.is_filtered:
+        sql = """SELECT (SELECT count(*) FROM stories WHERE time >= max(value, ?2) AND time < min(value + ?3, ?4))
+            FROM json_each(?1)"""
+        starts = as_json([start + at * step for at in range(steps)])
+        return db.column(sql, starts, selection.since, step, selection.until)
+    if selection.watch is None and not selection.capitalised:
+        # An entry's id begins with its minute, so no story need be read.
+        found = "SELECT ((rowid - ?) >> 32) / ? step FROM search WHERE search MATCH ? AND rowid >= ? AND rowid < ?"
+        period = search.row_id(0, selection.since), search.row_id(0, selection.until + 59)
+        parameters = [search.row_id(0, start), step // 60, selection.match, *period]
+    else:
+        source, parameters, _ = search.source_of(selection)
+        found, parameters = f"SELECT CAST((s.time - ?) / ? AS INT) step {source}", [start, step, *parameters]
+    sql = f"SELECT json_group_array(json_array(step, n)) FROM (SELECT step, count(*) n FROM ({found}) GROUP BY step)"
+    counts = dict(decode(db.value(sql, *parameters)))
+    return [counts.get(at, 0) for at in range(steps)]
+
+
+def extent(db: Database, selection: Selection) -> tuple[float, float] | None:
+    """The times of the first and the last story in the selection's period, whether or not they match it."""
+    within = "FROM stories WHERE time >= ?1 AND time < ?2"
+    sql = f"SELECT (SELECT min(time) {within}), (SELECT max(time) {within})"
+    first, last = db.rows(sql, selection.since, selection.until)[0]
+    return None if first is None else (first, last)
+
+
+def time_after_outliers(db: Database) -> float:
+    """The time of the first story once the earliest hundredth is left out."""
+    skipped = db.last_id("stories") // 100
+    return float(db.value("SELECT time FROM stories ORDER BY time LIMIT 1 OFFSET ?", skipped) or 0)

@@ -161,3 +161,8 @@ def revisions(db: Database, number: int) -> list[Revision]:
 def latest_time(db: Database) -> float | None:
     latest: float | None = db.value("SELECT max(time) FROM stories")
     return latest
+
+
+def first_stories(db: Database, limit: int) -> list[int]:
+    """The first stories that arrived last, without those of backfills."""
+    return db.column("SELECT number FROM stories WHERE new AND lane = 0 ORDER BY number DESC LIMIT ?", limit)

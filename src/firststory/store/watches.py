@@ -141,13 +141,8 @@ def _alerts(db: Database, where: str, paging: str, *parameters: object) -> list[
 
 def _told(title: str, text: str, url: str, source: str, reason: str) -> tuple[str, str, str, str, str]:
     """Each short enough for a message. Without a title the headline is the excerpt already."""
-    excerpt = _excerpt(text) if title.strip() else ""
+    excerpt = shortened(" ".join(text.split()), _EXCERPT) if title.strip() else ""
     return headline(title, text), excerpt, shown_link(url), shortened(source), shortened(reason)
-
-
-def _excerpt(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _EXCERPT else line[:_EXCERPT].rsplit(" ", 1)[0] + "…"
 
 
 def waiting_targets(db: Database) -> list[str]:

@@ -23,6 +23,8 @@ REPEAT = 0.7
 SHORTEST_QUOTE = 30
 ECHO = 2
 """A sentence with so many of its title's words is about the story."""
+RETITLED_FROM = 6
+"""With fewer stories, no headline is typical enough to replace the first."""
 
 T = TypeVar("T")
 
@@ -85,6 +87,13 @@ def summarize(stories: Sequence[Story], sentences: int = 3, *, keywords: int = 6
         wording.keywords([passage for parts in split for passage in parts], weights, keywords),
         _quotes([candidate for story in candidates for candidate in story], headline, sentences),
     )
+
+
+def title_of(stories: Sequence[Story], summary: Summary) -> str:
+    """The first story's headline, unless the most typical one holds at least twice as many of the keywords."""
+    first, stems = stories[0].headline, [word[:5] for word in " ".join(summary.keywords).casefold().split()]
+    own, typical = (sum(stem in text.casefold() for stem in stems) for text in (first, summary.headline))
+    return summary.headline if len(stories) >= RETITLED_FROM and typical >= max(2, 2 * own) else first
 
 
 def spread(items: Sequence[T], count: int) -> Sequence[T]:

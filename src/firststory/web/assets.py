@@ -8,15 +8,17 @@ from pathlib import Path
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from firststory.results import atlas
+
 _FOLDER = Path(__file__).with_name("static")
 
 
 @cache
 def address() -> str:
-    contents = b"".join(path.read_bytes() for path in sorted(_FOLDER.rglob("*.*")))
+    contents = b"".join(path.read_bytes() for path in [*sorted(_FOLDER.rglob("*.*")), atlas.OUTLINES])
     return f"/static/{sha256(contents).hexdigest()[:10]}"
 
 
 def mount(app: FastAPI) -> None:
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it text/plain, which a browser will not run
-    app.mount(address(), StaticFiles(directory=_FOLDER))
+    app.mount(address(), StaticFiles(directory=_FOLDER, packages=[("firststory.results", atlas.OUTLINES.parent.name)]))

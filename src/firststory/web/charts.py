@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
 
-from firststory.monitor.queries.front_page import Histogram
+from firststory.monitor.queries.views import Histogram
 from firststory.store.records import moment, seconds_of
 from firststory.web.wording import hour
 

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
-from firststory.core.wording import counted, shortened, shown_link
+from firststory.core.wording import counted, day, period, shortened, shown_link
 from firststory.web import assets, charts, highlights, wording, worldmap
 from firststory.web.site import FILE_BYTES, site_of
 
@@ -69,7 +69,7 @@ def _templates(root: str) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(root=root, static=root + assets.address(), FILE_BYTES=FILE_BYTES)
+    environment.globals.update(root=root, static=root + assets.address(), FILE_BYTES=FILE_BYTES, day=day, period=period)
     environment.globals.update(charts=charts, marking=highlights, wording=wording, worldmap=worldmap)
     environment.filters.update(counted=counted, short=shortened, shown_link=shown_link, thousands="{:,}".format)
     return environment

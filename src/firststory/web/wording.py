@@ -2,12 +2,8 @@
 
 from datetime import UTC, date, datetime, timedelta
 
-from firststory.core.wording import counted
+from firststory.core.wording import counted, day, period
 from firststory.store.records import Dates
-
-
-def day(when: date) -> str:
-    return f"{when.day} {when:%b} {when.year}"
 
 
 def hour(time: datetime) -> str:
@@ -30,20 +26,12 @@ def from_now(time: datetime) -> str:
     return f"{distance} ago" if time < now else f"in {distance}"
 
 
-def span(first: date, last: date) -> str:
-    if day(first) == day(last):
-        return day(first)
-    if first.year != last.year:
-        return f"{day(first)} – {day(last)}"
-    return f"{first.day}–{day(last)}" if first.month == last.month else f"{first.day} {first:%b} – {day(last)}"
-
-
 def days_meant(dates: Dates) -> str:
     first, last = dates.first, dates.last
     ends_a_month = last == date.max or (last + timedelta(days=1)).day == 1
     if first.day == 1 and ends_a_month and first.year == last.year and last.month - first.month in (0, 11):
         return f"{first:%B} {first.year}" if first.month == last.month else str(first.year)
-    return span(first, last)
+    return period(first, last)
 
 
 def length(seconds: float) -> str:

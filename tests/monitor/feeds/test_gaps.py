@@ -3,7 +3,6 @@ from servers import item, rss
 
 from firststory.monitor import Monitor
 from firststory.monitor.feeds import addresses
-from firststory.monitor.queries import digest_formats
 
 
 def items(first, count, **options):
@@ -53,9 +52,7 @@ def test_a_digest_holds_no_path_or_query_of_a_feed(monitor, server):
         monitor.poll()
         digest = monitor.digest()
         assert digest.gaps[0].text.count(server.host) > shown
-        assert "hunter2" not in str(
-            [digest.to_dict(), digest_formats.to_html(digest), digest_formats.to_markdown(digest)]
-        )
+        assert "hunter2" not in str([digest.to_dict(), digest.to_html(), digest.to_markdown()])
         monitor.feeds.remove(monitor.feeds.all()[0].id)
 
 

@@ -12,7 +12,6 @@ from servers import item, rss
 
 import firststory
 from firststory.core.errors import FirstStoryError, OptionError
-from firststory.monitor.queries import digest_formats
 from firststory.store import events
 
 HOSTILE = {
@@ -118,7 +117,7 @@ def test_an_event_in_full(filled):
     assert date(2026, 3, 9) in [dates.first for dates in view.dates]
     assert all(story.why or story.copy_of for story in view.timeline[1:])
     assert sum(source.stories for source in view.sources) == view.event.stories
-    assert sum(filled.browsing.cards([view.event])[0].activity) == view.event.stories
+    assert sum(filled.views.cards([view.event])[0].activity) == view.event.stories
     assert view.event in filled.storyline(view.storyline.id)[1]
     assert view.storyline in filled.storylines(place="Kenya")
     assert view.event.place in [counted.place for counted in filled.places()]
@@ -156,7 +155,7 @@ def test_a_digest_tells_an_older_event_by_its_news(monitor, sample):
     [grown] = (digest := monitor.digest()).grown
     assert (grown.headline, grown.url, grown.event.title) == (sample[2].title, sample[2].url, sample[0].title)
     assert digest.followed[0].items == (grown,)
-    assert digest_formats.to_html(digest).count("<cite>") == len(grown.summary.sentences) > 0
+    assert digest.to_html().count("<cite>") == len(grown.summary.sentences) > 0
 
 
 def test_a_filtered_digest_is_a_report_of_the_matching_stories(filled):
@@ -178,7 +177,7 @@ def test_gaps_of_one_kind_are_told_once(monitor, server, clock):
 
 def test_one_ancient_story_does_not_squeeze_the_histogram(filled):
     filled.ingest(["Comet seen", {"title": "Old tomb found", "time": "2001-01-01"}])
-    histogram = filled.browsing.histogram(until="2026-04-01")
+    histogram = filled.views.histogram(until="2026-04-01")
     assert (histogram.start.year, sum(histogram.counts)) == (2026, len(filled.search(until="2026-04-01", limit=200)))
 
 
@@ -193,8 +192,7 @@ def test_a_digest_tells_failing_feeds_from_no_news(monitor, server, clock):
     digest = monitor.digest()
     assert "feeds are failing" in digest.lead
     assert all(
-        "2 of 2 feeds failing" in text and "HTTP 500" in text
-        for text in (digest_formats.to_html(digest), digest_formats.to_markdown(digest))
+        "2 of 2 feeds failing" in text and "HTTP 500" in text for text in (digest.to_html(), digest.to_markdown())
     )
     server.pages = dict.fromkeys(server.pages, rss())
     monitor.poll()
@@ -213,12 +211,10 @@ def test_a_digest_tells_failing_feeds_from_no_news(monitor, server, clock):
 
 def test_publishers_text_stays_text_in_a_digest(monitor):
     monitor.ingest([HOSTILE])
-    page = LexborHTMLParser(digest_formats.to_html(digest := monitor.digest()))
+    page = LexborHTMLParser((digest := monitor.digest()).to_html())
     assert page.css("script, img, b") == []
     assert "<script>" in page.css_first("h3").text()
-    rendered = LexborHTMLParser(
-        pytest.importorskip("markdown_it").MarkdownIt().render(digest_formats.to_markdown(digest))
-    )
+    rendered = LexborHTMLParser(pytest.importorskip("markdown_it").MarkdownIt().render(digest.to_markdown()))
     assert (rendered.css("script, img, b"), len(rendered.css("a"))) == ([], 1)
 
 

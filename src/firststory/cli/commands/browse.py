@@ -26,11 +26,11 @@ def digest(
     **filters: Any,
 ) -> None:
     """What happened since you last read it. With filters, a report that marks nothing as read."""
-    from firststory.monitor.queries import digest_formats
+    from firststory.monitor.queries.digest import writer_for
 
     if not format and (output is None or str(output) == "-"):
         format = "terminal" if is_terminal() and not output else "json"
-    write = None if format == "terminal" and not output else digest_formats.writer_for(format, output)
+    write = None if format == "terminal" and not output else writer_for(format, output)
     with m.opened(db) as monitor:
         shown = monitor.digest(limit=limit, **filters)
         if write:

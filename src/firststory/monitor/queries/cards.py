@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from firststory.core.story import Story
 from firststory.core.wording import shortened, shown_link
-from firststory.monitor.queries.event_view import RETITLED_FROM, misleads
-from firststory.store import events, overviews, stories
+from firststory.store import events, stories
 from firststory.store.database import Database
-from firststory.store.overviews import Opening
+from firststory.store.events import Opening
 from firststory.store.records import Event, Plain
 from firststory.summaries.passages import sentences
-from firststory.summaries.summary import Quote, summarize
+from firststory.summaries.summary import RETITLED_FROM, Quote, summarize, title_of
 
 CARD_STORIES, CARD_CHARACTERS, SPARKLINE_STEPS = 12, 320, 16
 LONG_SENTENCE = 200
@@ -33,7 +32,7 @@ class Card(Plain):
     """An event in brief."""
 
     event: Event
-    """If its first headline says little of what the others report, it bears the most typical one instead."""
+    """If its first headline says little of what the others report, its title is the most typical headline."""
     summary: tuple[Quote, ...]
     outlets: tuple[Link, ...]
     """The first publishers to report it, one story from each."""
@@ -42,16 +41,40 @@ class Card(Plain):
     activity: tuple[int, ...]
 
 
+class _Brief(NamedTuple):
+    summary: tuple[Quote, ...]
+    outlets: tuple[Link, ...]
+    better_titles: dict[str, Link]
+    """From the first story's headline to a more typical story, if that headline would mislead."""
+
+
 def cards_of(db: Database, listed: Sequence[Event]) -> list[Card]:
     ids = [event.id for event in listed]
-    openings = overviews.openings(db, ids, CARD_CHARACTERS, CARD_STORIES)
     activity, cards = events.activity(db, ids, SPARKLINE_STEPS), []
-    for event, (first, last) in zip(listed, openings, strict=True):
+    for event, (first, last) in zip(listed, events.openings(db, ids, CARD_CHARACTERS, CARD_STORIES), strict=True):
         latest = _link(last) if last.number != event.first_story else None
-        summary, outlets, retitling = _brief(first)
-        titled = replace(event, title=retitling[event.title]) if event.title in retitling else event
-        cards.append(Card(titled, summary, outlets, latest, tuple(activity[event.id])))
+        summary, outlets, better_titles = _brief(first)
+        cards.append(
+            Card(retitled(event, better_titles.get(event.title)), summary, outlets, latest, tuple(activity[event.id]))
+        )
     return cards
+
+
+def title_stories(db: Database, listed: Sequence[Event]) -> dict[int, Link | None]:
+    """By event, the story whose headline replaces the event's title. An event that a user named has none."""
+    large = [event for event in listed if event.stories >= RETITLED_FROM]
+    openings = events.openings(db, [event.id for event in large], CARD_CHARACTERS, CARD_STORIES)
+    return {e.id: _brief(first).better_titles.get(e.title) for e, (first, _) in zip(large, openings, strict=True)}
+
+
+def retitled(event: Event, story: Link | None) -> Event:
+    return replace(event, title=story.headline) if story else event
+
+
+def titled(db: Database, listed: Sequence[Event]) -> list[Event]:
+    """The events with the titles that their cards have."""
+    better = title_stories(db, listed)
+    return [retitled(event, better.get(event.id)) for event in listed]
 
 
 def _link(opening: Opening) -> Link:
@@ -59,20 +82,14 @@ def _link(opening: Opening) -> Link:
     return Link(opening.number, headline, shortened(opening.source), shown_link(opening.url))
 
 
-def _whole_sentences(opening: Opening) -> str:
-    return "".join(sentences(opening.text, opening.lang, CARD_CHARACTERS - 1))
+def _story(opening: Opening) -> Story:
+    text = "".join(sentences(opening.text, opening.lang, CARD_CHARACTERS - 1))
+    return Story(id=opening.number, title=opening.title, text=text, source=opening.source, lang=opening.lang)
 
 
-class _Brief(NamedTuple):
-    summary: tuple[Quote, ...]
-    outlets: tuple[Link, ...]
-    retitling: dict[str, str]
-    """From the first story's headline to a more typical one, if the first would mislead."""
-
-
-@lru_cache(4096)  # by the words themselves, so no edit can leave it stale
+@lru_cache(4096)  # keyed by the text, so no edit can leave it stale
 def _brief(openings: tuple[Opening, ...]) -> _Brief:
-    read = [Story(id=o.number, title=o.title, text=_whole_sentences(o), source=o.source, lang=o.lang) for o in openings]
+    read = list(map(_story, openings))
     summary = summarize(read, 3, keywords=6 if len(read) >= RETITLED_FROM else 0)
     titles = [story.headline for story in read]
     outlets: dict[str, Link] = {}
@@ -80,5 +97,5 @@ def _brief(openings: tuple[Opening, ...]) -> _Brief:
         outlets.setdefault(opening.source, _link(opening))
     quotes = [quote for quote in summary.sentences if quote.text not in titles]
     quotes.sort(key=lambda quote: len(quote.text) > LONG_SENTENCE)
-    retitling = {titles[0]: summary.headline} if misleads(titles[0], summary) else {}
-    return _Brief(tuple(quotes[:2]), tuple(outlets.values()), retitling)
+    best = titles.index(title_of(read, summary))
+    return _Brief(tuple(quotes[:2]), tuple(outlets.values()), {titles[0]: _link(openings[best])} if best else {})

@@ -13,8 +13,6 @@ from firststory.summaries.passages import LEAD_CHARACTERS
 from firststory.summaries.summary import READ_STORIES, Summary, spread, summarize
 
 MOST_LISTED = 15
-RETITLED_FROM = 6
-"""With fewer stories, no headline is typical enough to replace the first."""
 READ_FOR_MENTIONS = 300
 
 
@@ -60,13 +58,6 @@ def read_for_summary(db: Database, numbers: Sequence[int]) -> list[StoredStory]:
 def summary_of(read: Sequence[StoredStory], sentences: int) -> Summary:
     leads = (replace(story.as_story(), text=story.text[: LEAD_CHARACTERS + 1]) for story in read)
     return _summarized(tuple(leads), sentences)
-
-
-def misleads(title: str, summary: Summary) -> bool:
-    """Whether a first story's headline says much less of its event than the most typical one does."""
-    stems = [word[:5] for word in " ".join(summary.keywords).casefold().split()]
-    own, typical = (sum(stem in text.casefold() for stem in stems) for text in (title, summary.headline))
-    return typical > 1 and typical >= 2 * own
 
 
 @lru_cache(512)  # by the words themselves, so no edit can leave it stale

@@ -4,10 +4,9 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from firststory.monitor.queries import digest_formats
 from firststory.monitor.queries.digest import Digest
 from firststory.monitor.queries.event_view import EventView
-from firststory.monitor.queries.front_page import Histogram
+from firststory.monitor.queries.views import Histogram
 from firststory.store.records import Event, PlaceCount, Storyline
 from firststory.web.api.schemas import Listing, answer, download, listing
 from firststory.web.site import Cursor, Filtered, Id, Limit, Offset, Order, Sources, Store
@@ -55,7 +54,7 @@ def count_places(monitor: Store, filters: Filtered, limit: Limit = 500) -> Respo
 @router.get("/histogram", response_model=Histogram | None)
 def count_stories(monitor: Store, filters: Filtered) -> Response:
     """The stories that pass the filters, in equal steps of time. It is null if the period holds no story."""
-    return answer(monitor.browsing.histogram(**filters))
+    return answer(monitor.views.histogram(**filters))
 
 
 @router.get("/digest", response_model=Digest)
@@ -72,9 +71,9 @@ def get_digest(
     """
     digest = monitor.digest(after=after, limit=limit, **filters)
     if format == "html":
-        return download(digest_formats.to_html(digest), "digest.html", "text/html")
+        return download(digest.to_html(), "digest.html", "text/html")
     if format == "markdown":
-        return download(digest_formats.to_markdown(digest), "digest.md", "text/markdown")
+        return download(digest.to_markdown(), "digest.md", "text/markdown")
     return answer(digest)
 
 

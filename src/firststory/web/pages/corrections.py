@@ -14,7 +14,7 @@ router = APIRouter()
 @router.get("/corrections")
 def corrections_page(request: Request, monitor: Store) -> Response:
     corrections = monitor.corrections.all()[:500]
-    forgotten = set(filter(monitor.browsing.is_forgotten, {correction.event for correction in corrections}))
+    forgotten = set(filter(monitor.views.is_forgotten, {correction.event for correction in corrections}))
     return render(request, "corrections.html", corrections=corrections, forgotten=forgotten)
 
 
@@ -48,7 +48,5 @@ def regroup(
 @router.post("/corrections/{correction}/undo")
 def undo(request: Request, monitor: Store, correction: Id) -> Response:
     undone = monitor.corrections.undo(correction)
-    page = (
-        "/corrections" if monitor.browsing.is_forgotten(undone.event) else f"/events/{monitor.event(undone.event).id}"
-    )
+    page = "/corrections" if monitor.views.is_forgotten(undone.event) else f"/events/{monitor.event(undone.event).id}"
     return done(request, page, f"Undone: {undone.description}.")

@@ -22,8 +22,8 @@ router = APIRouter()
 def storyline_page(request: Request, monitor: Store, storyline: Id, offset: Offset = 0) -> Response:
     found, events = monitor.storyline(storyline, limit=STORYLINE_EVENTS, offset=offset)
     places = [PlaceCount(*one) for one in Counter(event.place for event in events if event.place).most_common()]
-    title = monitor.browsing.leading_events([found.id], 1)[0][0].title
-    listed = {"page": events, "cards": monitor.browsing.cards(events), "page_size": STORYLINE_EVENTS}
+    title = monitor.views.leading_events([found.id], 1)[0][0].title
+    listed = {"page": events, "cards": monitor.views.cards(events), "page_size": STORYLINE_EVENTS}
     return render(request, "storyline.html", storyline=found, title=title, places=places, **listed)
 
 
@@ -46,25 +46,25 @@ def event_page(
         request,
         "event.html",
         view=view,
-        event=monitor.browsing.titled([view.event])[0],
+        event=monitor.views.titled([view.event])[0],
         first=first,
-        forgotten=monitor.browsing.forgotten_originals([first, *view.timeline]),
+        forgotten=monitor.views.forgotten_originals([first, *view.timeline]),
         timeline=_folded(view.timeline),
         counted_in=READ_FOR_MENTIONS,
         page_size=TIMELINE_STORIES,
-        histogram=monitor.browsing.event_histogram(event),
-        neighbours=monitor.browsing.neighbours(view.event, NEIGHBOURS),
+        histogram=monitor.views.event_histogram(event),
+        neighbours=monitor.views.neighbours(view.event, NEIGHBOURS),
         follow=next((watch for watch in monitor.watches.all() if event in watch.events), None),
         corrections=corrections[:3],
-        others=monitor.browsing.lookalikes(view, find) if correct else None,
+        others=monitor.views.merge_candidates(view, find) if correct else None,
     )
 
 
 @router.get("/stories/{number}")
 def story_page(request: Request, monitor: Store, number: Id) -> Response:
     story = monitor.story(number)
-    event, revisions = monitor.browsing.titled([monitor.event(story.event)])[0], monitor.revisions(number)
-    forgotten = monitor.browsing.forgotten_originals([story])
+    event, revisions = monitor.views.titled([monitor.event(story.event)])[0], monitor.revisions(number)
+    forgotten = monitor.views.forgotten_originals([story])
     return render(request, "story.html", story=story, event=event, revisions=revisions, forgotten=forgotten)
 
 

@@ -36,9 +36,9 @@ def explore_page(
     form = {"level": level, "order": order, "is_narrowed": is_narrowed, "periods": _periods(monitor)}
     try:
         typed, labels = _worded(monitor, filters)
-        with monitor.browsing.still():
+        with monitor.views.transaction():
             found = _listed(monitor, filters, level, order, offset)
-            found["histogram"] = monitor.browsing.histogram(**filters)
+            found["histogram"] = monitor.views.histogram(**filters)
             found["places"] = monitor.places(limit=MAP_PLACES, **filters)
     except (OptionError, NotFoundError) as error:
         refused = {"filters": filters, "labels": filters, "fault": cause_of(request, error)}
@@ -50,11 +50,11 @@ def _listed(monitor: Monitor, filters: Filters, level: Level, order: Order, offs
     words = highlights.sought_words(filters.get("text"), filters.get("name"))
     if level == "storylines":
         storylines = monitor.storylines(order=order, limit=PAGE, offset=offset, **filters)
-        leading = monitor.browsing.leading_events([storyline.id for storyline in storylines], 4)
+        leading = monitor.views.leading_events([storyline.id for storyline in storylines], 4)
         return {"page": storylines, "rows": list(zip(storylines, leading, strict=True)), "words": words}
     if level == "events":
         events = monitor.events(order=order, limit=PAGE, offset=offset, **filters)
-        return {"page": events, "rows": monitor.browsing.cards(events), "words": words}
+        return {"page": events, "rows": monitor.views.cards(events), "words": words}
     stories = monitor.search(limit=PAGE, offset=offset, **filters)
     rows = [(story, _sentences(story, words)) for story in stories] if level == "sentences" else stories
     return {"page": stories, "rows": rows, "words": words}
@@ -88,6 +88,6 @@ def _sentences(story: StoredStory, words: Sequence[str]) -> list[tuple[int, str]
 
 def _periods(monitor: Monitor) -> list[tuple[str, str]]:
     """Counted back from the store's last story, so that they serve an archive too."""
-    last = monitor.browsing.latest().date()
+    last = monitor.views.latest().date()
     spans = ("Day", 1), ("Week", 7), ("Month", 30)
     return [(label, str(last - timedelta(days=days - 1))) for label, days in spans]

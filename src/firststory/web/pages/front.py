@@ -30,7 +30,7 @@ class Visit(NamedTuple):
 @router.get("/")
 def front_page(request: Request, monitor: Store, days: Annotated[int | None, Query(ge=1, le=31)] = None) -> Response:
     read = _read_up_to(request, monitor)
-    edition = monitor.browsing.edition(after=read if read and not days else None, days=days)
+    edition = monitor.views.front_page(after=read if read and not days else None, days=days)
     if not (edition.new or edition.earlier or edition.grown):
         return render(request, "welcome.html", cursor=edition.cursor, feeds=monitor.feeds.all())
     response = render(request, "front.html", edition=edition, read=read)
@@ -44,7 +44,7 @@ def mark_read(request: Request, cursor: Annotated[int, Form(ge=0, lt=10**15)]) -
 
 @router.get("/digest.atom")
 def digest_feed(monitor: Store) -> Response:
-    edition = monitor.browsing.edition()
+    edition = monitor.views.front_page()
     cards = [*edition.new, *(card for card, _ in edition.grown)]
     return Response(to_atom([*edition.gaps, *cards], "firststory digest", monitor.uid), media_type=ATOM)
 

@@ -67,7 +67,7 @@ def add_follow(
 @router.get("/watches/{watch}.atom")
 def watch_feed(monitor: Store, watch: Id) -> Response:
     found = monitor.watches.get(watch)
-    cards = monitor.browsing.cards(monitor.events(order="latest", sources=found.sources, watch=watch))
+    cards = monitor.views.cards(monitor.events(order="latest", sources=found.sources, watch=watch))
     return Response(to_atom(cards, found.label, monitor.uid, f"watch-{watch}"), media_type=ATOM)
 
 

@@ -1,0 +1,128 @@
+"""The queries that only the web app's pages need."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Unpack
+
+from firststory.core.errors import NotFoundError
+from firststory.monitor.ingest.calendar import DAY
+from firststory.monitor.queries import changes
+from firststory.monitor.queries.cards import Card, cards_of, titled
+from firststory.monitor.queries.event_view import EventView
+from firststory.monitor.queries.filters import Filters
+from firststory.store import events, periods, queries, stories
+from firststory.store.database import Database
+from firststory.store.records import Event, Plain, StoredStory, moment, seconds_of
+from firststory.store.search import Selection
+
+MOST_BARS = 72
+_STEPS = (60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600, DAY, 2 * DAY, 7 * DAY, 14 * DAY, 28 * DAY)
+
+
+@dataclass(frozen=True, slots=True)
+class Histogram(Plain):
+    start: datetime
+    step: int
+    """In seconds."""
+    counts: tuple[int, ...]
+
+
+class Views:
+    """`monitor.views`. It only reads."""
+
+    def __init__(self, db: Database, clock: Callable[[], float], select: Callable[[Filters], Selection]) -> None:
+        self._db, self._clock, self._select = db, clock, select
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """This thread's reads in the block see one state of the store, and share their searches. It may not write."""
+        return self._db.reading()
+
+    def cards(self, listed: Sequence[Event]) -> list[Card]:
+        return cards_of(self._db, listed)
+
+    def titled(self, listed: Sequence[Event]) -> list[Event]:
+        """With the titles that their cards have."""
+        return titled(self._db, listed)
+
+    def front_page(self, *, after: int | None = None, days: int | None = None) -> changes.FrontPage:
+        return changes.front_page(self._db, after, days, self._clock())
+
+    def histogram(self, **filters: Unpack[Filters]) -> Histogram | None:
+        """The stories that pass the filters, over time. None if the period holds no story at all.
+
+        Feeds carry a few very old items. Unless `since` is given, those count in the first bar.
+        """
+        db, selection = self._db, self._select(filters)
+        with db.reading():
+            if not (extent := periods.extent(db, selection)):
+                return None
+            first, last = extent
+            bulk = first if filters.get("since") else periods.time_after_outliers(db)
+            start, step, steps = _axis(bulk if 0 < last - bulk < bulk - first else first, last)
+            counts = periods.histogram(db, replace(selection, since=max(selection.since, start)), start, step, steps)
+            if first < start:
+                counts[0] += len(stories.selected(db, replace(selection, until=start)))
+            return Histogram(moment(start), step, tuple(counts))
+
+    def event_histogram(self, event: int) -> Histogram:
+        with self._db.reading():
+            times = events.times_of(self._db, events.resolve(self._db, event))
+        start, step, steps = _axis(times[0], max(times[-1], times[0] + 6 * 3600), MOST_BARS // 2)
+        counts = [0] * steps
+        for time in times:
+            counts[(time - start) // step] += 1
+        return Histogram(moment(start), step, tuple(counts))
+
+    def forgotten_originals(self, shown: Sequence[StoredStory]) -> set[int]:
+        """The stories that these copy or rewrite, and that the store no longer has."""
+        originals = {number for story in shown if (number := story.copy_of or story.revision_of)}
+        return originals - stories.events_of(self._db, list(originals)).keys()
+
+    def is_forgotten(self, event: int) -> bool:
+        try:
+            events.resolve(self._db, event)
+        except NotFoundError:
+            return True
+        return False
+
+    def latest(self) -> datetime:
+        return moment(changes.latest_time(self._db, self._clock()))
+
+    def neighbours(self, event: Event, count: int) -> list[Event]:
+        """The events around this one in its storyline, and itself, oldest first."""
+        ids = events.of_storyline(self._db, event.storyline, -1)
+        at = ids.index(event.id) if event.id in ids else 0
+        start = max(min(at - count // 2, len(ids) - count), 0)
+        return self.titled(events.get(self._db, ids[start : start + count]))
+
+    def leading_events(self, storylines: Sequence[int], count: int) -> list[list[Event]]:
+        """Each storyline's most widely reported events, oldest first."""
+        ids = events.leading_events(self._db, storylines, count)
+        found = sorted(self.titled(events.get(self._db, ids)), key=lambda event: event.first)
+        return [[event for event in found if event.storyline == storyline] for storyline in storylines]
+
+    def merge_candidates(self, view: EventView, text: str = "", limit: int = 8) -> list[Event]:
+        """Events to merge with this one: those that a search or an id finds, or else those that share its keywords."""
+        db, event = self._db, view.event
+        if text.strip():
+            ids = [int(text)] if text.strip().isdecimal() and len(text) < 16 else []
+            ids += events.find(db, self._select({"text": text}), "latest", limit)[0]
+        else:
+            since, until = seconds_of(event.first) - 7 * DAY, seconds_of(event.last) + 7 * DAY
+            shared: Counter[int] = Counter(dict.fromkeys(events.of_storyline(db, event.storyline, 200), 2))
+            for keyword in view.summary.keywords:
+                shared.update(events.find(db, Selection(queries.phrase(keyword), since, until), "sources", 200)[0])
+            del shared[event.id]
+            ids = [other for other, count in shared.most_common(limit) if 2 * count > max(shared.values())]
+        return self.titled(events.get(db, [other for other in dict.fromkeys(ids) if other != event.id])[:limit])
+
+
+def _axis(first: float, last: float, most: int = MOST_BARS) -> tuple[int, int, int]:
+    """A round start, a round step, and how many steps reach the last time."""
+    least = (last - first) / most
+    step = next((step for step in _STEPS if step >= least), int(least // DAY + 1) * DAY)
+    start = int(first // min(step, DAY)) * min(step, DAY)
+    return start, step, int((last - start) // step) + 1
