@@ -158,3 +158,8 @@ def test_places_keep_the_rows_that_saved_detectors_hold():
     assert (
         hashlib.sha256(columns["scheme"].tobytes() + columns["number"].tobytes()).hexdigest()[:16] == "c1e65d8e13635ba7"
     )
+
+
+def test_old_stories_vote_for_the_country_of_their_place(monitor):
+    votes = monitor._db.rows("SELECT place FROM stories WHERE number = ?", monitor.story("s002").number)
+    assert votes[0][0].split()[0] == monitor.find_place("Kenya")[0].id

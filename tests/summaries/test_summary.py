@@ -7,8 +7,8 @@ import pytest
 from firststory import OptionError, Story
 from firststory.analysis.language import Language
 from firststory.kernels.keys import keys_of
-from firststory.summaries.passages import passages
-from firststory.summaries.summary import Summary, summarize
+from firststory.summaries.passages import passages, sentences
+from firststory.summaries.summary import Summary, summarize, title_of
 
 SINKING = "The ferry Tunu Pratama sank off Lombok on Monday with 53 passengers."
 FERRY = [
@@ -72,3 +72,25 @@ def test_summaries_do_not_load_numba():
         "summarize([firststory.Story(title='Ferry sinks off Lombok')]); sys.exit('numba' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("de", "Er kam am 3. Mai nach Köln. |Das war 2019. |Polizisten fanden Nr. 12. |Sie schwiegen."),
+        ("en", "Sen. J. Smith left the U.S. |The U.S. Navy said he was 53. |Police came."),
+        ("xx", "It was 3. |Rain fell."),
+    ],
+)
+def test_sentences_end_where_a_reader_ends_them(code, text):
+    assert "|".join(sentences(text.replace("|", ""), code)) == text
+
+
+def test_a_first_headline_that_says_little_gives_way_in_a_large_group():
+    titles = ["What we know", *(f"Lombok ferry sinks, {count} passengers missing" for count in range(20, 25))]
+    stories = [Story(title=title, lang="en") for title in titles]
+    assert [title_of(some, summarize(some)) for some in (stories, stories[:5])] == [
+        summarize(stories).headline,
+        titles[0],
+    ]
+    assert summarize(stories).headline != titles[0]

@@ -17,7 +17,7 @@ from firststory.monitor.ingest.calendar import DAY
 from firststory.monitor.queries.filters import Filters, check_size, described, namesakes, select
 from firststory.monitor.queries.references import StoryRef, story_number
 from firststory.store import events, maintenance, stories, watches
-from firststory.store.database import WAIT_SECONDS, Database
+from firststory.store.database import WAIT_SECONDS, Database, chunks
 from firststory.store.migrations import MIGRATIONS, open_store
 from firststory.store.periods import Period, period_after
 from firststory.store.records import Alert, Event, Page, PlaceCount, Revision, Status, StoredStory, Storyline
@@ -33,7 +33,6 @@ MOST_A_PAGE = 10_000
 LEADING_EVENTS = 2000
 """Storylines and places are ranked by this many of the period's leading events."""
 REPORTED_DAYS = 7
-_CHUNK = 500
 
 
 def default_path() -> Path:
@@ -197,12 +196,12 @@ class Reader:
     def all_stories(self, **filters: Unpack[Filters]) -> Iterator[StoredStory]:
         """In order of arrival."""
         numbers = stories.selected(self._db, self._select(filters))
-        return (story for some in _chunks(numbers) for story in stories.get(self._db, some))
+        return (story for some in chunks(numbers) for story in stories.get(self._db, some))
 
     def all_events(self, **filters: Unpack[Filters]) -> Iterator[Event]:
         """Oldest first."""
         ids = events.find(self._db, self._select(filters), "newest", -1)[0][::-1]
-        return (event for some in _chunks(ids) for event in events.get(self._db, some))
+        return (event for some in chunks(ids) for event in events.get(self._db, some))
 
     def export(
         self, what: str, path: str | PathLike[str] | None = None, format: str | None = None, **filters: Unpack[Filters]
@@ -246,7 +245,3 @@ def _checked(limit: int, offset: int = 0) -> int:
 def _more(limit: int, offset: int) -> int:
     """One more than a page, to learn whether there is a next one."""
     return _checked(limit, offset) + 1
-
-
-def _chunks(numbers: list[int]) -> Iterator[list[int]]:
-    return (numbers[start : start + _CHUNK] for start in range(0, len(numbers), _CHUNK))

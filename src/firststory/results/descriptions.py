@@ -1,24 +1,28 @@
 """A cluster's summary, with where, who and when added from the evidence."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.annotations import Analysis, analyze_batches
-from firststory.analysis.characters import fold, unaccent
+from firststory.analysis.places import Gazetteer, Place
 from firststory.clustering.archive import Archive
 from firststory.core.batches import batched
+from firststory.core.story import Story
 from firststory.core.wording import shortened
 from firststory.kernels.compiler import Array
-from firststory.summaries.places import AGREEMENT, agreed_place, lead_of
+from firststory.summaries.names import counted_names
+from firststory.summaries.places import AGREEMENT, agreed_place, path_to
 from firststory.summaries.summary import READ_STORIES, Summary, spread, summarize
 
 CLUSTERS_AT_ONCE = 256
 MOST_PEOPLE = 3
+READ_CHARACTERS = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,29 +58,40 @@ class Description(Summary):
 
 
 def describe(clusters: Sequence[Array], archive: Archive, analyzer: Analyzer) -> Iterator[Description]:
-    """Each from a few of its stories. Those of many clusters are fetched and analysed together, and only once."""
+    """Describe each cluster from a sample of its stories. The samples of many clusters are analysed together."""
     for start in range(0, len(clusters), CLUSTERS_AT_ONCE):
         some = [members.tolist() for members in clusters[start : start + CLUSTERS_AT_ONCE]]
         samples = [spread(members, READ_STORIES) for members in some]
         wanted = sorted(set().union(*samples))
         stories = dict(zip(wanted, archive.take(wanted), strict=True))
-        leads = map(lead_of, stories.values())
-        analyses = dict(zip(wanted, chain.from_iterable(analyze_batches(batched(leads), analyzer)), strict=True))
+        analyses = dict(zip(wanted, analyze_leads(stories.values(), analyzer), strict=True))
         for members, read in zip(some, samples, strict=True):
             summary, analysed = summarize([stories[at] for at in read]), [analyses[at] for at in read]
             days = Counter(time.date() for at in members if (time := archive.outlines[at].time))
-            place = agreed_place(analysed)
+            place = place_of(analysed, analyzer.gazetteer)
             where_who_when = place.label if place else "", _people(analysed), tuple(sorted(days.items()))
             yield Description(summary.headline, summary.keywords, summary.sentences, *where_who_when)
 
 
+def analyze_leads(stories: Iterable[Story], analyzer: Analyzer) -> Iterator[Analysis]:
+    """The start of a story is enough to tell where and who."""
+    leads = (replace(story, text=story.text[:READ_CHARACTERS]) for story in stories)
+    return chain.from_iterable(analyze_batches(batched(leads), analyzer))
+
+
+def place_of(analyses: Sequence[Analysis], gazetteer: Gazetteer) -> Place | None:
+    paths = Counter(_path(gazetteer, place.id) for analysis in analyses if (place := analysis.main_place))
+    row = agreed_place(paths, len(analyses))
+    return None if row is None else gazetteer[row]
+
+
+@lru_cache(1 << 14)  # finding an id takes a pass over the gazetteer
+def _path(gazetteer: Gazetteer, id: str) -> tuple[int, ...]:
+    return path_to(gazetteer, gazetteer.row_of(id))
+
+
 def _people(analyses: list[Analysis]) -> tuple[str, ...]:
-    written = [[shortened(name.name) for name in analysis.names if name.kind == "person"] for analysis in analyses]
-    usual = {unaccent(fold(name)): name for name, _ in reversed(Counter(chain.from_iterable(written)).most_common())}
-    named = [dict.fromkeys(usual[unaccent(fold(name))] for name in names) for names in written]
-    votes = Counter(name for names in named for name in names)
-    # A lone surname counts for the commonest full name, unless that is too rare to be the one meant.
-    full_names = [(name.split()[-1], name, count) for name, count in reversed(votes.most_common()) if " " in name]
-    fullest = {last: name for last, name, count in full_names if count >= AGREEMENT * votes[last]}
-    votes = Counter(full for names in named for full in dict.fromkeys(fullest.get(name, name) for name in names))
-    return tuple(name for name, count in votes.most_common(MOST_PEOPLE) if count >= AGREEMENT * len(analyses))
+    people, _ = counted_names(
+        [[(shortened(name.name), name.kind == "person") for name in one.names] for one in analyses]
+    )
+    return tuple(name for name, count in people.most_common(MOST_PEOPLE) if count >= AGREEMENT * len(analyses))

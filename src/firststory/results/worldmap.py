@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import islice
-from math import ceil, dist, sqrt
+from itertools import chain, islice
+from math import dist, sqrt
 from typing import Any
 
-from firststory.analysis.annotations import analyze
+from firststory.analysis.analyzer import Analyzer, OwnPlaces
+from firststory.analysis.places import Place
 from firststory.core.errors import import_extra
 from firststory.core.wording import counted, shortened
 from firststory.results import atlas
+from firststory.results.descriptions import analyze_leads, place_of
 from firststory.results.figures import BLUE, GREY, INK, Event, Headline, Target, new_figure, saved, text_style
-from firststory.summaries.places import Spot, agreed_place, lead_of
+from firststory.summaries.summary import READ_STORIES, spread
 
-READ_STORIES = 24
 KEYED_PLACES = 10
 INCHES, ASPECT, LINE_INCHES = 11, 2.2, 0.21
 SMALLEST_AREA, LARGEST_AREA = 14, 700
@@ -24,10 +25,10 @@ SHOWN_SHARE = 0.98
 LEADER = {"arrowstyle": "-", "color": INK, "linewidth": 0.6, "shrinkA": 0, "shrinkB": 0}
 SEA, LAND = "#f4f8fb", "#dcdfe3"
 
-Placed = list[tuple[Spot, list[Event]]]
+Placed = list[tuple[Place, list[Event]]]
 
 
-def draw_map(events: Sequence[Event], headline: Headline, own_places: Any, path: Target) -> Any:
+def draw_map(events: Sequence[Event], headline: Headline, own_places: "OwnPlaces | None", path: Target) -> Any:
     placed = _placed(events, own_places)
     keyed = placed[:KEYED_PLACES]
     heights = INCHES / ASPECT, LINE_INCHES * max(len(keyed), 1)
@@ -36,7 +37,7 @@ def draw_map(events: Sequence[Event], headline: Headline, own_places: Any, path:
     land = import_extra("matplotlib.collections", "plots").PolyCollection
     axes.add_collection(land(list(atlas.outlines()), facecolors=LAND, edgecolors="white", linewidths=0.5))
 
-    points = [atlas.project(spot.lon, spot.lat) for spot, _ in placed]
+    points = [atlas.project(place.lon, place.lat) for place, _ in placed]
     sizes = [_stories_in(there) for _, there in placed]
     areas = [max(LARGEST_AREA * size / max(*sizes, 12), SMALLEST_AREA) for size in sizes]
     axes.scatter([x for x, _ in points], [y for _, y in points], areas, BLUE, alpha=0.5, edgecolors="white")
@@ -44,8 +45,8 @@ def draw_map(events: Sequence[Event], headline: Headline, own_places: Any, path:
     axes.set(xlim=(box.left, box.left + box.width), ylim=(box.top + box.height, box.top), aspect="equal")
     axes.set(xticks=[], yticks=[], facecolor=SEA)
     axes.spines[:].set_visible(False)
-    _number(axes, points[: len(keyed)], areas, box.width / (72 * INCHES))
-    _list(key, keyed, headline)
+    _draw_numbers(axes, points[: len(keyed)], areas, box.width / (72 * INCHES))
+    _draw_key(key, keyed, headline)
     shown = f"{sum(len(there) for _, there in placed):,} of {counted(len(events), 'event')}"
     outside = sum(len(there) for point, (_, there) in zip(points, placed, strict=True) if not box.holds(point))
     shown += f" ({outside:,} beyond the edges)" * bool(outside)
@@ -53,22 +54,23 @@ def draw_map(events: Sequence[Event], headline: Headline, own_places: Any, path:
     return saved(figure, path)
 
 
-def _placed(events: Sequence[Event], own_places: Any) -> Placed:
+def _placed(events: Sequence[Event], own_places: "OwnPlaces | None") -> Placed:
     """The place with most stories comes first. An event whose stories agree on no place is left out."""
-    samples = [event.stories[:: ceil(len(event.stories) / READ_STORIES)] for event in events]
-    analyses = iter(analyze([lead_of(story) for sample in samples for story in sample], places=own_places))
-    by_spot = defaultdict(list)
+    samples = [spread(event.stories, READ_STORIES) for event in events]
+    analyzer = Analyzer(places=own_places)
+    analyses = analyze_leads(chain.from_iterable(samples), analyzer)
+    by_place = defaultdict(list)
     for event, sample in zip(events, samples, strict=True):
-        if spot := agreed_place(list(islice(analyses, len(sample)))):
-            by_spot[spot].append(event)
-    return sorted(by_spot.items(), key=lambda item: -_stories_in(item[1]))
+        if place := place_of(list(islice(analyses, len(sample))), analyzer.gazetteer):
+            by_place[place].append(event)
+    return sorted(by_place.items(), key=lambda item: -_stories_in(item[1]))
 
 
 def _stories_in(events: Sequence[Event]) -> int:
     return sum(len(event.stories) for event in events)
 
 
-def _number(axes: Any, points: Sequence[atlas.Point], areas: Sequence[float], scale: float) -> None:
+def _draw_numbers(axes: Any, points: Sequence[atlas.Point], areas: Sequence[float], scale: float) -> None:
     """Each number goes in its disc, or beside it if there is no room. `scale` is map units to a printer's point."""
     taken: list[atlas.Point] = []
     room = NUMBER_POINTS * scale
@@ -82,13 +84,13 @@ def _number(axes: Any, points: Sequence[atlas.Point], areas: Sequence[float], sc
         axes.annotate(str(number), (x, y), free, ha="center", va="center", size=9, weight="bold", arrowprops=line)
 
 
-def _list(key: Any, keyed: Placed, headline: Headline) -> None:
+def _draw_key(key: Any, keyed: Placed, headline: Headline) -> None:
     key.set(ylim=(max(len(keyed), 1) - 0.5, -0.5))
     key.axis("off")
     style = text_style() | {"va": "center", "clip_on": True}
-    for row, (spot, there) in enumerate(keyed):
+    for row, (place, there) in enumerate(keyed):
         others = f"  (and {counted(len(there) - 1, 'more event')})" * (len(there) > 1)
         key.text(0.02, row, str(row + 1), ha="right", weight="bold", **style)
-        key.text(0.03, row, shortened(spot.label, 40), **style)
+        key.text(0.03, row, shortened(place.label, 40), **style)
         key.text(0.36, row, counted(_stories_in(there), "story"), ha="right", **style | {"color": GREY})
         key.text(0.375, row, f"{shortened(headline(there[0]), 84 - len(others))}  #{there[0].id}{others}", **style)

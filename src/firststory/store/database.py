@@ -37,6 +37,10 @@ def as_json(value: Any) -> str:
     return msgspec.json.encode(value).decode()
 
 
+def chunks(ids: Sequence[int], size: int = 500) -> Iterator[Sequence[int]]:
+    return (ids[start : start + size] for start in range(0, len(ids), size))
+
+
 class _Connection(sqlite3.Connection):
     is_read_only = False
 

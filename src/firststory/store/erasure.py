@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from firststory.store import events, jobs, journal, search, stories
-from firststory.store.database import EACH, Database, as_json
+from firststory.store.database import EACH, Database, as_json, chunks
 from firststory.store.jobs import Job
 
 BATCH = 2000
@@ -12,9 +12,8 @@ BATCH = 2000
 def prune(db: Database, before: float) -> int:
     """Drop the text of older stories. One without a title keeps its headline."""
     numbers = db.column("SELECT number FROM stories WHERE time < ? AND text != ''", before)
-    for start in range(0, len(numbers), BATCH):
+    for some in chunks(numbers, BATCH):
         with db.writing():
-            some = numbers[start : start + BATCH]
             search.remove(db, some)
             sql = f"SELECT number, text FROM stories WHERE trim(title) = '' AND number IN {EACH}"
             for number, text in db.rows(sql, as_json(some)):

@@ -8,9 +8,10 @@ from msgspec.json import decode
 from firststory.core.errors import Command, NotFoundError, OptionError, Remedy
 from firststory.core.wording import shortened, shown_link
 from firststory.store import search, stories
-from firststory.store.database import EACH, Database, as_json
+from firststory.store.database import EACH, Database, as_json, chunks
 from firststory.store.records import Event, PlaceCount, Storyline, moment
 from firststory.store.search import Selection
+from firststory.summaries.places import agreed_place
 
 MOST_MATCHES = 20_000
 """A list of events is drawn from at most this many of the latest stories that match its filters."""
@@ -26,13 +27,18 @@ ORDERS = {
 }
 _INDEXES = {"sources": "events_by_rank", "newest": "events_by_start"}
 
-DERIVED = "stories, sources, first_time, last_time, first_number, last_number, place"
+DERIVED = "stories, sources, first_time, last_time, first_number, last_number"
 DERIVATION = """
-SELECT count(*), count(DISTINCT voice), min(time), max(time), min(number), max(number * (lane = 0)),
-    iif(min(place) IS max(place), min(place), (
-        SELECT place FROM stories WHERE event = events.id AND place NOT NULL
-        GROUP BY place ORDER BY count(*) DESC, min(number) LIMIT 1))
+SELECT count(*), count(DISTINCT voice), min(time), max(time), min(number), max(number * (lane = 0))
 FROM stories WHERE event = events.id
+"""
+# A story's `place` is the path to its main place: ids with spaces between them.
+_VOTES = f"""
+SELECT json_group_array(json_array(id, stories, place, json((
+    SELECT json_group_object(place, n) FROM (
+        SELECT place, count(*) n FROM stories WHERE event = events.id AND place NOT NULL
+        GROUP BY place ORDER BY min(number))
+)))) FROM events WHERE id IN {EACH}
 """
 
 _EVENTS = f"""
@@ -73,7 +79,24 @@ def next_id(db: Database) -> int:
 
 
 def refresh(db: Database, ids: Iterable[int]) -> None:
-    db.run(f"UPDATE events SET ({DERIVED}) = ({DERIVATION}) WHERE id IN {EACH}", as_json(sorted(ids)))
+    listed = sorted(ids)
+    db.run(f"UPDATE events SET ({DERIVED}) = ({DERIVATION}) WHERE id IN {EACH}", as_json(listed))
+    if places := outdated_places(db, listed):
+        db.run("UPDATE events SET place = value FROM json_each(?) WHERE events.id = CAST(key AS INT)", as_json(places))
+
+
+def outdated_places(db: Database, ids: Sequence[int]) -> dict[int, str | None]:
+    """The place that its stories agree on, for each of these events that has another."""
+    return {
+        event: agreed
+        for some in chunks(ids)
+        for event, size, place, votes in decode(db.value(_VOTES, as_json(some)))
+        if (agreed := agreed_place({tuple(path.split()): n for path, n in votes.items()}, size)) != place
+    }
+
+
+def all_ids(db: Database) -> list[int]:
+    return db.column("SELECT id FROM events")
 
 
 def resolve(db: Database, event: int) -> int:

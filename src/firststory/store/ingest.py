@@ -103,7 +103,7 @@ def revise(
 
 
 def set_mentions(db: Database, found: Mapping[int, tuple[str | None, str, str]]) -> None:
-    """Give stories, by number, their main place, their mentions and the facets of their places."""
+    """Give stories, by number, the path to their main place, their mentions and the facets of their places."""
     changed, touched = {}, set()
     sql = f"SELECT number, event, place, mentions, facets FROM stories WHERE number IN {EACH}"
     for number, event, *before in db.rows(sql, as_json(list(found))):

@@ -43,6 +43,7 @@ def check(db: Database) -> list[str]:
         if problems:
             return problems
         counts = {fault: db.value(f"SELECT count(*) FROM {rows}") for fault, rows in _FAULTS.items()}
+        counts["events have a place that their stories do not"] = len(events.outdated_places(db, events.all_ids(db)))
         indexed = set(db.column("SELECT rowid FROM search WHERE search MATCH ?", queries.any_facet([search.EVERY])))
         stored = {search.row_id(*story) for story in db.rows("SELECT number, time FROM stories")}
     counts["stories are missing from the search index"] = len(stored - indexed)

@@ -9,9 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from firststory.store import jobs, options, schema
+from firststory.core.errors import NotFoundError
+from firststory.store import events, ingest, jobs, options, schema
 from firststory.store.database import Database
 from firststory.store.jobs import Job
+from firststory.store.records import Location
+from firststory.summaries.places import path_to
 
 
 class Migration(NamedTuple):
@@ -29,6 +32,25 @@ def _to_second(db: Database) -> None:
             options.set_file(db, "model", Path(path).read_bytes())
     if db.value("SELECT 1 FROM edits WHERE story NOT IN (SELECT number FROM stories)"):
         jobs.start(db, Job.SCRUB)  # the first version did not record whether a `forget` had finished
+    _store_paths(db)
+
+
+def _store_paths(db: Database) -> None:
+    """The first version kept only the id of a story's main place, and gave an event the commonest of them."""
+    if not (ids := [id for (id,) in db.rows("SELECT DISTINCT place FROM stories WHERE place NOT NULL")]):
+        return
+    from firststory.analysis.places import Gazetteer
+
+    gazetteer = Gazetteer.load()
+    db.run("CREATE TEMP TABLE paths (id TEXT PRIMARY KEY, path TEXT)")
+    for id in ids:
+        with suppress(NotFoundError):  # a place that has left the gazetteer votes only for itself
+            path = [Location.of(gazetteer[row]) for row in path_to(gazetteer, gazetteer.row_of(id))]
+            ingest.add_places(db, path[:-1])
+            db.insert("INSERT INTO paths", [(id, " ".join(place.id for place in path))])
+    db.run("UPDATE stories SET place = path FROM paths WHERE place = paths.id AND place != path")
+    db.run("DROP TABLE paths")
+    events.refresh(db, events.all_ids(db))
 
 
 MIGRATIONS = [Migration(schema.FIRST), Migration(schema.SECOND, _to_second)]

@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from typing import Any, Generic, TypeVar
+from math import isnan
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import msgspec
 
 from firststory.core.records import Records
 from firststory.core.story import Story, StoryId
+
+if TYPE_CHECKING:
+    from firststory.analysis.places import Place
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EARLIEST, _LATEST = -62_135_596_800, 253_402_300_799  # the years 1 and 9999
@@ -59,6 +63,11 @@ class Location(Plain):
     country: str
     lat: float | None
     lon: float | None
+
+    @classmethod
+    def of(cls, place: "Place") -> "Location":
+        position = (None, None) if isnan(place.lat) else (place.lat, place.lon)
+        return cls(place.id, place.label, place.kind, place.country, *position)
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,6 +69,21 @@ def sentences(text: str, code: str, characters: int = LEAD_CHARACTERS) -> Iterat
 
 
 def _goes_on(before: str, after: str, ending: str, code: str) -> bool:
-    last = re.split(r"[\s.(]", before[-12:])[-1]
-    abbreviated = (len(last) == 1 and last.isalpha()) or fold(last) in language(code).abbreviations
-    return after[:1].islower() or (ending.rstrip() == "." and abbreviated)
+    """Whether a sentence goes on after "Mr.", "J.", "U.S." or the ordinal in "am 3. Mai"."""
+    if after[:1].islower():
+        return True
+    last, following = re.split(r"[\s.(]", before[-12:])[-1], re.split(r"[\s,]", after[:20])[0]
+    if ending.rstrip() != "." or (
+        len(following) > 1 and following.istitle() and fold(following) in language(code).stop_words
+    ):
+        return False  # "... in the U.S. The president ..."
+    if last.isdecimal():
+        return len(last) <= 2 and _has_dotted_ordinals(code)
+    return (len(last) == 1 and last.isalpha()) or fold(last) in language(code).abbreviations
+
+
+@cache
+def _has_dotted_ordinals(code: str) -> bool:
+    from babel import Locale, localedata
+
+    return code.isalpha() and localedata.exists(code) and "d." in Locale.parse(code).date_formats["long"].pattern

@@ -239,3 +239,20 @@ def test_exported_stories_can_be_read_again(filled, sample, tmp_path, suffix):
     assert [(s.title, s.text, s.time, s.source) for s in firststory.read(path)] == [
         (s.title, s.text, s.time, s.source) for s in sample
     ]
+
+
+def test_an_event_is_placed_where_its_stories_agree_and_check_knows_it(monitor):
+    monitor.ingest(["Floods hit Setúbal", "Museum opens in Coimbra", "Ferry strike in Faro", "Tram derails in Braga"])
+    monitor.corrections.merge([2, 3, 4], into=1)
+    assert (monitor.event(1).place.label, monitor.check()) == ("Portugal", [])
+    monitor._db.run("UPDATE events SET place = NULL")
+    assert monitor.check() == ["1 events have a place that their stories do not"]
+
+
+def test_the_digest_and_the_front_page_give_an_event_the_same_title(monitor):
+    titles = ["What we know", *(f"Lombok ferry sinks, {count} passengers missing" for count in range(20, 26))]
+    monitor.ingest(titles)
+    monitor.corrections.merge([event.id for event in monitor.events() if event.id != 1], into=1)
+    assert monitor.digest().new[0].headline == monitor.views.front_page().new[0].event.title != titles[0]
+    monitor.corrections.rename(1, "Ferry")
+    assert monitor.digest().new[0].headline == monitor.views.front_page().new[0].event.title == "Ferry"

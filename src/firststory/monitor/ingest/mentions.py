@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from math import isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from firststory.core.story import Story
 from firststory.store.database import as_json
 from firststory.store.records import Location
 from firststory.store.search import facet
+from firststory.summaries.places import path_to
 
 LEAD_SENTENCES = 4
 """A place counts if it is the main one, is named twice, or is named this early. Others are passing mentions."""
@@ -21,11 +21,12 @@ MOST_OF_A_KIND = 20
 
 class Mentions(NamedTuple):
     place: str | None
-    """The main one."""
+    """The path to the main one: ids with spaces between them."""
     listed: str
     """As JSON: the ids of places; names, and whether each is a person's; dates, with their first and last days."""
     facets: str
     places: list[Location]
+    """Those that are listed, and those on the path."""
 
 
 class MentionExtractor:
@@ -33,6 +34,7 @@ class MentionExtractor:
         self._gazetteer = gazetteer
         self._places: dict[int, tuple[Location, list[str]]] = {}
         self._facet = cache(lambda row: facet("place", gazetteer[row].id))
+        self._path = cache(lambda row: [Location.of(gazetteer[step]) for step in path_to(gazetteer, row)])
 
     def mentions(self, stories: Sequence[Story], evidence: e.Evidence) -> list[Mentions]:
         entries = evidence.entries
@@ -61,7 +63,8 @@ class MentionExtractor:
         places = [place for place, _ in described]
         listed = as_json([[place.id for place in places], names[:MOST_OF_A_KIND], dates[:MOST_OF_A_KIND]])
         facets = " ".join({token: None for _, tokens in described for token in tokens})
-        return Mentions(places[0].id if places else None, listed, facets, places)
+        path = self._path(rows[0]) if rows else []
+        return Mentions(" ".join(place.id for place in path) or None, listed, facets, places + path)
 
     def _describe(self, row: int) -> tuple[Location, list[str]]:
         """A story is filed under its places and under all that hold them."""
@@ -69,9 +72,5 @@ class MentionExtractor:
         bounds, other_paths = gazetteer.other_paths
         holders = {row, *gazetteer.ancestors(row), *gazetteer.paths[row].tolist()}
         holders.update(other_paths[bounds[row] : bounds[row + 1]].ravel().tolist())
-        position = (None, None) if isnan(place.lat) else (place.lat, place.lon)
-        self._places[row] = (
-            Location(place.id, place.label, place.kind, place.country, *position),
-            [self._facet(holder) for holder in sorted(holders) if holder >= 0],
-        )
+        self._places[row] = Location.of(place), [self._facet(holder) for holder in sorted(holders) if holder >= 0]
         return self._places[row]

@@ -9,6 +9,7 @@ from firststory.core.story import Story
 from firststory.store import events, stories
 from firststory.store.database import Database
 from firststory.store.records import Dates, Event, Page, PlaceCount, Plain, StoredStory, Storyline
+from firststory.summaries.names import counted_names
 from firststory.summaries.passages import LEAD_CHARACTERS
 from firststory.summaries.summary import READ_STORIES, Summary, spread, summarize
 
@@ -38,18 +39,18 @@ class EventView(Plain):
     timeline: tuple[StoredStory, ...]
     """Oldest first."""
     next_offset: int | None
-    """Where the timeline goes on."""
+    """The offset of the timeline's next page."""
     places: tuple[PlaceCount, ...]
     people: tuple[NameCount, ...]
     organisations: tuple[NameCount, ...]
-    """And other names."""
+    """Every name that is not a person's."""
     dates: tuple[Dates, ...]
     sources: tuple[SourceCount, ...]
     storyline: Storyline
 
 
 def read_for_summary(db: Database, numbers: Sequence[int]) -> list[StoredStory]:
-    """A spread of these stories, without copies of one another."""
+    """An even sample of these stories, without those that copy another of them."""
     read = stories.get(db, spread(numbers, READ_STORIES))
     originals = set(numbers)
     return [story for story in read if story.copy_of not in originals] or read
@@ -60,7 +61,7 @@ def summary_of(read: Sequence[StoredStory], sentences: int) -> Summary:
     return _summarized(tuple(leads), sentences)
 
 
-@lru_cache(512)  # by the words themselves, so no edit can leave it stale
+@lru_cache(512)  # keyed by the text, so no edit can leave it stale
 def _summarized(leads: tuple[Story, ...], sentences: int) -> Summary:
     return summarize(leads, sentences)
 
@@ -74,7 +75,8 @@ def view(db: Database, event: int, limit: int, offset: int) -> EventView:
         places = Counter(place for story in read for place in story.places)
         days = Counter((dates.first, dates.last) for story in read for dates in story.dates)
         wordings = {(dates.first, dates.last): dates for story in reversed(read) for dates in story.dates}
-        people, others = _names(read)
+        names = counted_names([[(name.text, name.person) for name in story.names] for story in read])
+        people, others = (tuple(NameCount(*one) for one in kind.most_common(MOST_LISTED)) for kind in names)
         return EventView(
             found,
             summary_of(read_for_summary(db, numbers), 3),
@@ -87,21 +89,3 @@ def view(db: Database, event: int, limit: int, offset: int) -> EventView:
             tuple(SourceCount(*row) for row in events.source_counts(db, found.id)),
             events.storylines(db, [found.storyline])[0],
         )
-
-
-def _names(read: Sequence[StoredStory]) -> tuple[tuple[NameCount, ...], tuple[NameCount, ...]]:
-    """People and others, by how many stories name them. A surname counts towards the full name that ends in it."""
-    counts = Counter(name.text for story in read for name in story.names)
-    fullest: dict[str, str] = {}
-    for name, _ in sorted(counts.most_common(), key=lambda counted: " " not in counted[0]):
-        fullest.setdefault(name.casefold(), name)
-        fullest.setdefault(name.casefold().rpartition(" ")[2], name)
-    totals: Counter[str] = Counter()
-    votes: Counter[str] = Counter()
-    for story in read:
-        totals.update(dict.fromkeys((fullest[name.text.casefold()] for name in story.names), 1))
-        for mention in story.names:
-            votes[fullest[mention.text.casefold()]] += 1 if mention.person else -1
-    ranked = [NameCount(*counted) for counted in totals.most_common()]
-    people, others = ([one for one in ranked if (votes[one.name] > 0) == person] for person in (True, False))
-    return tuple(people[:MOST_LISTED]), tuple(others[:MOST_LISTED])
