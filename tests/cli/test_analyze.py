@@ -1,7 +1,7 @@
 import json
 
 from firststory.analysis.annotations import analyze
-from firststory.cli.highlighting import show
+from firststory.cli.commands.analyze import show
 
 STORY = {
     "id": "a",

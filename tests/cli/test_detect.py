@@ -57,7 +57,7 @@ def test_an_unknown_method_lists_the_known_ones(run):
 
 
 def test_help_loads_nothing_slow():
-    script = "import sys, firststory.cli as cli; cli.build_app(); print({'numpy', 'numba'} & set(sys.modules))"
+    script = "import sys, firststory.cli as cli; cli.build_app(); print({'numpy', 'numba', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 from rich.console import Console
+from typer.main import get_command
 
+from firststory.cli import build_app
 from firststory.cli.options import parse_map, refuse_overwriting
 from firststory.cli.output import inert
 from firststory.core.errors import OptionError
@@ -22,8 +24,9 @@ from firststory.files.output import open_records
 app = typer.Typer(pretty_exceptions_enable=False)
 
 @app.command()
-def copy(files: options.Files, out: options.Output = None, mapping: options.Map = None, first: options.DayFirst = None):
-    batches = options.story_batches(files, output=out, mapping=mapping, day_first=first)
+@options.with_option_groups
+def copy(inputs: options.Inputs, out: options.Output = None):
+    batches = inputs.batches(out)
     with open_records(out, ["id", "time"]) as write, output.progress("Copying") as advance:
         for batch in batches:
             write({"id": story.id, "time": story.time} for story in batch)
@@ -97,6 +100,13 @@ def test_a_headline_cannot_drive_the_terminal():
     with console.capture() as screen:
         console.print(inert("[/bold] :fire:\x1b]0;x\x07\u202e\nnext"))
     assert screen.get() == "[/bold] :fire:]0;x next\n"
+
+
+def test_help_lists_every_command_once_in_a_panel_with_a_whole_sentence(run):
+    shown = run("--help").stdout
+    assert sorted(re.findall(r"^  ([a-z]+) ", shown, re.MULTILINE)) == sorted(get_command(build_app()).commands)
+    assert "\nCorrect events:\n  merge " in shown
+    assert "..." not in shown.partition("\n")[2] + run("watches", "--help").stdout.partition("\n")[2]
 
 
 def test_the_version(run):

@@ -13,7 +13,7 @@ from streams import made_up
 
 import firststory
 from firststory import Story, api
-from firststory.cli.commands.cluster import cluster as cluster_command
+from firststory.cli import build_app
 from firststory.clustering import archive as pieces
 from firststory.clustering import forest
 from firststory.clustering.hindsight.passes import Reading
@@ -120,7 +120,8 @@ def test_the_workers_need_files(dask, stories):
 def test_the_caller_reads_no_file(dask, files, monkeypatch):
     monkeypatch.setattr(Source, "stories", lambda _: pytest.fail("a file was read here"))
     assert api.cluster(files, "incr", scheduler=dask.address)
-    cluster_command(files, output=Path("out.jsonl"), method="incr", scheduler=dask.address)
+    options = "-o", "out.jsonl", "--method", "incr", "--scheduler", dask.address
+    build_app()(["cluster", *map(str, files), *options], standalone_mode=False)
     assert Path("out.jsonl").stat().st_size
 
 

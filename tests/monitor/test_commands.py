@@ -7,7 +7,7 @@ from servers import item, rss
 from typer.testing import CliRunner
 
 from firststory import sample as bundled
-from firststory.cli import build_app, store
+from firststory.cli import build_app, output
 from firststory.cli.commands import browse
 from firststory.core.errors import NotFoundError
 
@@ -91,7 +91,7 @@ def test_screens_show_publishers_text_as_text(command, tmp_path, monkeypatch):
     command("watch", "--text", "porto", "--label", title)
     command("feeds", "add", "https://a.example/feed", "--title", title)
     command("ingest", file)
-    for module in (store, browse):
+    for module in (output, browse):
         monkeypatch.setattr(module, "is_terminal", lambda: True)
     screens = ["events", "show 1", "search porto", "digest", "alerts", "watches list", "feeds list", "export stories"]
     for screen in [*screens, "watch --text porto --dry-run"]:

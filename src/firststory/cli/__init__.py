@@ -14,25 +14,26 @@ import typer
 
 import firststory
 from firststory.cli import commands
+from firststory.cli.help import CommandGroup
 from firststory.cli.output import discard_stdout, without_controls
 from firststory.cli.remedies import on_command_line
 from firststory.core.errors import FirstStoryError
 
 
 def build_app() -> typer.Typer:
-    """Gather the `app` of every module in `commands`, in the order of their `ORDER`."""
+    """Gather the `app` of every module in `commands`."""
     app = typer.Typer(
         help="Find first stories, events and storylines in news.",
+        cls=CommandGroup,
         no_args_is_help=True,
         add_completion=False,
-        rich_markup_mode=None,  # rich's help screen takes three times as long
+        rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_take_version)
-    modules = (import_module(f"{commands.__name__}.{found.name}") for found in pkgutil.iter_modules(commands.__path__))
-    for module in sorted(modules, key=lambda module: module.ORDER):
-        app.add_typer(module.app)
+    for found in pkgutil.iter_modules(commands.__path__):
+        app.add_typer(import_module(f"{commands.__name__}.{found.name}").app)
     return app
 
 

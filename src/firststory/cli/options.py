@@ -1,103 +1,125 @@
-"""The options of every command that reads stories. Each defaults to None in the command's signature."""
+"""The options of the commands that read stories, and the means by which commands share a group of options."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, is_dataclass
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Argument, Option
 
 from firststory.core.errors import OptionError
 from firststory.core.story import Story
 
 if TYPE_CHECKING:
     from firststory.distributed.archive import RemoteArchive
+    from firststory.files import Stories
 
-Scheduler = Annotated[
-    str | None,
-    typer.Option(metavar="ADDRESS", help="Run on a Dask cluster, whose workers must see the files at the same paths."),
-]
-
-
-def remote_archive(
-    scheduler: str,
-    files: Sequence[Path],
-    mapping: Sequence[str] | None,
-    day_first: bool | None,
-    format: str | None,
-    encoding: str | None,
-) -> "RemoteArchive":
-    from firststory.distributed.archive import RemoteArchive
-    from firststory.files.columns import check_mapping
-    from firststory.files.sources import Settings
-
-    return RemoteArchive(files, scheduler, Settings(check_mapping(parse_map(mapping)), day_first, format, encoding))
-
-
-Files = Annotated[
-    list[Path],
-    typer.Argument(
-        metavar="FILE...",
-        help="JSON Lines, JSON, CSV, TSV, spreadsheet, Parquet or feed files (also .gz, .xz and .bz2), "
-        "folders of text or HTML, or - for stdin.",
-        show_default=False,
-    ),
-]
 Output = Annotated[
     Path | None,
-    typer.Option("--output", "-o", metavar="FILE", help="Write the records to a .jsonl, .json, .csv or .tsv file."),
+    Option("--output", "-o", metavar="FILE", help="Write the records to a .jsonl, .json, .csv or .tsv file."),
 ]
-Map = Annotated[
-    list[str] | None,
-    typer.Option("--map", metavar="FIELD=COLUMN", help="Read a field from a column, as in title=Otsikko. Repeatable."),
-]
-DayFirst = Annotated[
-    bool | None,
-    typer.Option("--day-first/--month-first", help="How to read a date such as 04/03/2026.", show_default=False),
-]
-Format = Annotated[
-    str | None,
-    typer.Option(
-        "--format",
-        metavar="NAME",
-        help="The input's format: jsonl, json, csv, tsv, xlsx, parquet, feed, html, text or lines.",
-    ),
-]
-Encoding = Annotated[
-    str | None,
-    typer.Option("--encoding", metavar="NAME", help="The input's encoding, if not UTF-8: cp1252, utf-16, ..."),
-]
-
 Encoder = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="Add sentence vectors: minilm, multilingual, or vectors (a field of your own)."),
+    Option(metavar="NAME", help="Add sentence vectors: minilm, multilingual, or vectors (a field of your own)."),
 ]
-Model = Annotated[Path | None, typer.Option(metavar="FILE", help="A model that `firststory train` made.")]
+Model = Annotated[Path | None, Option(metavar="FILE", help="A model that `firststory train` made.")]
 Granularity = Annotated[
-    float | None, typer.Option(metavar="X", help="Above 0 events get finer, below it coarser. Try 1 or -1.")
+    float | None, Option(metavar="X", help="Above 0 events get finer, below it coarser. Try 1 or -1.")
 ]
 Places = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="A table of your own places: name, aliases, kind, parent, lat, lon.")
+    Path | None, Option(metavar="FILE", help="A table of your own places: name, aliases, kind, parent, lat, lon.")
+]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Run on a Dask cluster, whose workers must see the files at the same paths."),
 ]
 
 
-def story_batches(
-    files: Sequence[Path],
-    *,
-    output: Path | None = None,
-    mapping: Sequence[str] | None = None,
-    day_first: bool | None = None,
-    format: str | None = None,
-    encoding: str | None = None,
-    size: int = 512,
-) -> Iterator[list[Story]]:
-    """The stories that the shared options name, in batches."""
-    from firststory.files import read_batches
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Where a command's parameter is a dataclass, offer each of its fields as an option, after the command's own."""
+    parameters = signature(command).parameters
+    groups: dict[str, Any] = {name: one.annotation for name, one in parameters.items() if is_dataclass(one.annotation)}
 
-    refuse_overwriting(output, files)
-    columns = parse_map(mapping)
-    return read_batches(files, size, columns=columns, day_first=day_first, format=format, encoding=encoding)
+    @wraps(command)
+    def run(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{field: given.pop(field) for field in signature(group).parameters})
+        command(**given)
+
+    offered = [one for name, one in parameters.items() if name not in groups]
+    offered += [one for group in reversed(groups.values()) for one in signature(group).parameters.values()]
+    run.__signature__ = Signature([one.replace(kind=Parameter.KEYWORD_ONLY) for one in offered])  # type: ignore[attr-defined]
+    return run
+
+
+@dataclass(kw_only=True)
+class Reading:
+    """How to read files of stories."""
+
+    mapping: Annotated[
+        list[str] | None,
+        Option("--map", metavar="FIELD=COLUMN", help="Read a field from a column, as in title=Otsikko. Repeatable."),
+    ] = None
+    day_first: Annotated[
+        bool | None,
+        Option("--day-first/--month-first", help="How to read a date such as 04/03/2026.", show_default=False),
+    ] = None
+    format: Annotated[
+        str | None,
+        Option(
+            metavar="NAME", help="The input's format: jsonl, json, csv, tsv, xlsx, parquet, feed, html, text or lines."
+        ),
+    ] = None
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The input's encoding, if not UTF-8: cp1252, utf-16, ...")
+    ] = None
+
+    def read(self, file: Path, default_columns: dict[str, str] | None = None) -> "Stories":
+        from firststory.files import read
+
+        columns = (default_columns or {}) | parse_map(self.mapping)
+        return read(file, columns=columns, day_first=self.day_first, format=self.format, encoding=self.encoding)
+
+
+@dataclass(kw_only=True)
+class Inputs(Reading):
+    """Files of stories that make one stream, and how to read them."""
+
+    files: Annotated[
+        list[Path],
+        Argument(
+            metavar="FILE...",
+            help="JSON Lines, JSON, CSV, TSV, spreadsheet, Parquet or feed files (also .gz, .xz and .bz2), "
+            "folders of text or HTML, or - for stdin.",
+            show_default=False,
+        ),
+    ]
+
+    @property
+    def live(self) -> bool:
+        return Path("-") in self.files
+
+    def batches(self, output: Path | None = None) -> Iterator[list[Story]]:
+        """Refuses an `output` that would overwrite one of the files."""
+        from firststory.files import read_batches
+
+        refuse_overwriting(output, self.files)
+        columns = parse_map(self.mapping)
+        return read_batches(
+            self.files, columns=columns, day_first=self.day_first, format=self.format, encoding=self.encoding
+        )
+
+    def on_workers(self, scheduler: str) -> "RemoteArchive":
+        from firststory.distributed.archive import RemoteArchive
+        from firststory.files.columns import check_mapping
+        from firststory.files.sources import Settings
+
+        settings = Settings(check_mapping(parse_map(self.mapping)), self.day_first, self.format, self.encoding)
+        return RemoteArchive(self.files, scheduler, settings)
 
 
 def parse_map(mapping: Sequence[str] | None) -> dict[str, str]:

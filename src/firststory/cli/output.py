@@ -1,11 +1,16 @@
-"""What commands need in order to talk to a terminal or a pipe."""
+"""Text and tables for a terminal, and records for a pipe. rich is imported late, to keep `--help` quick."""
 
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from firststory.core.records import Record
+from firststory.core.wording import shortened
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -33,6 +38,61 @@ def inert(text: object, style: str = "") -> "Text":
     from rich.text import Text
 
     return Text(printable(text), style=style)
+
+
+def stacked(*lines: "Text | None") -> "Text":
+    """The lines that are not empty, one under another."""
+    from rich.text import Text
+
+    return Text("\n").join(filter(None, lines))
+
+
+def with_note(main: object, note: object, style: str = "") -> "Text":
+    """A line, and a fainter one under it."""
+    return stacked(inert(shortened(str(main)), style), inert(shortened(str(note or "")), "dim"))
+
+
+def when(time: datetime | None) -> str:
+    return f"{time:%Y-%m-%d %H:%M}" if time else ""
+
+
+def show_text(*lines: object) -> None:
+    """A string is read as rich's markup, so publishers' text must go through `inert` first."""
+    from rich.console import Console
+
+    Console(highlight=False).print(*lines, sep="\n")
+
+
+def show_table(
+    columns: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "", *, spaced: bool = False
+) -> None:
+    """A column whose name ends in > is aligned right, and one that ends in * may wrap. No rows show as `empty`."""
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, header_style="bold", padding=(0, 1, int(spaced), 1))
+    for name in columns:
+        justify: Any = "right" if name.endswith(">") else "left"
+        table.add_column(inert(name.rstrip("*>")), justify=justify, no_wrap=not name.endswith("*"), overflow="fold")
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else inert(cell) for cell in row))
+    show_text(table if table.row_count else inert(empty))
+
+
+def say(text: object) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def wrote_records(records: Sequence[Record], output: Path | None = None) -> bool:
+    """Write them to the file or the pipe. On a terminal, write nothing and return False: the caller shows a table."""
+    from firststory.files.output import open_records
+
+    if output is None and is_terminal():
+        return False
+    rows: list[dict[str, Any]] = [record.to_dict() for record in records]
+    with open_records(output, list(rows[0]) if rows else []) as write:
+        write(rows)
+    return True
 
 
 @contextmanager

@@ -1,24 +1,23 @@
-"""What the monitor's commands share: their options, and opening the store."""
+"""What the monitor's commands share: their options, opening the store, and their reports."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
-from firststory.cli.output import is_terminal, printable
+from firststory.cli.output import say, show_table, when, with_note
 from firststory.core.errors import OptionError
-from firststory.core.records import Record
 
 if TYPE_CHECKING:
     from firststory.monitor import Monitor
     from firststory.monitor.ingest.inputs import Ingested
     from firststory.monitor.service import PollReport
-    from firststory.store.records import Page
+    from firststory.store.records import Page, StoredStory
 
 Db = Annotated[
     Path | None,
@@ -26,12 +25,7 @@ Db = Annotated[
 ]
 Limit = Annotated[int, Option("--limit", "-n", metavar="N", help="How many to show.")]
 Offset = Annotated[int, Option(metavar="N", help="How many to skip.")]
-Sources = Annotated[int, Option(metavar="N", help="Only once this many independent sources report it.")]
-Notify = Annotated[
-    list[str] | None, Option(metavar="URL", help="Send alerts to a webhook or an Apprise address. Repeatable.")
-]
 Every = Annotated[str, Option(metavar="TIME", help="How long after a poll a feed is due again.")]
-Stories = Annotated[list[str], Argument(metavar="STORY", help="Numbers, as `show` gives them, or ids or links.")]
 QUERY = 'Words, "a phrase", this OR that, -without, prefix* and (groups), all within one pair of quotes.'
 _FILTERS = {
     "text": ("QUERY", QUERY),
@@ -44,59 +38,43 @@ _FILTERS = {
     "tag": ("NAME", "With a tag of the story or of its feed."),
     "watch": ("ID", "Matched by a watch or a follow."),
 }
-_EITHER = {"text", "place", "name", "subject", "source", "tag"}
+_REPEATABLE = {"text", "place", "name", "subject", "source", "tag"}
 
 
-def filtered(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def with_filters(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command the filters as options. They reach it as its `**filters`."""
 
     def add_options(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
-        def with_filters(**given: Any) -> None:
-            for name in given.keys() & _EITHER:
-                given[name] = _either(name, given[name] or [])
+        def run(**given: Any) -> None:
+            for name in given.keys() & _REPEATABLE:
+                given[name] = _any_of(name, given[name] or [])
             command(**given)
 
         own = [one for one in signature(command).parameters.values() if one.kind != one.VAR_KEYWORD]
         for name, (metavar, explanation) in _FILTERS.items():
             if name not in left_out:
-                kind: Any = list[str] if name in _EITHER else int if name == "watch" else str
+                kind: Any = list[str] if name in _REPEATABLE else int if name == "watch" else str
                 option = Annotated[kind | None, Option(f"--{name}", metavar=metavar, help=explanation)]
                 own.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=option))
-        with_filters.__signature__ = Signature(own)  # type: ignore[attr-defined]
-        return with_filters
+        run.__signature__ = Signature(own)  # type: ignore[attr-defined]
+        return run
 
     return add_options
 
 
-def _either(name: str, values: list[str]) -> str:
-    """The filter that any one of its values passes."""
+def _any_of(name: str, values: list[str]) -> str:
+    """Join the values of a repeated option into one filter, which matches any of them."""
     if name == "text" and len(values) > 1:
         values = [f"({value})" for value in values]
     return " OR ".join(values)
 
 
-def opened(db: Path | None, *, create: bool = False) -> "Monitor":
+def open_store(db: Path | None, *, create: bool = False) -> "Monitor":
     """Only a command that adds something starts a store, so that a mistyped path is not taken for an empty one."""
     from firststory.monitor import Monitor
 
     return Monitor(db, create=create)
-
-
-def say(text: object) -> None:
-    print(printable(text), file=sys.stderr)
-
-
-def wrote_records(records: Sequence[Record], output: Path | None = None) -> bool:
-    """Write them unless a person is looking, who wants a table."""
-    from firststory.files.output import open_records
-
-    if output is None and is_terminal():
-        return False
-    rows: list[dict[str, Any]] = [record.to_dict() for record in records]
-    with open_records(output, list(rows[0]) if rows else []) as write:
-        write(rows)
-    return True
 
 
 def say_what_is_left(page: "Page[Any]") -> None:
@@ -106,19 +84,12 @@ def say_what_is_left(page: "Page[Any]") -> None:
         say(f"There are more: --offset {page.next_offset}, or a higher --limit.")
 
 
-def say_why_nothing_matched(monitor: "Monitor", filters: dict[str, Any]) -> None:
-    from firststory.core.wording import period
-
-    if source := filters.get("source"):
-        if not monitor.search(source=source, limit=1):
-            say(f'No story has the source "{source}". Write it in full, as `firststory search` shows it.')
-    elif filters.get("since") or filters.get("until"):
-        held = monitor.status()
-        if held.first and held.last:
-            say(f"The store's stories are dated {period(held.first.date(), held.last.date())}.")
+def show_stories(found: Iterable["StoredStory"]) -> None:
+    rows = ((story.number, story.event, when(story.time), with_note(story.headline, story.source)) for story in found)
+    show_table(["Story>", "Event>", "Time (UTC)", "Headline*"], rows, "No stories match.")
 
 
-def report(ingested: "Ingested") -> None:
+def report_ingest(ingested: "Ingested") -> None:
     for alert in ingested.alerts:
         say(f"ALERT  {alert.title} [event {alert.event}; watch {alert.watch}: {alert.reason}]")
     counts = (
@@ -139,7 +110,7 @@ def report_poll(polled: "PollReport") -> None:
     if polled.error:
         say(polled.error)
     if polled.ingested.stored or polled.ingested.revised or (polled.feeds and not polled.error):
-        report(polled.ingested)
+        report_ingest(polled.ingested)
     for item in polled.set_aside:
         say(f'Feed {item.feed}: "{item.title}" could not be decided, and was set aside: {item.error}.')
     for error in polled.rejected:
@@ -148,7 +119,7 @@ def report_poll(polled: "PollReport") -> None:
         say(f"An alert was not delivered: {error}. It will be tried again.")
 
 
-def interval(every: str) -> float:
+def interval_of(every: str) -> float:
     from firststory.monitor.queries.filters import duration
 
     if not (found := duration(every)):

@@ -111,7 +111,8 @@ class RemoteArchive(Archive):
 
 def _recipe(method: M) -> tasks.Recipe[M]:
     options = {field.name: getattr(method, field.name) for field in fields(method)}  # type: ignore[arg-type]
-    return tasks.Recipe(partial(type(method), **with_absolute_paths(options)))
+    make: Callable[..., Any] = type(method)
+    return tasks.Recipe(partial(make, **with_absolute_paths(options)))
 
 
 def _sources(path: Path, settings: Settings) -> list[Source]:

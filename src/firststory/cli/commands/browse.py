@@ -1,123 +1,142 @@
 """`firststory digest`, `events`, `show`, `search` and `export`."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from firststory.cli import options
-from firststory.cli import store as m
-from firststory.cli.output import is_terminal
+from firststory.cli.output import (
+    inert,
+    is_terminal,
+    say,
+    show_table,
+    show_text,
+    when,
+    with_note,
+    wrote_records,
+)
+from firststory.cli.store import (
+    QUERY,
+    Db,
+    Limit,
+    Offset,
+    open_store,
+    say_what_is_left,
+    show_stories,
+    with_filters,
+    write_document,
+)
 from firststory.core.errors import OptionError
+from firststory.core.wording import counted, joined, period
 
-ORDER = 120
+if TYPE_CHECKING:
+    from firststory.monitor import Monitor
+    from firststory.monitor.queries.digest import Digest
+    from firststory.monitor.queries.event_view import EventView
+    from firststory.store.records import Event, StoredStory
+    from firststory.summaries.summary import Summary
+
 app = typer.Typer()
 
 
 @app.command()
-@m.filtered()
+@with_filters()
 def digest(
-    db: m.Db = None,
+    db: Db = None,
     limit: Annotated[int, Option("--limit", "-n", metavar="N", help="How many events in each section.")] = 10,
     format: Annotated[str | None, Option(metavar="NAME", help="terminal, markdown, html or json.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="A .md, .html or .json file.")] = None,
     keep_unread: Annotated[bool, Option("--keep-unread", help="Let the next digest cover this period too.")] = False,
     **filters: Any,
 ) -> None:
-    """What happened since you last read it. With filters, a report that marks nothing as read."""
+    """Show what has happened since your last digest. With filters, it is a report that marks nothing as read."""
     from firststory.monitor.queries.digest import writer_for
 
     if not format and (output is None or str(output) == "-"):
         format = "terminal" if is_terminal() and not output else "json"
     write = None if format == "terminal" and not output else writer_for(format, output)
-    with m.opened(db) as monitor:
+    with open_store(db) as monitor:
         shown = monitor.digest(limit=limit, **filters)
         if write:
-            m.write_document(write(shown), output, monitor)
+            write_document(write(shown), output, monitor)
         else:
-            from firststory.cli import screens
-
-            screens.digest(shown)
+            _show_digest(shown)
         if not shown.stories:
-            m.say_why_nothing_matched(monitor, filters)
+            _say_why_nothing_matched(monitor, filters)
         if not (keep_unread or any(filters.values())):
             monitor.mark_read(shown.cursor)
 
 
 @app.command()
-@m.filtered()
+@with_filters()
 def events(
-    db: m.Db = None,
+    db: Db = None,
     storyline: Annotated[int | None, Option(metavar="ID", help="One storyline's events, oldest first.")] = None,
     sources: Annotated[int, Option(metavar="N", help="With at least this many independent sources.")] = 1,
     order: Annotated[str, Option(metavar="NAME", help="matches, sources, latest or newest.")] = "matches",
-    limit: m.Limit = 25,
-    offset: m.Offset = 0,
+    limit: Limit = 25,
+    offset: Offset = 0,
     output: options.Output = None,
     **filters: Any,
 ) -> None:
     """List events, the most widely reported first."""
     if storyline is not None and any(filters.values()):
         raise OptionError("--storyline lists all of its events. Leave out the other filters.")
-    with m.opened(db) as monitor:
+    with open_store(db) as monitor:
         if storyline is None:
             page = monitor.events(order=order, sources=sources, limit=limit, offset=offset, **filters)
         else:
             page = monitor.storyline(storyline, limit=limit, offset=offset)[1]
-        if not m.wrote_records(page, output):
-            from firststory.cli import screens
-
-            screens.events(page)
+        if not wrote_records(page, output):
+            _show_events(page)
         if not page:
-            m.say_why_nothing_matched(monitor, filters)
-    m.say_what_is_left(page)
+            _say_why_nothing_matched(monitor, filters)
+    say_what_is_left(page)
 
 
 @app.command()
 def show(
-    event: Annotated[int, Argument(metavar="EVENT")], db: m.Db = None, limit: m.Limit = 100, offset: m.Offset = 0
+    event: Annotated[int, Argument(metavar="EVENT")], db: Db = None, limit: Limit = 100, offset: Offset = 0
 ) -> None:
-    """One event: its timeline, places, people and sources, and why each story joined."""
-    with m.opened(db) as monitor:
+    """Show one event: its timeline, places, people and sources, and why each story joined."""
+    with open_store(db) as monitor:
         view = monitor.show(event, limit=limit, offset=offset)
     if view.event.id != event:
-        m.say(f"Event {event} was merged into event {view.event.id}.")
-    if not m.wrote_records([view]):
-        from firststory.cli import screens
-
-        screens.event(view)
+        say(f"Event {event} was merged into event {view.event.id}.")
+    if not wrote_records([view]):
+        _show_event(view)
     if view.next_offset:
-        m.say(f"There are more stories: --offset {view.next_offset}")
+        say(f"There are more stories: --offset {view.next_offset}")
 
 
 @app.command()
-@m.filtered("text")
+@with_filters("text")
 def search(
-    words: Annotated[list[str] | None, Argument(metavar="QUERY", help=m.QUERY)] = None,
-    db: m.Db = None,
-    limit: m.Limit = 25,
-    offset: m.Offset = 0,
+    words: Annotated[list[str] | None, Argument(metavar="QUERY", help=QUERY)] = None,
+    db: Db = None,
+    limit: Limit = 25,
+    offset: Offset = 0,
     output: options.Output = None,
     **filters: Any,
 ) -> None:
     """Find stories, newest first."""
-    with m.opened(db) as monitor:
+    with open_store(db) as monitor:
         page = monitor.search(text=" ".join(words or ()), limit=limit, offset=offset, **filters)
-        if not m.wrote_records(page, output):
-            from firststory.cli import screens
-
-            screens.stories(page)
+        if not wrote_records(page, output):
+            show_stories(page)
         if not page:
-            m.say_why_nothing_matched(monitor, filters)
-    m.say_what_is_left(page)
+            _say_why_nothing_matched(monitor, filters)
+    say_what_is_left(page)
 
 
 @app.command()
-@m.filtered()
+@with_filters()
 def export(
     what: Annotated[str, Argument(metavar="stories|events")],
-    db: m.Db = None,
+    db: Db = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="A .jsonl, .csv, .geojson or .atom file.")
     ] = None,
@@ -125,14 +144,94 @@ def export(
     **filters: Any,
 ) -> None:
     """Write stories or events as JSON Lines, CSV, GeoJSON or Atom."""
-    with m.opened(db) as monitor:
+    with open_store(db) as monitor:
         if output or format or not is_terminal() or what not in ("stories", "events"):
             monitor.export(what, output, format, **filters)
             return
-        from firststory.cli import screens
-
         if what == "stories":
-            screens.stories(monitor.search(**filters))
+            show_stories(monitor.search(**filters))
         else:
-            screens.events(monitor.events(**filters))
-    m.say("That is a preview. To write them all, add -o FILE or --format jsonl.")
+            _show_events(monitor.events(**filters))
+    say("That is a preview. To write them all, add -o FILE or --format jsonl.")
+
+
+def _say_why_nothing_matched(monitor: "Monitor", filters: dict[str, Any]) -> None:
+    if source := filters.get("source"):
+        if not monitor.search(source=source, limit=1):
+            say(f'No story has the source "{source}". Write it in full, as `firststory search` shows it.')
+    elif filters.get("since") or filters.get("until"):
+        held = monitor.status()
+        if held.first and held.last:
+            say(f"The store's stories are dated {period(held.first.date(), held.last.date())}.")
+
+
+def _show_events(found: Iterable["Event"]) -> None:
+    rows = (
+        (
+            event.id,
+            event.sources,
+            event.stories,
+            when(event.first),
+            with_note(event.title, event.place and event.place.label),
+        )
+        for event in found
+    )
+    show_table(["Event>", "Sources>", "Stories>", "First (UTC)", "Title*"], rows, "No events match.")
+
+
+def _show_event(view: "EventView") -> None:
+    from rich.padding import Padding
+    from rich.table import Table
+
+    shown, storyline = view.event, view.storyline
+    sizes = counted(shown.stories, "story"), counted(shown.sources, "independent source")
+    span = f"{when(shown.first)} to {when(shown.last)} UTC"
+    show_text(with_note(shown.title, joined(f"Event {shown.id}", *sizes, span), "bold"))
+    _show_quotes(view.summary)
+    facts = {
+        "Places": "; ".join(one.place.label for one in view.places),
+        "People": ", ".join(one.name for one in view.people),
+        "Names": ", ".join(one.name for one in view.organisations),
+        "Dates": ", ".join(f"{one.text} ({period(one.first, one.last)})" for one in view.dates),
+        "Keywords": ", ".join(view.summary.keywords),
+        "Sources": ", ".join(f"{one.source} ({one.stories})" for one in view.sources if one.source),
+    }
+    if storyline.events > 1:
+        facts["Storyline"] = f"{storyline.id}, with {storyline.events} events: {storyline.title}"
+    grid = Table.grid(padding=(0, 2))
+    for label, value in facts.items():
+        if value:
+            grid.add_row(inert(label, "cyan"), inert(value))
+    show_text(Padding(grid, (1, 0), expand=False))
+    rows = (
+        (story.number, when(story.time), with_note(story.headline, joined(story.source, _why(story))))
+        for story in view.timeline
+    )
+    show_table(["Story>", "Time (UTC)", "Headline, source and why it is here*"], rows)
+
+
+def _show_digest(shown: "Digest") -> None:
+
+    show_text(with_note(shown.title, shown.period, "bold"), inert(shown.lead))
+    for gap in shown.gaps:
+        show_text(inert(f"Gap: {gap.text}", "yellow"))
+    for title, items in shown.sections():
+        show_text("", inert(title, "bold cyan"))
+        for item in items:
+            show_text("", with_note(item.headline, item.facts, "bold"))
+            _show_quotes(item.summary)
+
+
+def _why(story: "StoredStory") -> str:
+    if story.moved:
+        return "moved here by a correction"
+    if story.copy_of or story.revision_of:
+        return f"copy of story {story.copy_of}" if story.copy_of else f"revision of story {story.revision_of}"
+    return joined("first story" if story.new else story.why, "revised" if story.revisions else "")
+
+
+def _show_quotes(summary: "Summary") -> None:
+    from rich.padding import Padding
+
+    for quote in summary.sentences:
+        show_text(Padding(inert(quote.text) + " " + inert(quote.source, "dim"), (0, 0, 0, 2), expand=False))

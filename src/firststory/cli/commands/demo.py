@@ -1,15 +1,23 @@
 """`firststory demo`."""
 
+import os
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Option
 
-from firststory.cli import options, serving
+from firststory.cli import options
+from firststory.cli.commands.detect import run_detector
+from firststory.cli.commands.serve import PORT, NoToken, Port, Token, run_server, token_for
+from firststory.cli.options import Inputs
 from firststory.cli.remedies import on_command_line
 from firststory.core.errors import OptionError
 
-ORDER = 0
+if TYPE_CHECKING:
+    pass
+
 app = typer.Typer()
 NOTICE = (
     "A demo with invented news, dated March 2026. The places are real; the happenings, people and publishers are not. "
@@ -20,10 +28,10 @@ NOTICE = (
 @app.command()
 def demo(
     output: options.Output = None,
-    serve: Annotated[bool, typer.Option("--serve", help="Read it in the web app, from a temporary store.")] = False,
-    port: serving.Port = serving.PORT,
-    token: serving.Token = "",
-    no_token: serving.NoToken = False,
+    serve: Annotated[bool, Option("--serve", help="Read it in the web app, from a temporary store.")] = False,
+    port: Port = PORT,
+    token: Token = "",
+    no_token: NoToken = False,
 ) -> None:
     """Find the events in a bundled sample of invented news, offline."""
     if serve:
@@ -32,16 +40,14 @@ def demo(
         _serve(port, token, no_token)
         return
     from firststory import sample
-    from firststory.cli.detecting import run_detector
     from firststory.detection.detector import Detector
 
     print("A sample of invented news: the places are real, the happenings and people are not.\n", file=sys.stderr)
-    run_detector(Detector(), options.story_batches([sample.PATH]), output)
+    run_detector(Detector(), Inputs(files=[sample.PATH]).batches(), output)
     print("\nNow try your own stories: firststory detect FILE", file=sys.stderr)
 
 
 def _serve(port: int, token: str, no_token: bool) -> None:
-    from pathlib import Path
     from tempfile import TemporaryDirectory
 
     from firststory import sample
@@ -50,9 +56,15 @@ def _serve(port: int, token: str, no_token: bool) -> None:
     from firststory.web.site import Site
 
     with TemporaryDirectory(prefix="firststory-demo-") as folder, Monitor(Path(folder, "demo.db")) as monitor:
-        access = Access(token=serving.token_for(monitor.path, token, no_token))
+        access = Access(token=token_for(monitor.path, token, no_token))
         monitor.watches.add(place="Portugal")
         monitor.watches.add(subject="shipping", label="Ports and shipping")
         monitor.ingest(sample.PATH, alerts=True)
         site = Site(monitor, access, notice=NOTICE, polling=True, server_wording=on_command_line)
-        serving.run(site, port, own_token=bool(token), open_page=serving.has_a_screen())
+        run_server(site, port, own_token=bool(token), open_page=_has_a_screen())
+
+
+def _has_a_screen() -> bool:
+    """Without one, the only browser would be a text one, which takes over the terminal."""
+    is_graphical = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
+    return is_graphical and sys.stderr.isatty()

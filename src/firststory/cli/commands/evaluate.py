@@ -1,70 +1,81 @@
 """`firststory evaluate`."""
 
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer import Argument, Option
 
 from firststory.cli import options
-from firststory.cli.output import is_terminal, printable
-from firststory.core.errors import OptionError
+from firststory.cli.options import Reading, with_option_groups
+from firststory.cli.output import (
+    inert,
+    is_terminal,
+    printable,
+    say,
+    show_text,
+)
+from firststory.core.errors import InputError, OptionError
+from firststory.core.story import Story
 
 if TYPE_CHECKING:
+    from rich.table import Table
+
     from firststory.evaluation import Evaluation, Gold
 
-ORDER = 60
 app = typer.Typer()
+
+VERDICT_STYLES = {"better": "green", "worse": "red"}
+MAIN_MEASURES = ("b3_f1", "best_match_micro_f1", "first_story_f1", "first_story_min_cost", "makkonen_mean_f1")
+MAIN_MEASURES_OF_TRACKING = ("cost", "min_cost", "micro_precision", "micro_recall", "micro_f1")
 
 
 @app.command()
+@with_option_groups
 def evaluate(
-    stream: Annotated[Path, typer.Argument(metavar="STREAM", help='Stories with a gold "event" label.')],
+    stream: Annotated[Path, Argument(metavar="STREAM", help='Stories with a gold "event" label.')],
+    reading: Reading,
     runs: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[RUN]...", help="What detect, cluster, track or another system made of them."),
+        Argument(metavar="[RUN]...", help="What detect, cluster, track or another system made of them."),
     ] = None,
-    storylines: Annotated[bool, typer.Option("--storylines", help="Score storylines in place of events.")] = False,
-    measure: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Report only this measure. Repeatable.")
-    ] = None,
-    intervals: Annotated[bool, typer.Option("--intervals", help="Add 95% bootstrap intervals.")] = False,
+    storylines: Annotated[bool, Option("--storylines", help="Score storylines in place of events.")] = False,
+    measure: Annotated[list[str] | None, Option(metavar="NAME", help="Report only this measure. Repeatable.")] = None,
+    intervals: Annotated[bool, Option("--intervals", help="Add 95% bootstrap intervals.")] = False,
     against: Annotated[
-        Path | None, typer.Option(metavar="OTHER_RUN", help="Compare with another run, by a paired bootstrap.")
+        Path | None, Option(metavar="OTHER_RUN", help="Compare with another run, by a paired bootstrap.")
     ] = None,
-    samples: Annotated[int, typer.Option(metavar="N", help="How often the bootstrap resamples the events.")] = 1000,
+    samples: Annotated[int, Option(metavar="N", help="How often the bootstrap resamples the events.")] = 1000,
     exhaustive: Annotated[
-        bool, typer.Option("--exhaustive", help="Count unlabelled stories against an event's best cluster.")
+        bool, Option("--exhaustive", help="Count unlabelled stories against an event's best cluster.")
     ] = False,
     examples: Annotated[
-        int | None, typer.Option(metavar="N", help="Tracking: each topic was given by its first N stories (default 1).")
+        int | None, Option(metavar="N", help="Tracking: each topic was given by its first N stories (default 1).")
     ] = None,
     example: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Tracking: the run's one topic had this example. Repeatable.")
+        list[str] | None, Option(metavar="ID", help="Tracking: the run's one topic had this example. Repeatable.")
     ] = None,
     list_examples: Annotated[
-        bool, typer.Option("--list-examples", help="Tracking: print each topic's example ids. Takes no RUN.")
+        bool, Option("--list-examples", help="Tracking: print each topic's example ids. Takes no RUN.")
     ] = False,
     online: Annotated[
         str | None,
-        typer.Option(metavar="COMMAND", help='Yang\'s 11 passes over a command such as "firststory detect -". No RUN.'),
+        Option(metavar="COMMAND", help='Yang\'s 11 passes over a command such as "firststory detect -". No RUN.'),
     ] = None,
-    det: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw DET curves: .png, .svg or .pdf.")] = None,
-    recall_precision: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw recall-precision curves.")] = None,
+    det: Annotated[Path | None, Option(metavar="FILE", help="Draw DET curves: .png, .svg or .pdf.")] = None,
+    recall_precision: Annotated[Path | None, Option(metavar="FILE", help="Draw recall-precision curves.")] = None,
     histograms: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw the 12 largest events against their best clusters.")
+        Path | None, Option(metavar="FILE", help="Draw the 12 largest events against their best clusters.")
     ] = None,
     output: options.Output = None,
-    mapping: options.Map = None,
-    day_first: options.DayFirst = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Score any system's runs against a labelled stream."""
     from firststory import evaluation
-    from firststory.cli import evaluating
     from firststory.evaluation.gold import NO_TEXT
-    from firststory.files import read
     from firststory.results import figures
 
     runs = runs or []
@@ -85,13 +96,12 @@ def evaluate(
     bootstrap = evaluation.Bootstrap(samples)
     settings: dict[str, Any] = {"measures": measure or None, "intervals": bool(intervals or against) and bootstrap}
 
-    columns = (NO_TEXT if online is None else {}) | options.parse_map(mapping)
-    stories = read(stream, columns=columns, day_first=day_first, format=format, encoding=encoding)
+    stories = reading.read(stream, NO_TEXT if online is None else None)
     if online is not None:
-        results = [evaluation.online_protocol(stories, partial(evaluating.run_command, online), **settings)]
+        results = [evaluation.online_protocol(stories, partial(_run_command, online), **settings)]
     else:
         for run in runs[:1]:
-            evaluating.refuse_swapped(stream, run)
+            _refuse_swapped(stream, run)
         gold = evaluation.Gold.of(stories, storylines, "stdin" if stream == Path("-") else str(stream))
         if list_examples:
             _list_examples(gold, 1 if examples is None else examples, output)
@@ -120,7 +130,6 @@ def _list_examples(gold: "Gold", count: int, output: Path | None) -> None:
 
 
 def _report(results: list["Evaluation"], measures: list[str] | None, output: Path | None) -> None:
-    from firststory.cli.evaluating import show, show_side_by_side
     from firststory.files.output import open_records
 
     if output is not None or not is_terminal():
@@ -129,9 +138,84 @@ def _report(results: list["Evaluation"], measures: list[str] | None, output: Pat
             write(records)
     if is_terminal() and output != Path("-"):
         if len(results) > 1 and not results[0].bootstrap:
-            show_side_by_side(results, measures)
+            _show_side_by_side(results, measures)
         else:
             for result in results:
-                show(result)
+                _show(result)
     for note in dict.fromkeys(note for result in results for note in result.notes):
-        typer.echo(f"firststory: {printable(note)}", err=True)
+        say(f"firststory: {note}")
+
+
+def _show(result: "Evaluation") -> None:
+    headings, groups = result.table()
+    table = _table(headings)
+    for group, rows in groups:
+        table.add_row(inert(group, "bold cyan"))
+        for row in rows:
+            table.add_row(*(inert(cell, VERDICT_STYLES.get(cell, "")) for cell in row))
+    show_text(inert(result.title, "bold"), "", table, "")
+
+
+def _show_side_by_side(results: Sequence["Evaluation"], measures: Sequence[str] | None) -> None:
+    """One line a run, with the best of each measure in bold."""
+    from firststory.evaluation.results import short_names
+
+    wanted = measures or MAIN_MEASURES + MAIN_MEASURES_OF_TRACKING
+    names = [name for name in wanted if any(name in result.figures for result in results)]
+    columns = []
+    for name in names:
+        figures = [result.figures.get(name) for result in results]
+        defined = [figure for figure in figures if figure and figure.value == figure.value]
+        best = (min if defined and defined[0].measure.lower_is_better else max)((f.value for f in defined), default=0)
+        columns.append([inert(f.cells()[1], "bold green" * (f.value == best)) if f else "" for f in figures])
+    table = _table(["run", *(name.replace("_", "_\n", 2).replace("b3_\n", "b3_") for name in names)])
+    for run, *cells in zip(short_names(results), *columns, strict=True):
+        table.add_row(inert(run), *cells)
+    show_text(table, *["", "--measure NAME shows others, and -o FILE writes all."] * (not measures))
+
+
+def _table(headings: Sequence[str]) -> "Table":
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for column, heading in enumerate(headings):
+        table.add_column(heading, justify="right" if column else "left", overflow="fold")
+    return table
+
+
+def _run_command(command: str, stories: list[Story]) -> list[dict[str, Any]]:
+    """The records that a command writes to stdout, given the stories as JSON Lines on stdin."""
+    import subprocess
+    from tempfile import TemporaryDirectory
+
+    from firststory.files import read_rows
+    from firststory.files.output import open_records
+
+    with TemporaryDirectory() as folder:
+        given, said = Path(folder, "stories.jsonl"), Path(folder, "its output")
+        with open_records(given, []) as write:
+            write(map(Story.to_dict, stories))
+        with given.open("rb") as stdin, said.open("wb") as stdout:
+            try:
+                status = subprocess.call(shlex.split(command) or [""], stdin=stdin, stdout=stdout)
+            except (OSError, ValueError) as error:
+                raise OptionError(f"cannot start {command!r}: {error}. Give a program and its arguments.") from error
+        if status:
+            raise InputError(f"{command!r} failed with the status {status}. It must read JSON Lines from stdin.")
+        try:
+            return list(read_rows(said, format="jsonl"))
+        except InputError as error:
+            raise InputError(f"{command!r} must write a JSON record for each story, and nothing else.") from error
+
+
+def _refuse_swapped(stream: Path, run: Path) -> None:
+    """Both have `id` and `event`, so they would score either way round, with precision and recall exchanged."""
+    from firststory.files import read_rows
+
+    if stream.is_file() and run.is_file():
+        with suppress(InputError):  # the full read that follows reports it
+            ours, theirs = (set(next(read_rows(path), ())) for path in (stream, run))
+            texts, answers = {"title", "text"}, {"storyline", "new", "novelty"}
+            if ours & answers and theirs & texts and not (ours & texts or theirs & answers):
+                raise OptionError(f"{stream} is a run and {run} has the stories. Give the labelled stream first.")

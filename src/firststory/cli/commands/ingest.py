@@ -8,23 +8,33 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from firststory.cli import options
-from firststory.cli import store as m
-from firststory.cli.output import progress
+from firststory.cli.options import Inputs, with_option_groups
+from firststory.cli.output import (
+    progress,
+    say,
+    wrote_records,
+)
+from firststory.cli.store import (
+    Db,
+    Every,
+    interval_of,
+    open_store,
+    report_ingest,
+    report_poll,
+)
 from firststory.core.errors import OptionError
 
 if TYPE_CHECKING:
     from firststory.monitor import Monitor
     from firststory.monitor.service import PollReport
 
-ORDER = 110
 app = typer.Typer()
 
 
 @app.command()
 def poll(
     feeds: Annotated[list[str] | None, Argument(metavar="FEED", help="Ids or addresses. All unless told.")] = None,
-    db: m.Db = None,
+    db: Db = None,
     forever: Annotated[bool, Option("--forever/--once", help="Go on polling each feed when it is due.")] = False,
     due: Annotated[
         bool, Option("--due", help="Leave out feeds that are not due or are backing off. For cron.")
@@ -32,20 +42,20 @@ def poll(
     retry: Annotated[
         bool, Option("--retry", help="Try again the items that were set aside, and the alerts that were rejected.")
     ] = False,
-    every: m.Every = "15m",
+    every: Every = "15m",
     deadline: Annotated[float, Option(metavar="SECONDS", help="How long one request may take in all.")] = 20,
 ) -> None:
     """Fetch the feeds, decide what is new, and send the alerts."""
-    interval = m.interval(every)
+    interval = interval_of(every)
     if forever and feeds:
         raise OptionError("--forever polls all the feeds. Leave out either it or the feeds.")
-    with m.opened(db) as monitor:
+    with open_store(db) as monitor:
         if not monitor.feeds.all():
-            m.say("No feeds yet. Try: firststory feeds add URL")
+            say("No feeds yet. Try: firststory feeds add URL")
         if retry:
             monitor.retry()
         if forever:
-            m.say(f"Polling every {every}. Ctrl-C stops it.")
+            say(f"Polling every {every}. Ctrl-C stops it.")
             monitor.run(threading.Event(), every=interval, deadline=deadline, report=_report_round)
         else:
             _report(monitor.poll(feeds or None, due=due, every=interval, deadline=deadline))
@@ -55,45 +65,42 @@ def poll(
 def _say_undelivered(monitor: "Monitor") -> None:
     status = monitor.status()
     if status.rejected_alerts:
-        m.say(f"Alerts rejected: {status.rejected_alerts}. `firststory alerts` lists them; `poll --retry` sends them.")
+        say(f"Alerts rejected: {status.rejected_alerts}. `firststory alerts` lists them; `poll --retry` sends them.")
     if status.set_aside:
-        m.say(f"Items set aside: {status.set_aside}. `firststory feeds list` shows where; `poll --retry` tries them.")
+        say(f"Items set aside: {status.set_aside}. `firststory feeds list` shows where; `poll --retry` tries them.")
     if pending := status.pending_alerts:
-        m.say(f"Alerts not yet delivered: {pending}. `firststory alerts` lists them, and a later poll tries again.")
+        say(f"Alerts not yet delivered: {pending}. `firststory alerts` lists them, and a later poll tries again.")
 
 
 def _report_round(polled: "PollReport") -> None:
     if sys.stderr.isatty():  # a log has its own times
-        m.say(f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC")
+        say(f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC")
     _report(polled)
 
 
 def _report(polled: "PollReport") -> None:
-    m.wrote_records(polled.feeds)
-    m.report_poll(polled)
+    wrote_records(polled.feeds)
+    report_poll(polled)
 
 
 @app.command()
+@with_option_groups
 def ingest(
-    files: options.Files,
-    db: m.Db = None,
+    inputs: Inputs,
+    db: Db = None,
     backfill: Annotated[bool, Option("--backfill", help="Keep all of it apart from live events, however new.")] = False,
     alerts: Annotated[
         bool | None, Option(help="Alert on live stories of any age, or on none. On the last 3 days' unless told.")
     ] = None,
-    mapping: options.Map = None,
-    day_first: options.DayFirst = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Add files of stories to the store. Running it again adds only what is missing."""
-    batches = options.story_batches(files, mapping=mapping, day_first=day_first, format=format, encoding=encoding)
-    with m.opened(db, create=True) as monitor:
+    batches = inputs.batches()
+    with open_store(db, create=True) as monitor:
         with progress("Stories") as advance:
             ingested = monitor.ingest_batches(batches, backfill=backfill, alerts=alerts, progress=advance)
-        m.wrote_records([ingested])
-        m.report(ingested)
+        wrote_records([ingested])
+        report_ingest(ingested)
         if ingested.alerts:
             _say_undelivered(monitor)
         if ingested.stored > ingested.backfilled and not ingested.alerts and alerts is None and monitor.watches.all():
-            m.say("No alerts. Stories dated over 3 days ago raise none without --alerts.")
+            say("No alerts. Stories dated over 3 days ago raise none without --alerts.")

@@ -1,82 +1,91 @@
 """`firststory status`, `check`, `backup`, `prune`, `forget` and `configure`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from firststory.cli import options
-from firststory.cli import store as m
+from firststory.cli.output import (
+    say,
+    show_table,
+    when,
+    wrote_records,
+)
+from firststory.cli.store import (
+    Db,
+    open_store,
+)
 from firststory.core.errors import StoreError
 
-ORDER = 150
+if TYPE_CHECKING:
+    pass
+
 app = typer.Typer()
 
 
 @app.command()
-def status(db: m.Db = None) -> None:
-    """Where the store is and what it holds."""
-    with m.opened(db) as monitor:
+def status(db: Db = None) -> None:
+    """Show where the store is and what it holds."""
+    with open_store(db) as monitor:
         held = monitor.status()
-    if not m.wrote_records([held]):
-        from firststory.cli import screens
-
-        period = f", from {screens.when(held.first)} to {screens.when(held.last)} UTC" if held.stories else ""
+    if not wrote_records([held]):
+        dates = f", from {when(held.first)} to {when(held.last)} UTC" if held.stories else ""
         rows = [
-            ("Stories", f"{held.stories:,}{period}"),
+            ("Stories", f"{held.stories:,}{dates}"),
             ("Events", f"{held.events:,}"),
             ("Feeds", f"{held.feeds:,}, of which {held.failing_feeds:,} failing; {held.set_aside:,} items set aside"),
             ("Alerts", f"{held.pending_alerts:,} undelivered, {held.rejected_alerts:,} rejected"),
         ]
-        screens.table(["Store", f"{monitor.path}*"], rows)
+        show_table(["Store", f"{monitor.path}*"], rows)
 
 
 @app.command()
-def check(db: m.Db = None) -> None:
+def check(db: Db = None) -> None:
     """Verify the store. It can run while the monitor does."""
-    with m.opened(db) as monitor:
+    with open_store(db) as monitor:
         if problems := monitor.check():
             raise StoreError(
                 "\n  ".join([f"{monitor.path} is not sound. If it is damaged, restore it from a backup.", *problems])
             )
-        m.say(f"{monitor.path} is sound. Stories: {monitor.status().stories:,}.")
+        say(f"{monitor.path} is sound. Stories: {monitor.status().stories:,}.")
 
 
 @app.command()
-def backup(file: Annotated[Path, Argument(metavar="FILE")], db: m.Db = None) -> None:
+def backup(file: Annotated[Path, Argument(metavar="FILE")], db: Db = None) -> None:
     """Copy the store to a new file. It can run while the monitor does."""
     from firststory.monitor.reader import back_up
 
     back_up(db, file)
-    m.say(f"Wrote {file}. To use it: --db {file}")
+    say(f"Wrote {file}. To use it: --db {file}")
 
 
 @app.command()
 def prune(
-    before: Annotated[str, Option(metavar="WHEN", help="A date, or so long ago: 2026-01-01, 90d.")], db: m.Db = None
+    before: Annotated[str, Option(metavar="WHEN", help="A date, or so long ago: 2026-01-01, 90d.")], db: Db = None
 ) -> None:
     """Drop the text of old stories for good. Their titles, events, places and names stay."""
-    with m.opened(db) as monitor:
-        m.say(f"Stories whose text was dropped: {monitor.prune(before):,}.")
+    with open_store(db) as monitor:
+        say(f"Stories whose text was dropped: {monitor.prune(before):,}.")
 
 
 @app.command()
 def forget(
     stories: Annotated[list[str] | None, Argument(metavar="STORY", help="Numbers, ids or links.")] = None,
-    db: m.Db = None,
+    db: Db = None,
     source: Annotated[str | None, Option(metavar="NAME", help="Every story of this publisher.")] = None,
 ) -> None:
     """Remove stories from the text, the index and the detector, for good."""
-    with m.opened(db) as monitor:
-        m.say(f"Stories forgotten: {monitor.forget(stories or (), source=source):,}.")
+    with open_store(db) as monitor:
+        say(f"Stories forgotten: {monitor.forget(stories or (), source=source):,}.")
     if source:
-        m.say("Its new stories are still collected until you remove its feeds.")
+        say("Its new stories are still collected until you remove its feeds.")
 
 
 @app.command()
 def configure(
-    db: m.Db = None,
+    db: Db = None,
     encoder: Annotated[str | None, Option(metavar="NAME", help="Add sentence vectors: minilm or multilingual.")] = None,
     model: options.Model = None,
     places: options.Places = None,
@@ -85,7 +94,7 @@ def configure(
 ) -> None:
     """Set or show the options of the store's detector. Past decisions stand."""
     given = {"encoder": encoder, "model": model, "places": places, "granularity": granularity}
-    with m.opened(db, create=True) as monitor:
+    with open_store(db, create=True) as monitor:
         cleared = dict.fromkeys(monitor.configure() if reset else ())
         now = monitor.configure(**cleared | {name: value for name, value in given.items() if value is not None})
-    m.say(f"The detector's options: {', '.join(f'{name} {value}' for name, value in now.items()) or 'the defaults'}.")
+    say(f"The detector's options: {', '.join(f'{name} {value}' for name, value in now.items()) or 'the defaults'}.")

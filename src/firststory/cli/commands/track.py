@@ -1,20 +1,45 @@
 """`firststory track`."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from heapq import nlargest
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 from firststory.cli import options
+from firststory.cli.options import Inputs, with_option_groups
+from firststory.cli.output import (
+    inert,
+    is_terminal,
+    printable,
+    progress,
+    show_table,
+    show_text,
+    stacked,
+    with_note,
+)
+from firststory.core.story import Story
+from firststory.core.wording import shortened
 
-ORDER = 30
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from firststory.tracking.tracker import Match, TopicName
+
 app = typer.Typer()
+
+SHOWN_STORIES, SHOWN_OF_EACH = 40, 8
+ID_WIDTH = 20
 
 
 @app.command()
+@with_option_groups
 def track(
-    files: options.Files,
+    inputs: Inputs,
     examples: Annotated[
         list[str] | None, Option("--example", metavar="ID", help="A story that is on topic. Repeatable.")
     ] = None,
@@ -33,18 +58,75 @@ def track(
     model: Annotated[Path | None, Option(metavar="FILE", help="Tracking weights fitted to your own labels.")] = None,
     places: options.Places = None,
     output: options.Output = None,
-    mapping: options.Map = None,
-    day_first: options.DayFirst = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Follow an event from a few example stories."""
-    batches = options.story_batches(
-        files, output=output, mapping=mapping, day_first=day_first, format=format, encoding=encoding
-    )
-    from firststory.cli.tracking import run_tracker
+    batches = inputs.batches(output)
+    from firststory.files.output import open_records
     from firststory.tracking.run import Run
     from firststory.tracking.tracker import Tracker
 
-    tracker, live = Tracker(threshold=threshold, encoder=encoder, model=model, places=places), Path("-") in files
-    run_tracker(Run(tracker, examples, negatives, text, each).batches(batches, live), output, each=each, live=live)
+    tracker, live = Tracker(threshold=threshold, encoder=encoder, model=model, places=places), inputs.live
+    results = Run(tracker, examples, negatives, text, each).batches(batches, live)
+    findings = Findings(SHOWN_OF_EACH if each else SHOWN_STORIES) if is_terminal() else None
+    columns = ["id", "score", "on_topic", *["example"] * each, "why"]
+    with ExitStack() as stack:
+        write = stack.enter_context(open_records(output, columns)) if output or findings is None else None
+        advance = stack.enter_context(progress("Stories", shown=not live))
+        for stories, matches in results:
+            if write:
+                write(match.to_dict() for match in matches)
+            if findings:
+                findings.add(stories, matches)
+            if live and not write:
+                for story, match in _on_topic(stories, matches):
+                    topic = f"[{printable(match.example)[:30]}]  " * each
+                    print(f"{match.score:.2f}  {topic}{printable(match.id)}  {printable(story.headline)}")
+            advance(len(stories))
+    if findings:
+        findings.show()
+
+
+def _on_topic(stories: list[Story], matches: list["Match"]) -> Iterator[tuple[Story, "Match"]]:
+    return ((stories[at * len(stories) // len(matches)], match) for at, match in enumerate(matches) if match.on_topic)
+
+
+class Findings:
+    """What a person sees: each topic's best stories, in the order in which they came."""
+
+    def __init__(self, shown: int) -> None:
+        self._shown = shown
+        self._best: dict[TopicName, list[tuple[float, int, Match, str, str]]] = defaultdict(list)
+        self._scored: Counter[TopicName] = Counter()
+        self._found: Counter[TopicName] = Counter()
+
+    def add(self, stories: list[Story], matches: list["Match"]) -> None:
+        self._scored.update(match.example for match in matches)
+        for story, match in _on_topic(stories, matches):
+            self._found[match.example] += 1
+            day = f"{story.time.day} {story.time:%b %Y}" if story.time else ""
+            best = self._best[match.example]
+            best.append((match.score, -self._found[match.example], match, day, story.headline))
+            best[:] = nlargest(self._shown, best)
+
+    def show(self) -> None:
+        if not self._scored:
+            show_text("No story comes after the examples.")
+        for name, scored in self._scored.items():
+            found, best = self._found[name], self._best[name]
+            if name is not None:
+                show_text(inert(shortened(f"Example: {name}", 75), "bold"))
+            rest = f"   The best {len(best)} are shown; -o FILE writes all." * (found > len(best))
+            show_text(f"On topic: [bold]{found:,}[/] of {scored:,}{rest}\n")
+            rows = (
+                (f"{score:.2f}", inert(day, "cyan"), _folded(match.id), with_note(headline, match.why))
+                for score, _, match, day, headline in sorted(best, key=lambda row: -row[1])
+            )
+            if best:
+                show_table(["Score>", "Date>", "Id", "Story*"], rows)
+                show_text("")
+
+
+def _folded(id: object) -> "Text":
+    """An id may be a long link, which must leave room for the headline."""
+    text = printable(id)
+    return stacked(*(inert(text[at : at + ID_WIDTH], "dim") for at in range(0, len(text), ID_WIDTH)))

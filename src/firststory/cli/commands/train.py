@@ -2,23 +2,29 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from firststory.cli import options
+from firststory.cli.options import Reading, with_option_groups
+from firststory.core.story import Story
 
-ORDER = 70
+if TYPE_CHECKING:
+    pass
+
 app = typer.Typer()
 
 
 @app.command()
+@with_option_groups
 def train(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help='Streams whose stories have an "event" label, one a file.')
+        list[Path], Argument(metavar="FILE...", help='Streams whose stories have an "event" label, one a file.')
     ],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="Where to write the model.")],
+    reading: Reading,
     storylines: Annotated[
         list[Path] | None, Option(metavar="FILE", help='A stream whose "path" labels teach storylines. Repeatable.')
     ] = None,
@@ -29,21 +35,14 @@ def train(
     ] = False,
     tracking: Annotated[bool, Option("--tracking", help="Fit the model of `track`, not that of `detect`.")] = False,
     seed: Annotated[int, Option(metavar="N", min=0, help="The same seed and files give the same model.")] = 0,
-    mapping: options.Map = None,
-    day_first: options.DayFirst = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Fit detect or track to your own labelled streams."""
-    from firststory.core.story import Story
-    from firststory.files import read
     from firststory.files.output import atomic_write
     from firststory.training.trainer import labelled, train
 
     def stories_in(file: Path) -> list[Story]:
         options.refuse_overwriting(output, [file])
-        columns = options.parse_map(mapping)
-        return list(read(file, columns=columns, day_first=day_first, format=format, encoding=encoding))
+        return list(reading.read(file))
 
     logging.getLogger("firststory").setLevel(logging.INFO)
     logging.getLogger("firststory").addHandler(logging.StreamHandler())
