@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 from math import dist
 from pathlib import Path
 
-from firststory.results.atlas import OUTLINES, WIDTH, project
+from firststory.results.basemap import OUTLINES, WIDTH, project
 
 VENDOR = Path(__file__).parents[1] / "src/firststory/web/static/vendor"
 FONT, ATLAS = "@fontsource-variable/newsreader@5.3.1", "world-atlas@2.0.2"

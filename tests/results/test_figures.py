@@ -5,7 +5,7 @@ import pytest
 
 import firststory
 from firststory import InputError, NotFoundError, OptionError
-from firststory.results import atlas
+from firststory.results import basemap
 
 
 @pytest.fixture(scope="module", params=["detect", "cluster"])
@@ -32,7 +32,7 @@ def test_the_largest_events_are_chosen():
 def test_an_event_is_drawn_where_it_happened(result):
     figure = result.map(events=[2])
     ((x, y),) = figure.axes[0].collections[1].get_offsets()
-    assert (x, y) == pytest.approx(atlas.project(39.7, -4.05), abs=2)
+    assert (x, y) == pytest.approx(basemap.project(39.7, -4.05), abs=2)
     assert "Mombasa, Kenya" in [text.get_text() for text in figure.axes[1].texts]
 
 

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from firststory.results.atlas import project
+from firststory.results.basemap import project
 from firststory.web.pages import events, front
 
 NEWS = {"title": "Choir from Tallinn wins a world prize", "source": "one.example"}

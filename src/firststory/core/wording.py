@@ -28,7 +28,7 @@ def one_line(text: str) -> str:
 
 
 def joined(*parts: str | None, by: str = " · ") -> str:
-    """Those that are not empty."""
+    """The parts that are not empty."""
     return by.join(filter(None, parts))
 
 
@@ -50,7 +50,7 @@ LONGEST_LINK = 8000
 
 
 def shortened(text: str, most: int = LONGEST_LINE) -> str:
-    """At most so many characters, and an ellipsis. Cut between words if a space is near, as in Chinese it is not."""
+    """At most `most` characters and an ellipsis. The cut is between words, unless no space is near."""
     if len(text.removesuffix("…")) <= most:
         return text
     space = text.rfind(" ", most - 20, most)
@@ -63,5 +63,5 @@ def web_link(url: str) -> str:
 
 
 def shown_link(url: str) -> str:
-    """One that is too long is left out, because a part of it would lead elsewhere."""
+    """A link that is too long is left out, because a part of it would lead elsewhere."""
     return web_link(url) if len(url) <= LONGEST_LINK else ""

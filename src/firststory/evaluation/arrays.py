@@ -19,8 +19,8 @@ def numbered(labels: Iterable[Hashable]) -> tuple[Array, list[Any]]:
     return np.array(codes, np.int64), list(numbers)
 
 
-def openers(codes: Array) -> Array:
-    """Which items are the first to carry their code."""
+def first_of_each(codes: Array) -> Array:
+    """True for the items that are the first to carry their code."""
     first = np.zeros(len(codes), bool)
     first[np.unique(codes, return_index=True)[1]] = True
     return first

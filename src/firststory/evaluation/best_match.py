@@ -7,7 +7,7 @@ import numpy as np
 
 from firststory.core.records import Records
 from firststory.core.story import StoryId
-from firststory.evaluation.arrays import NONE, Array, openers
+from firststory.evaluation.arrays import NONE, Array, first_of_each
 from firststory.evaluation.contingency import Tables
 from firststory.evaluation.gold import Gold
 from firststory.evaluation.hierarchies import Candidates
@@ -39,7 +39,7 @@ class BestMatches:
         events, clusters, shared = candidates.overlaps.T
         sizes = candidates.sizes[clusters]
         ranked = np.lexsort((sizes, -shared / (gold.sizes[events] + sizes)))
-        best = ranked[openers(events[ranked])]
+        best = ranked[first_of_each(events[ranked])]
         # Sets of ids need not cover the stream, so an event may have no cluster at all.
         self._clusters = np.full(len(gold.labels), NONE)
         hits, found = np.zeros((2, len(gold.labels)))

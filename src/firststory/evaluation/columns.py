@@ -5,17 +5,19 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from os import PathLike
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from firststory.core.errors import InputError
 from firststory.evaluation.arrays import NONE, Array
 from firststory.evaluation.gold import Gold, is_missing, name_of
-from firststory.files import read_rows
+from firststory.files import Frame, StrPath, read_rows
 from firststory.results.base import TAKEN_SUFFIX
 
 T = TypeVar("T")
+RunInput: TypeAlias = StrPath | Frame | Iterable[object]
+"""A file, a frame, a record or a label for each story, or a mapping from id to label."""
 
 FIELDS = ("id", "event", "storyline", "new", "novelty", "example", "score", "on_topic")
 _FLAGS = {"true": 1, "yes": 1, "1": 1, "1.0": 1, "false": 0, "no": 0, "0": 0, "0.0": 0}
@@ -30,8 +32,7 @@ class Columns:
     """Those of FIELDS that any record has."""
 
     @classmethod
-    def of(cls, run: Any, gold: Gold, name: str = "the run") -> "Columns":
-        """From a file, a frame, an iterable of records or of bare labels, or a mapping from id to label."""
+    def of(cls, run: RunInput, gold: Gold, name: str = "the run") -> "Columns":
         name, count = name_of(run, name), 0
         records = _records(_items(run, gold, name), gold, name)
         cells: dict[str, list[Any]] = {"id": []}

@@ -42,9 +42,9 @@ class Tables:
         return cls(np.column_stack([hits, false_alarms, misses, rejections]).astype(float))
 
     @classmethod
-    def tally(cls, groups: Array, count: int, truth: Array, said: Array) -> "Tables":
+    def tally(cls, groups: Array, count: int, truth: Array, flags: Array) -> "Tables":
         """Sort yes-or-no decisions into `count` tables."""
-        cell = 2 * ~said + ~truth
+        cell = 2 * ~flags + ~truth
         return cls(np.bincount(4 * groups + cell, minlength=4 * count).reshape(count, 4).astype(float))
 
     @classmethod

@@ -7,14 +7,14 @@ from datetime import datetime
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from firststory.core.errors import InputError, Option, Remedy
 from firststory.core.story import Story, StoryId
 from firststory.evaluation.arrays import NONE, Array, numbered
-from firststory.files import read, read_rows
+from firststory.files import StoryInput, read, read_rows
 
 # Scoring reads no text, so a file of ids and labels will do.
 NO_TEXT = {"title": "", "text": ""}
@@ -61,7 +61,8 @@ class Gold:
     file: Path | None = None
 
     @classmethod
-    def of(cls, stream: Any, storylines: bool = False, name: str = "the stream") -> "Gold":
+    def of(cls, stream: "Stream", storylines: bool = False, name: str = "the stream") -> "Gold":
+        """Read the labels of a `stream`: its events, or else its `storylines`. Messages call it by its `name`."""
         if isinstance(stream, Gold):
             if storylines and not stream.storylines:
                 raise InputError(f"{stream.name} was read for its events. Use Gold.of(stream, storylines=True).")
@@ -81,9 +82,9 @@ class Gold:
                 f'{name} has no labels. Give stories an "event" field.',
                 Remedy("Or name its column", Option("columns", {"event": "COLUMN"})),
             )
-        is_file = isinstance(stream, str | PathLike) and Path(stream).is_file()
+        file = Path(stream) if isinstance(stream, str | PathLike) and Path(stream).is_file() else None
         rows = stories.as_given(range(len(ids)))
-        return cls(name, ids, times, events, distinct, rows, storylines, Path(stream) if is_file else None)
+        return cls(name, ids, times, events, distinct, rows, storylines, file)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -139,7 +140,7 @@ class Gold:
         )
 
     def require_one_order(self, what: str) -> None:
-        """Whatever names stories by their place could mean the order of a file's rows or that of their times."""
+        """Refuse an unsorted file, in which a story's place could be counted by row or by time."""
         if self.file is None:
             return
         times = [story.time for story in read(list(read_rows(self.file)), columns=NO_TEXT) if story.time]
@@ -148,6 +149,9 @@ class Gold:
                 f"{self.name} is not in time order, so it is unclear which order {what} follows. "
                 "Pass the stories as a list, in the order that the system saw them."
             )
+
+
+Stream: TypeAlias = StoryInput | Gold
 
 
 def _label(story: Story, storylines: bool, name: str) -> StoryId | None:

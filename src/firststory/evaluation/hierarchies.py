@@ -61,7 +61,7 @@ def _of_sets(sets: list[Any], gold: Gold, counted: Array) -> Candidates:
 
 
 def _of_tree(parents: Array, gold: Gold, counted: Array) -> Candidates:
-    """Climb from the leaves, pouring the smaller tallies of events into the largest: n log n for any shape.
+    """Climb from the leaves, adding the smaller tallies of events to the largest: n log n for any shape.
 
     A node that adds none of an event's stories to its largest child is no better a match for it, and is skipped.
     """

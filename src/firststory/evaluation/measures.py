@@ -20,7 +20,7 @@ _F_RATES: tuple[Rate, ...] = ("precision", "recall", "f1")
 class Measure(Generic[Subject]):
     name: str
     score: Callable[[Subject, Array], float] = field(repr=False)
-    """Takes a run beside the truth, and how often to count each event: once, except in the bootstrap."""
+    """Takes a run with its gold labels, and how often to count each event: once, except in the bootstrap."""
     group: str = "Other"
     lower_is_better: bool = False
     needs_scores: bool = False

@@ -1,11 +1,11 @@
-"""A run beside the truth. Each view of the two is worked out once, when a measure first asks for it."""
+"""A run and its gold labels. Each comparison of the two is worked out once, when a measure first asks for it."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from firststory.evaluation.arrays import NONE, Array, openers
+from firststory.evaluation.arrays import NONE, Array, first_of_each
 from firststory.evaluation.best_match import BestMatches
 from firststory.evaluation.contingency import Tables
 from firststory.evaluation.gold import Gold
@@ -37,15 +37,15 @@ class Outcome:
     def first_stories(self) -> Trials:
         """Among labelled stories only. A run without flags calls the first of each cluster new."""
         labelled = self.gold.labelled
-        said = self._flags(otherwise=openers(self.run.clusters[labelled]))
+        flags = self._flags(otherwise=first_of_each(self.run.clusters[labelled]))
         scores = None if self.run.novelty is None else self.run.novelty[labelled]
-        return Trials(len(self.gold.labels), self._events, openers(self._events), said, scores)
+        return Trials(len(self.gold.labels), self._events, first_of_each(self._events), flags, scores)
 
     @cached_property
     def makkonen_detection(self) -> Tables:
         """An unlabelled story is never a first story, but one that opens a cluster hides the labelled one after it."""
-        said = self._flags(otherwise=openers(self.run.clusters)[self.gold.labelled])
-        return Tables.tally(self._events, len(self.gold.labels), openers(self._events), said)
+        flags = self._flags(otherwise=first_of_each(self.run.clusters)[self.gold.labelled])
+        return Tables.tally(self._events, len(self.gold.labels), first_of_each(self._events), flags)
 
     @cached_property
     def makkonen_tracking(self) -> Tables:
@@ -54,14 +54,14 @@ class Outcome:
         Two unlabelled stories together do not count. One of them with a labelled story is wrong, whichever came first.
         """
         events, clusters, labelled = self.gold.events, self.run.clusters, self.gold.labelled
-        founders = labelled[openers(clusters[labelled])]
-        founded = np.full(clusters.max() + 1, len(events))
-        founded[clusters[founders]] = founders
-        founder = founded[clusters]
+        first_labelled = labelled[first_of_each(clusters[labelled])]
+        first_of_cluster = np.full(clusters.max() + 1, len(events))
+        first_of_cluster[clusters[first_labelled]] = first_labelled
+        cluster_start = first_of_cluster[clusters]
         # The event that each story was assigned to, as things stood when it arrived.
-        assigned = np.where(founder < np.arange(len(events)), np.append(events, NONE)[founder], NONE)
+        assigned = np.where(cluster_start < np.arange(len(events)), np.append(events, NONE)[cluster_start], NONE)
         charged = np.where(events == NONE, assigned, events)
-        found = ~openers(clusters) & (charged != NONE)
+        found = ~first_of_each(clusters) & (charged != NONE)
         right = found & (assigned == events)
         hits, wrong = (np.bincount(charged[kind], minlength=len(self.gold.labels)) for kind in (right, found & ~right))
         return Tables.of(hits, wrong, self.gold.sizes - 1 - hits, np.zeros(len(hits)))

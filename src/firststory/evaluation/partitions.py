@@ -43,7 +43,7 @@ class Overlap:
 
     def ami(self, weights: Array) -> float:
         """Normalised by the arithmetic mean of the two entropies."""
-        of_events, of_clusters, joint = (self._mean(surprise, weights) for surprise in self._surprises)
+        of_events, of_clusters, joint = (self._mean(surprisal, weights) for surprisal in self._surprisals)
         expected = weights @ self._expected_information / (weights @ self.event_sizes)
         return _adjusted(of_events + of_clusters - joint, expected, (of_events + of_clusters) / 2)
 
@@ -53,7 +53,7 @@ class Overlap:
         return float(stories @ values / stories.sum())
 
     @cached_property
-    def _surprises(self) -> list[Array]:
+    def _surprisals(self) -> list[Array]:
         return [np.log(self.stories / size) for size in (self._event_size, self._cluster_size, self.shared)]
 
     @cached_property

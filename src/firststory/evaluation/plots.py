@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC
 from functools import partial
 from statistics import NormalDist
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from firststory.evaluation.results import Evaluation, short_names
 from firststory.evaluation.trials import Curve
 from firststory.results.figures import Target, mark_dates, new_figure, saved
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 DET_TICKS = (0.01, 0.1, 0.5, 2, 5, 10, 20, 40, 60, 80, 90, 95, 99)
 DET_EDGES = (0.00005, 0.995)
 MOST_BARS, MOST_PANELS = 60, 36
@@ -27,7 +30,7 @@ EVENT_COLOUR, SHARED_COLOUR, STRAY_COLOUR = "#4d4d4d", "#1f77b4", "#ff7f0e"
 Results = Evaluation | Sequence[Evaluation] | Mapping[Any, Evaluation]
 
 
-def plot_det(results: Results, path: Target = None) -> Any:
+def plot_det(results: Results, path: Target = None) -> "Figure":
     """Misses against false alarms on normal-deviate axes, for one result, several, or a dict from names to them."""
     figure = new_figure(path, 6, 6)
     axes = figure.subplots()
@@ -49,11 +52,11 @@ def plot_det(results: Results, path: Target = None) -> Any:
     axes.set(
         xlim=limits, ylim=limits, xlabel="False alarms (%)", ylabel="Misses (%)", title="Detection error trade-off"
     )
-    _finish(axes, lines, {"o": "the run's decisions", "^": "minimum cost"})
+    _add_legend(axes, lines, {"o": "the run's decisions", "^": "minimum cost"})
     return saved(figure, path)
 
 
-def plot_recall_precision(results: Results, path: Target = None) -> Any:
+def plot_recall_precision(results: Results, path: Target = None) -> "Figure":
     """Precision against recall as the threshold moves, not interpolated."""
     figure = new_figure(path, 6, 6)
     axes = figure.subplots()
@@ -63,11 +66,11 @@ def plot_recall_precision(results: Results, path: Target = None) -> Any:
         axes.plot(1 - curve.actual.miss, curve.actual.precision, "o", color=line.get_color())
         lines.append((line, name))
     axes.set(xlim=(-0.02, 1.02), ylim=(0, 1.02), xlabel="Recall", ylabel="Precision", title="Recall and precision")
-    _finish(axes, lines, {"o": "the run's decisions"})
+    _add_legend(axes, lines, {"o": "the run's decisions"})
     return saved(figure, path)
 
 
-def plot_histograms(result: Evaluation, path: Target = None, *, events: int | Iterable[StoryId] = 12) -> Any:
+def plot_histograms(result: Evaluation, path: Target = None, *, events: int | Iterable[StoryId] = 12) -> "Figure":
     """An event's stories over time above the axis, and its best cluster's below: a perfect match is symmetric.
 
     `events` is how many of the largest to show, or their labels.
@@ -78,7 +81,7 @@ def plot_histograms(result: Evaluation, path: Target = None, *, events: int | It
     figure = new_figure(path, max(4 * columns, 7), 2.4 * rows + 0.6)
     seconds = _seconds(result.gold)
     for panel, match in enumerate(matches, start=1):
-        _mirror(figure.add_subplot(rows, columns, panel), match, seconds)
+        _draw_histograms(figure.add_subplot(rows, columns, panel), match, seconds)
     labels = ["the event", "its best cluster: stories of the event", "its best cluster: other stories"]
     patch = import_extra("matplotlib.patches", "plots").Patch
     keys = [patch(color=colour) for colour in (EVENT_COLOUR, SHARED_COLOUR, STRAY_COLOUR)]
@@ -132,7 +135,7 @@ def _seconds(gold: Gold) -> Array | None:
     return stamps[dated[(np.searchsorted(dated, np.arange(len(gold)), "right") - 1).clip(0)]] if len(dated) else None
 
 
-def _mirror(axes: Any, match: BestMatch, seconds: Array | None) -> None:
+def _draw_histograms(axes: Any, match: BestMatch, seconds: Array | None) -> None:
     ticker = import_extra("matplotlib.ticker", "plots")
     shared = np.intersect1d(match.event_places, match.cluster_places)
     # Days since 1970, which is how matplotlib counts them, or places in the stream from 1.
@@ -160,7 +163,7 @@ def _mirror(axes: Any, match: BestMatch, seconds: Array | None) -> None:
     axes.set_title(f"{label if len(label) < 34 else label[:32] + '…'}  F1 {match.f1:.2f}", size=10, parse_math=False)
 
 
-def _finish(axes: Any, lines: list[tuple[Any, str]], markers: Mapping[str, str]) -> None:
+def _add_legend(axes: Any, lines: list[tuple[Any, str]], markers: Mapping[str, str]) -> None:
     for marker, meaning in markers.items():
         lines.append((axes.plot([], [], marker, color="black", mfc="w" if marker == "^" else "black")[0], meaning))
     axes.grid(alpha=0.3)

@@ -10,22 +10,22 @@ import numpy as np
 from firststory.core.errors import OptionError
 from firststory.core.story import Story, StoryId
 from firststory.evaluation.bootstrap import Bootstrap
-from firststory.evaluation.columns import Columns
+from firststory.evaluation.columns import Columns, RunInput
 from firststory.evaluation.gold import Gold, name_of
 from firststory.evaluation.measures import ONLINE, TRACKING, Choice, Passes, chosen
 from firststory.evaluation.outcome import Outcome
 from firststory.evaluation.results import Entry, Evaluation, measured
 from firststory.evaluation.runs import Run
-from firststory.evaluation.tracking import LabelledTopic, Said, entry_of, said_of, topics_of
+from firststory.evaluation.tracking import LabelledTopic, TopicRun, entry_of, topic_runs, topics_of
 from firststory.evaluation.trials import Trials
-from firststory.files import numbered, read
+from firststory.files import StoryInput, numbered, read
 
-Detect = Callable[[list[Story]], Any]
-Track = Callable[[list[Story], list[StoryId]], Any]
+Detect = Callable[[list[Story]], RunInput]
+Track = Callable[[list[Story], list[StoryId]], RunInput]
 
 
 def online_protocol(
-    stream: Any,
+    stream: StoryInput,
     detect: Detect,
     *,
     passes: int = 11,
@@ -35,7 +35,13 @@ def online_protocol(
 ) -> Evaluation:
     """Yang's on-line evaluation: after each pass, take every event's first story out and run `detect` afresh.
 
-    `detect(stories)` returns a run. The passes end early if no labelled story is left.
+    Args:
+        stream: The labelled stories.
+        detect: Takes a list of stories, and returns a run as `evaluate` takes it.
+        passes: The most passes to make. They end early if no labelled story is left.
+        measures: Names or `Measure` values. By default, all of `ONLINE`.
+        intervals: True, or a `Bootstrap`, for confidence intervals.
+        against: A second detector, for paired intervals of the differences.
     """
     if passes < 1:
         raise OptionError(f"passes is {passes}. Choose 1 or more; Yang makes 11.")
@@ -46,7 +52,7 @@ def online_protocol(
 
 
 def tracking_protocol(
-    stream: Any,
+    stream: StoryInput,
     track: Track,
     *,
     examples: Iterable[int] = (1, 2, 4),
@@ -57,19 +63,26 @@ def tracking_protocol(
 ) -> dict[int, Evaluation]:
     """Track every event of five or more stories from its first 1, 2 and 4, and give a result for each number.
 
-    `track(stories, example_ids)` returns `id`, `score` and `on_topic` for the stories after the last example.
+    Args:
+        stream: The labelled stories.
+        track: Takes the stories and the examples' ids. Returns `id`, `score` and `on_topic` for the later stories.
+        examples: The numbers of examples to try.
+        storylines: Track the outermost labels in `path`, in place of the events.
+        measures: Names or `Measure` values. By default, all of `TRACKING`.
+        intervals: True, or a `Bootstrap`, for confidence intervals.
+        against: A second tracker, for paired intervals of the differences.
     """
     stories, gold = _read(stream, storylines)
     wanted, results = chosen(measures, TRACKING), {}
     for count in examples:
         topics, entries = topics_of(gold, count), []
         for name, system in _systems(track, against):
-            entries.append(entry_of(gold, topics, _tracked(stories, gold, system, topics, name), name))
+            entries.append(entry_of(gold, topics, _topic_runs(stories, gold, system, topics, name), name))
         results[count] = measured(entries[0], wanted, intervals, *entries[1:])
     return results
 
 
-def _read(stream: Any, storylines: bool = False) -> tuple[list[Story], Gold]:
+def _read(stream: StoryInput, storylines: bool = False) -> tuple[list[Story], Gold]:
     """The stories as a system under test may see them, and their labels."""
     if isinstance(stream, Gold):
         raise OptionError("a protocol runs a system on the stories, and a Gold has only their labels. Give the stream.")
@@ -78,10 +91,12 @@ def _read(stream: Any, storylines: bool = False) -> tuple[list[Story], Gold]:
     return [replace(story, event=None, path=()) for story in stories], gold
 
 
-def _tracked(stories: list[Story], gold: Gold, track: Track, topics: list[LabelledTopic], name: str) -> Iterator[Said]:
+def _topic_runs(
+    stories: list[Story], gold: Gold, track: Track, topics: list[LabelledTopic], name: str
+) -> Iterator[TopicRun]:
     for topic in topics:
         run = Columns.of(track(list(stories), list(topic.examples)), gold, name)
-        yield from said_of(run, gold, [topic], np.zeros(len(run), np.int64))
+        yield from topic_runs(run, gold, [topic], np.zeros(len(run), np.int64))
 
 
 def _systems(system: Callable[..., Any], other: Callable[..., Any] | None) -> list[tuple[str, Callable[..., Any]]]:
@@ -111,5 +126,5 @@ def _passes(stories: Sequence[Story], gold: Gold, detect: Detect, passes: int, n
         each.append(Outcome(left, run).first_stories)
     pooled = Trials.pooled(each)
     counts = {"passes": len(each), "events": len(gold.labels), "targets": int(pooled.truth.sum())}
-    described = Evaluation(name, gold, counts, list(notes), make_curve=partial(pooled.curve, "story"))
-    return Entry(Passes(each, pooled), len(gold.labels), described)
+    unmeasured = Evaluation(name, gold, counts, list(notes), make_curve=partial(pooled.curve, "story"))
+    return Entry(Passes(each, pooled), len(gold.labels), unmeasured)

@@ -164,8 +164,8 @@ class Entry(Generic[Subject]):
     subject: Subject
     events: int
     """How many events or topics there are to resample."""
-    described: Evaluation
-    """Everything but the figures."""
+    unmeasured: Evaluation
+    """The result, without its figures."""
 
 
 def measured(
@@ -177,7 +177,7 @@ def measured(
     """Score a run, with intervals if they are wanted or if there is another run to compare it with."""
     once = np.ones(entry.events)
     figures = [Figure(measure, float(measure.score(entry.subject, once))) for measure in measures]
-    result = entry.described
+    result = entry.unmeasured
     if intervals or against:
         bootstrap = intervals if isinstance(intervals, Bootstrap) else Bootstrap()
         draws = bootstrap.draws(measures, entry.subject, entry.events)

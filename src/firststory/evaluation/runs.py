@@ -63,9 +63,9 @@ def first_places(run: Columns, gold: Gold) -> Array:
 
 
 def places_of(run: Columns, records: Array, firsts: Array, gold: Gold, may_skip_to: int = NONE) -> Array:
-    """Where these records' stories stand, given the `first_places` of all. Stories that share an id take turns.
+    """The places of these records' stories in the stream. Records that share an id take its stories in order.
 
-    Where an id has too few records, its stories up to the place `may_skip_to` are the ones without.
+    If an id has fewer records than stories, its stories up to the place `may_skip_to` are skipped.
     """
     places = firsts[records]
     counts = np.bincount(places, minlength=len(gold))

@@ -1,7 +1,7 @@
 """Score a run that has already been made."""
 
+from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -9,8 +9,8 @@ from firststory.core.errors import OptionError
 from firststory.core.records import Records
 from firststory.evaluation.arrays import NONE
 from firststory.evaluation.bootstrap import Bootstrap
-from firststory.evaluation.columns import Columns
-from firststory.evaluation.gold import Gold
+from firststory.evaluation.columns import Columns, RunInput
+from firststory.evaluation.gold import Gold, Stream
 from firststory.evaluation.hierarchies import of_hierarchy
 from firststory.evaluation.measures import BEST_MATCH, CLUSTERING, FIRST_STORIES, MAKKONEN, TRACKING, Choice, chosen
 from firststory.evaluation.outcome import Outcome
@@ -20,27 +20,28 @@ from firststory.evaluation.tracking import Examples, LabelledTopic, topics_of, t
 
 
 def evaluate(
-    stream: Any,
-    run: Any,
+    stream: Stream,
+    run: RunInput,
     *,
     storylines: bool = False,
     measures: Choice = None,
     intervals: bool | Bootstrap = False,
-    against: Any = None,
+    against: RunInput | None = None,
     examples: Examples | None = None,
     exhaustive: bool = False,
 ) -> Evaluation:
-    """Score any system's run against a labelled stream. Each is a path, a frame, or an iterable of records.
+    """Score any system's run against a labelled stream.
 
-    A run gives each story's `id` and `event`, and perhaps `new` and `novelty`; it may also be a bare list of labels.
-    One with `score` and `on_topic` is scored as tracking.
-
-    storylines: compare the run's `storyline` with the outermost label in `path`.
-    measures: names or `Measure` values; by default all that suit the run.
-    intervals: True, or a `Bootstrap`, for confidence intervals.
-    against: another run of the same stream, for paired intervals of the differences.
-    examples: for tracking, how many stories give each topic (default 1), or the ids that gave a single topic.
-    exhaustive: count an unlabelled story against an event's best cluster, as Yang does.
+    Args:
+        stream: The labelled stories, or a `Gold` that has read their labels.
+        run: Each story's `id` and `event`, and perhaps `new` and `novelty`: a file, a frame or records. It may also be
+            a list of labels, or a dict from id to label. A run with `score` and `on_topic` is scored as tracking.
+        storylines: Compare the run's `storyline` with the outermost label in `path`.
+        measures: Names or `Measure` values. By default, all that suit the run.
+        intervals: True, or a `Bootstrap`, for confidence intervals.
+        against: Another run of the same stream, for paired intervals of the differences.
+        examples: For tracking, how many stories give each topic (default 1), or the ids that gave a single topic.
+        exhaustive: Count an unlabelled story against an event's best cluster, as Yang does.
     """
     gold = Gold.of(stream, storylines)
     runs = [Columns.of(run, gold)]
@@ -63,13 +64,13 @@ def evaluate(
 
 
 def evaluate_hierarchy(
-    stream: Any,
-    hierarchy: Any,
+    stream: Stream,
+    hierarchy: Iterable[object],
     *,
     storylines: bool = False,
     measures: Choice = None,
     intervals: bool | Bootstrap = False,
-    against: Any = None,
+    against: RunInput | None = None,
     exhaustive: bool = False,
 ) -> Evaluation:
     """Yang's measures where any cluster of a hierarchy may be an event's best match. The options are `evaluate`'s.
@@ -80,13 +81,13 @@ def evaluate_hierarchy(
     gold = Gold.of(stream, storylines)
     leaves = Run(np.arange(len(gold)), np.full(len(gold), NONE), None)
     outcome = Outcome(gold, leaves, of_hierarchy(hierarchy, gold, gold.counted(exhaustive)), exhaustive)
-    described = Evaluation("the hierarchy", gold, _counts(gold), best_matches=outcome.matches)
+    unmeasured = Evaluation("the hierarchy", gold, _counts(gold), best_matches=outcome.matches)
     other = None if against is None else _entry(gold, Columns.of(against, gold, "the other run"), exhaustive)
-    return measured(Entry(outcome, len(gold.labels), described), chosen(measures, BEST_MATCH), intervals, other)
+    return measured(Entry(outcome, len(gold.labels), unmeasured), chosen(measures, BEST_MATCH), intervals, other)
 
 
-def topics(stream: Any, examples: int = 1, *, storylines: bool = False) -> Records[LabelledTopic]:
-    """The topics that a tracking run is scored on, each with the ids of its examples."""
+def topics(stream: Stream, examples: int = 1, *, storylines: bool = False) -> Records[LabelledTopic]:
+    """The topics that a tracking run is scored on, each with the ids of its first `examples` stories."""
     return Records(topics_of(Gold.of(stream, storylines), examples))
 
 
@@ -95,8 +96,8 @@ def _entry(gold: Gold, columns: Columns, exhaustive: bool) -> Entry[Outcome]:
     outcome = Outcome(gold, run, exhaustive=exhaustive)
     counts = _counts(gold) | {"clusters": len(np.unique(run.clusters[gold.labelled]))}
     curve = None if gold.storylines else partial(outcome.first_stories.curve, "story")
-    described = Evaluation(columns.name, gold, counts, run.notes, make_curve=curve, best_matches=outcome.matches)
-    return Entry(outcome, len(gold.labels), described)
+    unmeasured = Evaluation(columns.name, gold, counts, run.notes, make_curve=curve, best_matches=outcome.matches)
+    return Entry(outcome, len(gold.labels), unmeasured)
 
 
 def _counts(gold: Gold) -> dict[str, int]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from firststory.core.errors import Command, InputError, Option, OptionError, Remedy
 from firststory.core.story import StoryId
-from firststory.evaluation.arrays import NONE, Array, numbered, openers
+from firststory.evaluation.arrays import NONE, Array, first_of_each, numbered
 from firststory.evaluation.columns import Columns
 from firststory.evaluation.gold import Gold, is_missing
 from firststory.evaluation.results import Entry, Evaluation
@@ -66,7 +66,7 @@ def _named_topic(gold: Gold, examples: Iterable[StoryId]) -> LabelledTopic:
     return _topic(gold, places)
 
 
-class Said(NamedTuple):
+class TopicRun(NamedTuple):
     """What a run says of the stories of one topic."""
 
     places: Array
@@ -81,7 +81,7 @@ def tracking_entry(gold: Gold, examples: Examples, run: Columns) -> Entry[Trials
             f'{run.where(named.index(None))} has no "example", so its topic is unknown.',
             Remedy("Name the examples", Option("examples", ["ID"])),
         )
-    numbers, strays = _dealt_out(run, gold, topics)
+    numbers, strays = _topic_numbers(run, gold, topics)
     if strays and (numbers == NONE).all():
         raise InputError(
             f"{run.name} tracks from the example {strays[0]}, and from none of the topics' own, such as "
@@ -89,16 +89,16 @@ def tracking_entry(gold: Gold, examples: Examples, run: Columns) -> Entry[Trials
             Remedy("List those, or name yours", Command.LIST_EXAMPLES, Option("examples", ["ID"])),
         )
     notes = [f"{run.name}: examples that start no topic are not scored: {len(strays):,} of them."] if strays else []
-    return entry_of(gold, topics, said_of(run, gold, topics, numbers), run.name, notes)
+    return entry_of(gold, topics, topic_runs(run, gold, topics, numbers), run.name, notes)
 
 
-def _dealt_out(run: Columns, gold: Gold, topics: Sequence[LabelledTopic]) -> tuple[Array, list[str]]:
-    """Each record's topic or NONE, and the examples of no topic. An `example` may also be a list of a topic's."""
+def _topic_numbers(run: Columns, gold: Gold, topics: Sequence[LabelledTopic]) -> tuple[Array, list[str]]:
+    """Each record's topic or NONE, and the examples that start no topic. An `example` may be a list of ids."""
     topic_at = {place: number for number, topic in enumerate(topics) for place in topic.places}
     cells = run.cells.get("example", [None] * len(run))
     codes, _ = numbered(map(str, cells))
     numbers, strays = [], []
-    for record in np.flatnonzero(openers(codes)).tolist():
+    for record in np.flatnonzero(first_of_each(codes)).tolist():
         example = topics[0].examples if is_missing(cells[record]) and len(topics) == 1 else cells[record]
         ids = example if isinstance(example, list | tuple | np.ndarray) else [example]
         found = {topic_at.get(gold.places(story_id, run.where(record))[0], NONE) for story_id in ids}
@@ -108,7 +108,7 @@ def _dealt_out(run: Columns, gold: Gold, topics: Sequence[LabelledTopic]) -> tup
     return np.array(numbers, np.int64)[codes], strays
 
 
-def said_of(run: Columns, gold: Gold, topics: Sequence[LabelledTopic], numbers: Array) -> Iterator[Said]:
+def topic_runs(run: Columns, gold: Gold, topics: Sequence[LabelledTopic], numbers: Array) -> Iterator[TopicRun]:
     """For each topic in turn, given the number of each record's topic."""
     firsts, scores, flags = first_places(run, gold), run.scores("score"), run.flags("on_topic")
     if len(lacking := np.flatnonzero(np.isnan(scores) | (flags == NONE))):
@@ -117,14 +117,14 @@ def said_of(run: Columns, gold: Gold, topics: Sequence[LabelledTopic], numbers: 
         )
     for number, topic in enumerate(topics):
         records = np.flatnonzero(numbers == number)
-        yield Said(places_of(run, records, firsts, gold, topic.places[-1]), scores[records], flags[records] == 1)
+        yield TopicRun(places_of(run, records, firsts, gold, topic.places[-1]), scores[records], flags[records] == 1)
 
 
 def entry_of(
-    gold: Gold, topics: Sequence[LabelledTopic], said: Iterable[Said], name: str, notes: Sequence[str] = ()
+    gold: Gold, topics: Sequence[LabelledTopic], runs: Iterable[TopicRun], name: str, notes: Sequence[str] = ()
 ) -> Entry[Trials]:
     parts, silent = [], 0
-    for number, one in enumerate(said):
+    for number, one in enumerate(runs):
         parts.append(_trials(gold, topics, number, one))
         silent += not len(one.places)
     trials = Trials.pooled(parts)
@@ -134,11 +134,11 @@ def entry_of(
     return Entry(trials, len(topics), Evaluation(name, gold, counts, notes, make_curve=partial(trials.curve, "topic")))
 
 
-def _trials(gold: Gold, topics: Sequence[LabelledTopic], number: int, said: Said) -> Trials:
+def _trials(gold: Gold, topics: Sequence[LabelledTopic], number: int, topic_run: TopicRun) -> Trials:
     """A story that the run leaves out is off topic at every threshold."""
     last = topics[number].places[-1]
     scores, flags = np.full(len(gold), -np.inf), np.zeros(len(gold), bool)
-    scores[said.places], flags[said.places] = said.scores, said.on_topic
+    scores[topic_run.places], flags[topic_run.places] = topic_run.scores, topic_run.on_topic
     later = gold.labelled[gold.labelled > last]
     truth = gold.events[later] == gold.events[last]
     return Trials(len(topics), np.full(len(later), number), truth, flags[later], scores[later], every_topic=True)

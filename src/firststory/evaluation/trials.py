@@ -62,7 +62,7 @@ class Trials:
     topic_count: int
     topics: Array
     truth: Array
-    said: Array
+    flags: Array
     scores: Array | None
     """Higher is nearer to yes. Minus infinity is a no at every threshold."""
     every_topic: bool = False
@@ -75,13 +75,13 @@ class Trials:
             parts[0],
             topics=np.concatenate([part.topics for part in parts]),
             truth=np.concatenate([part.truth for part in parts]),
-            said=np.concatenate([part.said for part in parts]),
+            flags=np.concatenate([part.flags for part in parts]),
             scores=np.concatenate(scores) if len(scores) == len(parts) else None,
         )
 
     @cached_property
     def tables(self) -> Tables:
-        return Tables.tally(self.topics, self.topic_count, self.truth, self.said)
+        return Tables.tally(self.topics, self.topic_count, self.truth, self.flags)
 
     def cost(self, weighting: Weighting, weights: Array) -> float:
         miss, false_alarm, _ = self._actual(weighting, weights)
@@ -89,36 +89,36 @@ class Trials:
 
     def minimum_cost(self, weighting: Weighting, weights: Array) -> float:
         """The cost at the best single threshold, which may be one that nothing reaches."""
-        recall, false_alarm = self._at_targets.totals(*self._worth(weighting, weights))
+        recall, false_alarm = self._at_targets.totals(*self._error_weights(weighting, weights))
         return float(normalised_cost(1 - recall, false_alarm).min(initial=1.0))
 
     def curve(self, weighting: Weighting) -> Curve | None:
         if self.scores is None:
             return None
         sweep, once = self._sweep(np.ones(len(self.truth), bool)), np.ones(self.topic_count)
-        recall, false_alarm = sweep.totals(*self._worth(weighting, once))
+        recall, false_alarm = sweep.totals(*self._error_weights(weighting, once))
         hits, false_alarms = sweep.totals(once, once)
         precision = hits / (hits + false_alarms)
         miss, false_alarm = (1 - recall).clip(0, 1), false_alarm.clip(0, 1)
         return Curve(sweep.thresholds, miss, false_alarm, precision, self._actual(weighting, once))
 
     def _actual(self, weighting: Weighting, weights: Array) -> Point:
-        per_target, per_other = self._worth(weighting, weights)
+        per_target, per_other = self._error_weights(weighting, weights)
         _, false_alarms, misses, _ = self.tables.cells.T
         precision = self.tables.micro("precision", weights)
         return Point(float(misses @ per_target), float(false_alarms @ per_other), precision)
 
-    def _worth(self, weighting: Weighting, weights: Array) -> tuple[Array, Array]:
+    def _error_weights(self, weighting: Weighting, weights: Array) -> tuple[Array, Array]:
         """For each topic, what one miss adds to the miss rate and one false alarm to the false alarm rate."""
         hits, false_alarms, misses, rejections = self.tables.cells.T
 
-        def worth(chances: Array) -> Array:
+        def weight(chances: Array) -> Array:
             if weighting == "story":
                 return shares(weights, weights @ chances, 0.0)
             topics = weights.sum() if self.every_topic else weights @ (chances > 0)
             return shares(weights, chances * topics, 0.0)
 
-        return worth(hits + misses), worth(false_alarms + rejections)
+        return weight(hits + misses), weight(false_alarms + rejections)
 
     @cached_property
     def _at_targets(self) -> _Sweep:

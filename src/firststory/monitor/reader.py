@@ -64,7 +64,7 @@ class Reader:
         erasure.resume(self._db)
 
     def close(self) -> None:
-        """Once no other thread is using it."""
+        """Call it only when no other thread is using the monitor."""
         self._db.close()
 
     def __enter__(self) -> Self:
@@ -75,7 +75,7 @@ class Reader:
 
     @property
     def uid(self) -> str:
-        """Tells this store from all others."""
+        """A random id, unique to this store."""
         return str(self._db.setting("uid"))
 
     @cached_property
@@ -101,14 +101,21 @@ class Reader:
     ) -> Page[Event]:
         """Events with a story that passes the filters.
 
-        `order` is sources, latest (activity), newest, or matches: by how many stories pass, and else by sources.
+        Args:
+            order: "sources", "latest" (activity), "newest", or "matches": by how many stories pass the filters.
+            sources: The fewest independent sources that an event must have.
+            limit: The size of the page.
+            offset: Where the page starts: the `next_offset` of the page before.
+            filters: `text`, `since`, `until`, `place`, `name`, `subject`, `source`, `tag` and `watch`.
         """
         with self._db.reading():
-            ids, partial = events.find(self._db, self._select(filters), order, _more(limit, offset), offset, sources)
+            ids, partial = events.find(
+                self._db, self._select(filters), order, _page_size(limit, offset), offset, sources
+            )
             return Page(events.get(self._db, ids), limit, offset, partial=partial)
 
     def event(self, event: int) -> Event:
-        """The id of a merged event leads to the one that it was merged into."""
+        """An event by its id. The id of a merged event leads to the one that it was merged into."""
         with self._db.reading():
             return events.get(self._db, [events.resolve(self._db, event)])[0]
 
@@ -121,10 +128,11 @@ class Reader:
     def search(self, *, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]) -> Page[StoredStory]:
         """Stories that pass the filters, newest first. With `watch` alone, the last to arrive first."""
         with self._db.reading():
-            numbers = stories.newest(self._db, self._select(filters), _more(limit, offset), offset)
+            numbers = stories.newest(self._db, self._select(filters), _page_size(limit, offset), offset)
             return Page(stories.get(self._db, numbers), limit, offset)
 
     def story(self, story: StoryRef) -> StoredStory:
+        """A story by its number, or by its own id or link."""
         with self._db.reading():
             return stories.get(self._db, [story_number(self._db, story)])[0]
 
@@ -135,22 +143,22 @@ class Reader:
     def storylines(
         self, *, order: str = "sources", limit: int = 50, offset: int = 0, **filters: Unpack[Filters]
     ) -> Page[Storyline]:
-        """The most widely reported first, or else in the `order` of their events."""
+        """The storylines of the events that pass the filters, in an `order` as for `events`."""
         with self._db.reading():
             ids, partial = events.find(self._db, self._select(filters), order, LEADING_EVENTS)
-            ranked = events.storylines_of(self._db, ids, _more(limit, offset), offset, order == "sources")
+            ranked = events.storylines_of(self._db, ids, _page_size(limit, offset), offset, order == "sources")
             found = events.storylines(self._db, ranked)
             return Page(found, limit, offset, partial=partial or len(ids) == LEADING_EVENTS)
 
     def storyline(self, storyline: int, *, limit: int = 200, offset: int = 0) -> tuple[Storyline, Page[Event]]:
-        """With its events, oldest first. If merges emptied it, the storyline that its first event went to."""
+        """A storyline and its events, oldest first. One that merges emptied leads to where its first event went."""
         db = self._db
         with db.reading():
             try:
                 [found] = events.storylines(db, [storyline]) or events.storylines(db, [self.event(storyline).storyline])
             except NotFoundError:
                 raise NotFoundError(f"there is no storyline {storyline}. Each event names its own.") from None
-            ids = events.of_storyline(db, found.id, _more(limit, offset), offset)
+            ids = events.of_storyline(db, found.id, _page_size(limit, offset), offset)
             return found, Page(events.get(db, ids), limit, offset)
 
     def places(self, *, limit: int = 500, **filters: Unpack[Filters]) -> Records[PlaceCount]:
@@ -160,13 +168,17 @@ class Reader:
             return Records(events.places_of(self._db, ids, _checked(limit)))
 
     def find_place(self, name: str) -> list["Place"]:
-        """The place that a `place` filter takes a name or an id for, and then any other that could as well be meant."""
+        """The place that a `place` filter would choose for a name or an id, and then any likely alternatives."""
         return namesakes(self._db, name)
 
     def digest(self, *, after: int | None = None, limit: int = 10, **filters: Unpack[Filters]) -> "Digest":
         """What happened in a period, or after a cursor, or else since `mark_read`. It marks nothing as read.
 
-        With other filters it is a report on the stories that pass them, in the store's last week unless told.
+        Args:
+            after: A cursor, such as an earlier digest's.
+            limit: How many events each section has.
+            filters: `since` and `until` set the period. Any other makes it a report on the stories that pass them,
+                by default over the store's last week.
         """
         from firststory.monitor.queries import changes
 
@@ -191,22 +203,31 @@ class Reader:
         """The alert log, newest first. `after` is the id of an alert."""
         if watch is not None:
             watch_rules.rule_of(self._db, watch)
-        return Page(watches.alerts(self._db, _more(limit, offset), offset, watch=watch, after=after), limit, offset)
+        return Page(
+            watches.alerts(self._db, _page_size(limit, offset), offset, watch=watch, after=after), limit, offset
+        )
 
     def all_stories(self, **filters: Unpack[Filters]) -> Iterator[StoredStory]:
-        """In order of arrival."""
+        """Every story that passes the filters, in order of arrival."""
         numbers = stories.selected(self._db, self._select(filters))
         return (story for some in chunks(numbers) for story in stories.get(self._db, some))
 
     def all_events(self, **filters: Unpack[Filters]) -> Iterator[Event]:
-        """Oldest first."""
+        """Every event with a story that passes the filters, oldest first."""
         ids = events.find(self._db, self._select(filters), "newest", -1)[0][::-1]
         return (event for some in chunks(ids) for event in events.get(self._db, some))
 
     def export(
         self, what: str, path: str | PathLike[str] | None = None, format: str | None = None, **filters: Unpack[Filters]
     ) -> None:
-        """Write "stories" or "events" to a file or stdout, as jsonl, csv, geojson or atom, or as the file is named."""
+        """Write every story or event that passes the filters.
+
+        Args:
+            what: "stories" or "events".
+            path: The file to write. By default, stdout.
+            format: "jsonl", "csv", "geojson" or "atom". By default the file's ending decides.
+            filters: As for `events`.
+        """
         from firststory.monitor.queries import exports
 
         if what not in exports.COLUMNS:
@@ -242,6 +263,6 @@ def _checked(limit: int, offset: int = 0) -> int:
     return limit
 
 
-def _more(limit: int, offset: int) -> int:
+def _page_size(limit: int, offset: int) -> int:
     """One more than a page, to learn whether there is a next one."""
     return _checked(limit, offset) + 1

@@ -107,7 +107,7 @@ class Monitor(Reader):
         rows = [row for row in subscribed(self._db, now) if wanted is None or row.id in wanted]
         with self._pipeline(stop or threading.Event(), every, deadline) as pipeline:
             if not due:
-                stored_watches.hasten(self._db)
+                stored_watches.make_due(self._db)
             return pipeline.poll([row for row in rows if not due or row.due <= now])
 
     def run(

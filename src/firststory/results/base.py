@@ -15,16 +15,16 @@ from firststory.files.objects import is_polars
 TAKEN_SUFFIX = "_found"
 
 
-class AboutAStory(Record, Protocol):
+class StoryRecord(Record, Protocol):
     @property
     def id(self) -> StoryId | None: ...
 
 
-R = TypeVar("R", bound=AboutAStory)
+R = TypeVar("R", bound=StoryRecord)
 
 
 class Results(Records[R]):
-    """It keeps no text of its own: the stories are read again when they are needed."""
+    """Records about stories. It keeps no text: the stories are read again when they are needed."""
 
     def __init__(self, records: Iterable[R], given: Stories) -> None:
         super().__init__(records)

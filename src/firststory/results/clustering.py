@@ -55,17 +55,23 @@ class Clustering(Events[Assignment]):
         return self.cut(STORYLINE)
 
     def cut(self, level: str | int) -> Clusters:
-        """The clusters of a level ("storyline", "event" or "sub-event"), or the tree cut into so many."""
+        """The clusters of a level ("storyline", "event" or "sub-event"), or the tree cut into that many parts."""
         return self.root.cut(level)
 
     def find(self, query: str, level: str | int = EVENT, limit: int = 10) -> Clusters:
-        """The clusters that match some words, best first."""
+        """At most `limit` clusters of a `level` that match the words of `query`, best first."""
         return self.root.find(query, level, limit)
 
     def recluster(
-        self, selection: Cluster | Iterable[Cluster], method: str | None = None, **options: Any
+        self, selection: Cluster | Iterable[Cluster], method: str | None = None, **options: object
     ) -> "Clustering":
-        """Cluster the stories of some clusters afresh. The method keeps its options, unless you name another."""
+        """Cluster the stories of some clusters again, without the rest.
+
+        Args:
+            selection: One or several clusters of this result.
+            method: Another method. By default the method and its options stay the same.
+            options: Any of `firststory.cluster`'s, such as `granularity`.
+        """
         clusters = [selection] if isinstance(selection, Cluster) else list(selection)
         if not all(isinstance(one, Cluster) and one.tree is self._tree for one in clusters):
             raise OptionError("select clusters of this result, as its events, cut() and find() give them.")
@@ -78,10 +84,9 @@ class Clustering(Events[Assignment]):
         count, merges = len(self._tree.archive), self._tree.merges
         if count < 2:
             raise InputError(f"a linkage needs two stories or more, and there are {count}.")
-        nodes, sizes = np.concatenate([self._tree.positions.argsort(), np.arange(count, 2 * count)]), [1] * count
-        for left, right, _ in merges.tolist():
-            sizes.append(sizes[left] + sizes[right])
-        return np.column_stack([nodes[merges["left"]], nodes[merges["right"]], merges["height"], sizes[count:]])
+        nodes = np.concatenate([self._tree.positions.argsort(), np.arange(count, 2 * count)])
+        sizes = self._tree.sizes[count:]
+        return np.column_stack([nodes[merges["left"]], nodes[merges["right"]], merges["height"], sizes])
 
     def to_json(self, path: str | PathLike[str] | None = None) -> str:
         """The whole tree of named levels, with summaries. With a `path` it is also written there."""
@@ -101,7 +106,7 @@ class Clustering(Events[Assignment]):
 def clustering_of(
     given: Stories, method: str, options: Mapping[str, Any], archive: Archive | None = None
 ) -> Clustering:
-    """An `archive` that holds the stories elsewhere is read in their place."""
+    """If an `archive` is given, such as one on Dask, the stories are read from it."""
     options = {name: value for name, value in options.items() if value is not None}
     chosen: Retrospective = configured(METHODS, "firststory.clustering", method, options)
     if archive is None:

@@ -18,7 +18,7 @@ from firststory.core.wording import shortened
 from firststory.kernels.compiler import Array
 from firststory.summaries.names import counted_names
 from firststory.summaries.places import AGREEMENT, agreed_place, path_to
-from firststory.summaries.summary import READ_STORIES, Summary, spread, summarize
+from firststory.summaries.summary import READ_STORIES, Summary, even_sample, summarize
 
 CLUSTERS_AT_ONCE = 256
 MOST_PEOPLE = 3
@@ -61,7 +61,7 @@ def describe(clusters: Sequence[Array], archive: Archive, analyzer: Analyzer) ->
     """Describe each cluster from a sample of its stories. The samples of many clusters are analysed together."""
     for start in range(0, len(clusters), CLUSTERS_AT_ONCE):
         some = [members.tolist() for members in clusters[start : start + CLUSTERS_AT_ONCE]]
-        samples = [spread(members, READ_STORIES) for members in some]
+        samples = [even_sample(members, READ_STORIES) for members in some]
         wanted = sorted(set().union(*samples))
         stories = dict(zip(wanted, archive.take(wanted), strict=True))
         analyses = dict(zip(wanted, analyze_leads(stories.values(), analyzer), strict=True))

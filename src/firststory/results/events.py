@@ -4,18 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import islice
 from numbers import Integral
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from firststory.core.errors import InputError, NotFoundError, OptionError
 from firststory.files import Stories
 from firststory.files.time_order import time_order
-from firststory.results.base import AboutAStory, Results
+from firststory.results.base import Results, StoryRecord
 from firststory.results.figures import Event, Target, check_target
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from firststory.analysis.analyzer import OwnPlaces
 
 MOST_ROWS = 100
 
 
-class InAnEvent(AboutAStory, Protocol):
+class EventRecord(StoryRecord, Protocol):
     @property
     def event(self) -> int: ...
 
@@ -23,19 +28,21 @@ class InAnEvent(AboutAStory, Protocol):
     def storyline(self) -> int: ...
 
 
-R = TypeVar("R", bound=InAnEvent)
+R = TypeVar("R", bound=EventRecord)
 
 
 class Events(Results[R]):
-    def __init__(self, records: Iterable[R], given: Stories, places: Any = None) -> None:
+    def __init__(self, records: Iterable[R], given: Stories, places: "OwnPlaces | None" = None) -> None:
         """`places` are the user's own, which the map should know too."""
         super().__init__(records, given)
         self._places = places
 
-    def plot(self, path: Target = None, *, events: int | Iterable[int] = 15) -> Any:
-        """A timeline with a row for each event, as a matplotlib Figure. With a `path` it is also saved.
+    def plot(self, path: Target = None, *, events: int | Iterable[int] = 15) -> "Figure":
+        """A timeline with a row for each event.
 
-        `events` is how many of the largest to show, or their ids.
+        Args:
+            path: A .png, .svg or .pdf file to save it in.
+            events: How many of the largest to show, or their ids.
         """
         from firststory.results.timeline import draw_timeline
 
@@ -45,10 +52,12 @@ class Events(Results[R]):
             raise OptionError(f"cannot draw {len(chosen):,} events in one timeline. Choose {MOST_ROWS} at most.")
         return draw_timeline(chosen, self._headline, path)
 
-    def map(self, path: Target = None, *, events: int | Iterable[int] = 500) -> Any:
-        """A map of where the events happened, as a matplotlib Figure. With a `path` it is also saved.
+    def map(self, path: Target = None, *, events: int | Iterable[int] = 500) -> "Figure":
+        """A map of where the events happened.
 
-        `events` is how many of the largest to show, or their ids.
+        Args:
+            path: A .png, .svg or .pdf file to save it in.
+            events: How many of the largest to show, or their ids.
         """
         from firststory.results.worldmap import draw_map
 
@@ -60,7 +69,7 @@ class Events(Results[R]):
         return {field: getattr(record, field) for field in record.__match_args__}
 
     def _headline(self, event: Event) -> str:
-        """That of its first story."""
+        """The headline of its first story."""
         return next((story for story in event.stories if story.time), event.stories[0]).headline
 
     def _chosen(self, events: int | Iterable[int]) -> list[Event]:

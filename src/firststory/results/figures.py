@@ -5,11 +5,14 @@ from collections.abc import Callable
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from firststory.core.errors import OptionError, import_extra
 from firststory.core.story import Story
 from firststory.files.output import atomic_write
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 FORMATS = (".png", ".svg", ".pdf")
 # For ticks that are years, months, days, hours, minutes and seconds apart.
@@ -36,7 +39,7 @@ def new_figure(path: Target, width: float, height: float) -> Any:
     return figure
 
 
-def saved(figure: Any, path: Target) -> Any:
+def saved(figure: "Figure", path: Target) -> "Figure":
     if path is not None:
         with atomic_write(path) as file:
             figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=150)

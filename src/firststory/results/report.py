@@ -19,7 +19,13 @@ def page(root: Cluster, method: str) -> str:
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     level = top_level(root)
     root.tree.summarize(_with_branches(root.cut(level)[:SHOWN_CLUSTERS]))
-    values = {"style": style, "script": script, "digest": digest, "branches": _branches, "loose": _loose}
+    values = {
+        "style": style,
+        "script": script,
+        "digest": digest,
+        "branches": _branches,
+        "other_stories": _other_stories,
+    }
     return render(
         "firststory.results", "report.html", root=root, level=level, method=method, most=SHOWN_CLUSTERS, **values
     )
@@ -46,8 +52,8 @@ def _with_branches(clusters: list[Cluster]) -> Iterator[Cluster]:
         yield from _with_branches(_branches(cluster))
 
 
-def _loose(cluster: Cluster, branches: list[Cluster]) -> tuple[list[Story], int]:
+def _other_stories(cluster: Cluster, branches: list[Cluster]) -> tuple[list[Story], int]:
     """The first of its stories that are in none of these branches, and how many more there are."""
     taken = {at for branch in branches for at in branch.members.tolist()}
-    loose = [at for at in cluster.members.tolist() if at not in taken]
-    return cluster.tree.archive.take(loose[:SHOWN_STORIES]), len(loose[SHOWN_STORIES:])
+    others = [at for at in cluster.members.tolist() if at not in taken]
+    return cluster.tree.archive.take(others[:SHOWN_STORIES]), len(others[SHOWN_STORIES:])

@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from firststory.core.wording import counted, shortened
 from firststory.kernels.compiler import Array
 from firststory.results.figures import BLUE, GREY, Event, Headline, Target, mark_dates, new_figure, saved, text_style
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 STORYLINE_COLOURS = ("#d1495b", "#e08e0b", "#3a9a5b", "#8e5ea2", "#a0623a", "#d46aa8")
 STEPS = 70
@@ -18,7 +21,7 @@ SMALLEST_AREA, LARGEST_AREA = 22, 330
 DAY = 86_400
 
 
-def draw_timeline(events: Sequence[Event], headline: Headline, path: Target) -> Any:
+def draw_timeline(events: Sequence[Event], headline: Headline, path: Target) -> "Figure":
     dated = any(story.time for event in events for story in event.stories)
     moments = {event.id: _days(event) if dated else np.array(event.positions) + 1.0 for event in events}
     start, end = _span(np.concatenate(list(moments.values())))
@@ -56,7 +59,7 @@ def draw_timeline(events: Sequence[Event], headline: Headline, path: Target) -> 
 
 
 def _days(event: Event) -> Array:
-    """Since 1970, which is how matplotlib counts them."""
+    """The times of its stories in days since 1970, which is matplotlib's unit."""
     return np.array([story.time.timestamp() / DAY for story in event.stories if story.time])
 
 
@@ -69,7 +72,7 @@ def _span(moments: Array) -> tuple[float, float]:
 
 
 def _discs(moments: Array, step: float) -> tuple[Array, Array]:
-    """Where each lies, and how many stories it stands for."""
+    """Where each disc lies, and how many stories it stands for."""
     _, disc, counts = np.unique(moments // step, return_inverse=True, return_counts=True)
     return np.bincount(disc, moments) / counts, counts
 

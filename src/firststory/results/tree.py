@@ -1,4 +1,4 @@
-"""The tree of a clustering, and the clusters by which one moves about in it."""
+"""The tree of a clustering, and its clusters."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ from firststory.kernels.compiler import Array
 from firststory.results.descriptions import Description, describe
 
 STORY, CLUSTER, ARCHIVE = "story", "cluster", "archive"
-"""Beside a method's own levels: a leaf, one part of a cut into so many, and the root."""
+"""The levels that every tree has: a leaf, one part of a cut into k parts, and the root."""
 MOST_BARS = 48
 STRAY_SHARE = 0.002
 """This share of the stories at either end is left off the time axis, since their dates are often wrong."""
@@ -44,7 +44,7 @@ class Tree:
         self._summaries: dict[Cluster, Description] = {}
 
     def summarize(self, clusters: "Iterable[Cluster]") -> None:
-        """Ahead of their use, since many together cost far less than one at a time."""
+        """Summarise many clusters at once, which costs far less than one at a time."""
         missing = [one for one in dict.fromkeys(clusters) if one not in self._summaries]
         made = describe([one.members for one in missing], self.archive, self.analyzer)
         self._summaries.update(zip(missing, made, strict=True))
@@ -77,16 +77,22 @@ class Tree:
         return self._grouping.merges()
 
     @cached_property
+    def sizes(self) -> list[int]:
+        """The number of stories under each node: first the leaves, and then the merges."""
+        sizes = [1] * len(self.archive)
+        for left, right, _ in self.merges.tolist():
+            sizes.append(sizes[left] + sizes[right])
+        return sizes
+
+    @cached_property
     def layout(self) -> tuple[Array, Array]:
         """Each story's place when the tree is drawn, and for each place the merge that joins it to the one before."""
         count, merges = len(self.archive), self.merges.tolist()
-        sizes, starts, seams = [1] * count, [0] * (2 * count), np.zeros(count, np.int64)
-        for left, right, _ in merges:
-            sizes.append(sizes[left] + sizes[right])
+        starts, joins = [0] * (2 * count), np.zeros(count, np.int64)
         for at, (left, right, _) in reversed(list(enumerate(merges))):
-            starts[left], starts[right] = starts[count + at], starts[count + at] + sizes[left]
-            seams[starts[right]] = at
-        return np.array(starts[:count], np.int64), seams
+            starts[left], starts[right] = starts[count + at], starts[count + at] + self.sizes[left]
+            joins[starts[right]] = at
+        return np.array(starts[:count], np.int64), joins
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -122,7 +128,7 @@ class Cluster:
         return self.tree.summary(self)
 
     def cut(self, level: str | int) -> "Clusters":
-        """Its parts at a named level, or its stories split into so many branches. The largest come first."""
+        """Its parts, largest first. `level` is "storyline", "event", "sub-event" or a number of parts."""
         if isinstance(level, str):
             if level not in self.tree.ids:
                 known = ", ".join(reversed(self.tree.ids))
@@ -131,10 +137,10 @@ class Cluster:
         check_number("the number of clusters", level, 1, whole=True)
         if not self.size:
             return Clusters()
-        places, seams = self.tree.layout
+        places, joins = self.tree.layout
         places = places[self.members]
         inner = np.sort(places)[1:]
-        undone = np.sort(inner[seams[inner].argsort()[::-1][: level - 1]])
+        undone = np.sort(inner[joins[inner].argsort()[::-1][: level - 1]])
         return self._parts(renumbered(undone.searchsorted(places, "right")) + 1, CLUSTER)
 
     def _parts(self, ids: Array, level: str) -> "Clusters":
@@ -163,7 +169,7 @@ class Cluster:
         return self.tree.root
 
     def find(self, query: str, level: str | int = EVENT, limit: int = 10) -> "Clusters":
-        """Its parts that match some words, best first."""
+        """At most `limit` of its parts at a `level` that match the words of `query`, best first."""
         check_number("limit", limit, 1, whole=True)
         parts = self.cut(level)
         scores = self.tree.words.scores(query, [part.members for part in parts])
@@ -186,7 +192,7 @@ class Cluster:
 
     def to_tree(self) -> dict[str, Any]:
         """As JSON values, with every level below it. The finest level lists the ids of its stories."""
-        self.tree.summarize(self._family())
+        self.tree.summarize(self._subtree())
         return self._node()
 
     @cached_property
@@ -196,10 +202,10 @@ class Cluster:
         below = named[: named.index(self.level)] if self.level in named else [] if self.level == STORY else named
         return self.cut(below[-1]) if below else None
 
-    def _family(self) -> "Iterator[Cluster]":
+    def _subtree(self) -> "Iterator[Cluster]":
         yield self
         for child in self._children or ():
-            yield from child._family()
+            yield from child._subtree()
 
     def _node(self) -> dict[str, Any]:
         node = {"level": self.level, "id": self.id, "size": self.size, **self.summary.to_dict()}
@@ -226,7 +232,7 @@ class Cluster:
 
 
 class Clusters(Records[Cluster]):
-    """Of one result."""
+    """A list of clusters of one result."""
 
     def to_dicts(self) -> list[dict[str, Any]]:
         if self:

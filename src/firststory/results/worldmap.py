@@ -4,16 +4,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, islice
 from math import dist, sqrt
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from firststory.analysis.analyzer import Analyzer, OwnPlaces
 from firststory.analysis.places import Place
 from firststory.core.errors import import_extra
 from firststory.core.wording import counted, shortened
-from firststory.results import atlas
+from firststory.results import basemap
 from firststory.results.descriptions import analyze_leads, place_of
 from firststory.results.figures import BLUE, GREY, INK, Event, Headline, Target, new_figure, saved, text_style
-from firststory.summaries.summary import READ_STORIES, spread
+from firststory.summaries.summary import READ_STORIES, even_sample
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 KEYED_PLACES = 10
 INCHES, ASPECT, LINE_INCHES = 11, 2.2, 0.21
@@ -28,20 +31,20 @@ SEA, LAND = "#f4f8fb", "#dcdfe3"
 Placed = list[tuple[Place, list[Event]]]
 
 
-def draw_map(events: Sequence[Event], headline: Headline, own_places: "OwnPlaces | None", path: Target) -> Any:
+def draw_map(events: Sequence[Event], headline: Headline, own_places: "OwnPlaces | None", path: Target) -> "Figure":
     placed = _placed(events, own_places)
     keyed = placed[:KEYED_PLACES]
     heights = INCHES / ASPECT, LINE_INCHES * max(len(keyed), 1)
     figure = new_figure(path, INCHES, sum(heights) + 0.45)
     axes, key = figure.subplots(2, height_ratios=heights)
     land = import_extra("matplotlib.collections", "plots").PolyCollection
-    axes.add_collection(land(list(atlas.outlines()), facecolors=LAND, edgecolors="white", linewidths=0.5))
+    axes.add_collection(land(list(basemap.outlines()), facecolors=LAND, edgecolors="white", linewidths=0.5))
 
-    points = [atlas.project(place.lon, place.lat) for place, _ in placed]
+    points = [basemap.project(place.lon, place.lat) for place, _ in placed]
     sizes = [_stories_in(there) for _, there in placed]
     areas = [max(LARGEST_AREA * size / max(*sizes, 12), SMALLEST_AREA) for size in sizes]
     axes.scatter([x for x, _ in points], [y for _, y in points], areas, BLUE, alpha=0.5, edgecolors="white")
-    box = atlas.box_around(atlas.central(points, sizes, SHOWN_SHARE), ASPECT)
+    box = basemap.box_around(basemap.central(points, sizes, SHOWN_SHARE), ASPECT)
     axes.set(xlim=(box.left, box.left + box.width), ylim=(box.top + box.height, box.top), aspect="equal")
     axes.set(xticks=[], yticks=[], facecolor=SEA)
     axes.spines[:].set_visible(False)
@@ -56,7 +59,7 @@ def draw_map(events: Sequence[Event], headline: Headline, own_places: "OwnPlaces
 
 def _placed(events: Sequence[Event], own_places: "OwnPlaces | None") -> Placed:
     """The place with most stories comes first. An event whose stories agree on no place is left out."""
-    samples = [spread(event.stories, READ_STORIES) for event in events]
+    samples = [even_sample(event.stories, READ_STORIES) for event in events]
     analyzer = Analyzer(places=own_places)
     analyses = analyze_leads(chain.from_iterable(samples), analyzer)
     by_place = defaultdict(list)
@@ -70,9 +73,9 @@ def _stories_in(events: Sequence[Event]) -> int:
     return sum(len(event.stories) for event in events)
 
 
-def _draw_numbers(axes: Any, points: Sequence[atlas.Point], areas: Sequence[float], scale: float) -> None:
+def _draw_numbers(axes: Any, points: Sequence[basemap.Point], areas: Sequence[float], scale: float) -> None:
     """Each number goes in its disc, or beside it if there is no room. `scale` is map units to a printer's point."""
-    taken: list[atlas.Point] = []
+    taken: list[basemap.Point] = []
     room = NUMBER_POINTS * scale
     for number, ((x, y), area) in enumerate(zip(points, areas, strict=False), 1):
         reach = sqrt(area) / 2 * scale + room

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +90,7 @@ class Database:
         return self.path.with_name(f"{self.path.name}-{suffix}")
 
     def rows(self, sql: str, *parameters: Any) -> list[Any]:
-        with self._explained():
+        with self._store_errors():
             return self._connection().execute(sql, parameters).fetchall()
 
     def value(self, sql: str, *parameters: Any) -> Any:
@@ -99,7 +99,7 @@ class Database:
         return rows[0][0] if rows else None
 
     def row_once(self, sql: str, *parameters: Any) -> Any:
-        """The first row of a slow query. Within `reading` the store stands still, so a repeat is not run again."""
+        """The first row of a slow query. Within one `reading` block, the same query is run only once."""
         answered = getattr(self._local, "answered", {})
         if (sql, parameters) not in answered:
             answered[sql, parameters] = self.rows(sql, *parameters)[0]
@@ -136,23 +136,19 @@ class Database:
     def set(self, name: str, value: Any) -> None:
         self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, as_json(value))
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
+    def reading(self) -> AbstractContextManager[None]:
         """Queries in the block see one state of the store. They neither wait for a writer nor hold one up."""
-        with self._transaction(writes=False):
-            yield
+        return self._transaction(writes=False)
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self) -> AbstractContextManager[None]:
         """All of the block is on the disk when it ends, or none of it is."""
-        with self._transaction(writes=True):
-            yield
+        return self._transaction(writes=True)
 
     @contextmanager
     def locked(self, name: str, *, wait: bool = True) -> Iterator[None]:
-        """For one thread of one process at a time. The lock is on an empty file, and dies with its holder."""
+        """Lock an empty file, for one thread of one process. The lock is released if its holder dies."""
         locks = vars(self._local).setdefault("locks", {})
-        with self._explained():
+        with self._store_errors():
             if name not in locks:
                 locks[name] = self._connect(self.beside(name), "rwc", ["journal_mode = MEMORY"])
             locks[name].execute(f"PRAGMA busy_timeout = {self._wait * 1000 * wait:.0f}")
@@ -169,7 +165,7 @@ class Database:
 
     @contextmanager
     def _transaction(self, writes: bool) -> Iterator[None]:
-        with self._explained():
+        with self._store_errors():
             if self._connection().in_transaction:
                 yield
                 return
@@ -250,7 +246,7 @@ class Database:
 
     def _refuse_foreign(self) -> None:
         # Closing a writable connection would fold a left-over log into a file that may not be ours.
-        with self._explained(), closing(self._readable("ro" if self.beside("wal").exists() else "rw")) as probe:
+        with self._store_errors(), closing(self._readable("ro" if self.beside("wal").exists() else "rw")) as probe:
             application, version, tables = probe.execute(
                 "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
             ).fetchone()
@@ -263,7 +259,7 @@ class Database:
             raise StoreError(f"{self.path} was written by a newer firststory, and was left alone. Upgrade to open it.")
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _store_errors(self) -> Iterator[None]:
         try:
             yield
         except OverflowError:
@@ -277,13 +273,13 @@ class Database:
                     f"{self.path} has been locked by another writer for {self._wait:g} seconds. "
                     "Try again when that program has finished, or stop it."
                 ) from error
-            if code not in _TROUBLES:
+            if code not in _MESSAGES:
                 raise
             kind = NoSpaceError if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) else StoreError
-            raise kind(f"{self.path} {_TROUBLES[code]}") from error
+            raise kind(f"{self.path} {_MESSAGES[code]}") from error
 
 
-_TROUBLES = {
+_MESSAGES = {
     sqlite3.SQLITE_FULL: "cannot grow: the disk is full. "
     "All that was committed is safe. Free some space and run again.",
     sqlite3.SQLITE_IOERR: "cannot be written or read: the disk is full or failing. "

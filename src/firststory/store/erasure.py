@@ -26,7 +26,7 @@ def prune(db: Database, before: float) -> int:
 
 
 def forget(db: Database, numbers: Sequence[int]) -> None:
-    """Within a transaction."""
+    """Call it within a transaction."""
     listed, touched = as_json(numbers), set(stories.events_of(db, numbers).values())
     search.remove(db, numbers)
     db.run(f"INSERT OR IGNORE INTO keys SELECT version, number FROM stories WHERE number IN {EACH}", listed)

@@ -1,4 +1,4 @@
-"""Events and storylines. What an event's row says of its stories is derived, by `refresh`."""
+"""Events and storylines. `refresh` derives an event's counts, times and place from its stories."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from firststory.summaries.places import agreed_place
 MOST_MATCHES = 20_000
 """A list of events is drawn from at most this many of the latest stories that match its filters."""
 FEW_EVENTS = 30_000
-"""Up to so many, sorting a period's events is quicker than walking down all events by rank."""
+"""Up to this many, sorting a period's events is quicker than walking down all events by rank."""
 _BY_SOURCES = "e.sources DESC, e.last_time DESC, e.first_time DESC, e.first_number DESC"
 ORDERS = {
     # By its stories that pass the filters, counting no more of them than it has sources.

@@ -1,4 +1,4 @@
-"""Writing stories, and knowing them again."""
+"""Writing stories, and recognising those that are already stored."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,7 +13,7 @@ from firststory.store.records import Location
 
 
 class Row(NamedTuple):
-    """Of the table of stories."""
+    """A row of the table of stories."""
 
     number: int
     event: int
@@ -43,7 +43,7 @@ class Row(NamedTuple):
 
 
 class Known(NamedTuple):
-    """A stored story, as far as it matters for knowing it again. A forgotten one has only a number."""
+    """What is needed to recognise a stored story. A forgotten one has only a number."""
 
     number: int
     version: int | None
@@ -57,7 +57,7 @@ class Known(NamedTuple):
 
 
 def known(db: Database, keys: Iterable[int]) -> dict[int, list[Known]]:
-    """The stories that bear each key, oldest first."""
+    """The stories that have each key, oldest first."""
     found: dict[int, list[Known]] = {}
     for key, *story, feeds in db.rows(
         "SELECT key, story, version, time, lane, claimed, url, title, text, "

@@ -80,7 +80,7 @@ def edits_after(db: Database, edit: int) -> dict[tuple[int | None, int | None], 
 
 
 def announce_snapshot(db: Database, token: str, lane: int, position: Position, model: str) -> None:
-    """Before the file is written. The last few stay valid, so that a kill in between leaves the old one usable."""
+    """Call it before the file is written. The last few stay valid, in case the program is killed in between."""
     db.run("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?)", token, lane, *position, model)
     db.run(
         "DELETE FROM snapshots WHERE rowid IN "

@@ -10,7 +10,7 @@ class Options(NamedTuple):
     values: dict[str, Any]
     """For an option with a file, this is only the name to show."""
     digests: dict[str, str]
-    """Of the files, by option."""
+    """The hash of each option's file."""
 
 
 def get(db: Database) -> Options:

@@ -9,7 +9,7 @@ from firststory.store import events, search
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.search import Selection
 
-_CONTENDERS = 300
+_CANDIDATES = 300
 """The events that grew most are looked for among this many of the largest."""
 
 
@@ -58,7 +58,7 @@ def ranked(db: Database, period: Period, new: bool, limit: int) -> tuple[list[Ma
             counted = f"events e INDEXED BY events_by_rank WHERE {where}"
     count = db.value(f"SELECT count(*) FROM {counted}", *parameters)
     source = counted if count < events.FEW_EVENTS else f"events e INDEXED BY events_by_rank WHERE {where}"
-    most = limit if new else max(limit, _CONTENDERS)
+    most = limit if new else max(limit, _CANDIDATES)
     ids = db.column(f"SELECT e.id FROM {source} ORDER BY {events.ORDERS['sources']} LIMIT {most:d}", *parameters)
     if not new:
         ids.sort(key=_growth(db, period, ids).__getitem__, reverse=True)
@@ -82,7 +82,7 @@ def _stories_of(db: Database, period: Period, event: int) -> list[int]:
 
 
 def matching(db: Database, period: Period, selection: Selection, sources: int = 1) -> list[Matching]:
-    """The events with a selected story in the period. Those with the most of them, from several sources, lead."""
+    """The events with a selected story in the period. Those with the most such stories and sources come first."""
     if period.cursor is None:
         selection = replace(selection, since=period.since, until=period.until)
         is_new, start = "e.first_time >= ?", period.since

@@ -96,9 +96,9 @@ class StoredStory(Plain):
     title: str
     text: str
     number: int
-    """The store's lasting name for it. Numbers rise in order of arrival."""
+    """Its permanent id in the store. Numbers rise in order of arrival."""
     time: datetime
-    """What it claims, unless that is missing or cannot be believed."""
+    """The time that it claims, unless that is missing or cannot be believed."""
     claimed: datetime | None
     arrived: datetime | None
     source: str
@@ -152,7 +152,7 @@ class Event(Plain):
     """Its first story's headline, unless it was renamed."""
     stories: int
     sources: int
-    """Independent ones: all that one publisher wrote, and every copy of it, counts once."""
+    """Independent sources: all that one publisher wrote, and every copy of it, counts once."""
     first: datetime
     last: datetime
     place: Location | None
@@ -166,7 +166,7 @@ class Event(Plain):
 class Storyline(Plain):
     id: int
     title: str
-    """That of its most widely reported event."""
+    """The title of its most widely reported event."""
     events: int
     stories: int
     first: datetime

@@ -22,7 +22,7 @@ _LAST_MINUTE = 2**31 - 2
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """Which stories are meant."""
+    """Which stories a query is about."""
 
     match: str = ""
     """In the index's own query language, made by `queries`."""
@@ -34,13 +34,13 @@ class Selection:
 
     @property
     def is_filtered(self) -> bool:
-        """By more than time."""
+        """Whether it selects by anything but time."""
         return bool(self.match) or self.watch is not None
 
 
 @lru_cache(1 << 16)
 def facet(kind: str, value: str | int) -> str:
-    # It ends in a digit, which the stemmer leaves alone.
+    # A facet ends in a digit, which the stemmer leaves alone.
     key = unicodedata.normalize("NFC", str(value)).strip().casefold()
     key = key.removeprefix("www.") if kind == "source" else key
     return f"{kind[0]}{blake2b(key.encode(errors='replace'), digest_size=6).hexdigest()}0"

@@ -133,10 +133,9 @@ def by_time(db: Database, numbers: Iterable[int]) -> list[int]:
     return db.column(f"SELECT number FROM stories WHERE number IN {EACH} ORDER BY time, number", as_json(list(numbers)))
 
 
-def of_event(db: Database, event: int, limit: int = -1, offset: int = 0) -> list[int]:
+def of_event(db: Database, event: int, limit: int = -1) -> list[int]:
     """Oldest first."""
-    sql = "SELECT number FROM stories WHERE event = ? ORDER BY time, number LIMIT ? OFFSET ?"
-    return db.column(sql, event, limit, offset)
+    return db.column("SELECT number FROM stories WHERE event = ? ORDER BY time, number LIMIT ?", event, limit)
 
 
 def of_source(db: Database, source: str) -> list[int]:

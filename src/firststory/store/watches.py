@@ -31,9 +31,9 @@ class Delivery(NamedTuple):
     attempts: int
     tried: float | None
     blame: int
-    """What its failure counts against the address, until that accepts an alert."""
+    """How much its failure suggests that the address is down. Cleared when the address accepts an alert."""
     outages: int
-    """How many tries in a row had found the address down, with its last one."""
+    """How many tries in a row had found the address down, when this alert was last tried."""
     rejections: int
     overtaken: int
     """How often the address accepted another alert after failing this one."""
@@ -85,7 +85,7 @@ def with_a_match(db: Database, watch: int, event_ids: Sequence[int]) -> list[int
 
 
 def unsettled(db: Database, event_ids: Iterable[int]) -> list[Unsettled]:
-    # Matches belong to stories, so an event that is merged or split takes along the fact that it was reported.
+    # Matches belong to stories, so a merged or split event still knows that it has had its alert.
     rows = db.rows(
         f"""
         SELECT watch, event, sources, story, (SELECT reason FROM matches WHERE story = g.story AND watch = g.watch), was
@@ -134,13 +134,22 @@ def _alerts(db: Database, where: str, paging: str, *parameters: object) -> list[
         *parameters,
     )
     return [
-        Alert(alert, moment(time), watch, shortened(label), event, story, *_told(title, text, url, source, why), *rest)
+        Alert(
+            alert,
+            moment(time),
+            watch,
+            shortened(label),
+            event,
+            story,
+            *_alert_texts(title, text, url, source, why),
+            *rest,
+        )
         for alert, time, watch, label, event, story, title, text, url, source, why, *rest in rows
     ]
 
 
-def _told(title: str, text: str, url: str, source: str, reason: str) -> tuple[str, str, str, str, str]:
-    """Each short enough for a message. Without a title the headline is the excerpt already."""
+def _alert_texts(title: str, text: str, url: str, source: str, reason: str) -> tuple[str, str, str, str, str]:
+    """Short enough for a message. A story without a title has no excerpt, since its headline is one."""
     excerpt = shortened(" ".join(text.split()), _EXCERPT) if title.strip() else ""
     return headline(title, text), excerpt, shown_link(url), shortened(source), shortened(reason)
 
@@ -160,20 +169,20 @@ def queue(db: Database, target: str) -> list[Delivery]:
     return list(map(Delivery._make, db.rows(sql, target)))
 
 
-def hasten(db: Database) -> None:
-    """Make due what has failed."""
+def make_due(db: Database) -> None:
+    """Let every failed delivery be tried again at once."""
     if db.value("SELECT 1 FROM outbox WHERE tried NOT NULL LIMIT 1"):
         db.run("UPDATE outbox SET tried = NULL WHERE tried NOT NULL")
 
 
 def requeue(db: Database) -> None:
-    """What was given up."""
+    """Queue the deliveries that were given up."""
     fresh = "attempts = 0, tried = NULL, blame = 0, outages = 0, rejections = 0, overtaken = 0, given_up = 0"
     db.run(f"UPDATE outbox SET {fresh} WHERE given_up")
 
 
 def delivered(db: Database, alert: int, target: str) -> None:
-    """The address is up, so what failed before may itself be at fault."""
+    """The address is up, so its earlier failures now count against those alerts."""
     db.run("DELETE FROM outbox WHERE alert = ? AND target = ?", alert, target)
     cleared = "overtaken = overtaken + 1, blame = 0, outages = 0"
     db.run(f"UPDATE outbox SET {cleared} WHERE target = ? AND attempts > 0 AND blame", target)
@@ -188,7 +197,7 @@ def failed(db: Database, target: str, delivery: Delivery, error: str) -> None:
 
 
 def readdress(db: Database, watch: int, targets: Sequence[str]) -> None:
-    """Send what is still waiting for an address that the watch no longer has to the addresses that it gained."""
+    """Move the alerts that wait for a removed address to the watch's new addresses."""
     waiting = "FROM outbox WHERE alert IN (SELECT id FROM alerts WHERE watch = ?)"
     before = db.value("SELECT json_extract(rule, '$.notify') FROM watches WHERE id = ?", watch)
     stranded = db.column(f"SELECT DISTINCT alert {waiting} AND target NOT IN {EACH}", watch, as_json(targets))

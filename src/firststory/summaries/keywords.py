@@ -7,9 +7,9 @@ from math import log
 from firststory.summaries.passages import Passage, language
 
 RAREST = 0.001
-"""Words that fewer stories hold than this share are all equally telling."""
+"""All words that occur in less than this share of stories weigh the same."""
 FIRST_MENTION = 0.7
-"""Taken from a word's count of stories, since what only one of them says tells little of the group."""
+"""Subtracted from a word's count of stories, because a word that only one story has says little about the group."""
 TITLE_BONUS = 0.7
 WEIGHED_STEMS = 120
 LONGEST_PHRASE = 4
@@ -42,21 +42,21 @@ def keywords(passages: Sequence[Passage], weights: dict[str, float], count: int)
     for stem, places in uses.items():
         if len(chosen) == count:
             break
-        if any(map(str.isalpha, stem)) and not any(_akin(stem, other) for other in shown):
-            places, length = _widen(places, shown)
+        if any(map(str.isalpha, stem)) and not any(_same_root(stem, other) for other in shown):
+            places, length = _phrase_around(places, shown)
             shown.update(places[0][0].stems[places[0][1] : places[0][1] + length])
             chosen.append(_spelling(places, length))
     return tuple(chosen)
 
 
-def _akin(stem: str, other: str) -> bool:
-    """Stemmers leave Iran and Iranian apart."""
+def _same_root(stem: str, other: str) -> bool:
+    """True for Iran and Iranian, which stemmers keep apart."""
     short, long = (stem, other) if len(stem) < len(other) else (other, stem)
     return long.startswith(short) and (short == long or (len(short) >= 4 and len(long) - len(short) <= 3))
 
 
-def _widen(places: list[tuple[Passage, int]], shown: set[str]) -> tuple[list[tuple[Passage, int]], int]:
-    """Grow a word into the phrase that it usually stands in: where that starts, and its length."""
+def _phrase_around(places: list[tuple[Passage, int]], shown: set[str]) -> tuple[list[tuple[Passage, int]], int]:
+    """The phrase that a word usually occurs in: the places where it starts, and its length."""
     length, needed = 1, max(2, PHRASE_SHARE * len(places))
     while length < LONGEST_PHRASE and len(places) >= needed:
         neighbours: dict[tuple[int, str], list[tuple[Passage, int]]] = {}

@@ -11,7 +11,7 @@ from firststory.analysis.language_id import language_of
 from firststory.core.errors import OptionError
 from firststory.core.story import Story, StoryId
 from firststory.core.wording import shortened, shown_link
-from firststory.summaries import keywords as wording
+from firststory.summaries import keywords as phrases
 from firststory.summaries.passages import Passage, passages
 
 READ_STORIES = 24
@@ -21,8 +21,8 @@ RELEVANCE = 0.6
 REPEAT = 0.7
 """A sentence this similar to one already chosen is never quoted."""
 SHORTEST_QUOTE = 30
-ECHO = 2
-"""A sentence with so many of its title's words is about the story."""
+TITLE_WORDS = 2
+"""A sentence with this many of its title's words is about the story."""
 RETITLED_FROM = 6
 """With fewer stories, no headline is typical enough to replace the first."""
 
@@ -47,7 +47,7 @@ class Quote:
 @dataclass(frozen=True, slots=True)
 class Summary:
     headline: str = ""
-    """That of the most typical story."""
+    """The headline of the most typical story."""
     keywords: tuple[str, ...] = ()
     """Words and phrases, the most telling first."""
     sentences: tuple[Quote, ...] = ()
@@ -68,12 +68,12 @@ def summarize(stories: Sequence[Story], sentences: int = 3, *, keywords: int = 6
     """A headline, keywords and at most `sentences` quotes that repeat neither it nor one another."""
     if sentences < 0 or keywords < 0:
         raise OptionError(f"sentences={sentences}, keywords={keywords}: neither may be negative.")
-    read = [story for story in spread(stories, READ_STORIES) if story.title.strip() or story.text.strip()]
+    read = [story for story in even_sample(stories, READ_STORIES) if story.title.strip() or story.text.strip()]
     if not read:
         return Summary()
-    code = Counter(map(language_of, spread(read, 5))).most_common(1)[0][0]
+    code = Counter(map(language_of, even_sample(read, 5))).most_common(1)[0][0]
     split = _without_boilerplate(read, [passages(story, code) for story in read])
-    weights = wording.stem_weights(split, code)
+    weights = phrases.stem_weights(split, code)
     candidates = [
         [_candidate(story, passage, position, weights) for position, passage in enumerate(parts)]
         for story, parts in zip(read, split, strict=True)
@@ -84,7 +84,7 @@ def summarize(stories: Sequence[Story], sentences: int = 3, *, keywords: int = 6
     headline = max(openings, key=lambda opening: (opening.passage.is_title, opening.relevance))
     return Summary(
         headline.story.headline,
-        wording.keywords([passage for parts in split for passage in parts], weights, keywords),
+        phrases.keywords([passage for parts in split for passage in parts], weights, keywords),
         _quotes([candidate for story in candidates for candidate in story], headline, sentences),
     )
 
@@ -96,13 +96,13 @@ def title_of(stories: Sequence[Story], summary: Summary) -> str:
     return summary.headline if len(stories) >= RETITLED_FROM and typical >= max(2, 2 * own) else first
 
 
-def spread(items: Sequence[T], count: int) -> Sequence[T]:
+def even_sample(items: Sequence[T], count: int) -> Sequence[T]:
     """At most `count` of the items, evenly spaced from the first to the last."""
     return items if len(items) <= count else [items[at * (len(items) - 1) // (count - 1)] for at in range(count)]
 
 
 def _without_boilerplate(stories: list[Story], split: list[list[Passage]]) -> list[list[Passage]]:
-    """Drop the sentences that a source repeats under different titles, unless they echo the title."""
+    """Drop the sentences that a source repeats under different titles, unless they share words with the title."""
     if len(stories) == 1:
         return split
     titles: dict[tuple[str, str], set[str]] = {}
@@ -112,7 +112,7 @@ def _without_boilerplate(stories: list[Story], split: list[list[Passage]]) -> li
 
     def is_boilerplate(story: Story, passage: Passage, title: Passage) -> bool:
         repeated = bool(story.source) and not passage.is_title and len(titles[story.source, passage.text]) > 1
-        return repeated and len(set(filter(None, title.stems)).intersection(passage.stems)) < ECHO
+        return repeated and len(set(filter(None, title.stems)).intersection(passage.stems)) < TITLE_WORDS
 
     return [
         [passage for passage in parts if not is_boilerplate(story, passage, parts[0])]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import sqrt
 from typing import NamedTuple
 
-from firststory.results.atlas import WIDTH, box_around, central, project
+from firststory.results.basemap import WIDTH, box_around, central, project
 from firststory.store.records import Location, PlaceCount
 
 _VAST_COUNTRIES = ("AU", "BR", "CA", "CN", "RU", "US")

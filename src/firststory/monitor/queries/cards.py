@@ -37,7 +37,7 @@ class Card(Plain):
     outlets: tuple[Link, ...]
     """The first publishers to report it, one story from each."""
     latest: Link | None
-    """Unless that is the first story."""
+    """The latest story, unless it is also the first."""
     activity: tuple[int, ...]
 
 

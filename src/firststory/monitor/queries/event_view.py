@@ -11,7 +11,7 @@ from firststory.store.database import Database
 from firststory.store.records import Dates, Event, Page, PlaceCount, Plain, StoredStory, Storyline
 from firststory.summaries.names import counted_names
 from firststory.summaries.passages import LEAD_CHARACTERS
-from firststory.summaries.summary import READ_STORIES, Summary, spread, summarize
+from firststory.summaries.summary import READ_STORIES, Summary, even_sample, summarize
 
 MOST_LISTED = 15
 READ_FOR_MENTIONS = 300
@@ -51,7 +51,7 @@ class EventView(Plain):
 
 def read_for_summary(db: Database, numbers: Sequence[int]) -> list[StoredStory]:
     """An even sample of these stories, without those that copy another of them."""
-    read = stories.get(db, spread(numbers, READ_STORIES))
+    read = stories.get(db, even_sample(numbers, READ_STORIES))
     originals = set(numbers)
     return [story for story in read if story.copy_of not in originals] or read
 
@@ -71,7 +71,7 @@ def view(db: Database, event: int, limit: int, offset: int) -> EventView:
         found = events.get(db, [events.resolve(db, event)])[0]
         numbers = stories.of_event(db, found.id)
         timeline = Page(stories.get(db, numbers[offset : offset + limit + 1]), limit, offset)
-        read = stories.get(db, spread(numbers, READ_FOR_MENTIONS))
+        read = stories.get(db, even_sample(numbers, READ_FOR_MENTIONS))
         places = Counter(place for story in read for place in story.places)
         days = Counter((dates.first, dates.last) for story in read for dates in story.dates)
         wordings = {(dates.first, dates.last): dates for story in reversed(read) for dates in story.dates}

@@ -67,7 +67,7 @@ def write(
 
 
 def to_geojson(records: Iterable[Exported]) -> Iterator[bytes]:
-    """A point at each one's main place. One without a place has no geometry."""
+    """A point at each record's main place. A record without a place has no geometry."""
     yield b'{"type":"FeatureCollection","features":['
     for at, record in enumerate(records):
         row = row_of(record)
@@ -83,16 +83,16 @@ def to_atom(records: Iterable[Exported | Card | Gap], title: str, uid: str, name
     _add(feed, id=f"urn:firststory:{uid}:feed:{quote(name or title)}", title=shortened(title))
     updated, times = SubElement(feed, "updated"), []
     _add(SubElement(feed, "author"), name="firststory")
-    for told in map(_entry, records):
+    for fields in map(_entry, records):
         entry = SubElement(feed, "entry")
-        times.append(told.last)
-        _add(entry, id=f"urn:firststory:{uid}:{told.key}", title=told.title)
-        _add(entry, published=told.first.isoformat(), updated=told.last.isoformat())
-        SubElement(entry, "content", type="text").text = told.text
-        if told.url:
-            SubElement(entry, "link", href=told.url)
-        if told.source:
-            _add(SubElement(entry, "source"), title=told.source)
+        times.append(fields.last)
+        _add(entry, id=f"urn:firststory:{uid}:{fields.key}", title=fields.title)
+        _add(entry, published=fields.first.isoformat(), updated=fields.last.isoformat())
+        SubElement(entry, "content", type="text").text = fields.text
+        if fields.url:
+            SubElement(entry, "link", href=fields.url)
+        if fields.source:
+            _add(SubElement(entry, "source"), title=fields.source)
     updated.text = max(times, default=datetime.now(UTC)).isoformat()
     return as_xml(feed)
 

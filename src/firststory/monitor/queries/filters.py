@@ -76,7 +76,7 @@ def select(db: Database, filters: Filters, now: float) -> Selection:
 
 
 def check_size(filters: Mapping[str, object]) -> None:
-    """For filters as they are given. A stored watch is never refused, or it would stop every ingest."""
+    """Refuse filters that are too large. Stored watches are not checked, since a refusal would stop every ingest."""
     given = _texts(filters)
     for name, terms in (("text", queries.typed_terms), ("name", alternatives), ("subject", str.split)):
         if queries.word_count(" ".join(terms(given.get(name, "")[:LONGEST_FILTER]))) > MOST_WORDS:

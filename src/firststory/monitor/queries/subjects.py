@@ -25,7 +25,7 @@ def _singular(name: str) -> str:
 
 
 def expand(subject: str) -> list[list[list[str]]]:
-    """Alternatives, which commas and "or" part. Each needs all its concepts, and a concept any one of its words."""
+    """Split at commas and "or" into alternatives. Each needs all its concepts, and a concept any of its words."""
     subjects, alternatives = _thesaurus()["subjects"], []
     if len(subject) > 1000:
         raise OptionError("a subject may have at most 1,000 characters. To track a longer text, follow it.")
@@ -52,7 +52,7 @@ def subject_query(subject: str) -> str:
 
 
 def _concept_query(words: list[str]) -> str:
-    """Of a thesaurus's words, one that often turns up in passing counts only in a title, or with a second one."""
+    """A weak word, which often turns up in passing, counts only in a title or beside a second weak word."""
     weak = [word for word in words if word in _thesaurus()["weak"] and len(words) > 1]
     pairs = (
         queries.all_of([queries.phrase(word), queries.any_of(map(queries.phrase, weak[:at]))])

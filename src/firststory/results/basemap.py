@@ -36,7 +36,7 @@ def project(lon: float, lat: float) -> Point:
 
 
 def central(points: Sequence[Point], weights: Sequence[int], share: float) -> list[Point]:
-    """From the first point, which is the heaviest, outwards until they have this share of the weight."""
+    """The points nearest to the first, which is the heaviest, that together have this share of the weight."""
     nearest = sorted(zip(points, weights, strict=True), key=lambda pair: dist(pair[0], points[0]))
     totals = list(accumulate(weight for _, weight in nearest))
     return [point for point, _ in nearest[: bisect_left(totals, share * sum(weights)) + 1]]
