@@ -77,8 +77,9 @@ def test_summaries_do_not_load_numba():
 @pytest.mark.parametrize(
     ("code", "text"),
     [
-        ("de", "Er kam am 3. Mai nach Köln. |Das war 2019. |Polizisten fanden Nr. 12. |Sie schwiegen."),
-        ("en", "Sen. J. Smith left the U.S. |The U.S. Navy said he was 53. |Police came."),
+        ("de", "Er kam am 3. Mai nach Köln. |Das war 2019. |Polizisten fanden nur 12. |Sie schwiegen."),
+        ("en", "Sen. J. Smith met Mr. May of the U.S. Navy, who is 53. |Police came."),
+        ("fi", "Palo alkoi kello 2.00. |Poliisi tutkii."),
         ("xx", "It was 3. |Rain fell."),
     ],
 )

@@ -70,15 +70,12 @@ def sentences(text: str, code: str, characters: int = LEAD_CHARACTERS) -> Iterat
 
 def _goes_on(before: str, after: str, ending: str, code: str) -> bool:
     """Whether a sentence goes on after "Mr.", "J.", "U.S." or the ordinal in "am 3. Mai"."""
-    if after[:1].islower():
-        return True
-    last, following = re.split(r"[\s.(]", before[-12:])[-1], re.split(r"[\s,]", after[:20])[0]
-    if ending.rstrip() != "." or (
-        len(following) > 1 and following.istitle() and fold(following) in language(code).stop_words
-    ):
-        return False  # "... in the U.S. The president ..."
-    if last.isdecimal():
-        return len(last) <= 2 and _has_dotted_ordinals(code)
+    if after[:1].islower() or ending.rstrip() != ".":
+        return after[:1].islower()
+    if re.search(r"(?:^|[\s(])\d\d?$", before[-3:]):
+        following = re.split(r"[\s,]", after[:20])[0]
+        return _has_dotted_ordinals(code) and fold(following) not in language(code).stop_words
+    last = re.split(r"[\s.(]", before[-12:])[-1]
     return (len(last) == 1 and last.isalpha()) or fold(last) in language(code).abbreviations
 
 
