@@ -296,6 +296,12 @@ def test_a_folder_of_documents(saved, tmp_path):
     ]
 
 
+@pytest.mark.parametrize("depth", [400, 3000])
+def test_a_deeply_nested_page_keeps_its_text(saved, depth):
+    (story,) = read(saved("a.html", f"<p>{'The mill burned. ' * 30}</p>{'<div>' * depth}<p>Two were hurt.</p>"))
+    assert story.text.endswith("burned.\nTwo were hurt.")
+
+
 def test_a_page_may_give_its_date_only_in_json_ld(saved):
     page = '<script type="application/ld+json">{"datePublished": "2026-03-04"}</script><h1>Mill fire</h1>'
     (story,) = read(saved("a.html", page))

@@ -2,8 +2,8 @@ import pytest
 from servers import item, rss
 
 from firststory.core.story import Story
-
-extraction = pytest.importorskip("firststory.monitor.feeds.article_text")
+from firststory.files import read
+from firststory.monitor.feeds.article_text import article_text
 
 TITLE, LEAD = "Ferry sinks off Lombok", "A ferry carrying 65 people sank off Lombok on Monday, rescuers said."
 BODY = (
@@ -46,8 +46,19 @@ def page(*paragraphs):
     ],
 )
 def test_a_wall_is_not_taken_for_the_article(story, paragraphs, is_taken):
-    text = extraction.article_text(page(*paragraphs), story)
+    text = article_text(page(*paragraphs), story)
     assert paragraphs[-1] in text if is_taken else "paywall" in text.error
+
+
+def test_a_saved_page_and_a_fetched_one_give_the_same_article(tmp_path):
+    teasers = "".join(f'<li><a href="/{n}">Read our story number {n}</a>' for n in range(9))
+    html = (
+        f'<html><body><div class="sidebar"><ul>{teasers}</ul></div><div class="story"><h1>{TITLE}</h1><p>{LEAD}</p>'
+        f"<figure><figcaption>A ferry in 2019</figcaption></figure><p>{BODY}</p><ul><li>Ferry: café</ul></div>"
+    )
+    (tmp_path / "page.html").write_text(html, encoding="utf-8")
+    (saved,) = read(tmp_path / "page.html")
+    assert saved.text == article_text(html.encode(), FERRY) == f"{LEAD}\n{BODY}\nFerry: café"
 
 
 def poll(monitor, server, *paths):

@@ -227,7 +227,6 @@ def test_a_redirect_may_not_lead_to_another_private_server(monitor, server, othe
 
 
 def test_full_text_is_fetched_but_not_from_another_private_server(monitor, server, other_server):
-    pytest.importorskip("trafilatura")
     page = f"<html><body><nav>Menu</nav><article><p>{WIRE}</p><p>{BODY}</p></article></body></html>".encode()
     links = server.serve("/ferry", page), other_server.serve("/inside", page)
     document = rss(item("Ferry sinks", "Short.", link=links[0]), item("Comet seen", "Brief.", link=links[1]))

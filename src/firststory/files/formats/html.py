@@ -21,23 +21,22 @@ _NESTING_TAG = re.compile(
     r"<(/?)(?!(?:p|br|hr|li|img|t[rdh]|d[dt]|meta|link|input|option|source|path)\b)[a-z]", re.IGNORECASE
 )
 _UNSEEN = ["script", "style", "template", "noscript", "svg", "iframe", "object", "select", "button"]
-_FURNITURE = "body > header, body :is(nav, aside, footer, dialog, [hidden], [role=navigation], [role=banner])"
+_NAVIGATION = "body > header, body :is(nav, aside, footer, dialog, [hidden], [role=navigation], [role=banner])"
 _CAPTIONS = "body :is(figcaption, .wp-caption-text)"  # a file photo may show another place and time
 _DESCRIBED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')  # in JSON-LD
 _DATE_MARKS = 'meta[property="article:published_time"], [itemprop=datePublished], meta[name=date], meta[name=pubdate]'
+_SHORT_PAGE = 250
+"""In characters. Below this, trafilatura runs a page's paragraphs together."""
 
 
 def html_to_text(html: str) -> str:
     if "<" not in html:
         return "\n".join(filter(None, (" ".join(part.split()) for part in re.split(r"\n\s*\n", unescape(html)))))
-    tree = _parse(html)
-    tree.strip_tags(_UNSEEN)
-    _remove(tree, _CAPTIONS)
-    return _paragraphs(tree.body.text() if tree.body else "")
+    return _body_text(_parse(html))
 
 
 def page_fields(html: str) -> dict[str, str]:
-    """The title, text, time, url, source and lang of a whole web page, without its menus."""
+    """The title, text, time, url, source and lang of a web page, whether saved or fetched."""
     tree = _parse(html)
 
     def attribute(selector: str, *names: str) -> str:
@@ -52,15 +51,26 @@ def page_fields(html: str) -> dict[str, str]:
         "source": attribute('meta[property="og:site_name"]', "content"),
         "lang": attribute("html", "lang"),
     }
-    tree.strip_tags(_UNSEEN)
-    _remove(tree, _FURNITURE)
-    _remove(tree, _CAPTIONS)
-    articles = tree.css("article")
-    body = max(articles, key=lambda node: len(node.text())) if articles else tree.css_first("main") or tree.body
-    heading = (body.css_first("h1") if body else None) or tree.css_first("title")
+    _remove(tree, _NAVIGATION)
+    heading = next(filter(None, map(tree.css_first, ("article h1", "main h1", "h1", "title"))), None)
     title = " ".join((attribute('meta[property="og:title"]', "content") or (heading.text() if heading else "")).split())
-    text = _paragraphs(body.text() if body else "")
+    text = _main_text(tree)
     return fields | {"title": title, "text": "" if text == title else text.removeprefix(title + "\n")}
+
+
+def _main_text(tree: "LexborHTMLParser") -> str:
+    """The article that trafilatura finds. A page that is short, too deep or without an article is kept whole."""
+    whole = _body_text(tree)
+    if len(whole) < _SHORT_PAGE:
+        return whole
+    from lxml.html import HTMLParser, fromstring
+    from trafilatura import extract
+
+    parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+    page = fromstring((tree.html or "").encode(), parser=parser)
+    if parser.error_log.filter_from_fatals():  # lxml stops reading at a depth of 2,048 tags
+        return whole
+    return html_to_text(extract(page, fast=True, include_comments=False, output_format="html") or "") or whole
 
 
 def _parse(html: str) -> "LexborHTMLParser":
@@ -73,7 +83,10 @@ def _parse(html: str) -> "LexborHTMLParser":
         )
         if max(depths) > HTML_DEPTH:
             raise InputError(f"its HTML is nested more than {HTML_DEPTH:,} tags deep. Save it as plain text.")
-    return LexborHTMLParser(_BLOCK.sub("\n<", " ".join(html.split())))
+    tree = LexborHTMLParser(_BLOCK.sub("\n<", " ".join(html.split())))
+    tree.strip_tags(_UNSEEN)
+    _remove(tree, _CAPTIONS)
+    return tree
 
 
 def _remove(tree: "LexborHTMLParser", selector: str) -> None:
@@ -81,5 +94,6 @@ def _remove(tree: "LexborHTMLParser", selector: str) -> None:
         node.decompose()
 
 
-def _paragraphs(text: str) -> str:
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
+def _body_text(tree: "LexborHTMLParser") -> str:
+    lines = tree.body.text().split("\n") if tree.body else []
+    return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))

@@ -1,15 +1,16 @@
-"""The article in a web page. A consent page or a paywall is told from it by having nothing to add about the item."""
+"""The article behind a feed's item. A page that says nothing more about the item is a consent page or a paywall."""
 
 import re
 from collections import defaultdict
 from typing import NamedTuple
 
-import trafilatura
+from trafilatura.utils import decode_file
 
 from firststory.analysis.language import Language
 from firststory.analysis.language_id import language_of
 from firststory.analysis.words import Words
 from firststory.core.story import Story
+from firststory.files.formats.html import page_fields
 from firststory.files.limits import STORY_CHARACTERS
 from firststory.monitor.feeds.fetcher import Failed
 
@@ -27,7 +28,7 @@ _NOTICE = re.compile(
     r"|\bad.?blocker|\b(for|to) (\w+ )?(subscribers|members)( only)?[.!]",
     re.IGNORECASE,
 )
-"""For English walls that share words with an item by chance."""
+"""English consent and paywall notices, which may share words with an item by chance."""
 
 
 class _Sentence(NamedTuple):
@@ -36,9 +37,9 @@ class _Sentence(NamedTuple):
 
 
 def article_text(page: bytes, story: Story) -> str | Failed:
-    """The story's own text, if the page has no more."""
+    """The page's article, or the story's own text if that is at least as long."""
     try:
-        text = trafilatura.extract(page, include_comments=False) or ""
+        text = page_fields(decode_file(page))["text"]
     except Exception as error:  # whatever a stranger's page does to the parser, the item must be kept
         return Failed(f"the page could not be parsed ({type(error).__name__})")
     if len(text) <= len(story.text):
@@ -50,14 +51,14 @@ def article_text(page: bytes, story: Story) -> str | Failed:
 
 def is_article(text: str, story: Story) -> bool:
     words = Words(Language(language_of(story)))
-    told = {term for one in _sentences(words, f"{story.title}\n{story.text}") for term in one.terms}
-    # A wall often shows the headline and the lead, which therefore prove nothing.
-    added = [one for one in _sentences(words, text) if len(one.terms & told) < _REPEATED * len(one.terms)]
+    item_terms = {term for one in _sentences(words, f"{story.title}\n{story.text}") for term in one.terms}
+    # A paywall often shows the headline and the lead, so those sentences do not count.
+    added = [one for one in _sentences(words, text) if len(one.terms & item_terms) < _REPEATED * len(one.terms)]
     body = [one for one in added if not _NOTICE.search(one.text)]
     if 2 * sum(len(one.text) for one in body) <= sum(len(one.text) for one in added):
         return False
-    shared = told & {term for one in body for term in one.terms}
-    return len(shared) >= max(_SHARED * len(told), min(2, len(told) / 4))  # one word may be chance
+    shared = item_terms & {term for one in body for term in one.terms}
+    return len(shared) >= max(_SHARED * len(item_terms), min(2, len(item_terms) / 4))  # one word may be chance
 
 
 def _sentences(words: Words, text: str) -> list[_Sentence]:

@@ -9,7 +9,7 @@ from urllib.parse import urljoin, urlsplit
 
 from msgspec import structs
 
-from firststory.core.errors import MissingExtraError, import_extra
+from firststory.core.story import Story
 from firststory.monitor.feeds.fetcher import AGENT, Failed, Fetcher
 from firststory.monitor.ingest.calendar import is_waiting
 from firststory.monitor.ingest.identity import Arrival
@@ -36,12 +36,6 @@ class Articles:
     async def added_to(self, arrivals: Sequence[Arrival], typed: str) -> tuple[list[Arrival], str]:
         """Also what went wrong. An article that cannot be had leaves the feed's own text in place."""
         completed, errors = list(arrivals), []
-        try:
-            await self._fetcher.compute(import_extra, "trafilatura", "fulltext")
-        except MissingExtraError as error:
-            return completed, str(error)
-        from firststory.monitor.feeds.article_text import article_text
-
         end = time.monotonic() + DEADLINES * self._fetcher.deadline
         unreadable: dict[str, str] = {}
         linked = [at for at, arrival in enumerate(arrivals) if arrival.story.url and not arrival.shared_url]
@@ -51,7 +45,7 @@ class Articles:
                 errors.append("the articles took too long")
             elif isinstance(page := await self._page(story.url, typed, unreadable), Failed):
                 errors.append(page.error)
-            elif isinstance(text := await self._fetcher.compute(article_text, page, story), Failed):
+            elif isinstance(text := await self._fetcher.compute(_article_text, page, story), Failed):
                 errors.append(text.error)
             else:
                 completed[at] = structs.replace(arrivals[at], story=replace(story, text=text))
@@ -101,3 +95,10 @@ class Articles:
         if seconds := failed.retry_after or PAUSE * (failed.status == 429):
             now = self._clock()
             await asyncio.to_thread(feeds.pause, self._db, urlsplit(failed.url).netloc.lower(), now, now + seconds)
+
+
+def _article_text(page: bytes, story: Story) -> str | Failed:
+    # Imported here, on a worker thread, because loading numba and trafilatura would stall every open request.
+    from firststory.monitor.feeds.article_text import article_text
+
+    return article_text(page, story)

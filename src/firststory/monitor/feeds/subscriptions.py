@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from firststory.core.errors import Command, NotFoundError, OptionError, Remedy, import_extra
+from firststory.core.errors import Command, NotFoundError, OptionError, Remedy
 from firststory.core.records import Records
 from firststory.monitor.feeds import addresses, opml
 from firststory.monitor.ingest.calendar import DAY, is_ahead
@@ -60,8 +60,6 @@ class Feeds:
 
     def add(self, url: str, *, title: str = "", tags: Iterable[str] | str = (), full_text: bool = False) -> Feed:
         """It is fetched by the next poll. Adding a feed again gives it the new title, tags and `full_text`."""
-        if full_text:
-            import_extra("trafilatura", "fulltext")
         with self._db.writing():
             return self._subscribe(opml.Entry(addresses.feed_url(url), title, each(tags)), full_text)[0]
 
