@@ -11,8 +11,8 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from gazetteer import nature, politics
-from gazetteer.naming import LANGUAGES, namings
+from gazetteer import divisions, physical
+from gazetteer.names import LANGUAGES, name_rows
 from gazetteer.sources import ADDITIONS, Node
 
 from firststory.analysis.places import tables
@@ -31,7 +31,7 @@ def columns_of(nodes):
     def text(value):
         return np.frombuffer(value.encode(), np.uint8)
 
-    names = tables.name_table(naming for row, node in enumerate(nodes) for naming in namings(node, row))
+    names = tables.name_table(entry for row, node in enumerate(nodes) for entry in name_rows(node, row))
     return {
         "scheme": np.array([tables.SCHEMES.index(node.id[0]) for node in nodes], np.uint8),
         "number": np.array([node.id[1] for node in nodes], np.int32),
@@ -62,8 +62,8 @@ def main():
     parser.add_argument("--output", type=Path, default=FILE)
     arguments = parser.parse_args()
 
-    nodes = politics.world(arguments.geo)
-    nodes += nature.features(arguments.geo, nodes)
+    nodes = divisions.all_places(arguments.geo)
+    nodes += physical.features(arguments.geo, nodes)
     columns = columns_of(sorted(nodes, key=order))
     tables.write_columns(arguments.output, columns, ADDITIONS["credits"])
     kinds = dict(zip(tables.KINDS, np.bincount(columns["kind"]).tolist(), strict=False))

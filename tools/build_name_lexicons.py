@@ -18,7 +18,6 @@ import numpy as np
 import wordfreq
 from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
-from firststory.analysis import tokens as spans
 from firststory.analysis import tokens as t
 from firststory.analysis.characters import fold, unaccent
 from firststory.analysis.language import FOLDER, Language
@@ -111,11 +110,11 @@ class Counts:
 
     def _count_case(self, marks: Array, keys: Array) -> None:
         capitalised = marks & m.CAPITALISED > 0
-        telling = capitalised & (marks & m.WEAK == 0)
+        informative = capitalised & (marks & m.WEAK == 0)
         self._add("lower", keys[(marks & (m.LOWER_CASE | m.GLUED)) == m.LOWER_CASE])
-        self._add("capital", keys[telling])
-        self._add("alone", keys[telling & ~np.roll(capitalised, 1) & ~np.roll(capitalised, -1)])
-        paired = np.flatnonzero(telling[:-1] & telling[1:] & (marks[:-1] & marks[1:] & m.NAME > 0))
+        self._add("capital", keys[informative])
+        self._add("alone", keys[informative & ~np.roll(capitalised, 1) & ~np.roll(capitalised, -1)])
+        paired = np.flatnonzero(informative[:-1] & informative[1:] & (marks[:-1] & marks[1:] & m.NAME > 0))
         with np.errstate(over="ignore"):
             pairs = lexicon.mix(lexicon.mix(lexicon.SEED, keys), np.roll(keys, -1))
         self._add("pair", pairs[paired[(marks[paired] | marks[paired + 1]) & m.ORDINARY > 0]])
@@ -123,7 +122,7 @@ class Counts:
             triples = lexicon.mix(lexicon.mix(lexicon.SEED, pairs), np.roll(keys, -2))
         linked = (np.roll(marks, -1) & m.LINK > 0) & (np.roll(marks, -2) & (m.STOP | m.PLACE | m.GIVEN) == 0)
         linked &= marks & (m.ORDINARY | m.TITLE | m.STOP | m.TIME | m.PLACE) == m.ORDINARY
-        self._add("pair", triples[linked & telling & np.roll(telling, -2) & ~np.roll(capitalised, 1)])
+        self._add("pair", triples[linked & informative & np.roll(informative, -2) & ~np.roll(capitalised, 1)])
         self._add("lower pair", triples[linked & ~np.roll(capitalised, -2)])
         self._add("lower pair", pairs[:-1][(marks[1:] & m.LOWER_CASE > 0) & (marks[:-1] & m.WORD > 0)])
 
@@ -136,7 +135,7 @@ class Counts:
             self._add(use, found["key"][(full["kind"] == kind) & full["sure"]])
         # A full name whose last word comes again on its own is a person's, if no article stands before either.
         short = (found["words"] == 1) & (full["words"] > 1) & (full["head"] == found["key"]) & (left & m.ARTICLE == 0)
-        people = found[np.unique(found["full"][short & (full["kind"] == spans.PERSON)])]
+        people = found[np.unique(found["full"][short & (full["kind"] == t.PERSON)])]
         self._add("given", people["opening"])
         self._add("surname", people["head"])
         self._add("opening", found["opening"][found["words"] > 1])

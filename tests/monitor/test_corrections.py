@@ -35,7 +35,7 @@ def test_a_merged_event_redirects_and_the_merge_can_be_undone(filled):
 @pytest.mark.parametrize("kind", ["merge", "split", "move"])
 def test_later_decisions_respect_what_another_process_corrected(monitor, sample, kind, restarted):
     monitor.ingest(sample[:4])
-    monitor._intake.save(1)
+    monitor._writer.save(1)
     other, mombasa = Monitor(monitor.path).corrections, monitor.story("s002").event
     correct = {
         "merge": lambda: other.merge(monitor.story("s003").event, into=mombasa),

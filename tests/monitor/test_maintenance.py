@@ -25,7 +25,7 @@ def test_forget_leaves_no_trace_in_text_index_or_detector(monitor, sample):
     monitor.watches.add(place="Fiji")
     monitor.ingest([*sample[:4], secret])
     monitor.ingest([replace(secret, text=secret.text + " Twice.")])
-    monitor._intake.save(1)
+    monitor._writer.save(1)
     number, event = monitor.story("secret").number, monitor.story("secret").event
     assert Monitor(monitor.path).forget("secret") == 1
     with monitor.path.with_name("news.db-detector").open("rb") as snapshot:

@@ -147,7 +147,7 @@ def fail_on(monkeypatch, word, error, method="prepare"):
     monkeypatch.setattr(Writer, method, failing)
 
 
-@pytest.mark.parametrize(("error", "method"), [(MemoryError(), "prepare"), (KeyError("x"), "admit")])
+@pytest.mark.parametrize(("error", "method"), [(MemoryError(), "prepare"), (KeyError("x"), "write")])
 def test_an_item_that_cannot_be_decided_is_set_aside(monitor, server, monkeypatch, error, method):
     monitor.feeds.add(server.serve("/feed", rss(BUDGET, POISON, FIRE)))
     with monkeypatch.context() as patched:
@@ -185,7 +185,7 @@ from firststory.monitor import Monitor
 from firststory.monitor.ingest import analyzer, writer
 from firststory.core.story import Story
 
-(ready := analyzer.BatchAnalyzer(analyzer.Options({}, {}), {})).notes([Story(title="Fire in Leeds", lang="en")])
+(ready := analyzer.BatchAnalyzer(analyzer.Options({}, {}), {})).analyze_fully([Story(title="Fire in Leeds", lang="en")])
 writer.BatchAnalyzer, prepare = lambda *options: ready, writer.Writer.prepare
 writer.Writer.prepare = lambda self, batch: os._exit(9) if "Poison" in str(batch) else prepare(self, batch)
 for _ in range(int(sys.argv[2])):

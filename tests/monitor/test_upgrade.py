@@ -54,7 +54,7 @@ def test_a_program_that_was_running_does_not_write_to_a_newer_store(filled, monk
 
 def test_a_snapshot_of_another_analysis_is_not_loaded(monitor, sample, analyzer, monkeypatch):
     monitor.ingest(sample[:9])
-    monitor._intake.save(1)
+    monitor._writer.save(1)
     assert detectors.StoreDetector(monitor._db, 0, analyzer)._position.story == 9
     monkeypatch.setattr(detector, "analysis_fingerprint", lambda: "upgraded")
     assert detectors.StoreDetector(monitor._db, 0, BatchAnalyzer(Options({}, {}), {}))._position.story == 0

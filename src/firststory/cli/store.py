@@ -15,7 +15,7 @@ from firststory.core.errors import OptionError
 
 if TYPE_CHECKING:
     from firststory.monitor import Monitor
-    from firststory.monitor.ingest.inputs import Ingested
+    from firststory.monitor.ingest.results import Ingested
     from firststory.monitor.service import PollReport
     from firststory.store.records import Page, StoredStory
 

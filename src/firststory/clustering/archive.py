@@ -1,7 +1,6 @@
 """The stories that are clustered, oldest first. A subclass may keep their text, and work on it, on other machines."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import UTC
 from functools import cache, partial
 from itertools import chain
 from typing import Any, Protocol, TypeVar
@@ -11,6 +10,7 @@ import numpy as np
 from firststory.core.batches import batched
 from firststory.core.story import Story
 from firststory.files import numbered
+from firststory.files.time_order import time_order, timestamps
 from firststory.kernels.compiler import Array
 
 
@@ -84,15 +84,3 @@ def in_pieces(shards: Iterable[Array], make: Callable[[Array], T]) -> Iterator[l
         pieces = {piece.tobytes(): piece for piece in pieces_of(shard)}
         made = {key: made[key] if key in made else make(piece) for key, piece in pieces.items()}
         yield list(made.values())
-
-
-def timestamps(stories: Iterable[Story]) -> Array:
-    """NaN for an undated story."""
-    times = (story.time for story in stories)
-    return np.array([time.replace(tzinfo=time.tzinfo or UTC).timestamp() if time else np.nan for time in times])
-
-
-def time_order(times: Array) -> Array:
-    """An undated story takes the time of the one before."""
-    last_dated = np.maximum.accumulate(np.arange(1, len(times) + 1) * ~np.isnan(times))
-    return np.argsort(np.append(-np.inf, times)[last_dated], kind="stable")

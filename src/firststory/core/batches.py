@@ -1,4 +1,4 @@
-"""Stories travel in batches, through stages that each have a thread. Kernels release the GIL, so they overlap."""
+"""Batches of stories, and a pipeline whose stages each have a thread. Kernels release the GIL, so stages overlap."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -31,19 +31,19 @@ IN_FLIGHT = 5
 
 
 def pipelined(items: Iterable[Any], *stages: Stage) -> Iterator[Any]:
-    """What the stages make of each item, in order. `items` is read on the caller's thread, a few ahead of the results.
+    """Pass each item through the stages, in order. `items` is read on the caller's thread, a few ahead of the results.
 
-    An error takes its item's place: the items before it come out whole, and no later one passes the failed stage.
+    An error is raised after the results of all earlier items. No later item passes the stage that failed.
     """
     with ExitStack() as stack:
         workers = [_Worker(stack.enter_context(ThreadPoolExecutor(1)), stage) for stage in stages]
-        flying: deque[Future[Any]] = deque()
+        pending: deque[Future[Any]] = deque()
         for future in _as_futures(items):
-            flying.append(reduce(lambda item, worker: worker.submit(item), workers, future))
-            while flying and (len(flying) >= IN_FLIGHT or flying[0].done()):
-                yield flying.popleft().result()
-        while flying:
-            yield flying.popleft().result()
+            pending.append(reduce(lambda item, worker: worker.submit(item), workers, future))
+            while pending and (len(pending) >= IN_FLIGHT or pending[0].done()):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
 
 class _Worker:

@@ -7,20 +7,26 @@ import numpy as np
 
 from firststory.analysis.evidence import SKETCH_SIZE
 from firststory.core.links import canonical_url
-from firststory.core.revisions import SUBSTANTIAL_WORDS, UNRELATED_TITLES, Likeness, is_revision
+from firststory.core.revisions import (
+    RECENT_DAYS,
+    SUBSTANTIAL_WORDS,
+    UNRELATED_TITLES,
+    Likeness,
+    is_identical,
+    is_revision,
+)
 from firststory.core.story import Story
 from firststory.detection.arrays import COPY, FRESH, NONE, REVISION, Memory
 from firststory.kernels.compiler import Array, step
 from firststory.kernels.keys import ODD, keys_of
 
 IDENTITY, LINK, WORDING, TEXT, FIRST_BAND = range(5)
-"""A story's marks: keys that lead to the last story that bore them. A band is two min-hashes of the text."""
+"""A story's marks are look-up keys: each finds the last story that had it. A band is two min-hashes of the text."""
 MARKS = FIRST_BAND + 2
 
-BRIEF_DAYS = 2.0
-"""A story without a substantial text is repeated only for this long."""
 COPIED_SHARE = 0.75
 
+step(is_identical)
 step(is_revision)
 
 
@@ -42,7 +48,7 @@ def marks_of(stories: Sequence[Story], digests: Array) -> Array:
 
 @step
 def find_original(memory: Memory, marks: Array, row: int) -> int:
-    """Note in the story's record which earlier one it repeats, and return how."""
+    """Record which earlier story this one repeats, and return REVISION or COPY, or FRESH for neither."""
     state, story = memory.state[0], memory.stories[row]
     repeat = FRESH
     for mark in range(MARKS):
@@ -63,20 +69,19 @@ def _relation(memory: Memory, row: int, earlier: int, mark: int) -> int:
     ours, theirs = memory.digests[row], memory.digests[earlier]
     story, other = memory.stories[row], memory.stories[earlier]
     like = _likeness(ours, theirs)
-    recent = story["time"] - other["time"] <= BRIEF_DAYS
+    recent = story["time"] - other["time"] <= RECENT_DAYS
     if mark <= LINK:
-        is_timely = recent or mark == IDENTITY or like.same_text
-        return REVISION if is_timely and is_revision(like, mark == IDENTITY) else FRESH
+        return REVISION if is_revision(like, mark == IDENTITY, recent) else FRESH
     is_brief = ours["text_words"] < SUBSTANTIAL_WORDS
     if is_brief and not recent:
         return FRESH
     if story["source"] != 0 and story["source"] == other["source"]:
         # A source does not copy itself: what its different stories share is a form or a footer.
-        return REVISION if like.same_title and like.same_text else FRESH
+        return REVISION if is_identical(like) else FRESH
     unsourced, like_titles = story["source"] == other["source"], like.titles >= 0.5
     here, there = ours["unechoed_places"], theirs["unechoed_places"]
     is_elsewhere = here != 0 and there != 0 and here != there
-    # A reprint may get a new title, so with a substantial text it takes more to tell a form from a copy.
+    # A reprint may get a new title, so different titles alone do not make a long text a form letter.
     if like.titles_conflict and (is_brief or (like_titles and (unsourced or is_elsewhere))):
         return FRESH
     if like.same_text and (like.same_title or (ours["text_words"] > 0 and like_titles and like.echo > 0)):

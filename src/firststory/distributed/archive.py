@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from firststory.clustering.archive import Archive, BatchMethod, analyze, in_pieces, pieces_of, time_order
+from firststory.clustering.archive import Archive, BatchMethod, analyze, in_pieces, pieces_of
 from firststory.core.errors import OptionError
 from firststory.core.fingerprint import package_fingerprint
 from firststory.core.story import Story
@@ -18,6 +18,7 @@ from firststory.distributed.workers import Future, Workers, with_absolute_paths
 from firststory.files import StrPath
 from firststory.files.sources import Settings, Source, sources_of
 from firststory.files.streams import STDIN
+from firststory.files.time_order import time_order
 from firststory.kernels.compiler import Array
 from firststory.kernels.keys import offsets
 

@@ -10,11 +10,11 @@ from uuid import uuid4
 
 import msgspec
 
-from firststory.clustering.archive import timestamps
 from firststory.core.errors import InputError, OptionError
 from firststory.core.fingerprint import package_fingerprint
 from firststory.core.story import Story
 from firststory.files.sources import Source
+from firststory.files.time_order import timestamps
 from firststory.kernels.compiler import Array
 
 T = TypeVar("T")

@@ -32,16 +32,21 @@ StoryInput: TypeAlias = StrPath | Frame | Iterable[Story | Mapping[str, Any] | S
 
 
 def read(
-    *inputs: Any,
+    *inputs: StoryInput,
     columns: Mapping[str, str] | None = None,
     day_first: bool | None = None,
     format: str | None = None,
     encoding: str | None = None,
 ) -> Stories:
-    """The stories of files and folders, merged by time, or of one data frame or iterable. "-" is stdin.
+    """Read stories. Files are read lazily, and merged by time.
 
-    `columns` maps fields to columns that have unusual names, as in `{"title": "Kop"}`.
-    `day_first` says how to read a date such as 04/03/2026.
+    Args:
+        inputs: Files and folders, with "-" for stdin. Or one data frame, or dicts, strings or `Story` objects.
+        columns: The column for each field that has an unusual name, as in `{"title": "Kop"}`. "" ignores a field.
+        day_first: Whether 04/03/2026 is 4 March. By default, the rest of the column decides.
+        format: "jsonl", "json", "csv", "tsv", "xlsx", "parquet", "feed", "html", "text" or "lines". By default, the
+            file's name or its first bytes decide.
+        encoding: The encoding of text that is not UTF-8, such as "cp1252".
     """
     settings = Settings(check_mapping(columns), day_first, format, encoding)
     if len(inputs) == 1 and isinstance(inputs[0], Stories):
@@ -66,7 +71,7 @@ def read_batches(
     """The stories of files, in lists of at most `size`. From a pipe, a list holds what has arrived."""
     sources = sources_in(list(map(Path, paths)), Settings(check_mapping(columns), day_first, format, encoding))
     pipes = [source for source in sources if source.live]
-    groups = _arrivals(merged(sources), size, pipes) if pipes else [merged(sources)]
+    groups = _available(merged(sources), size, pipes) if pipes else [merged(sources)]
     return (batch for group in groups for batch in batched(group, size))
 
 
@@ -78,7 +83,7 @@ def read_rows(path: StrPath, *, format: str | None = None) -> Iterator[dict[str,
         yield {key: from_spreadsheet_cell(value) for key, value in row.items()} if escaped else dict(row)
 
 
-def _arrivals(stories: Iterable[Story], size: int, pipes: list[Source]) -> Iterator[list[Story]]:
+def _available(stories: Iterable[Story], size: int, pipes: list[Source]) -> Iterator[list[Story]]:
     arrived: list[Story] = []
     try:
         for story in stories:

@@ -56,7 +56,7 @@ def plain(value: Any) -> Any:
 
 
 def well_formed(text: str) -> str:
-    """Replace half an emoji, which no file or database can hold. Offsets stay as they were."""
+    """Replace lone surrogates (half an emoji), which no file or database can hold. Offsets stay as they were."""
     if not text.isascii():
         try:
             text.encode()
@@ -98,7 +98,7 @@ def read_text(value: Any) -> str | None:
 
 
 def read_string(value: Any) -> str | None:
-    """From a column that may hold something else than text."""
+    """As `read_text`, but any other type of value counts as missing."""
     return read_text(value) if isinstance(value, str) else None
 
 

@@ -45,7 +45,7 @@ _RANKS = {
     for rank, equals in enumerate(names.split())
     for name in equals.split("=")
 }
-_TELLING_WORDS = {
+_TYPICAL_WORDS = {
     "title": re.compile(r"\b(?:title|headline)$"),
     "text": re.compile(r"\b(?:text|body|content)$"),
     "time": re.compile(r"^date\b|\b(?:date|datetime|timestamp)$"),
@@ -88,13 +88,13 @@ def match(keys: tuple[Any, ...], mapped: Mapped = ()) -> dict[str, list[list[Any
 
 
 def guesses(keys: tuple[Any, ...], mapped: Mapped) -> dict[str, Any]:
-    """For a field that has no known name, the one column, if there is just one, like "clean_text" or "Release Date"."""
+    """For each field that has no known column, the only column with a name like "clean_text" or "Release Date"."""
     found = match(keys, mapped)
     taken = {key for groups in found.values() for group in groups for key in group}
     spelled = {key: _in_words(key) for key in keys if key not in taken}
     guessed = {}
-    for field, telling in _TELLING_WORDS.items():
-        alike = [key for key, words in spelled.items() if telling.search(words)]
+    for field, typical in _TYPICAL_WORDS.items():
+        alike = [key for key, words in spelled.items() if typical.search(words)]
         if len(alike) == 1 and field not in found and field not in dict(mapped):
             guessed[field] = alike[0]
     return guessed

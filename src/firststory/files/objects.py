@@ -11,7 +11,7 @@ from firststory.files.cells import plain, quoted, well_formed
 from firststory.files.columns import NAMES, Mapped
 from firststory.files.formats.tables import unique_names
 from firststory.files.limits import STORY_CHARACTERS
-from firststory.files.rows import Place, Row, RowReader, Rows
+from firststory.files.rows import Position, Row, RowReader, Rows
 
 
 def is_polars(data: Any) -> bool:
@@ -59,28 +59,28 @@ def stories_in(data: Any, mapped: Mapped, day_first: bool | None) -> Iterator[St
     def items() -> Iterator[tuple[int, Any]]:
         return enumerate(frame_rows(data) if is_frame(data) else data, 1)
 
-    def again() -> Rows:
+    def reread() -> Rows:
         return ((number, item) for number, item in items() if isinstance(item, Mapping))
 
-    reader = RowReader("", mapped, day_first, again if is_frame(data) or isinstance(data, Sequence) else None)
+    reader = RowReader("", mapped, day_first, reread if is_frame(data) or isinstance(data, Sequence) else None)
     return (_story(reader, number, item) for number, item in items())
 
 
-def _story(reader: RowReader, place: Place, item: Any) -> Story:
+def _story(reader: RowReader, position: Position, item: Any) -> Story:
     if isinstance(item, dict | Mapping):
-        return reader.story(place, item)
+        return reader.story(position, item)
     if isinstance(item, Story):
         if _is_clean(item):
             return item
-        return RowReader().story(place, {field.name: getattr(item, field.name) for field in fields(item)})
-    if isinstance(item, str) or (place and plain(item) is None):  # a column of texts may have gaps
-        return RowReader().story(place, {"text": item})
+        return RowReader().story(position, {field.name: getattr(item, field.name) for field in fields(item)})
+    if isinstance(item, str) or (position and plain(item) is None):  # a column of texts may have gaps
+        return RowReader().story(position, {"text": item})
     if hasattr(item, "_asdict"):
-        return reader.story(place, item._asdict())
+        return reader.story(position, item._asdict())
     if hasattr(item, "keys"):  # a row of pandas or of sqlite3
-        return reader.story(place, dict(item))
+        return reader.story(position, dict(item))
     raise reader.error(
-        place, f"{quoted(item)} is not a story. Use a string, or a dict with keys from {', '.join(NAMES)}."
+        position, f"{quoted(item)} is not a story. Use a string, or a dict with keys from {', '.join(NAMES)}."
     )
 
 

@@ -101,7 +101,7 @@ def _remove_abandoned(folder: Path) -> None:
 
 @contextmanager
 def _locked(path: Path) -> Iterator[bool]:
-    """Whether the lock was had. It ends with its holder."""
+    """Yields whether it got the lock. The system releases a lock when its process dies."""
     if sys.platform == "win32":  # where an open file cannot be deleted anyway
         yield True
         return

@@ -17,9 +17,9 @@ from firststory.files.formats.json_values import Skimmed, unskimmed
 from firststory.files.limits import STORY_CHARACTERS
 
 Row = Mapping[Any, Any]
-Place = int | str
+Position = int | str
 """The number of a row, or its description."""
-Rows = Iterator[tuple[Place, Row]]
+Rows = Iterator[tuple[Position, Row]]
 Step = tuple[str, Any, Callable[[Any], Any], bool]
 """A field, its key, its reader, and whether a string needs no reading."""
 
@@ -38,8 +38,8 @@ READERS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def describe(place: Place) -> str:
-    return f"row {place}" if isinstance(place, int) else place
+def describe(position: Position) -> str:
+    return f"row {position}" if isinstance(position, int) else position
 
 
 class Layout(NamedTuple):
@@ -50,8 +50,8 @@ class Layout(NamedTuple):
     """The first step to give a value fills the field."""
     times: tuple[Any, ...]
     doubtful_times: frozenset[Any]
-    """Those whose value is passed over if it is no date."""
-    rivals: tuple[tuple[str, list[Any]], ...]
+    """Columns such as "data", whose value is ignored if it is not a date."""
+    equal_columns: tuple[tuple[str, list[Any]], ...]
 
 
 @lru_cache(maxsize=1024)
@@ -67,18 +67,18 @@ def layout_of(keys: tuple[Any, ...], mapped: Mapped, decoded: bool) -> Layout:
             is_html = field in TEXT_FIELDS and simplified(key).endswith("html")
             verbatim = decoded and not is_html and field in ("id", "title", "text")
             steps.append((field, key, cells.read_html if is_html else reader, verbatim))
-    vital = ("id", "title", "text", "time")
-    rivals = tuple((field, group) for field in vital for group in found.get(field, ())[:1] if len(group) > 1)
+    essential = ("id", "title", "text", "time")
+    equal_columns = tuple((field, group) for field in essential for group in found.get(field, ())[:1] if len(group) > 1)
     times = flat.get("time") or [key for field, key in guessed.items() if field == "time"]
     doubtful = frozenset(key for key in times if "time" in guessed or simplified(key) in DOUBTFUL_TIMES)
-    return Layout(frozenset([*found, *guessed]), tuple(steps), tuple(times), doubtful, rivals)
+    return Layout(frozenset([*found, *guessed]), tuple(steps), tuple(times), doubtful, equal_columns)
 
 
 class RowReader:
     """Reads the rows of one input.
 
-    `again` goes through all the rows once more, for the questions that only a whole column answers. A stream has
-    none, and is judged by its rows so far. `decoded` says that the strings come from bytes, and so are well formed.
+    `reread` gives all the rows again, to settle questions such as the order of day and month. A pipe has
+    none, so only its earlier rows count. `decoded` says that the strings come from bytes, and so are well formed.
     """
 
     def __init__(
@@ -86,23 +86,23 @@ class RowReader:
         name: str = "",
         mapped: Mapped = (),
         day_first: bool | None = None,
-        again: Callable[[], Iterable[tuple[Place, Row]]] | None = None,
+        reread: Callable[[], Iterable[tuple[Position, Row]]] | None = None,
         *,
         decoded: bool = False,
         file: str = "",
     ) -> None:
         self._file = file
-        self._name, self._mapped, self._again, self._decoded = name, mapped, again, decoded
+        self._name, self._mapped, self._reread, self._decoded = name, mapped, reread, decoded
         self._nested = [column for _, column in mapped if "." in str(column)]
         self._keys: tuple[Any, ...] | None = None
         self._layout: Layout
-        self._dates = DateColumn(day_first, self._all_times if again else None)
+        self._dates = DateColumn(day_first, self._all_times if reread else None)
 
-    def story(self, place: Place, row: Row) -> Story:
+    def story(self, position: Position, row: Row) -> Story:
         if self._nested or tuple(row) != self._keys:
-            row = self._adopt(place, row)
+            row = self._use_keys(position, row)
         layout = self._layout
-        fields: dict[str, Any] = {"time": self._time(place, row), "file": self._file}
+        fields: dict[str, Any] = {"time": self._time(position, row), "file": self._file}
         for field, key, read, verbatim in layout.steps:
             value = row[key]
             if value is None or field in fields:
@@ -111,47 +111,47 @@ class RowReader:
                 try:
                     value = read(value)
                 except InputError as error:
-                    raise self.error(place, error.message, key, error.remedy) from None
+                    raise self.error(position, error.message, key, error.remedy) from None
                 except RecursionError:
-                    raise self.error(place, "the value is nested too deeply. Flatten it.", key) from None
+                    raise self.error(position, "the value is nested too deeply. Flatten it.", key) from None
                 if value is None:
                     continue
             fields[field] = value
         story = Story(**fields)
-        if layout.rivals:
-            self._refuse_rivals(place, row)
+        if layout.equal_columns:
+            self._refuse_conflicts(position, row)
         if (size := len(story.title) + len(story.text)) > STORY_CHARACTERS:
             raise self.error(
-                place, f"the story has {size:,} characters, and the limit is {STORY_CHARACTERS:,}. Cut it."
+                position, f"the story has {size:,} characters, and the limit is {STORY_CHARACTERS:,}. Cut it."
             )
         return story
 
-    def time(self, place: Place, row: Row) -> datetime | None:
+    def time(self, position: Position, row: Row) -> datetime | None:
         if self._nested or tuple(row) != self._keys:
-            row = self._adopt(place, row)
-        return self._time(place, row)
+            row = self._use_keys(position, row)
+        return self._time(position, row)
 
-    def error(self, place: Place, problem: str, column: Any = None, remedy: Remedy | None = None) -> InputError:
-        where = ", ".join(filter(None, (self._name, describe(place), column and f"column {quoted(column)}")))
+    def error(self, position: Position, problem: str, column: Any = None, remedy: Remedy | None = None) -> InputError:
+        where = ", ".join(filter(None, (self._name, describe(position), column and f"column {quoted(column)}")))
         return InputError(f"{where}: {problem}" if where else problem, remedy)
 
-    def _adopt(self, place: Place, row: Row) -> Row:
+    def _use_keys(self, position: Position, row: Row) -> Row:
         row = self._flattened(row)
         first, self._keys = self._keys is None, tuple(row)
         self._layout = layout_of(self._keys, self._mapped, self._decoded)
-        if first and (problem := self._lack(self._layout.fields)):
+        if first and (problem := self._missing_column(self._layout.fields)):
             # JSON leaves out what is empty, so the first row need not show every column.
             seen = set(self._layout.fields)
-            for _, other in self._again() if self._again else ():
+            for _, other in self._reread() if self._reread else ():
                 seen |= layout_of(tuple(self._flattened(other)), self._mapped, self._decoded).fields
-                if not (problem := self._lack(seen)):
+                if not (problem := self._missing_column(seen)):
                     return row
             names = ", ".join(map(quoted, self._keys[:20])) or "none"
             message = f"{problem.message} The columns are {names}."
-            raise self.error("" if self._again else place, message, remedy=problem.remedy)
+            raise self.error("" if self._reread else position, message, remedy=problem.remedy)
         return row
 
-    def _lack(self, fields: frozenset[str] | set[str]) -> InputError | None:
+    def _missing_column(self, fields: frozenset[str] | set[str]) -> InputError | None:
         for field, column in self._mapped:
             if column != "" and field not in fields:
                 remedy = Remedy("Name one of those", Option("columns", {field: "COLUMN"}))
@@ -172,14 +172,14 @@ class RowReader:
                 row = {column: value, **row}
         return row
 
-    def _refuse_rivals(self, place: Place, row: Row) -> None:
-        for field, keys in self._layout.rivals:
+    def _refuse_conflicts(self, position: Position, row: Row) -> None:
+        for field, keys in self._layout.equal_columns:
             if len({str(value) for key in keys if (value := cells.plain(row[key])) not in (None, "")}) > 1:
                 names = " and ".join(map(quoted, keys))
                 remedy = Remedy("Choose one", Option("columns", {field: str(keys[0])[:60]}))
-                raise self.error(place, f"{names} could each be the {field}.", remedy=remedy)
+                raise self.error(position, f"{names} could each be the {field}.", remedy=remedy)
 
-    def _time(self, place: Place, row: Row) -> datetime | None:
+    def _time(self, position: Position, row: Row) -> datetime | None:
         clock = None
         for key in self._layout.times:
             value = row[key]
@@ -187,7 +187,7 @@ class RowReader:
                 value = unskimmed(value)
             if (moment := iso_time(value)) and not clock:
                 return moment
-            if isinstance(value, bool):  # "published" may only say whether
+            if isinstance(value, bool):  # "published" may be a yes or no
                 continue
             if len(self._layout.times) > 1 and is_clock(value):  # the day has a column of its own
                 clock = value
@@ -197,10 +197,10 @@ class RowReader:
                     return parse_time(f"{moment.date()} {clock}") if clock and not moment.hour else moment
             except CellError as error:
                 if isinstance(error, AmbiguousDateError) or key not in self._layout.doubtful_times:
-                    raise self.error(place, error.message, key, error.remedy) from None
+                    raise self.error(position, error.message, key, error.remedy) from None
         return None
 
     def _all_times(self) -> Iterator[list[Any]]:
-        for _, row in self._again() if self._again else ():
+        for _, row in self._reread() if self._reread else ():
             row = self._flattened(row)
             yield [row[key] for key in layout_of(tuple(row), self._mapped, self._decoded).times]

@@ -81,9 +81,9 @@ class Source:
         # Feeds and documents have no columns to map, but their fields can be switched off.
         has_columns = self.format not in ("feed", "html", "text", "lines")
         mapped = tuple((field, column) for field, column in self._settings.mapped if has_columns or not column)
-        again = None if self.live else self.rows
+        reread = None if self.live else self.rows
         return RowReader(
-            self._name, mapped, self._settings.day_first, again, decoded=True, file=well_formed(self._name)
+            self._name, mapped, self._settings.day_first, reread, decoded=True, file=well_formed(self._name)
         )
 
     def rows(self, *, skim: bool = False) -> Rows:

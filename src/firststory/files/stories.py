@@ -1,4 +1,4 @@
-"""What `read` gives: stories that can be gone through more than once."""
+"""What `read` gives: stories that can be iterated more than once."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
@@ -17,7 +17,7 @@ from firststory.files.file_types import FORMATS
 from firststory.files.objects import snapshot_of, stories_in
 from firststory.files.sources import Settings, sources_in
 from firststory.files.streams import STDIN, suffix_of
-from firststory.files.time_order import merged, time_order
+from firststory.files.time_order import merged, time_order, timestamps
 
 T = TypeVar("T")
 
@@ -59,13 +59,13 @@ class Stories:
         if self.frame is None:
             return self
         rows = list(numbered(self._rows))
-        return [rows[row] for row in self._arrivals]
+        return [rows[row] for row in self._time_order]
 
     def as_given(self, streamed: Sequence[T]) -> Sequence[T]:
         """Put one answer for each story of `as_stream` back in the order of the rows."""
         if self.frame is None:
             return streamed
-        by_row = dict(zip(self._arrivals, streamed, strict=True))
+        by_row = dict(zip(self._time_order, streamed, strict=True))
         return [by_row[row] for row in range(len(streamed))]
 
     @cached_property
@@ -73,8 +73,8 @@ class Stories:
         return list(stories_in(self.frame, self._settings.mapped, self._settings.day_first))
 
     @cached_property
-    def _arrivals(self) -> list[int]:
-        return time_order(self._rows)
+    def _time_order(self) -> list[int]:
+        return list(time_order(timestamps(self._rows)).tolist())
 
     def _repr_html_(self) -> str | None:
         if not self.repeatable:
@@ -84,8 +84,8 @@ class Stories:
 
 
 def numbered(stories: Iterable[Story]) -> Iterator[Story]:
-    """A story that has no id gets its place, from 1."""
-    return (replace(story, id=place) if story.id is None else story for place, story in enumerate(stories, 1))
+    """A story that has no id gets its position, counted from 1."""
+    return (replace(story, id=position) if story.id is None else story for position, story in enumerate(stories, 1))
 
 
 def _paths_in(inputs: Sequence[Any]) -> list[Path] | None:

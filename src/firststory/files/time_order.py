@@ -4,16 +4,20 @@ import heapq
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from datetime import UTC
 from operator import itemgetter
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import msgspec
 
 from firststory.core.story import Story
 from firststory.files.sources import Source
 
+if TYPE_CHECKING:  # commands that only read the store import this, and must start quickly
+    from firststory.kernels.compiler import Array
+
 Keyed = tuple[float, int, int, Story]
-"""Time, file and row, which no two stories share, and the story."""
+"""A story after its sort key: time, file and row."""
 
 HELD_CHARACTERS = 16_000_000
 STORY_OVERHEAD = 600
@@ -24,21 +28,22 @@ BEFORE_ALL = -1e18
 def merged(sources: Sequence[Source]) -> Iterator[Story]:
     """A file that is in order is streamed. The others are sorted together, on disk if they are large."""
     with ExitStack() as cleanup:
-        pile = Pile(cleanup)
+        sorter = ExternalSorter(cleanup)
         streamed: list[tuple[Source, int, float]] = []
         latest = BEFORE_ALL
         for rank, source in enumerate(sources):
+            # Sorting a small file costs less than reading it twice.
+            is_large = 4 * source.size > sorter.room and len(streamed) < OPEN_FILES
             if source.live:
                 streamed.append((source, rank, latest))
-            # Sorting a small file costs less than reading it twice.
-            elif 4 * source.size > pile.room and len(streamed) < OPEN_FILES and (end := _end_if_sorted(source, latest)):
+            elif is_large and (end := _end_if_sorted(source, latest)) is not None:
                 streamed.append((source, rank, latest))
-                latest = end[0]
+                latest = end
             else:
                 for keyed in _keyed(source.stories(), rank, latest):
-                    pile.add(keyed)
+                    sorter.add(keyed)
                     latest = keyed[0]
-        runs = pile.runs()
+        runs = sorter.runs()
         if len(streamed) == 1 and not runs:
             yield from streamed[0][0].stories()
         else:
@@ -46,13 +51,24 @@ def merged(sources: Sequence[Source]) -> Iterator[Story]:
             yield from map(itemgetter(3), heapq.merge(*runs, *streams))
 
 
-def time_order(stories: Iterable[Story]) -> list[int]:
-    """The places of some stories, oldest first."""
-    return [row for _, _, row, _ in sorted(_keyed(stories, 0, BEFORE_ALL))]
+def timestamps(stories: Iterable[Story]) -> "Array":
+    """NaN for an undated story."""
+    import numpy as np
+
+    times = (story.time for story in stories)
+    return np.array([time.replace(tzinfo=time.tzinfo or UTC).timestamp() if time else np.nan for time in times])
 
 
-class Pile:
-    """Stories to be sorted. What does not fit in memory goes to one temporary file, as sorted runs."""
+def time_order(times: "Array") -> "Array":
+    """The indexes of these `timestamps`, oldest first. An undated story takes the time of the one before."""
+    import numpy as np
+
+    last_dated = np.maximum.accumulate(np.arange(1, len(times) + 1) * ~np.isnan(times))
+    return np.argsort(np.append(-np.inf, times)[last_dated], kind="stable")
+
+
+class ExternalSorter:
+    """Sorts stories. What does not fit in memory goes to one temporary file, as sorted runs."""
 
     def __init__(self, cleanup: ExitStack) -> None:
         self.room = HELD_CHARACTERS
@@ -92,14 +108,15 @@ def _read_run(file: IO[bytes], offset: int, length: int) -> Iterator[Keyed]:
 
 
 def _keyed(stories: Iterable[Story], rank: int, time: float) -> Iterator[Keyed]:
-    """An undated story sorts with the one before it, which for the first of a file is the last of the file before."""
+    """An undated story sorts with the one before it, even if that is in the previous file."""
     for row, story in enumerate(stories):
         if story.time is not None:
             time = story.time.timestamp()
         yield time, rank, row, story
 
 
-def _end_if_sorted(source: Source, time: float) -> tuple[float] | None:
+def _end_if_sorted(source: Source, time: float) -> float | None:
+    """The time of a file's last story, or None if the file is out of order."""
     previous = -math.inf
     for moment in source.times():
         if moment is not None:
@@ -107,4 +124,4 @@ def _end_if_sorted(source: Source, time: float) -> tuple[float] | None:
         if time < previous:
             return None
         previous = time
-    return (time,)
+    return time

@@ -4,7 +4,7 @@ import io
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import msgspec
 
@@ -14,9 +14,19 @@ from firststory.store.database import Database
 from firststory.store.jobs import Job
 
 if TYPE_CHECKING:
+    from firststory.analysis.analyzer import OwnPlaces
     from firststory.analysis.places import Gazetteer
+    from firststory.detection.linker.model import Model
 
 _WITH_FILES = ("model", "places")
+
+
+class StoreOptions(TypedDict, total=False):
+    encoder: str | None
+    model: "Model | str | PathLike[str] | None"
+    places: "OwnPlaces | None"
+    granularity: float | None
+    window: int | None
 
 
 def configure(db: Database, given: dict[str, Any]) -> dict[str, Any]:

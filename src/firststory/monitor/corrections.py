@@ -28,7 +28,8 @@ class Corrections:
         return Records(correction for correction, _ in corrections.history(self._db))
 
     def merge(self, merged: Iterable[int] | int, *, into: int) -> Correction:
-        """The merged events' ids then lead to `into`."""
+        """Move the stories `moved` to the event `to`."""
+        """Move all stories of the `merged` events to the event `into`. The old ids then redirect to it."""
         with self._db.writing():
             target = events.resolve(self._db, into)
             others = sorted({events.resolve(self._db, event) for event in each(merged)} - {target})
@@ -54,6 +55,7 @@ class Corrections:
             return self._move("split", numbers, event, description)
 
     def move(self, moved: Iterable[StoryRef] | StoryRef, *, to: int) -> Correction:
+        """Move the stories `moved` to the event `to`."""
         chosen = self._numbers(moved)
         with self._db.writing():
             target = events.resolve(self._db, to)
@@ -72,7 +74,7 @@ class Corrections:
             return corrections.log(self._db, self._clock(), "rename", event, f"Renamed event {event}", before)
 
     def undo(self, correction: int | None = None) -> Correction:
-        """The latest correction that stands, or the one given. Stories that came after a merge stay put."""
+        """Undo this correction, or else the latest. Stories that arrived after a merge stay where they are."""
         db = self._db
         with db.writing():
             undone, before = self._undoable(correction)
@@ -112,7 +114,7 @@ class Corrections:
         origins = stories.events_of(self._db, numbers)
         before = {"events": [event, *set(origins.values())], "stories": list(origins.items())}
         corrections.move(self._db, numbers, event)
-        # An event that gains sources by a merge was seen by whoever merged it.
+        # No alert for an event that gains sources by a merge: whoever merged it has seen it.
         watch_rules.settle(self._db, watch_rules.rules(self._db), [event], (), self._clock())
         return corrections.log(self._db, self._clock(), kind, event, description, before)
 

@@ -23,7 +23,7 @@ from firststory.store.jobs import Job
 
 _FORGOTTEN_SOURCES = "forgotten sources"
 _RESUME_WAIT_SECONDS = 0.5
-"""For readers. Every program that opens the store tries, so a long read must not hold them all up."""
+"""How long to wait for readers. Every program that opens the store tries, so a long read must not hold them all up."""
 
 
 @contextmanager
@@ -35,7 +35,7 @@ def erasing(db: Database, rewrite_snapshots: Callable[[], None]) -> Iterator[Non
 
 
 def resume(db: Database) -> list[str]:
-    """Finish what a killed program left, unless a living one is at it. Returns why that failed, if it did."""
+    """Finish the erasure that a killed program began, unless another is running. Returns any errors."""
     if jobs.progress(db, Job.SCRUB) is None:
         return []
     try:

@@ -1,11 +1,11 @@
-"""Fetches, decides and sends side by side. The stages meet only in the store's inbox and outbox."""
+"""Fetches, decides and sends side by side. The stages share only the store's inbox and outbox."""
 
 import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -13,8 +13,8 @@ from firststory.core.errors import FirstStoryError, OptionError
 from firststory.monitor.alerts.outbox import Senders
 from firststory.monitor.feeds.rounds import Rounds
 from firststory.monitor.feeds.subscriptions import Polled, feed_record, subscribed
-from firststory.monitor.ingest.inbox import Drained, SetAside, drain_inbox
-from firststory.monitor.ingest.inputs import Ingested
+from firststory.monitor.ingest.inbox import InboxResult, SetAside, drain_inbox
+from firststory.monitor.ingest.results import Ingested
 from firststory.store import inbox
 from firststory.store.database import Database
 from firststory.store.feeds import FeedRow
@@ -51,23 +51,23 @@ class Pipeline:
         self,
         db: Database,
         clock: Callable[[], float],
-        intake: Callable[[], "Writer"],
-        rest: Callable[[], None],
+        writer: Callable[[], "Writer"],
+        on_idle: Callable[[], None],
         stop: threading.Event,
         every: float,
         deadline: float,
     ) -> None:
-        """`rest` is called whenever nothing is left to decide."""
+        """`on_idle` is called whenever nothing is left to decide."""
         if not (every > 0 and 0 < deadline < 1e6):
             raise OptionError(f"every is {every} and deadline {deadline}. Give both as seconds above 0.")
-        self._db, self._clock, self._intake, self._rest, self._stop = db, clock, intake, rest, stop
+        self._db, self._clock, self._writer, self._on_idle, self._stop = db, clock, writer, on_idle, stop
         self._every, self._deadline = every, deadline
         self._wake, self._closing, self._resources = threading.Event(), threading.Event(), ExitStack()
         self._senders = Senders(db, clock, self._stopped)
         self._decider = ThreadPoolExecutor(1, "decider")
         self._rounds = Rounds()
         self._fetches: dict[int, tuple[FeedRow, Future[Update | Failed]]] = {}
-        self._drain: Future[Drained] | None = None
+        self._drain: Future[InboxResult] | None = None
         self._released = 0
         """The inbox's rows up to this id may be decided."""
         self._is_drain_due = True
@@ -103,7 +103,7 @@ class Pipeline:
         return self._take_report()
 
     def run(self, report: Callable[[PollReport], None]) -> None:
-        next_tick, told_error = 0.0, ""
+        next_tick, reported_error = 0.0, ""
         while not self._stopped():
             if time.monotonic() >= next_tick:
                 next_tick = time.monotonic() + min(self._every, TICK)
@@ -115,9 +115,9 @@ class Pipeline:
             # Feeds are reported together with their stories.
             if self._errors or not (self._drain or self._rounds.holds_items()):
                 polled = self._take_report()
-                if polled != PollReport(error=told_error):
+                if polled != PollReport(error=reported_error):
                     report(polled)
-                told_error = polled.error
+                reported_error = polled.error
             self._wait()
 
     @cached_property
@@ -135,7 +135,7 @@ class Pipeline:
         self._wake.clear()
 
     def _attempt(self, stage: Callable[[], bool]) -> None:
-        """A stage that fails rests for a while, and the others go on. Its error stands until it gets something done."""
+        """A stage that fails is paused for a while, and the others go on. Its error is reported until it succeeds."""
         if stage not in self._errors or time.monotonic() >= self._errors[stage][1]:
             try:
                 if stage():
@@ -171,20 +171,19 @@ class Pipeline:
         if finished := self._drain if self._drain and self._drain.done() else None:
             self._drain = None
             (ingested, set_aside), report = finished.result(), self._report
-            ingested, set_aside = _sum(report.ingested, ingested), report.set_aside + set_aside
-            self._report = replace(report, ingested=ingested, set_aside=set_aside)
+            self._report = replace(report, ingested=report.ingested + ingested, set_aside=report.set_aside + set_aside)
         if self._is_drain_due and not (self._drain or self._stopped()):
             self._is_drain_due = False
             self._drain = self._decider.submit(self._drain_inbox, self._released, self._rounds.holds_items())
             self._drain.add_done_callback(lambda _: self._wake.set())
         return finished is not None
 
-    def _drain_inbox(self, last: int, expects_more: bool) -> Drained:
+    def _drain_inbox(self, last: int, expects_more: bool) -> InboxResult:
         if expects_more:
-            self._intake().load()  # while the items wait for slower feeds
-        drained = drain_inbox(self._db, self._intake, last, self._clock, self._stopped, self._senders.start)
+            self._writer().load()  # while the items wait for slower feeds
+        drained = drain_inbox(self._db, self._writer, last, self._clock, self._stopped, self._senders.start)
         if not self._stopped():
-            self._rest()
+            self._on_idle()
         return drained
 
     def _send(self) -> bool:
@@ -202,7 +201,3 @@ class Pipeline:
         report, self._report = self._report, PollReport()
         error = next((error for error, _ in self._errors.values()), "")
         return replace(report, feeds=tuple(sorted(report.feeds, key=lambda one: one.feed.id)), error=error)
-
-
-def _sum(first: Ingested, second: Ingested) -> Ingested:
-    return Ingested(*(getattr(first, one.name) + getattr(second, one.name) for one in fields(Ingested)))

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from firststory.core.batches import batched
 from firststory.core.records import Records
@@ -16,7 +16,7 @@ from firststory.monitor.feeds.gaps import SET_ASIDE
 from firststory.monitor.feeds.subscriptions import DEADLINE, EVERY, Feeds, subscribed
 from firststory.monitor.ingest import inputs
 from firststory.monitor.ingest.calendar import Run
-from firststory.monitor.ingest.inputs import Ingested, Receipt
+from firststory.monitor.ingest.results import Ingested, Receipt
 from firststory.monitor.pipeline import Pipeline
 from firststory.monitor.pipeline import PollReport as PollReport
 from firststory.monitor.queries.filters import When, seconds
@@ -28,6 +28,7 @@ from firststory.store import inbox
 from firststory.store import watches as stored_watches
 
 if TYPE_CHECKING:
+    from firststory.files import StoryInput
     from firststory.monitor.ingest.writer import Writer
 
 _STARTING = threading.Lock()
@@ -36,7 +37,7 @@ _STARTING = threading.Lock()
 class Monitor(Reader):
     """A news monitor on an SQLite file. Any number of threads may share one, and any number of processes the file."""
 
-    _intake: "Writer | None" = None
+    _writer: "Writer | None" = None
 
     @cached_property
     def feeds(self) -> Feeds:
@@ -50,10 +51,13 @@ class Monitor(Reader):
     def corrections(self) -> Corrections:
         return Corrections(self._db, self._clock)
 
-    def ingest(self, stories: Any, *, backfill: bool = False, alerts: bool | None = None) -> Ingested:
-        """Store and decide a file, a data frame, or dicts and `Story` objects. What the store has is skipped.
+    def ingest(self, stories: "StoryInput", *, backfill: bool = False, alerts: bool | None = None) -> Ingested:
+        """Store and decide stories. Those that the store already has are skipped.
 
-        Old stories are a backfill even without `backfill`. Only the last three days' alert, unless `alerts` says.
+        Args:
+            stories: A file, a data frame, or dicts and `Story` objects.
+            backfill: Decide them apart from the live stream, without alerts. Old stories are always treated so.
+            alerts: Whether they may raise alerts. By default, only those of the last three days may.
         """
         from firststory.files import as_stories
 
@@ -67,7 +71,7 @@ class Monitor(Reader):
         alerts: bool | None = None,
         progress: Callable[[int], None] = lambda count: None,
     ) -> Ingested:
-        """Each batch is committed before `progress` is told its size. Alerts are sent meanwhile."""
+        """As `ingest`, for lists of stories. `progress` is called with the size of each once it is committed."""
 
         def done(count: int, alerted: bool) -> None:
             if alerted:
@@ -75,19 +79,21 @@ class Monitor(Reader):
             progress(count)
 
         with Senders(self._db, self._clock) as senders:
-            ingested = inputs.ingest(self._db, self._started(), batches, Run(backfill, alerts), done)
+            ingested = inputs.ingest(self._get_writer(), batches, Run(backfill, alerts), done)
         senders.collect()
         return ingested
 
-    def post(self, stories: Any, *, alerts: bool | None = None) -> Records[Receipt]:
-        """Store stories that arrive now, and give their decisions once they are on the disk.
+    def post(self, stories: "StoryInput | Story | dict[str, Any]", *, alerts: bool | None = None) -> Records[Receipt]:
+        """Store stories that arrive now, and return their decisions once they are on the disk.
 
-        A broken story refuses them all. Alerts wait for `run` or `deliver`, so that a slow service delays no answer.
+        Args:
+            stories: One story or several. If any is broken, none is stored.
+            alerts: As for `ingest`. They are sent by `run` or `deliver`, so that a slow service delays no answer.
         """
         from firststory.files import as_stories
 
         posted = list(as_stories([stories] if isinstance(stories, dict | Story) else stories))
-        return inputs.post(self._db, self._started(), posted, Run(alerts=alerts), self._clock())
+        return inputs.post(self._db, self._get_writer(), posted, Run(alerts=alerts), self._clock())
 
     def poll(
         self,
@@ -100,7 +106,12 @@ class Monitor(Reader):
     ) -> PollReport:
         """Fetch feeds once, decide their new items in order of time, and send the alerts.
 
-        With `due`, feeds and alerts wait for `every` seconds or for their back-off. Retry-After always holds.
+        Args:
+            feeds: Ids or addresses. By default, all feeds.
+            due: Skip the feeds and alerts that are not due yet. A server's Retry-After is always obeyed.
+            every: The seconds after which a feed is due again.
+            deadline: The seconds that one request may take.
+            stop: Set this to end the poll early.
         """
         now = self._clock()
         wanted = None if feeds is None else {self.feeds.get(feed).id for feed in each(feeds)}
@@ -118,9 +129,13 @@ class Monitor(Reader):
         deadline: float = DEADLINE,
         report: Callable[[PollReport], None] = lambda report: None,
     ) -> None:
-        """Poll due feeds and send due alerts until `stop` is set.
+        """Keep polling the feeds and sending the alerts that are due.
 
-        `report` hears of what was polled, decided or not delivered, and when an error begins and ends.
+        Args:
+            stop: Set this to end the run.
+            every: The seconds between two polls of a feed.
+            deadline: The seconds that one request may take.
+            report: Called with what was polled, decided or not delivered, and when an error begins or ends.
         """
         with self._pipeline(stop, every, deadline) as pipeline:
             pipeline.run(report)
@@ -140,47 +155,58 @@ class Monitor(Reader):
 
     def warm_up(self) -> None:
         """Load the detector now, rather than when the first story arrives."""
-        self._started().load()
+        self._get_writer().load()
 
     def mark_read(self, cursor: int | None = None) -> None:
-        """The next digest starts after this cursor, or from now."""
+        """Start the next digest after `cursor`, a story's number. By default, after the latest story."""
         with self._db.writing():
             last = self.cursor()
             self._db.set("read", {"cursor": last if cursor is None else min(cursor, last), "time": self._clock()})
 
     def prune(self, before: When) -> int:
-        """Drop the text of stories older than this. Their titles, decisions, places and names stay."""
+        """Drop the text of stories older than `before`, and count them. Titles, decisions, places and names stay."""
         with erasure.erasing(self._db, self._rewrite_snapshots):
             return stored_erasure.prune(self._db, seconds(before, self._clock()))
 
     def forget(self, stories: Iterable[StoryRef] | StoryRef = (), *, source: str | None = None) -> int:
-        """Remove stories, or all of a source's, from the text, the index and the detector. It cannot be undone."""
+        """Remove stories from the store, its index and its detector for good, and return how many.
+
+        Args:
+            stories: Their numbers, ids or links.
+            source: A publisher, all of whose stories are removed.
+        """
         with erasure.erasing(self._db, self._rewrite_snapshots):
             return erasure.forget(self._db, stories, source)
 
-    def configure(self, **options: Any) -> dict[str, Any]:
-        """Set options of `Detector` for all who use the store, and return them. None takes one back.
+    def configure(self, **options: Unpack[configuration.StoreOptions]) -> dict[str, Any]:
+        """Set the detector's options for every program that uses the store, and return all that are set.
 
-        The store keeps its own copy of a `model` and of `places`. The detector is rebuilt from the stored stories, and
-        past decisions stand.
+        The detector is rebuilt from the stored stories, and past decisions stand. None restores an option's default.
+
+        Args:
+            encoder: Adds sentence vectors: "minilm" or "multilingual".
+            model: What `train` made, or its file. The store keeps a copy.
+            places: Your own places, as dicts or a file. The store keeps a copy.
+            granularity: Above 0 events get finer, and below it coarser.
+            window: How many of the latest stories are remembered.
         """
-        values = configuration.configure(self._db, options)
+        values = configuration.configure(self._db, dict(options))
         upgrade.finish_jobs(self._db)
         return values
 
     def _rewrite_snapshots(self) -> None:
-        self._started().rewrite_snapshots()
+        self._get_writer().rewrite_snapshots()
 
     def _pipeline(self, stop: threading.Event, every: float, deadline: float) -> Pipeline:
-        def rest() -> None:
-            if self._intake:
-                self._intake.rest()
+        def on_idle() -> None:
+            if self._writer:
+                self._writer.release()
 
-        return Pipeline(self._db, self._clock, self._started, rest, stop, every, deadline)
+        return Pipeline(self._db, self._clock, self._get_writer, on_idle, stop, every, deadline)
 
-    def _started(self) -> "Writer":
+    def _get_writer(self) -> "Writer":
         from firststory.monitor.ingest.writer import Writer
 
         with _STARTING:
-            self._intake = self._intake or Writer(self._db, self._clock)
-            return self._intake
+            self._writer = self._writer or Writer(self._db, self._clock)
+            return self._writer

@@ -1,4 +1,4 @@
-"""Does the work on every story that a migration or new places asked for. Each batch is committed with its position."""
+"""Reindexes or reanalyses every story after a migration or new places. An interrupted job resumes where it stopped."""
 
 import logging
 import time

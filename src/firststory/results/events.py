@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from firststory.core.errors import InputError, NotFoundError, OptionError
 from firststory.files import Stories
-from firststory.files.time_order import time_order
+from firststory.files.time_order import time_order, timestamps
 from firststory.results.base import Results, StoryRecord
 from firststory.results.figures import Event, Target, check_target
 
@@ -92,5 +92,5 @@ class Events(Results[R]):
         for id in ids:
             own = list(islice(stories, len(members[id])))
             storyline = self._records[members[id][0]].storyline
-            chosen.append(Event(id, storyline, [own[at] for at in time_order(own)], members[id]))
+            chosen.append(Event(id, storyline, [own[at] for at in time_order(timestamps(own))], members[id]))
         return chosen

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from firststory.core.errors import InputError
 from firststory.files import read_batches
 from firststory.monitor.feeds.subscriptions import Subscribed
-from firststory.monitor.ingest.inputs import Ingested
+from firststory.monitor.ingest.results import Ingested
 from firststory.web.site import Site
 
 _BATCH = 128

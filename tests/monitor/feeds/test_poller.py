@@ -276,7 +276,7 @@ def test_passwords_are_sent_but_never_shown(monitor, server):
 
 def test_what_was_fetched_survives_a_crash_before_it_is_decided(monitor, server, monkeypatch):
     with monkeypatch.context() as patched, pytest.raises(TypeError):
-        patched.setattr(monitor, "_started", None)
+        patched.setattr(monitor, "_get_writer", None)
         polled(monitor, server, rss(COMET))
     server.serve("/feed", rss())
     assert Monitor(monitor.path).poll().ingested.stored == 1

@@ -25,7 +25,7 @@ from firststory.monitor.ingest import analyzer, writer
 db, stories = sys.argv[1], list(firststory.read(sys.argv[2]))
 ready = analyzer.BatchAnalyzer(analyzer.Options({}, {}), {})
 ready.analyze(stories)
-writer.BatchAnalyzer, writer.SAVE_AT_WORK = lambda *options: ready, 100_000
+writer.BatchAnalyzer, writer.SAVE_WHEN_BUSY = lambda *options: ready, 100_000
 chance = random.Random(0)
 for kill in range(20):
     reading, writing = os.pipe()

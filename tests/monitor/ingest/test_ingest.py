@@ -10,6 +10,7 @@ from firststory import Story
 from firststory.core.errors import InputError, OptionError
 from firststory.monitor import Monitor
 from firststory.monitor.ingest import detectors, writer
+from firststory.monitor.ingest.detectors import StoreDetector
 
 FIRE = {
     "id": "mill-fire",
@@ -171,7 +172,14 @@ def test_new_options_rebuild_the_detector_and_past_decisions_stand(monitor):
     stories = stream(100)
     monitor.ingest(stories[:50])
     before = decisions(monitor.all_stories())
+    monitor._writer.save(1)
+
+    def stories_in_snapshot():
+        return StoreDetector(monitor._db, 0, monitor._writer._current_analyzer())._position.story
+
+    assert stories_in_snapshot() == 50
     Monitor(monitor.path).configure(granularity=10)
+    assert stories_in_snapshot() == 0
     finer = monitor.ingest(stories).first_stories
     assert decisions(monitor.all_stories())[:50] == before
     assert finer > sum(decision.new for decision in firststory.detect(stories)[50:])

@@ -1,7 +1,7 @@
 """`firststory status`, `check`, `backup`, `prune`, `forget` and `configure`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -93,7 +93,7 @@ def configure(
     reset: Annotated[bool, Option("--reset", help="Go back to the defaults first.")] = False,
 ) -> None:
     """Set or show the options of the store's detector. Past decisions stand."""
-    given = {"encoder": encoder, "model": model, "places": places, "granularity": granularity}
+    given: dict[str, Any] = {"encoder": encoder, "model": model, "places": places, "granularity": granularity}
     with open_store(db, create=True) as monitor:
         cleared = dict.fromkeys(monitor.configure() if reset else ())
         now = monitor.configure(**cleared | {name: value for name, value in given.items() if value is not None})

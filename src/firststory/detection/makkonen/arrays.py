@@ -10,7 +10,7 @@ from firststory.kernels.compiler import Array
 HEURISTIC, SKEW, COSINE, COSINE_CLASSES = range(4)
 
 MOST_EXPRESSIONS = 200
-"""A story keeps its first so many distinct places, and as many times. A cover matrix costs the square of this."""
+"""A story keeps this many distinct places, and as many times. A cover matrix costs the square of this."""
 CATEGORY = 255
 """The kind of a feature that stands for one of the story's categories."""
 
@@ -24,15 +24,15 @@ TOTALS: the sum of each class's weights, or for cosines of their squares.
 PRODUCTS: for cosines, each class's dot product with the story that lies PARTNER rows earlier.
 """
 
-TALLY = np.dtype([("last", "i4"), ("part", "f4"), ("counted", "i4"), ("sum", "f4")], align=True)
-"""A story that the search came upon. It is `part` of the event whose sum is kept in the row `last`.
+STORY_SUM = np.dtype([("last", "i4"), ("part", "f4"), ("counted", "i4"), ("sum", "f4")], align=True)
+"""A story that the search has found. `part` is its weight in its event, whose sum is kept in the row `last`.
 
 `counted` is the latest feature of the current story that the sum includes. Between searches `part` is zero.
 """
 CANDIDATE = np.dtype([("first", "i4"), ("last", "i4"), ("similarities", "f8", CLASSES)])
 """An event, as the rows of the two stories that stand for it."""
-NOTE = np.dtype([("stamp", "i4"), ("row", "i4"), ("slot", "i4"), ("weight", "f4")])
-"""Of a term. `Covers.rows` has it at `row` if `stamp` is the current story's position plus one.
+TERM_CACHE = np.dtype([("stamp", "i4"), ("row", "i4"), ("slot", "i4"), ("weight", "f4")])
+"""Where a term's cover row is cached: at `row` of `Covers.rows`, if `stamp` is the story's position plus one.
 
 `slot` is where `Covers.terms` last had it, and `weight` is room for a dot product.
 """
@@ -46,17 +46,17 @@ class Covers(NamedTuple):
     best: Array
     weights: Array
     rows: Array  # a cache: many events name one place or day, and its row of the matrix is the same in each
-    routes: Array  # this and the next: see `formulas.best_path`
+    paths: Array  # this and the next: see `formulas.best_path`
     bounds: Array
 
 
-class Space(NamedTuple):
+class SearchArrays(NamedTuple):
     counts: Array
-    tallies: Array  # by story row
-    middles: Array  # the rows met that are neither first nor last in their event
+    sums: Array  # by story row
+    middles: Array  # the rows found that are neither first nor last in their event
     candidates: Array
-    promises: Array  # by candidate: zero to drop it
-    notes: Array  # by term
+    estimates: Array  # by candidate: zero to drop it
+    term_cache: Array  # by term
 
 
 class Categories(NamedTuple):
@@ -84,6 +84,6 @@ class MakkonenContext(NamedTuple):
     scoring: Scoring
     threshold: float
     categories: Categories
-    space: Space
+    space: SearchArrays
     covers: Covers
     copies_count: bool = True

@@ -36,12 +36,12 @@ def common_path(path: Array, other: Array) -> float:
 
 
 @step
-def best_path(routes: Array, bounds: Array, place: int, other: int) -> float:
-    """Equation 6 for two rows of the gazetteer. Place `p` has the paths `routes[bounds[p] : bounds[p + 1]]`."""
+def best_path(paths: Array, bounds: Array, place: int, other: int) -> float:
+    """Equation 6 for two rows of the gazetteer. Place `p` has the paths `paths[bounds[p] : bounds[p + 1]]`."""
     best = 0.0
-    for route in range(bounds[place], bounds[place + 1]):
-        for other_route in range(bounds[other], bounds[other + 1]):
-            best = max(best, common_path(routes[route], routes[other_route]))
+    for path in range(bounds[place], bounds[place + 1]):
+        for other_path in range(bounds[other], bounds[other + 1]):
+            best = max(best, common_path(paths[path], paths[other_path]))
     return best
 
 

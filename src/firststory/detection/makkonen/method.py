@@ -23,7 +23,7 @@ from firststory.kernels.keys import keys_of, offsets
 
 
 @lru_cache(maxsize=2)
-def routes_of(gazetteer: Gazetteer) -> tuple[Array, Array]:
+def all_paths(gazetteer: Gazetteer) -> tuple[Array, Array]:
     """Every path of every place, and the bounds of each place's own. A river has one through each of its countries."""
     other_bounds, others = gazetteer.other_paths
     places = np.arange(len(other_bounds), dtype=np.int32)
@@ -47,7 +47,9 @@ class Makkonen(TaggedMethod):
             self.threshold = fitted_threshold(self.name)
         check_number("threshold", self.threshold, 0)
         self._threshold = float(self.threshold)
-        self.space = r.Space(*(np.zeros(1, dtype) for dtype in (r.COUNTS, r.TALLY, "i4", r.CANDIDATE, "f4", r.NOTE)))
+        self.space = r.SearchArrays(
+            *(np.zeros(1, dtype) for dtype in (r.COUNTS, r.STORY_SUM, "i4", r.CANDIDATE, "f4", r.TERM_CACHE))
+        )
 
     def scoring(self) -> r.Scoring:
         raise NotImplementedError
@@ -55,7 +57,7 @@ class Makkonen(TaggedMethod):
     def analyzer(self) -> Analyzer:
         analyzer, listed = super().analyzer(), 3 * r.MOST_EXPRESSIONS  # those of the story and of an event's two
         lists = np.zeros(listed, np.int32), np.zeros(listed), np.zeros(listed)
-        self._covers = r.Covers(*lists, np.zeros(r.MOST_EXPRESSIONS + CACHED_COVERS), *routes_of(self.gazetteer))
+        self._covers = r.Covers(*lists, np.zeros(r.MOST_EXPRESSIONS + CACHED_COVERS), *all_paths(self.gazetteer))
         self._scoring = self.scoring()
         return analyzer
 
@@ -76,6 +78,6 @@ class Makkonen(TaggedMethod):
             lengths = np.diff(batch.evidence.bounds + bounds)
             workspace.make_room(len(lengths), lengths.sum(), lengths.max())
         rows = len(workspace.memory.stories)
-        self.space = r.Space(*map(grown, self.space, (1, rows, rows, rows, rows, len(workspace.memory.terms))))
+        self.space = r.SearchArrays(*map(grown, self.space, (1, rows, rows, rows, rows, len(workspace.memory.terms))))
         self.space.counts["candidates"] = 0  # a revision is not searched for
         return r.MakkonenContext(self._scoring, self._threshold, categories, self.space, self._covers)

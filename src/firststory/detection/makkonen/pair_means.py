@@ -1,4 +1,4 @@
-"""Fit the yes and no models on labelled stories, with the very comparisons that the detector makes."""
+"""Fit the yes and no models on labelled stories, with the same comparisons that the detector makes."""
 
 import math
 from os import PathLike
@@ -6,6 +6,8 @@ from typing import Any, cast
 
 import numpy as np
 
+from firststory.analysis.analyzer import OwnPlaces
+from firststory.analysis.own_tagger import Tagger
 from firststory.core.errors import InputError, OptionError
 from firststory.core.story import Story, StoryId
 from firststory.detection.detector import Detector
@@ -13,7 +15,7 @@ from firststory.detection.makkonen.formulas import CLASSES
 from firststory.detection.makkonen.method import Makkonen
 from firststory.detection.makkonen.models import SkewModels
 from firststory.detection.method import LARGEST_WINDOW
-from firststory.files import read
+from firststory.files import StoryInput, read
 from firststory.kernels.compiler import Array, grown
 
 DIGITS = 6
@@ -33,14 +35,25 @@ class PairComparer(Detector):
         return candidates["last"] + self.workspace.state["base"], candidates["similarities"].copy()
 
 
-def fit_skew_models(*streams: Any, **options: Any) -> SkewModels:
+def fit_skew_models(
+    *streams: StoryInput,
+    window: int | None = None,
+    fill_classes: bool = True,
+    places: "OwnPlaces | None" = None,
+    tagger: Tagger | None = None,
+) -> SkewModels:
     """Average the similarities of pairs of stories whose `event` is the same, and of pairs whose `event` differs.
 
-    Each stream is a file, a frame or an iterable of stories. It has labels of its own, and counts as much as any other.
-    The options are the detector's: `window`, `fill_classes`, `places` and `tagger`.
+    Args:
+        streams: Files, data frames or iterables of stories. Each has labels of its own, and all count equally.
+        window: How many earlier stories each one is compared with.
+        fill_classes: Whether a class that a story lacks takes the similarity of its terms.
+        places: Your own places, as dicts or a file.
+        tagger: Your own function that finds names and places.
     """
     if not streams:
         raise OptionError("there is nothing to fit the models on. Give labelled stories, or their files.")
+    options = {"window": window, "fill_classes": fill_classes, "places": places, "tagger": tagger}
     means = [_mean_similarities(stream, PairComparer(**options)) for stream in streams]
     yes, no = np.mean(means, axis=0).round(DIGITS).tolist()
     return SkewModels(yes, no)

@@ -3,14 +3,22 @@
 from firststory.detection import loop
 from firststory.detection.arrays import EVENT, NONE, Batch, Memory, Scratch
 from firststory.detection.makkonen import comparison, formulas
-from firststory.detection.makkonen.arrays import CATEGORIES, COSINE, SKEW, TOTALS, MakkonenContext, Scoring, Space
+from firststory.detection.makkonen.arrays import (
+    CATEGORIES,
+    COSINE,
+    SKEW,
+    TOTALS,
+    MakkonenContext,
+    Scoring,
+    SearchArrays,
+)
 from firststory.detection.makkonen.candidates import search
 from firststory.detection.makkonen.features import extent
 from firststory.detection.makkonen.formulas import CLASSES, PLACES, TERMS, TIMES
 from firststory.detection.weights import keep_strongest
 from firststory.kernels.compiler import Array, int64, step
 
-_LEAST_PROMISE = 1e-9
+_LEAST_ESTIMATE = 1e-9
 
 
 @loop.register(loop.choose, MakkonenContext)
@@ -29,7 +37,7 @@ def _choose(context: MakkonenContext, memory: Memory, scratch: Scratch, batch: B
     best, first, last = 0.0, int64(NONE), int64(NONE)
     for event in space.candidates[: space.counts[0]["candidates"]]:
         similarities = event["similarities"]
-        _fill(similarities, memory.stories[row]["facts"], scoring.fill_classes)
+        _fill_classes(similarities, memory.stories[row]["facts"], scoring.fill_classes)
         if scoring.kind == SKEW:
             score = formulas.divergence_ratio(similarities, scoring.models[0], scoring.models[1], scoring.models[2])
         else:
@@ -45,43 +53,43 @@ def _choose(context: MakkonenContext, memory: Memory, scratch: Scratch, batch: B
 
 
 @step
-def _narrow_by_category(memory: Memory, slots: Array, space: Space, row: int) -> None:
+def _narrow_by_category(memory: Memory, slots: Array, space: SearchArrays, row: int) -> None:
     """Drop the events whose first story has categories, but none of this story's. Without any, all events stay."""
     start, stop = extent(memory.stories[row], int64(CATEGORIES))
     if start == stop:
         return
     for at in range(space.counts[0]["candidates"]):
         start, stop = extent(memory.stories[space.candidates[at]["first"]], int64(CATEGORIES))
-        space.promises[at] = start == stop
+        space.estimates[at] = start == stop
         for category in memory.features[start:stop]:
-            space.promises[at] += slots[category["term"]] > 0
-    _keep_promising(space)
+            space.estimates[at] += slots[category["term"]] > 0
+    _drop_zeros(space)
 
 
 @step
-def _shortlist(scoring: Scoring, space: Space, facts: Array) -> None:
-    """Cover matrices are dear, so keep only the events that do best while places and times must match exactly."""
+def _shortlist(scoring: Scoring, space: SearchArrays, facts: Array) -> None:
+    """Cover matrices are slow, so keep only the events that do best while places and times must match exactly."""
     found = space.counts[0]["candidates"]
     for at in range(found):
         similarities = space.candidates[at]["similarities"]
-        _fill(similarities, facts, scoring.fill_classes)
-        space.promises[at] = _LEAST_PROMISE + formulas.weighted_sum(similarities, scoring.class_weights, 1.0, 1.0)
-    keep_strongest(space.promises[:found], scoring.shortlist)
-    _keep_promising(space)
+        _fill_classes(similarities, facts, scoring.fill_classes)
+        space.estimates[at] = _LEAST_ESTIMATE + formulas.weighted_sum(similarities, scoring.class_weights, 1.0, 1.0)
+    keep_strongest(space.estimates[:found], scoring.shortlist)
+    _drop_zeros(space)
 
 
 @step
-def _keep_promising(space: Space) -> None:
+def _drop_zeros(space: SearchArrays) -> None:
     kept = 0
     for at in range(space.counts[0]["candidates"]):
-        if space.promises[at] > 0:
+        if space.estimates[at] > 0:
             space.candidates[kept] = space.candidates[at]
             kept += 1
     space.counts[0]["candidates"] = kept
 
 
 @step
-def _fill(similarities: Array, facts: Array, wanted: bool) -> None:
+def _fill_classes(similarities: Array, facts: Array, wanted: bool) -> None:
     """A class of which the story has nothing takes the similarity of the terms."""
     for run in range(CLASSES):
         if wanted and facts[TOTALS + run] == 0:

@@ -10,7 +10,7 @@ from firststory.analysis import entries
 from firststory.analysis.places import Gazetteer, Place
 from firststory.core.errors import NotFoundError, OptionError
 from firststory.detection.makkonen import formulas
-from firststory.detection.makkonen.method import routes_of
+from firststory.detection.makkonen.method import all_paths
 from firststory.detection.makkonen.models import for_each_class
 from firststory.detection.method import check_number
 from firststory.kernels.compiler import Array
@@ -50,7 +50,7 @@ def path_similarity(ours: Location, theirs: Location, gazetteer: Gazetteer | Non
     """
     if isinstance(ours, str | Place) and isinstance(theirs, str | Place):
         gazetteer = Gazetteer.load() if gazetteer is None else gazetteer
-        return float(formulas.best_path(*routes_of(gazetteer), _row(ours, gazetteer), _row(theirs, gazetteer)))
+        return float(formulas.best_path(*all_paths(gazetteer), _row(ours, gazetteer), _row(theirs, gazetteer)))
     if isinstance(ours, str | Place) or isinstance(theirs, str | Place) or not (ours and theirs):
         raise OptionError(f"cannot compare {ours!r} with {theirs!r}. Give two places, or two paths of names.")
     nodes, paths = [*ours, *theirs], np.full((2, max(len(ours), len(theirs))), -1)

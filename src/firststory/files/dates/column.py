@@ -11,28 +11,28 @@ from firststory.files.dates.parser import AmbiguousDateError, iso_time, parse_ti
 
 
 class DateColumn:
-    def __init__(self, day_first: bool | None, whole: Callable[[], Iterable[Iterable[Any]]] | None) -> None:
-        """`whole` gives the dates of every row, best first. A stream has none, and is judged by its dates so far."""
-        self._day_first, self._whole = day_first, whole
-        self._learning = whole is None and day_first is None
+    def __init__(self, day_first: bool | None, all_dates: Callable[[], Iterable[Iterable[Any]]] | None) -> None:
+        """`all_dates` gives the dates of every row, best first. A pipe has none, so only its earlier dates count."""
+        self._day_first, self._all_dates = day_first, all_dates
+        self._learning = all_dates is None and day_first is None
         self._orders: set[bool] = set()
 
     def parse(self, value: Any) -> datetime | None:
         try:
             moment = parse_time(value, self._day_first)
         except AmbiguousDateError:
-            if self._whole:
-                whole, self._whole = self._whole, None
-                for values in whole():
-                    self._note(values)
+            if self._all_dates:
+                all_dates, self._all_dates = self._all_dates, None
+                for values in all_dates():
+                    self._learn_order(values)
             if len(self._orders) == 2 or not (self._orders or _is_dotted(value)):
                 raise
             return parse_time(value, False not in self._orders)
         if self._learning:
-            self._note([value])
+            self._learn_order([value])
         return moment
 
-    def _note(self, values: Iterable[Any]) -> None:
+    def _learn_order(self, values: Iterable[Any]) -> None:
         for value in values:
             if len(orders := _readable_orders(value)) == 1:
                 self._orders.update(orders)

@@ -4,7 +4,7 @@ import codecs
 import re
 from contextlib import suppress
 
-_MARKS = {
+_BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -20,12 +20,12 @@ _MEANT = {"ascii": "utf-8", "utf-16": "utf-8", "gb2312": "gb18030", "shift_jis":
 
 
 def feed_text(document: bytes, content_type: str = "", encoding: str | None = None) -> str:
-    """Nobody can mend a publisher's feed, so a bad byte becomes U+FFFD and is no error."""
+    """The user cannot correct a publisher's feed, so a bad byte becomes U+FFFD instead of an error."""
     return document.decode(encoding or _encoding_of(document, content_type), "replace").removeprefix("\ufeff")
 
 
 def _encoding_of(document: bytes, content_type: str) -> str:
-    for mark, encoding in _MARKS.items():
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
         if document.startswith(mark):
             return encoding
     # The document first, since many servers put one charset on all that they send.

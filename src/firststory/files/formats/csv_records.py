@@ -8,9 +8,9 @@ from typing import Any
 
 from firststory.core.errors import InputError
 from firststory.files.cells import quoted
-from firststory.files.rows import Place, describe
+from firststory.files.rows import Position, describe
 
-Cells = Iterator[tuple[Place, Sequence[Any]]]
+Cells = Iterator[tuple[Position, Sequence[Any]]]
 
 NO_DELIMITER = "\x1f"
 
@@ -31,7 +31,7 @@ def records(lines: Iterator[str], name: str, delimiter: str, width: int, *, padd
 
     reader, number = reader_of(lines), 1
     while True:
-        place = number if read + 1 == number else f"row {number} (line {read + 1})"
+        position = number if read + 1 == number else f"row {number} (line {read + 1})"
         held.clear()
         try:
             cells = next(reader, None)
@@ -42,12 +42,12 @@ def records(lines: Iterator[str], name: str, delimiter: str, width: int, *, padd
             cells = _without_quoting(held, delimiter, width)
             if cells is None:
                 raise InputError(
-                    f"{name}, {describe(place)}: a quote is not closed, or not doubled, in {quoted(held[0].strip())} "
-                    f'({error}). Inside a quoted cell, write " as "".'
+                    f"{name}, {describe(position)}: a quote is not closed, or not doubled, in "
+                    f'{quoted(held[0].strip())} ({error}). Inside a quoted cell, write " as "".'
                 ) from None
         if cells is None:
             return
-        yield place, cells
+        yield position, cells
         read, number = read + len(held), number + 1
 
 

@@ -90,7 +90,7 @@ def json_feed_rows(feed: dict[str, Any], url: str = "") -> Iterator[dict[str, An
 
 
 def first_time(*claims: Any) -> datetime | None:
-    """Nobody can correct a publisher's date, so one that cannot be read is unknown, and no error."""
+    """The first date that can be read, if any. The user cannot correct a publisher's date, so a bad one is no error."""
     for claim in claims:
         with suppress(CellError):
             if moment := parse_time(claim):
@@ -99,7 +99,7 @@ def first_time(*claims: Any) -> datetime | None:
 
 
 def _cut(row: dict[str, Any]) -> dict[str, Any]:
-    """Nobody can mend a publisher's item, so one that is past the limit must not cost the whole feed."""
+    """Cut an item that is past the limit, so that it does not make the whole feed fail."""
     title = row["title"][: STORY_CHARACTERS // 2]
     return row | {"title": title, "text": row["text"][: STORY_CHARACTERS - len(title)]}
 
@@ -111,7 +111,7 @@ def _parse_xml(document: str, name: str) -> Any:
     if entities and max(map(len, entities)) * document.count("&") > DOCUMENT_BYTES:
         raise InputError(f"{name} has XML entities that may expand past {DOCUMENT_BYTES // MEGABYTE} MB. Remove them.")
     # For one forbidden character feedparser would read every item with another parser.
-    document = _captions_apart(_NOT_IN_XML.sub(" ", document))
+    document = _rename_captions(_NOT_IN_XML.sub(" ", document))
     headers = {"content-type": "application/xml; charset=utf-8"}
     try:
         # Given anything but a stream, feedparser would try it as a file name or an address.
@@ -128,15 +128,15 @@ def _parse_xml(document: str, name: str) -> Any:
     return parsed
 
 
-def _captions_apart(document: str) -> str:
-    """feedparser takes the words of an item's picture for the item's own, so they get a name that it does not know."""
+def _rename_captions(document: str) -> str:
+    """Rename the tags of picture captions, which feedparser would take for the item's own title and text."""
     prefixes = "|".join({"media", *_MEDIA_PREFIX.findall(document)[:10]})
     document = re.sub(rf"<(/?)(?:{prefixes}):(title|description)(?:\s[^<>]*?)?(/?)>", r"<\1caption_\2\3>", document)
     return _IMAGE.sub("", document)
 
 
 def _caption(entry: dict[str, Any], field: str) -> str:
-    """A video or a recording is the item itself, as on YouTube. A picture may be of anything."""
+    """The caption of a video or a recording describes the item, as on YouTube. A picture's does not."""
     kinds = [media.get("medium") or media.get("type", "") for media in entry.get("media_content", ())]
     is_recording = any(kind.startswith(("video", "audio", "application")) for kind in kinds)
     return _from_html(entry.get(f"caption_{field}", "")) if is_recording else ""

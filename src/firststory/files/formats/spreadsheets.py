@@ -37,13 +37,13 @@ def sheet_rows(file: Path | io.BytesIO, name: str, mapped: Mapped) -> Rows:
             Remedy("If it is a text file, say so", Option("format", "csv")),
         ) from None
 
-    def promise(names: list[str]) -> tuple[bool, int, bool]:
+    def score(names: list[str]) -> tuple[bool, int, bool]:
         fields = fields_of(names, mapped)
         return bool(fields & TEXT_FIELDS), min(len(fields), 2), bool(names)
 
-    best = max((promise(names) for names, _ in tables), default=None)
+    best = max((score(names) for names, _ in tables), default=None)
     for names, body in tables:
-        if names and promise(names) == best:
+        if names and score(names) == best:
             yield from under_header(names, body, name, mapped)
 
 

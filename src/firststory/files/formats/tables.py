@@ -28,7 +28,7 @@ class HeaderScore(NamedTuple):
     cells: int
     delimiter: str
 
-    def merit(self) -> tuple[int, int]:
+    def rank(self) -> tuple[int, int]:
         return self.fields, self.cells
 
 
@@ -45,7 +45,7 @@ def csv_rows(lines: Iterator[str], name: str, mapped: Mapped, *, live: bool) -> 
     if not head:
         return
     named = [line for line in scores if scores[line].fields]
-    header = max(named, key=lambda line: scores[line].merit(), default=next(iter(scores), ""))
+    header = max(named, key=lambda line: scores[line].rank(), default=next(iter(scores), ""))
     _, width, delimiter = header_score(header, mapped)
     delimiter = delimiter if width > 1 else NO_DELIMITER
     cells = records(chain(head, lines), name, delimiter, width, padded=f"{delimiter} " in header)
@@ -59,7 +59,7 @@ def header_score(line: str, mapped: Mapped) -> HeaderScore:
     for delimiter in DELIMITERS:
         cells = next(csv.reader([line[:20_000].rstrip()], delimiter=delimiter, skipinitialspace=True), [])
         scores.append(HeaderScore(len(_named_fields(cells, mapped)), len(cells), delimiter))
-    return max(scores, key=HeaderScore.merit)
+    return max(scores, key=HeaderScore.rank)
 
 
 def split_header(rows: Cells, mapped: Mapped, *, live: bool = False) -> tuple[list[str], Cells]:
@@ -80,9 +80,11 @@ def _header_position(head: list[Sequence[Any]], mapped: Mapped) -> int:
     widths = [sum(map(_is_filled, cells)) for cells in head]
     fields = [_named_fields(cells, mapped) for cells in head]
     if len(fields[-1]) >= 2:
-        # Unless that is a story, from "Time" and of type "article", under a header with one name that we know.
-        rivals = (at for at, named in enumerate(fields) if named & TEXT_FIELDS and widths[at] >= max(3, widths[-1]))
-        return next(rivals, len(head) - 1)
+        # The last row may be a story whose cells look like column names ("Time", "article"), below the real header.
+        earlier_headers = (
+            at for at, named in enumerate(fields) if named & TEXT_FIELDS and widths[at] >= max(3, widths[-1])
+        )
+        return next(earlier_headers, len(head) - 1)
     # One known name is weak evidence, so only the lone cells of a title may stand above it.
     top = next((at for at, width in enumerate(widths) if width > 1), None)
     if top is not None and (fields[top] or not fields[0]):
@@ -106,18 +108,18 @@ def under_header(names: list[str], rows: Cells, name: str, mapped: Mapped) -> Ro
     found = match(tuple(names), mapped)
     # Some programs leave out empty cells at the end. A row that stops before its text is a piece of another.
     least = max(2, min((names.index(found[field][0][0]) + 1 for field in TEXT_FIELDS & found.keys()), default=0))
-    for place, cells in rows:
+    for position, cells in rows:
         if len(cells) != width:
             if len(cells) < min(least, width) or any(map(_is_filled, cells[width:])):
                 raise InputError(
-                    f"{name}, {describe(place)}: the header has {width} cells and this row has {len(cells)}, ending "
+                    f"{name}, {describe(position)}: the header has {width} cells and this row has {len(cells)}, ending "
                     f"with {quoted(cells[-1])}. Put text with separators or line breaks in double quotes, "
                     "or remove the row if it is no story."
                 )
             cells = [*cells, *[""] * (width - len(cells))]
         is_header = cells[0] == names[0] and list(cells) == names  # files that were joined repeat theirs
         if not (is_header or _is_total(cells)):
-            yield place, dict(zip(names, cells, strict=False))
+            yield position, dict(zip(names, cells, strict=False))
 
 
 def _is_total(cells: Sequence[Any]) -> bool:

@@ -27,7 +27,7 @@ LIKELY, SURE = 0.5, 0.8
 IN_THE_EVENT = "part of the followed event"
 
 
-def as_stories(db: Database, numbers: Sequence[int]) -> list[Story]:
+def _stories(db: Database, numbers: Sequence[int]) -> list[Story]:
     return [stored.as_story() for stored in stories.get(db, numbers)]
 
 
@@ -35,12 +35,12 @@ def new_tracker(db: Database) -> "Tracker":
     from firststory.tracking import Tracker
 
     tracker = Tracker(threshold=LIKELY, places=gazetteer_of(db))
-    tracker.add_many(as_stories(db, stories.newest(db, Selection(), COUNTED_STORIES)[::-1]))
+    tracker.add_many(_stories(db, stories.newest(db, Selection(), COUNTED_STORIES)[::-1]))
     return tracker
 
 
-def teach(db: Database, tracker: "Tracker", rule: Rule, name: int) -> None:
-    tracker.follow([*as_stories(db, rule.examples), *rule.texts], as_stories(db, rule.rejected), name=name)
+def add_topic(db: Database, tracker: "Tracker", rule: Rule, name: int) -> None:
+    tracker.follow([*_stories(db, rule.examples), *rule.texts], _stories(db, rule.rejected), name=name)
 
 
 def followed_events(db: Database, rule: Rule) -> list[int]:
@@ -66,7 +66,7 @@ class LookBack:
 
     def __init__(self, db: Database, rule: Rule) -> None:
         self._db, self._rule, self._tracker = db, rule, new_tracker(db)
-        teach(db, self._tracker, rule, 0)
+        add_topic(db, self._tracker, rule, 0)
         self._cursor, self._read = stories.cursor(db), set(stories.newest(db, Selection(), LOOKED_BACK_STORIES))
         for first in stories.get(db, rule.examples[:1]):
             around = Selection(since=seconds_of(first.time) - DAY, until=seconds_of(first.time) + 4 * DAY)
@@ -74,7 +74,7 @@ class LookBack:
         self._likely = self._score(stories.by_time(db, self._read))
 
     def store(self, watch: int) -> list[int]:
-        """Within a transaction, with the stories that came meanwhile. Returns those that are on the topic."""
+        """Store and return the stories on the topic, including any that came meanwhile. Call it in a transaction."""
         db, rule = self._db, self._rule
         likely = self._likely | self._score(stories.after(db, self._cursor, -1))
         event_of = stories.events_of(db, list(likely))
@@ -89,7 +89,7 @@ class LookBack:
         return list(kept)
 
     def _score(self, numbers: Sequence[int]) -> dict[int, "Match"]:
-        matches = self._tracker.look_back(as_stories(self._db, numbers), name=0)
+        matches = self._tracker.look_back(_stories(self._db, numbers), name=0)
         return {int(match.id): match for match in matches if match.on_topic}
 
 
@@ -112,7 +112,7 @@ class Follower:
         decisions: Sequence[Decision],
         evidence: Callable[[], "Evidence"],
     ) -> None:
-        """Within the transaction that stores the stories."""
+        """Score new stories and store their matches. Call it in the transaction that stores the stories."""
         if not (follows := {watch: rule for watch, rule in rules.items() if rule.follows}):
             return
         tracker = self._tracker = self._tracker or new_tracker(self._db)
@@ -144,4 +144,4 @@ class Follower:
                 tracker.topics[watch] = Topic.from_bytes(stored.get(watch, b""))
             except InputError:  # an upgrade or `forget` dropped it
                 with suppress(InputError, OptionError):  # and perhaps all its examples
-                    teach(self._db, tracker, follows[watch], watch)
+                    add_topic(self._db, tracker, follows[watch], watch)

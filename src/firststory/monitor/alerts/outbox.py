@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from firststory.core.errors import BusyError
 from firststory.monitor.alerts.sender import Failure, Fault, Sender, message
-from firststory.monitor.ingest.calendar import is_waiting
+from firststory.monitor.ingest.calendar import back_off, is_waiting
 from firststory.store import watches
 from firststory.store.database import Database
 from firststory.store.watches import Delivery
@@ -20,15 +20,15 @@ MOST_REJECTIONS, MOST_OVERTAKEN = 3, 5
 AT_ONCE = 64
 _DOWN = 10
 _BLAME = {Fault.MESSAGE: 1, Fault.UNCLEAR: 5, Fault.ADDRESS: _DOWN}
-"""What a failed alert counts against its address, until that accepts one. At a sum of `_DOWN` the address is down."""
+"""Points against an address for each failed alert, until it accepts one. At `_DOWN` points it counts as down."""
 
 
 class Delivered(NamedTuple):
     accepted: int = 0
     errors: tuple[str, ...] = ()
-    """Of alerts that will be tried again."""
+    """The errors of alerts that will be tried again."""
     rejected: tuple[str, ...] = ()
-    """Of those that will not."""
+    """The errors of alerts that were given up."""
 
 
 class Senders:
@@ -87,7 +87,7 @@ class Senders:
         try:
             with self._slots:
                 while self._send_queue(target):
-                    # Whoever found this thread or its lock busy has left their alerts to it.
+                    # Look again: others that found this thread or its lock busy rely on it to send their alerts.
                     with self._starting:
                         if not self._due(target):
                             del self._threads[target]
@@ -157,4 +157,4 @@ def next_alert(queue: Sequence[Delivery], now: float) -> int | None:
 def _backs_off(tried: float | None, failures: int, now: float) -> bool:
     if tried is None or not failures:
         return False
-    return is_waiting(tried, tried + min(FIRST_RETRY * 2 ** min(failures - 1, 20), LONGEST_RETRY), now)
+    return is_waiting(tried, tried + back_off(FIRST_RETRY, LONGEST_RETRY, failures), now)

@@ -69,30 +69,30 @@ def match_queries(db: Database, rules: Mapping[int, Rule], since: float, until: 
     return matched
 
 
-def watch_tags(db: Database, rules: Mapping[int, Rule], picked_up: Mapping[int, bool], now: float) -> list[int]:
-    """Stored stories gain the tags of a further feed that carries them. `picked_up` says whether each may alert."""
+def watch_tags(db: Database, rules: Mapping[int, Rule], may_alert: Mapping[int, bool], now: float) -> list[int]:
+    """Match stored stories that have appeared in another feed, and so gained its tags. `may_alert` is by story."""
     tagged = {watch: rule for watch, rule in rules.items() if rule.tag}
-    if not (tagged and picked_up):
+    if not (tagged and may_alert):
         return []
-    found = stories.get(db, list(picked_up))
+    found = stories.get(db, list(may_alert))
     for story in found:
         time = seconds_of(story.time)
         match_queries(db, tagged, time - 1, time + 1, after=story.number - 1)
-    audible = {story.event for story in found if picked_up[story.number] and not story.backfill}
-    return settle(db, tagged, {story.event for story in found}, audible, now)
+    alertable = {story.event for story in found if may_alert[story.number] and not story.backfill}
+    return settle(db, tagged, {story.event for story in found}, alertable, now)
 
 
 def settle(
-    db: Database, rules: Mapping[int, Rule], events: Collection[int], audible: Collection[int], now: float
+    db: Database, rules: Mapping[int, Rule], events: Collection[int], alertable: Collection[int], now: float
 ) -> list[int]:
-    """Queue the alerts that these events now deserve. One that gets there by backlog alone is settled in silence."""
+    """Mark the events that now satisfy a watch, so that each alerts once. Queue alerts only for `alertable` ones."""
     alerts, settled = [], defaultdict(list)
     for found in watches.unsettled(db, events):
         rule = rules.get(found.watch)
         if rule is None or not (found.settled_before or found.sources >= rule.sources):
             continue
         settled[found.watch].append(found.event)
-        if found.event in audible and not found.settled_before:
+        if found.event in alertable and not found.settled_before:
             why = reason(db, rule, stories.get(db, [found.story])[0], found.sources, found.reason)
             alerts.append(watches.add_alert(db, found, why, rule.notify, now))
     for watch, done in settled.items():
@@ -101,7 +101,7 @@ def settle(
 
 
 def settle_quietly(db: Database, watch: int, rule: Rule, numbers: Sequence[int]) -> None:
-    """The events of these stories are under way already, and raise no alert if they now qualify."""
+    """Mark these stories' events without alerts, since they began before the watch did."""
     settle(db, {watch: rule}, set(stories.events_of(db, numbers).values()), (), 0.0)
 
 
@@ -124,7 +124,7 @@ def reason(db: Database, rule: Rule, story: StoredStory, sources: int, shared: s
 
 
 def _part_of(db: Database, watched: str, story: StoredStory) -> str:
-    """The story's place that lies within a watched one. A part tells more than the whole, so it comes first."""
+    """The story's place that lies within a watched one. A town is preferred to the watched country itself."""
     gazetteer, ids = gazetteer_of(db), alternatives(watched)
     with suppress(NotFoundError):  # a later gazetteer may lack a place that was stored
         for place in sorted(story.places, key=lambda place: place.id in ids):

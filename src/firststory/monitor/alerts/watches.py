@@ -1,8 +1,9 @@
 """Watches and follows, as their user manages them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any, TypedDict, Unpack
 
 import msgspec
 
@@ -18,6 +19,15 @@ from firststory.store.database import Database, as_json
 from firststory.store.records import Event, Plain, moment, seconds_of
 
 MOST_EXAMPLES = 20
+
+
+class WatchFilters(TypedDict, total=False):
+    place: str | None
+    name: str | None
+    subject: str | None
+    text: str | None
+    source: str | None
+    tag: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,13 +53,13 @@ class Hit(Plain):
 
     event: Event
     story: int
-    """The one that matched, whose `headline` the alert would bear."""
+    """The number of the story that matched."""
     headline: str
     reason: str
 
 
 class Watches:
-    """`monitor.watches`. What one has matched is listed by the `watch` filter of `events` and `search`."""
+    """`monitor.watches`. A watch is named by its id. The `watch` filter of `events` and `search` lists its matches."""
 
     def __init__(self, db: Database, clock: Callable[[], float]) -> None:
         self._db, self._clock = db, clock
@@ -63,19 +73,39 @@ class Watches:
             return next(one for one in self.all() if one.id == watch)
 
     def add(
-        self, *, sources: int = 1, notify: Iterable[str] | str = (), label: str = "", **filters: str | None
+        self, *, sources: int = 1, notify: Iterable[str] | str = (), label: str = "", **filters: Unpack[WatchFilters]
     ) -> Watch:
-        """Alert on each new event that passes all the filters: place, name, subject, text, source and tag."""
+        """Alert on each new event that passes all the filters. Give at least one.
+
+        Args:
+            sources: How many independent sources an event needs before it alerts.
+            notify: Where to send alerts: webhooks or Apprise addresses.
+            label: Its name. By default, the filters in words.
+            place: A place such as "Lisbon, Ohio". Places within it match too.
+            name: A person or an organisation.
+            subject: A subject, such as "shipping".
+            text: Words, "a phrase", this OR that, -without, prefix*.
+            source: A publisher.
+            tag: A tag of the story or of its feed.
+        """
         db, rule = self._db, _watch_rule(self._db, filters, sources, notify, label)
         with db.writing():
             watch = watches.add(db, as_json(rule), self._clock())
-            # What is already under way is not new, however it goes on.
+            # Events that began before the watch never alert.
             matched = watch_rules.match_queries(db, {watch: rule}, *self._last(LIVE_DAYS))
             watch_rules.settle_quietly(db, watch, rule, matched)
         return self.get(watch)
 
-    def preview(self, *, days: float = 7, sources: int = 1, limit: int = 200, **filters: str | None) -> Records[Hit]:
-        """The latest alerts that `add` would have raised in the last `days` of the store. Nothing changes."""
+    def preview(
+        self, *, days: float = 7, sources: int = 1, limit: int = 200, **filters: Unpack[WatchFilters]
+    ) -> Records[Hit]:
+        """The latest alerts that `add` would have raised with the same filters. Nothing is stored.
+
+        Args:
+            days: How far to look back from the store's latest story.
+            sources: As for `add`.
+            limit: The most alerts to return.
+        """
         db, rule = self._db, _watch_rule(self._db, filters, sources, (), "")
         if not 0 < days <= 36_500:
             raise OptionError(f"days is {days}. Give a number above 0 and up to 36,500.")
@@ -109,7 +139,17 @@ class Watches:
         notify: Iterable[str] | str = (),
         label: str = "",
     ) -> Watch:
-        """Track the topic of an event, of stored stories or of pasted texts. It looks back at once, without alerts."""
+        """Track a topic. Stories that are already stored are matched at once, without alerts.
+
+        Args:
+            event: An event, whose stories become examples.
+            examples: Stored stories that are on the topic.
+            texts: Pasted examples.
+            rejected: Stored stories that look as if they were on the topic, but are not.
+            sources: How many independent sources an event needs before it alerts.
+            notify: Where to send alerts: webhooks or Apprise addresses.
+            label: Its name. By default, the first example's headline.
+        """
         db = self._db
         followed = () if event is None else (events.resolve(db, event),)
         own = [story for one in followed for story in stories.get(db, stories.of_event(db, one, 200))]
@@ -135,7 +175,13 @@ class Watches:
     def teach(
         self, watch: int, *, examples: Iterable[StoryRef] | StoryRef = (), rejected: Iterable[StoryRef] | StoryRef = ()
     ) -> Watch:
-        """Tell a follow "more like this" and "not this". It looks back again."""
+        """Correct a follow, and match the stored stories again.
+
+        Args:
+            watch: The follow's id.
+            examples: More stories that are on the topic.
+            rejected: More stories that are not.
+        """
         if not (rule := watch_rules.rule_of(self._db, watch)).follows:
             raise OptionError(f"watch {watch} has filters, not examples, and cannot be taught. Add a narrower one.")
         more, fewer = ([story_number(self._db, story) for story in each(some)] for some in (examples, rejected))
@@ -156,7 +202,14 @@ class Watches:
         label: str | None = None,
         sources: int | None = None,
     ) -> Watch:
-        """Replace what is given. Alerts that were waiting for an old address go to the new ones."""
+        """Replace the settings that are given, and keep the others.
+
+        Args:
+            watch: The id of a watch or a follow.
+            notify: Its new addresses, which also get the alerts that are still waiting.
+            label: Its new name.
+            sources: How many independent sources an event needs before it alerts.
+        """
         db, targets = self._db, None if notify is None else sender.checked(each(notify))
         with db.writing():
             before = watch_rules.rule_of(db, watch)
@@ -173,14 +226,14 @@ class Watches:
         return self.get(watch)
 
     def test(self, watch: int) -> list[str]:
-        """Send a trial message to each of its addresses. Returns what went wrong: nothing, if all accepted it."""
+        """Send a trial message to each of the watch's addresses, and return the errors, if any."""
         if not (rule := watch_rules.rule_of(self._db, watch)).notify:
             raise OptionError(f"watch {watch} has no address to send to. Give it one first.")
         trial = "firststory: a test", f"The alerts of watch {watch} will arrive here."
         return [failure.error for target in rule.notify if (failure := sender.Sender(target).send(*trial))]
 
     def remove(self, watch: int) -> Watch:
-        """With its alerts, also those not yet delivered."""
+        """Remove a watch and its alerts, including those not yet delivered."""
         with self._db.writing():
             removed = self.get(watch)
             watches.remove(self._db, watch)
@@ -202,7 +255,7 @@ class Watches:
 
 
 def _watch_rule(
-    db: Database, filters: dict[str, str | None], sources: int, notify: Iterable[str] | str, label: str
+    db: Database, filters: Mapping[str, Any], sources: int, notify: Iterable[str] | str, label: str
 ) -> Rule:
     if unknown := filters.keys() - WORDINGS.keys():
         raise OptionError(f'a watch has no filter "{unknown.pop()}". It has: {", ".join(WORDINGS)}.')

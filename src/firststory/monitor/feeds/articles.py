@@ -33,8 +33,8 @@ class Articles:
         self._db, self._clock, self._fetcher = db, clock, fetcher
         self._robots: dict[str, tuple[float, Protego]] = {}
 
-    async def added_to(self, arrivals: Sequence[Arrival], typed: str) -> tuple[list[Arrival], str]:
-        """Also what went wrong. An article that cannot be had leaves the feed's own text in place."""
+    async def with_full_text(self, arrivals: Sequence[Arrival], typed: str) -> tuple[list[Arrival], str]:
+        """The items with their articles, and a note of any failures. An item that fails keeps the feed's text."""
         completed, errors = list(arrivals), []
         end = time.monotonic() + DEADLINES * self._fetcher.deadline
         unreadable: dict[str, str] = {}
@@ -52,9 +52,9 @@ class Articles:
         return completed, f"no full text for {len(errors)} of its items: {errors[0]}" if errors else ""
 
     async def _page(self, url: str, typed: str, unreadable: dict[str, str]) -> bytes | Failed:
-        """`unreadable` has the error of each robots.txt that could not be had in this poll."""
+        """`unreadable` has the error of each robots.txt that could not be fetched in this poll."""
 
-        async def objection(target: str) -> str:
+        async def refusal(target: str) -> str:
             robots_url = urljoin(target, "/robots.txt")
             if robots_url in unreadable:
                 return unreadable[robots_url]
@@ -64,7 +64,7 @@ class Articles:
                 return unreadable.setdefault(robots_url, robots.error)
             return "" if robots.can_fetch(target, AGENT) else "robots.txt forbids it"
 
-        answer = await self._fetcher.fetch(url, typed=typed, low_priority=True, objection=objection)
+        answer = await self._fetcher.fetch(url, typed=typed, low_priority=True, refusal=refusal)
         if isinstance(answer, Failed):
             await self._note_pause(answer)
             return answer

@@ -1,4 +1,4 @@
-"""Polite and bounded HTTP: so many requests at a time, a deadline for each in all, and a cap on its size."""
+"""Polite and bounded HTTP: limits on open requests, on the total time of each, and on its size."""
 
 import asyncio
 import re
@@ -60,7 +60,7 @@ class Failed(NamedTuple):
     """Which address gave that status, after any redirects."""
 
 
-_trust = cache(httpx.create_ssl_context)
+_ssl_context = cache(httpx.create_ssl_context)
 
 
 class _RefusedError(Exception):
@@ -68,7 +68,7 @@ class _RefusedError(Exception):
 
 
 class Fetcher:
-    """Fetches on a thread of its own. Only asyncio can stop a request that drips, whatever stage it is in."""
+    """Fetches on a thread of its own. Only asyncio can stop a slow request at any stage."""
 
     def __init__(self, deadline: float) -> None:
         self.deadline = deadline
@@ -105,11 +105,11 @@ class Fetcher:
         typed: str,
         headers: Mapping[str, str] | None = None,
         low_priority: bool = False,
-        objection: Callable[[str], Awaitable[str]] | None = None,
+        refusal: Callable[[str], Awaitable[str]] | None = None,
     ) -> Fetched | Failed:
-        """`typed` is the address that the user gave. Its server alone may be private, and gets the password.
+        """`typed` is the address that the user gave. Only its server may be private, and gets the password.
 
-        `objection` is asked about each address that redirects lead to, and the first. It says why not to fetch it.
+        `refusal` is called for the address and for each redirect. It returns a reason not to fetch it, or nothing.
         """
         try:
             url = moved = addresses.without_login(url)
@@ -117,7 +117,7 @@ class Fetcher:
             for _ in range(MOST_REDIRECTS + 1):
                 if not addresses.is_web(url):
                     return Failed("it leads to an address that is not http or https, which was not followed")
-                if objection and (reason := await objection(url)):
+                if refusal and (reason := await refusal(url)):
                     return Failed(reason)
                 async with self._slots.held(httpx.URL(url).netloc.decode(), low_priority), asyncio.timeout(left):
                     began = time.monotonic()
@@ -166,9 +166,9 @@ class Fetcher:
     def _client(self, proxy: str | None) -> httpx.AsyncClient:
         if proxy not in self._clients:
             # No connection is kept, because one that was opened to an IP address would serve any name that has it.
-            limits, trust = httpx.Limits(max_connections=None, max_keepalive_connections=0), _trust()
+            limits, tls = httpx.Limits(max_connections=None, max_keepalive_connections=0), _ssl_context()
             try:
-                client = httpx.AsyncClient(verify=trust, timeout=None, limits=limits, proxy=proxy, trust_env=False)
+                client = httpx.AsyncClient(verify=tls, timeout=None, limits=limits, proxy=proxy, trust_env=False)
             except (ValueError, httpx.InvalidURL):  # whose words may quote the proxy's password
                 raise _RefusedError(
                     "the proxy in HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is no http, https or socks5 address"

@@ -35,7 +35,7 @@ class Gap(Plain):
 
 
 def cause_of_gap(feed: FeedRow, now: float, every: float, turned_over: bool) -> str:
-    """Why a feed that has answered now may have had items since its last answer that are gone. Empty if it cannot."""
+    """Why items may have been missed between a feed's last answer and this one. Empty if none can have been."""
     if feed.failures and (feed.failures > 1 or turned_over):
         return OUTAGE
     if now > _late_after(feed, every):
@@ -44,7 +44,7 @@ def cause_of_gap(feed: FeedRow, now: float, every: float, turned_over: bool) -> 
 
 
 def gaps_in(db: Database, since: float, until: float, now: float) -> tuple[Gap, ...]:
-    """One for each cause, however often it struck."""
+    """One for each cause, however often it occurred."""
     rows = {row.id: row for row in subscribed(db, now)}
     missed = [one for one in feeds.gaps(db, since, until) if not is_ahead(one.until, now)]
     for row in rows.values():
@@ -58,7 +58,7 @@ def gaps_in(db: Database, since: float, until: float, now: float) -> tuple[Gap, 
 
 
 def _late_after(feed: FeedRow, every: float) -> float:
-    """When a feed that has still not been tried again shows that nothing was polling."""
+    """If the feed has not been tried again by this time, polling must have stopped."""
     return max(feed.due, feed.added) + max(2 * every, 3600.0)
 
 

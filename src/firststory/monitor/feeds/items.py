@@ -9,13 +9,13 @@ from firststory.core.story import Story
 from firststory.files import Feed, parse_feed
 from firststory.monitor.feeds import addresses
 from firststory.monitor.feeds.fetcher import Failed
-from firststory.monitor.ingest.calendar import DAY, believable
+from firststory.monitor.ingest.calendar import DAY, plausible_time
 from firststory.monitor.ingest.documents import Documents
 from firststory.monitor.ingest.identity import Arrival
 from firststory.store.feeds import FeedRow
 
 STALE_DAYS = 7
-"""An item that is so much older than the feed's newest has come back from its archive, and is no news."""
+"""An item that is this many days older than the feed's newest comes from its archive, and is not news."""
 _FEED_LINKS = ", ".join(
     f'link[rel~=alternate][type="application/{kind}"]' for kind in ("rss+xml", "atom+xml", "feed+json")
 )
@@ -36,7 +36,7 @@ def parse(body: bytes, url: str, content_type: str) -> Feed | Failed:
 
 
 def newest_date(stories: Iterable[Story], now: float) -> float | None:
-    return max(filter(None, (believable(Arrival(story).claimed, now) for story in stories)), default=None)
+    return max(filter(None, (plausible_time(Arrival(story).claimed, now) for story in stories)), default=None)
 
 
 def arrivals_of(feed: FeedRow, stories: Sequence[Story], now: float) -> list[Arrival]:

@@ -15,7 +15,7 @@ from firststory.monitor.feeds.fetcher import Failed, Fetched, Fetcher
 from firststory.monitor.feeds.gaps import POLLING_STOPPED, cause_of_gap
 from firststory.monitor.feeds.subscriptions import Polled, feed_record
 from firststory.monitor.ingest import identity
-from firststory.monitor.ingest.calendar import DAY, time_on_arrival
+from firststory.monitor.ingest.calendar import DAY, back_off, time_on_arrival
 from firststory.monitor.ingest.identity import Arrival
 from firststory.store import feeds, inbox, ingest
 from firststory.store.database import Database, as_json
@@ -33,10 +33,6 @@ class Update(NamedTuple):
     unseen: list[Arrival]
     turned_over: bool = False
     note: str = ""
-
-
-def back_off(every: float, failures: int) -> float:
-    return float(max(min(every * 2 ** min(failures - 1, 20), LONGEST_BACK_OFF), every))
 
 
 class Poller:
@@ -69,7 +65,7 @@ class Poller:
         try:
             update = await fetcher.compute(self._read, feed, answer, answer.body)
             if isinstance(update, Update) and feed.full_text and update.unseen:
-                unseen, note = await self._articles.added_to(update.unseen, feed.url)
+                unseen, note = await self._articles.with_full_text(update.unseen, feed.url)
                 return update._replace(unseen=unseen, note=note)
         except StoreError as error:
             return Failed(f"the store could not be used ({error.__cause__ or type(error).__name__})")
@@ -105,7 +101,8 @@ class Poller:
 
     def _store_failure(self, feed: FeedRow, failed: Failed) -> tuple[str, int, str]:
         now, failures = self._clock(), feed.failures + 1
-        due = now + max(back_off(self._every, failures), failed.retry_after, AFTER_GONE * (failed.status == 410))
+        wait = back_off(self._every, LONGEST_BACK_OFF, failures)
+        due = now + max(wait, self._every, failed.retry_after, AFTER_GONE * (failed.status == 410))
         state = {"failures": failures, "error": failed.error, "not_before": now + failed.retry_after}
         feeds.update(self._db, feed.id, tried=now, due=due, **state)
         return "failed", 0, failed.error

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from firststory.store.feeds import FeedRow
 
 QUIET, LONGEST_WAIT = 2.0, 10.0
-"""News waits until no feed of its round has answered for so many seconds, and at most so long from the start."""
+"""Items wait until no feed of their round has answered for QUIET seconds, or for LONGEST_WAIT in all."""
 
 
 @dataclass

@@ -59,7 +59,14 @@ class Feeds:
         )
 
     def add(self, url: str, *, title: str = "", tags: Iterable[str] | str = (), full_text: bool = False) -> Feed:
-        """It is fetched by the next poll. Adding a feed again gives it the new title, tags and `full_text`."""
+        """Subscribe to a feed, from the next poll on. Adding it again updates its title, tags and `full_text`.
+
+        Args:
+            url: The address of an RSS, Atom or JSON feed.
+            title: A name for it, in place of its own.
+            tags: Labels to filter its stories by.
+            full_text: Also fetch the article behind each new item.
+        """
         with self._db.writing():
             return self._subscribe(opml.Entry(addresses.feed_url(url), title, each(tags)), full_text)[0]
 
@@ -111,7 +118,7 @@ def subscribed(db: Database, now: float) -> list[FeedRow]:
 
 
 def _corrected(row: FeedRow, now: float) -> FeedRow:
-    """Without the times that a clock gave which has since been put back. The feed is then due."""
+    """Reset times that lie in the future because the system's clock was put back. The feed is then due."""
     if is_ahead(row.newest, now + DAY):
         row = row._replace(newest=None)
     if is_ahead(row.tried, now):

@@ -15,27 +15,27 @@ _FULL_FEED = 10
 class Entry(NamedTuple):
     """What is kept of an item until the next poll."""
 
-    marks: list[int]
+    hashes: list[int]
     """Hashes of its link, headline and text. An item that has any of them again is the same one."""
     time: float | None
 
 
 def listing(arrivals: Sequence[Arrival]) -> list[Entry]:
-    marks = [
+    hashes = [
         {crc32(part.encode()) for part in (canonical_url(story.url), story.headline, story.text) if part}
         for story in (arrival.story for arrival in arrivals)
     ]
-    counts = Counter(mark for own in marks for mark in own)
+    counts = Counter(key for own in hashes for key in own)
     return [
-        Entry(sorted(mark for mark in own if counts[mark] == 1), arrival.claimed)
-        for arrival, own in zip(arrivals, marks, strict=True)
+        Entry(sorted(key for key in own if counts[key] == 1), arrival.claimed)
+        for arrival, own in zip(arrivals, hashes, strict=True)
     ]
 
 
 def has_turned_over(before: Sequence[Entry], after: Sequence[Entry]) -> bool:
-    """True if nothing stayed but a few pinned items."""
-    places = {mark: at for at, entry in enumerate(after) for mark in entry.marks}
-    kept = {at: places[mark] for at, entry in enumerate(before) for mark in entry.marks if mark in places}
+    """True if all items were replaced, except perhaps a few pinned ones."""
+    places = {key: at for at, entry in enumerate(after) for key in entry.hashes}
+    kept = {at: places[key] for at, entry in enumerate(before) for key in entry.hashes if key in places}
     dropped, added = [entry for at, entry in enumerate(before) if at not in kept], len(after) - len(kept)
     if not before:
         return added >= _FULL_FEED

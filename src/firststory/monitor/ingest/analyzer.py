@@ -19,7 +19,7 @@ class AnalyzedBatch(NamedTuple):
 
 
 class BatchAnalyzer:
-    """Threads take turns at it, apart from the turns that they take at deciding."""
+    """Analyses stories under its own lock, so that analysis never waits for the store's."""
 
     def __init__(self, stored: Options, options: dict[str, Any]) -> None:
         self.stored, self.options = stored, options
@@ -35,7 +35,8 @@ class BatchAnalyzer:
         with self._lock:
             return self._detector.analyze(stories)
 
-    def notes(self, stories: list[Story]) -> AnalyzedBatch:
+    def analyze_fully(self, stories: list[Story]) -> AnalyzedBatch:
+        """As `analyze`, plus the places, names and dates that the store keeps."""
         with self._lock:
             analyzed = self.analyze(stories)
             evidence = self._tagger.evidence(stories) if self._tagger else analyzed.evidence

@@ -27,15 +27,15 @@ _STORY_WORK = 200
 _FAR_BEHIND = 50_000
 
 
-def snapshot_path(db: Database, lane: int) -> Path:
-    return db.beside(f"detector{lane or ''}")
+def snapshot_path(db: Database, stream: int) -> Path:
+    return db.beside(f"detector{stream or ''}")
 
 
 class StoreDetector:
     """One detector. To it, a story's id is its number in the store."""
 
-    def __init__(self, db: Database, lane: int, analyzer: BatchAnalyzer) -> None:
-        self._db, self._lane, self.analyzer = db, lane, analyzer
+    def __init__(self, db: Database, stream: int, analyzer: BatchAnalyzer) -> None:
+        self._db, self._stream, self.analyzer = db, stream, analyzer
         self.unsaved = 0
         """The work of replaying what the snapshot lacks, in characters."""
         self.ahead = False
@@ -47,7 +47,7 @@ class StoreDetector:
         return self.ahead or journal.end(self._db).story - self._position.story > _FAR_BEHIND
 
     def catch_up(self) -> None:
-        """Take in what other processes and corrections have changed."""
+        """Replay the stories and corrections that were stored since it last looked."""
         with self._db.reading():
             end = journal.end(self._db)
             if end.edit != self._position.edit:
@@ -69,9 +69,9 @@ class StoreDetector:
 
     def save(self) -> None:
         """It holds no lock on the store while the file is written."""
-        token, path = secrets.token_hex(_TOKEN_LENGTH // 2), snapshot_path(self._db, self._lane)
+        token, path = secrets.token_hex(_TOKEN_LENGTH // 2), snapshot_path(self._db, self._stream)
         with self._db.writing():
-            journal.announce_snapshot(self._db, token, self._lane, self._position, self.analyzer.fingerprint)
+            journal.announce_snapshot(self._db, token, self._stream, self._position, self.analyzer.fingerprint)
         try:
             with partial_file(path, 0o600) as file:
                 file.write(token.encode())
@@ -84,7 +84,7 @@ class StoreDetector:
 
     def _missed(self) -> Iterator[tuple[Analyzed, list[Decision]]]:
         last = self._position.story
-        while (found := journal.stories_after(self._db, self._lane, last, 2048)).stories:
+        while (found := journal.stories_after(self._db, self._stream, last, 2048)).stories:
             decisions, last = iter(found.decisions), int(found.decisions[-1].id)
             for batch in batched(found.stories):
                 yield self.analyzer.analyze(batch), list(islice(decisions, len(batch)))
@@ -96,7 +96,7 @@ class StoreDetector:
     def _decide(self, analyzed: Analyzed, numbers: Sequence[int], given: list[Decision] | None) -> list[Decision]:
         self.unsaved += sum(len(story.title) + len(story.text) + _STORY_WORK for story in analyzed.stories)
         numbered = [replace(story, id=number) for story, number in zip(analyzed.stories, numbers, strict=True)]
-        analyzed.marks[:, IDENTITY] = 0  # a story that was stored beside another of its id is no revision of it
+        analyzed.marks[:, IDENTITY] = 0  # the store has already ruled out revisions by id
         return self._detector.decide(analyzed._replace(stories=numbered), given)
 
     def _apply_edits(self) -> None:
@@ -109,16 +109,14 @@ class StoreDetector:
                     self._detector.reassign(ids, event, storyline)
 
     def _load(self) -> tuple[Detector, Position] | None:
-        """Nothing if the snapshot is missing, damaged or not of this store and model. The stories are the truth."""
-        with suppress(OSError, InputError), snapshot_path(self._db, self._lane).open("rb") as file:
+        """None if the snapshot is missing, damaged or of another store or model. The detector is then rebuilt."""
+        with suppress(OSError, InputError), snapshot_path(self._db, self._stream).open("rb") as file:
             token = file.read(_TOKEN_LENGTH).decode("ascii", "replace")
-            if position := journal.snapshot_position(self._db, token, self._lane, self.analyzer.fingerprint):
+            if position := journal.snapshot_position(self._db, token, self._stream, self.analyzer.fingerprint):
                 options = {name: value for name, value in self.analyzer.options.items() if name != "method"}
                 return Detector.load(file, **options), position
         return None
 
     def _start(self) -> tuple[Detector, Position]:
-        edit = journal.end(self._db).edit
-        return Detector(**self.analyzer.options), Position(
-            journal.before_last(self._db, self._lane, REBUILT_STORIES), edit
-        )
+        edit, story = journal.end(self._db).edit, journal.before_last(self._db, self._stream, REBUILT_STORIES)
+        return Detector(**self.analyzer.options), Position(story, edit)

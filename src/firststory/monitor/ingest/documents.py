@@ -1,4 +1,4 @@
-"""Items that stand side by side in one feed, file or request, and so are no revisions of each other."""
+"""Different items of one feed, file or request may share an id or a link. They are not revisions of each other."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any
 from firststory.core.links import canonical_url
 from firststory.core.story import Story
 
-REMEMBERED_MARKS = 250_000
+REMEMBERED_HASHES = 250_000
 """Of a long file, between this many and twice as many are kept. A story has up to three."""
 
 
@@ -19,25 +19,25 @@ class Documents:
         self._older: set[int] = set()
 
     def shared(self, stories: Sequence[Story]) -> list[dict[str, Any]]:
-        """For each story, those fields of its `Arrival` that say so."""
-        marks, bearers = list(map(_marks, stories)), defaultdict(set)
-        for story, own in zip(stories, marks, strict=True):
-            for mark in own.values():
-                bearers[mark].add(_item(story))
-        shared = {mark for mark, items in bearers.items() if len(items) > 1}
-        shared |= self._recent.intersection(bearers) | self._older.intersection(bearers)
-        if len(self._recent) > REMEMBERED_MARKS:
+        """For each story, the `shared_id`, `shared_url` and `shared_title` of its `Arrival`, where they are true."""
+        hashes, items_with = list(map(_hashes, stories)), defaultdict(set)
+        for story, own in zip(stories, hashes, strict=True):
+            for key in own.values():
+                items_with[key].add(_item(story))
+        shared = {key for key, items in items_with.items() if len(items) > 1}
+        shared |= self._recent.intersection(items_with) | self._older.intersection(items_with)
+        if len(self._recent) > REMEMBERED_HASHES:
             self._recent, self._older = set(), self._recent
-        self._recent.update(bearers)
-        return [{field: True for field, mark in own.items() if mark in shared} for own in marks]
+        self._recent.update(items_with)
+        return [{field: True for field, key in own.items() if key in shared} for own in hashes]
 
 
 def _item(story: Story) -> tuple[object, ...]:
-    """What tells two items from one that is listed twice. Sites promote a bare headline under several links."""
+    """Equal for an item that is listed twice. Without a text the link is ignored, as sites vary it."""
     return story.title, story.text, story.text and story.url, story.time if story.id is None else None
 
 
-def _marks(story: Story) -> dict[str, int]:
+def _hashes(story: Story) -> dict[str, int]:
     values = {
         "shared_id": story.id is not None and f"{story.source}\0{story.id}",
         "shared_url": story.url and canonical_url(story.url),

@@ -1,4 +1,4 @@
-"""Whether a story that arrives is one that the store has: unchanged, revised, or under another id or link."""
+"""Whether an arriving story is already in the store: unchanged, revised, or under another id or link."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -8,17 +8,15 @@ from typing import NamedTuple
 import msgspec
 
 from firststory.core.links import canonical_url
-from firststory.core.revisions import SUBSTANTIAL_WORDS, Likeness, is_revision
+from firststory.core.revisions import RECENT_DAYS, SUBSTANTIAL_WORDS, Likeness, is_identical, is_revision
 from firststory.core.story import Story
 from firststory.store.ingest import Known
 from firststory.store.records import seconds_of
 
-RECENT = 2 * 86400
-"""A site may use a link again for another story, but hardly this soon."""
 SAME_DAY = 20 * 3600
 """A daily item may have the same few words each day."""
 MOST_CANDIDATES = 20
-"""Of the stories that bear one key, only the latest are compared."""
+"""Of the stories that share a key, only the latest are compared."""
 DISTINCTIVE_ID = 5
 """A shorter id may be a row number, which the next file uses for another story."""
 
@@ -28,14 +26,14 @@ class Arrival(msgspec.Struct, frozen=True, omit_defaults=True):
     arrived: float | None = None
     """Known only for what was polled or posted."""
     assumed: float | None = None
-    """The time that it takes if it has no date, unless that is the time of arrival."""
+    """Its time if it has no date. None means the time of arrival."""
     feed: int | None = None
     backlog: bool = False
     """The feed had it before the monitor was looking."""
     shared_id: bool = False
     shared_url: bool = False
     shared_title: bool = False
-    """Another item of its document has the same, so it identifies nothing."""
+    """Whether another item of its feed or file has the same id, link or title, which then identifies neither."""
     version: int | None = None
     """The key of the feed's own wording, where the article's full text has replaced that."""
 
@@ -64,9 +62,9 @@ def keys_of(arrival: Arrival) -> Keys:
     url = story.url and canonical_url(story.url)
     name = "" if story.id is None else f"{story.source}\0{story.id}"
     has_url = "/" in url or "?" in url
-    whose = f"{name}\0{url}" if name or has_url else f"{story.source}\0{arrival.claimed}"
+    origin = f"{name}\0{url}" if name or has_url else f"{story.source}\0{arrival.claimed}"
     return Keys(
-        arrival.version or key_of(f"v{whose}\0{story.title}\0{story.text}"),
+        arrival.version or key_of(f"v{origin}\0{story.title}\0{story.text}"),
         key_of(f"i{name}") if name else 0,
         key_of(f"u{url}") if has_url else 0,
         key_of(f"w{story.source}\0{story.text or story.title}") if arrival.feed else 0,
@@ -74,8 +72,8 @@ def keys_of(arrival: Arrival) -> Keys:
     )
 
 
-def kept(arrival: Arrival, keys: Keys) -> set[int]:
-    """The keys to store. A story's row has its version, which is a key only if nothing else leads there."""
+def keys_to_store(arrival: Arrival, keys: Keys) -> set[int]:
+    """The keys to store. The version is in the story's row, so it is stored as a key only without an id or link."""
     own = _unshared(arrival, keys)
     return {own.id, own.url, own.wording, own.headline, 0 if own.id or own.url else own.version} - {0}
 
@@ -110,7 +108,7 @@ def changed(arrival: Arrival, keys: Keys, known: Mapping[int, list[Known]]) -> K
                 if is_same(arrival, earlier):
                     return earlier
             elif key == keys.url or (key == keys.id and _has_distinctive_id(arrival.story)):
-                return earlier  # forgotten, and to stay so
+                return earlier  # it was forgotten, and must not be stored again
     return None
 
 
@@ -123,26 +121,26 @@ def _same_by_id(arrival: Arrival, earlier: Known) -> bool:
     distinctive, polled_or_posted = _has_distinctive_id(story), arrival.arrived is not None
     linked = bool(story.url and earlier.url)
     if linked and canonical_url(story.url) == canonical_url(earlier.url):
-        # With its id and link, a live report is rewritten from top to bottom.
+        # A live report keeps its id and link while all its words change.
         return is_revision(like, True) or ((polled_or_posted or distinctive) and not arrival.shared_url)
-    if arrival.feed is not None and arrival.feed not in earlier.feeds:  # two feeds of a site may each number theirs
+    if arrival.feed is not None and arrival.feed not in earlier.feeds:  # two feeds of a site may use the same ids
         return is_revision(like, False)
     same_minute = _same_minute(arrival, earlier)
     if distinctive and same_minute and (arrival.feed is not None or like.texts >= 0.5):
         return True
-    # Each file may count its rows anew, and a feed its places.
-    vouched = polled_or_posted or same_minute
-    return is_revision(like, (distinctive and vouched) if linked else (distinctive or vouched))
+    # An id may be only a row number or a position in the feed, so it needs other support.
+    supported = polled_or_posted or same_minute
+    return is_revision(like, (distinctive and supported) if linked else (distinctive or supported))
 
 
 def _same_by_url(arrival: Arrival, earlier: Known) -> bool:
     story, like = arrival.story, _likeness(arrival.story, earlier)
     if arrival.feed is None and story.id is not None:
-        # The user's own ids stand. If this is a revision under a new one, the detector will say so.
-        return like.same_title and like.same_text
-    if not _is_within(RECENT, arrival, earlier):
-        return like.same_text and is_revision(like, False)
-    if arrival.feed is None:  # the link is all the id that it has
+        # A file's own ids are trusted. If this is a revision under a new one, the detector will say so.
+        return is_identical(like)
+    if not _is_within(RECENT_DAYS * 86400, arrival, earlier):
+        return is_revision(like, False, recent=False)
+    if arrival.feed is None:  # the link is its only id
         return is_revision(like, _same_minute(arrival, earlier) or not like.titles_conflict)
     if is_revision(like, True):
         is_one_item = arrival.feed not in earlier.feeds or _same_minute(arrival, earlier)

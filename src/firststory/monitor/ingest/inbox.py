@@ -14,18 +14,18 @@ from firststory.core.wording import one_line
 from firststory.monitor.feeds.gaps import SET_ASIDE
 from firststory.monitor.ingest.calendar import Run
 from firststory.monitor.ingest.identity import Arrival
-from firststory.monitor.ingest.inputs import Ingested, Tally
+from firststory.monitor.ingest.results import Ingested
 from firststory.store import feeds, inbox
 from firststory.store.database import Database
 from firststory.store.feeds import Missed
 from firststory.store.records import Plain
 
 if TYPE_CHECKING:
-    from firststory.monitor.ingest.writer import Writer
+    from firststory.monitor.ingest.writer import Writer, Written
 
 BATCH = 256
 MOST_ATTEMPTS = 4
-"""An item that was being decided this often when the program died is taken to be the cause."""
+"""If the program has died this many times while deciding an item, the item is taken to be the cause."""
 _HARMLESS = Arrival(Story(title="The council of Leeds met on Monday"))
 
 
@@ -38,35 +38,38 @@ class SetAside(Plain):
     error: str
 
 
-class Drained(NamedTuple):
+class InboxResult(NamedTuple):
     ingested: Ingested
     set_aside: tuple[SetAside, ...]
 
 
 def drain_inbox(
     db: Database,
-    intake: Callable[[], "Writer"],
+    writer: Callable[[], "Writer"],
     last: int,
     clock: Callable[[], float],
     stopped: Callable[[], bool],
     alerted: Callable[[], None],
-) -> Drained:
+) -> InboxResult:
     """Decide the rows up to the id `last`, in order of time. No detector is loaded if there are none.
 
     `alerted` is called after each batch, once there has been an alert.
     """
-    tally, set_aside = Tally(Run()), []
+    run, total, set_aside = Run(), Ingested(), []
     while not stopped() and (waiting := inbox.waiting(db, last, BATCH)):
-        intake().load()
+        writer().load()
         first, attempts = waiting[0]
         if attempts:
-            intake().prepare([_HARMLESS])  # if even this fails, no item is to blame
+            writer().prepare([_HARMLESS])  # if even this fails, no item is to blame
         # Items of a batch that has failed go one at a time.
         ids = [first] if attempts else [row for row, tried in waiting if not tried]
         if attempts >= MOST_ATTEMPTS:
             error = f"the program was killed {attempts} times while deciding it"
-        elif not (error := _decide(db, intake(), ids, tally)):
-            if tally.alerts:
+        elif isinstance(result := _decide(db, writer(), ids, run), str):
+            error = result
+        else:
+            run, total = result.plan.run, total + result.counts
+            if total.alerts:
                 alerted()
             continue
         if attempts:
@@ -74,23 +77,22 @@ def drain_inbox(
                 for feed, title in inbox.set_aside(db, first, error):
                     feeds.add_gap(db, Missed(feed, clock(), clock(), SET_ASIDE))
                     set_aside.append(SetAside(feed, one_line(title), error))
-    return Drained(tally.total(db), tuple(set_aside))
+    return InboxResult(total, tuple(set_aside))
 
 
-def _decide(db: Database, intake: "Writer", ids: list[int], tally: Tally) -> str:
-    """What went wrong with the items, or nothing."""
+def _decide(db: Database, writer: "Writer", ids: list[int], run: Run) -> "Written | str":
+    """What was written, or else what went wrong with the items."""
     inbox.count_attempts(db, ids, 1)  # beforehand, since running out of memory may end the process
     try:
         arrivals = [msgspec.json.decode(item, type=Arrival) for item in inbox.items(db, ids)]
-        tally.add(intake.admit(intake.prepare(arrivals), tally.run, partial(inbox.remove, db, ids)))
+        return writer.write(writer.prepare(arrivals), run, partial(inbox.remove, db, ids))
     except StoreError:
         with suppress(StoreError):
             inbox.count_attempts(db, ids, -1)
         raise
     except Exception as error:
-        if not inbox.has(db, ids[0]):  # it came after the commit
+        if not inbox.has(db, ids[0]):  # the error came after the commit
             raise
         if isinstance(error, MemoryError):
             return "there was not enough memory"
         return f"{type(error).__name__}: {one_line(str(error))[:200]}"
-    return ""

@@ -56,9 +56,9 @@ class MentionExtractor:
                 names.append((words, int(marks & e.OF_PERSON != 0)))
             else:
                 dates.append((words, low, high))
-        return [self._summed_up(*lists) for lists in found]
+        return [self._mentions_of(*lists) for lists in found]
 
-    def _summed_up(self, rows: list[int], names: list[object], dates: list[object]) -> Mentions:
+    def _mentions_of(self, rows: list[int], names: list[object], dates: list[object]) -> Mentions:
         described = [self._places.get(row) or self._describe(row) for row in rows[:MOST_OF_A_KIND]]
         places = [place for place, _ in described]
         listed = as_json([[place.id for place in places], names[:MOST_OF_A_KIND], dates[:MOST_OF_A_KIND]])

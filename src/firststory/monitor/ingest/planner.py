@@ -1,11 +1,11 @@
-"""What is to become of each story of a batch. Planning only reads the store."""
+"""Decides whether each story of a batch is new to the store, revised or repeated. It only reads the store."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from firststory.monitor.ingest import identity
-from firststory.monitor.ingest.calendar import Calendar, Placing, Run
+from firststory.monitor.ingest.calendar import Calendar, Run, StreamTime
 from firststory.monitor.ingest.identity import Arrival, Keys
 from firststory.store import ingest, stories
 from firststory.store.database import Database
@@ -14,14 +14,14 @@ from firststory.store.ingest import Known
 STORED, REVISED, REPEATED, FORGOTTEN = "stored", "revised", "repeated", "forgotten"
 
 
-class Fresh(NamedTuple):
+class NewStory(NamedTuple):
     at: int
     """Its index in the batch."""
     number: int
-    placing: Placing
+    when: StreamTime
 
 
-class Carried(NamedTuple):
+class FeedLink(NamedTuple):
     """A story, and a feed that had not carried it before."""
 
     story: int
@@ -36,10 +36,10 @@ class Plan:
     calendar: Calendar
     run: Run
     outcomes: list[tuple[str, int]] = field(default_factory=list)
-    """Each story's, with the number under which it is stored."""
-    fresh: list[Fresh] = field(default_factory=list)
+    """Each story's outcome, and its number in the store."""
+    new_stories: list[NewStory] = field(default_factory=list)
     keys: list[tuple[int, int]] = field(default_factory=list)
-    carried: list[Carried] = field(default_factory=list)
+    feed_links: list[FeedLink] = field(default_factory=list)
 
 
 def make_plan(
@@ -50,7 +50,7 @@ def make_plan(
     now: float,
     known: dict[int, list[Known]] | None = None,
 ) -> Plan:
-    """`known` spares looking the keys up again."""
+    """`known` has the stored stories by key, if they have been looked up already."""
     with db.reading():
         known, last = known or ingest.known(db, identity.all_keys(keys)), stories.cursor(db)
         plan = Plan(Calendar(**db.setting("calendar", {})), run)
@@ -58,25 +58,23 @@ def make_plan(
     for at, (arrival, own) in enumerate(zip(arrivals, keys, strict=True)):
         story, (earlier, new_keys) = arrival.story, _recognised(arrival, own, known)
         if earlier is None:
-            placing, plan.run = plan.calendar.place(arrival, plan.run, now)
+            when, plan.run = plan.calendar.place(arrival, plan.run, now)
             last, outcome = last + 1, STORED
-            plan.fresh.append(Fresh(at, last, placing))
-            earlier = Known(last, own.version, *placing, arrival.claimed, story.url, story.title, story.text, [])
+            plan.new_stories.append(NewStory(at, last, when))
+            earlier = Known(last, own.version, *when, arrival.claimed, story.url, story.title, story.text, [])
         elif earlier.version is None:
             plan.outcomes.append((FORGOTTEN, earlier.number))
             continue
         else:
-            # So that a resumed run goes on as the broken one would have.
-            plan.run = plan.run._replace(previous=Placing(earlier.time, earlier.lane))
+            # An undated story follows the one before it, also when a resumed run skips that one.
+            plan.run = plan.run._replace(previous=StreamTime(earlier.time, earlier.lane))
             earlier, outcome = current.get(earlier.number, earlier), REPEATED
             if new_keys and _is_an_edit(arrival, earlier):
-                earlier, outcome = (
-                    earlier._replace(title=story.title, text=story.text, url=story.url or earlier.url),
-                    REVISED,
-                )
+                earlier = earlier._replace(title=story.title, text=story.text, url=story.url or earlier.url)
+                outcome = REVISED
         if arrival.feed is not None and arrival.feed not in earlier.feeds:
             earlier.feeds.append(arrival.feed)
-            plan.carried.append(Carried(earlier.number, arrival.feed, outcome == STORED, arrival.backlog))
+            plan.feed_links.append(FeedLink(earlier.number, arrival.feed, outcome == STORED, arrival.backlog))
         current[earlier.number] = earlier
         for key in new_keys:
             known.setdefault(key, []).append(earlier)
@@ -91,8 +89,8 @@ def _recognised(arrival: Arrival, keys: Keys, known: dict[int, list[Known]]) -> 
         if earlier := identity.unchanged(arrival, keys, known):
             return earlier, set()
         if earlier := identity.changed(arrival, keys, known):
-            return earlier, {keys.version, *identity.kept(arrival, keys)}
-    return None, identity.kept(arrival, keys)
+            return earlier, {keys.version, *identity.keys_to_store(arrival, keys)}
+    return None, identity.keys_to_store(arrival, keys)
 
 
 def _is_an_edit(arrival: Arrival, earlier: Known) -> bool:

@@ -1,6 +1,7 @@
-"""Stories go in here. A batch's stories, decisions, index entries and alerts are committed together or not at all."""
+"""Writes stories to the store. A batch's stories, decisions, index entries and alerts are one transaction."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from datetime import timedelta
@@ -22,21 +23,22 @@ from firststory.monitor.ingest.calendar import LIVE, Run
 from firststory.monitor.ingest.detectors import StoreDetector, snapshot_path
 from firststory.monitor.ingest.identity import Arrival, Keys
 from firststory.monitor.ingest.mentions import Mentions
-from firststory.monitor.ingest.planner import Fresh, Plan
-from firststory.store import ingest, options, search
+from firststory.monitor.ingest.planner import NewStory, Plan
+from firststory.monitor.ingest.results import Ingested
+from firststory.store import ingest, options, search, watches
 from firststory.store.database import Database, as_json
 from firststory.store.ingest import Known
-from firststory.store.records import moment
+from firststory.store.records import Alert, moment
 
 
-def voice_of(story: Story, number: int) -> int:
-    """The same number for all of one publisher's stories. A story of unknown origin stands for itself."""
+def source_key_of(story: Story, number: int) -> int:
+    """The same number for all of one publisher's stories. A story of unknown origin gets a number of its own."""
     source = story.source or (story.url and canonical_url(story.url).partition("/")[0])
     return int(search.facet("source", source)[1:-1], 16) if source else -number
 
 
 def row_of(
-    arrival: Arrival, lang: str, fresh: Fresh, decision: Decision, voice: int, version: int, found: Mentions
+    arrival: Arrival, lang: str, new: NewStory, decision: Decision, source_key: int, version: int, found: Mentions
 ) -> ingest.Row:
     story, facets = arrival.story, [found.facets]
     if story.source:
@@ -46,14 +48,14 @@ def row_of(
     facets += [search.facet("tag", tag) for tag in story.tags]
     zone = (story.time.utcoffset() if story.time else None) or timedelta()
     return ingest.Row(
-        number=fresh.number,
+        number=new.number,
         event=decision.event,
-        lane=fresh.placing.lane,
-        time=fresh.placing.time,
+        lane=new.when.stream,
+        time=new.when.time,
         claimed=arrival.claimed,
         arrived=arrival.arrived,
         zone=zone.total_seconds(),
-        voice=voice,
+        voice=source_key,
         place=found.place,
         decided_event=decision.event,
         new=decision.new,
@@ -74,25 +76,24 @@ def row_of(
     )
 
 
-SAVE_AT_REST, SAVE_AT_WORK = 3_000_000, 15_000_000
+SAVE_WHEN_IDLE, SAVE_WHEN_BUSY = 3_000_000, 15_000_000
 """How many characters a restart may have to replay: about 5,000 and 25,000 feed items."""
 
 
-class Prepared(NamedTuple):
+class PreparedBatch(NamedTuple):
     arrivals: Sequence[Arrival]
     keys: list[Keys]
-    notes: AnalyzedBatch | None
-    noted: dict[int, int]
-    """Where in `notes` each arrival is. Those that the store already had are not there."""
+    analysis: AnalyzedBatch | None
+    analysis_rows: dict[int, int]
+    """The row in `analysis` of each arrival that the store did not already have."""
     analyzer: BatchAnalyzer | None
     known: dict[int, list[Known]] | None = None
-    """Kept only if it cannot go out of date: for a file's batch of which the store has every story."""
+    """The stored stories by key. Kept only if the store has all of a file's batch, since then it cannot go stale."""
 
 
-class Admitted(NamedTuple):
+class Written(NamedTuple):
     plan: Plan
-    first_stories: int
-    alerts: list[int]
+    counts: Ingested
 
 
 class Writer:
@@ -100,68 +101,70 @@ class Writer:
         self._db, self._clock = db, clock
         self._deciding, self._analyzer_lock = threading.RLock(), threading.Lock()
         self._analyzer: BatchAnalyzer | None = None
-        self._lanes: dict[int, StoreDetector] = {}
+        self._detectors: dict[int, StoreDetector] = {}
         self._follower = Follower(db)
 
-    def prepare(self, arrivals: Sequence[Arrival]) -> Prepared:
-        """The part that can run while another thread is in `admit`."""
+    def prepare(self, arrivals: Sequence[Arrival]) -> PreparedBatch:
+        """Look up and analyse a batch. This may run while another thread is in `write`."""
         keys = list(map(identity.keys_of, arrivals))
         known = ingest.known(self._db, identity.all_keys(keys))
         unknown = [at for at, own in enumerate(keys) if not (known and identity.unchanged(arrivals[at], own, known))]
         if not unknown:
-            return Prepared(arrivals, keys, None, {}, None, None if any(one.arrived for one in arrivals) else known)
+            return PreparedBatch(
+                arrivals, keys, None, {}, None, None if any(one.arrived for one in arrivals) else known
+            )
         analyzer = self._current_analyzer()
-        notes = analyzer.notes([_as_detected(arrivals[at]) for at in unknown])
-        return Prepared(arrivals, keys, notes, {at: row for row, at in enumerate(unknown)}, analyzer)
+        analysis = analyzer.analyze_fully([_as_detected(arrivals[at]) for at in unknown])
+        return PreparedBatch(arrivals, keys, analysis, {at: row for row, at in enumerate(unknown)}, analyzer)
 
-    def admit(self, batch: Prepared, run: Run, also: Callable[[], object] | None = None) -> Admitted:
-        """`also` is called within the transaction."""
+    def write(self, batch: PreparedBatch, run: Run, also: Callable[[], object] | None = None) -> Written:
+        """Decide and store a batch in one transaction, in which `also` is called too."""
         db, now = self._db, self._clock()
         with self._deciding:
             generation = db.generation()
             plan = planner.make_plan(db, batch.arrivals, batch.keys, run, now, batch.known)
-            if not (plan.keys or plan.carried or also):
-                return Admitted(plan, 0, [])
-            for lane in {fresh.placing.lane for fresh in plan.fresh}:
-                self._lane(lane)  # which may take seconds, and so is done before locking the store
-            if plan.fresh:
+            if not (plan.keys or plan.feed_links or also):
+                return Written(plan, _counts(plan, [], []))
+            for stream in {new.when.stream for new in plan.new_stories}:
+                self._detector_for(stream)  # which may take seconds, and so is done before locking the store
+            if plan.new_stories:
                 self._follower.warm_up()
             with db.writing():
                 if db.generation() != generation:
                     plan = planner.make_plan(db, batch.arrivals, batch.keys, run, now)
-                admitted, used = self._write(batch, plan, now)
+                written, used = self._store(batch, plan, now)
                 if also:
                     also()
-            for lane_used in used:
-                lane_used.committed(plan.fresh[-1].number)
-            self.save(SAVE_AT_WORK)
-            return admitted
+            for detector in used:
+                detector.committed(plan.new_stories[-1].number)
+            self.save(SAVE_WHEN_BUSY)
+            return written
 
     def load(self) -> None:
         with self._deciding:
-            self._lane(LIVE)
+            self._detector_for(LIVE)
 
-    def save(self, unsaved: int = SAVE_AT_REST) -> None:
-        """Write a snapshot of each detector that a restart would have to replay this much for."""
+    def save(self, unsaved: int = SAVE_WHEN_IDLE) -> None:
+        """Write a snapshot of each detector that has at least `unsaved` characters to replay after a restart."""
         with self._deciding:
-            for lane in self._lanes.values():
-                if lane.unsaved >= unsaved and not lane.is_stale():
-                    lane.catch_up()
-                    lane.save()
+            for detector in self._detectors.values():
+                if detector.unsaved >= unsaved and not detector.is_stale():
+                    detector.catch_up()
+                    detector.save()
 
-    def rest(self) -> None:
-        """Between runs. An archive's detector is let go, since it may never be needed again."""
+    def release(self) -> None:
+        """Between runs: save, and drop the archives' detectors, which may never be needed again."""
         with self._deciding:
             self.save()
-            self._lanes = {lane: held for lane, held in self._lanes.items() if lane == LIVE}
+            self._detectors = {stream: held for stream, held in self._detectors.items() if stream == LIVE}
 
     def rewrite_snapshots(self) -> None:
-        """So that what was forgotten is in none of them."""
+        """Replace the snapshots, so that none holds a forgotten story."""
         with self._deciding:
-            for lane in range(1, self._db.setting("calendar", {}).get("archive", 0) + 1):
-                snapshot_path(self._db, lane).unlink(missing_ok=True)
+            for stream in range(1, self._db.setting("calendar", {}).get("archive", 0) + 1):
+                snapshot_path(self._db, stream).unlink(missing_ok=True)
             if snapshot_path(self._db, LIVE).exists():
-                self._lane(LIVE).save()
+                self._detector_for(LIVE).save()
 
     def _current_analyzer(self) -> BatchAnalyzer:
         with self._analyzer_lock:
@@ -169,86 +172,99 @@ class Writer:
                 self._analyzer, self._follower = BatchAnalyzer(*detector_options(self._db)), Follower(self._db)
             return self._analyzer
 
-    def _lane(self, number: int) -> StoreDetector:
+    def _detector_for(self, number: int) -> StoreDetector:
         analyzer = self._current_analyzer()
-        lanes = self._lanes
-        if number in lanes and (lanes[number].analyzer is not analyzer or lanes[number].is_stale()):
-            del lanes[number]  # first, so that two are never in memory
-        if number not in lanes:
-            lanes[number] = StoreDetector(self._db, number, analyzer)
-        lanes[number].catch_up()
-        return lanes[number]
+        detectors = self._detectors
+        if number in detectors and (detectors[number].analyzer is not analyzer or detectors[number].is_stale()):
+            del detectors[number]  # first, so that two are never in memory
+        if number not in detectors:
+            detectors[number] = StoreDetector(self._db, number, analyzer)
+        detectors[number].catch_up()
+        return detectors[number]
 
-    def _write(self, batch: Prepared, plan: Plan, now: float) -> tuple[Admitted, list[StoreDetector]]:
-        db, notes = self._db, batch.notes
-        if notes is not None and (analyzer := self._current_analyzer()) is not batch.analyzer:  # configured meanwhile
-            notes = analyzer.notes(notes.analyzed.stories)
-        lanes = {lane: self._lane(lane) for lane in {fresh.placing.lane for fresh in plan.fresh}}
+    def _store(self, batch: PreparedBatch, plan: Plan, now: float) -> tuple[Written, list[StoreDetector]]:
+        db, analysis = self._db, batch.analysis
+        if (
+            analysis is not None and (analyzer := self._current_analyzer()) is not batch.analyzer
+        ):  # configured meanwhile
+            analysis = analyzer.analyze_fully(analysis.analyzed.stories)
+        detectors = {stream: self._detector_for(stream) for stream in {new.when.stream for new in plan.new_stories}}
         decisions: list[Decision] = []
         alerts: list[int] = []
-        if notes is not None:
-            ingest.add_places(db, {place.id: place for found in notes.mentions for place in found.places}.values())
-            for lane, stretch in groupby(plan.fresh, lambda fresh: fresh.placing.lane):
-                decisions += self._decide(batch, notes, list(stretch), lanes[lane])
+        if analysis is not None:
+            ingest.add_places(db, {place.id: place for found in analysis.mentions for place in found.places}.values())
+            for stream, new_stories in groupby(plan.new_stories, lambda new: new.when.stream):
+                decisions += self._decide(batch, analysis, list(new_stories), detectors[stream])
             for at, (outcome, number) in enumerate(plan.outcomes):
                 if outcome == planner.REVISED:
-                    story, found = batch.arrivals[at].story, notes.mentions[batch.noted[at]]
+                    story, found = batch.arrivals[at].story, analysis.mentions[batch.analysis_rows[at]]
                     ingest.revise(db, number, now, story, found.place, found.listed, found.facets)
         ingest.add_keys(db, plan.keys)
-        ingest.note_feeds(db, [(one.story, one.feed) for one in plan.carried])
-        if notes is not None and plan.fresh:
+        ingest.note_feeds(db, [(one.story, one.feed) for one in plan.feed_links])
+        if analysis is not None and plan.new_stories:
             db.set("calendar", asdict(plan.calendar))
-        picked_up = [one for one in plan.carried if not one.first]
-        for one in picked_up:
+        in_further_feed = [one for one in plan.feed_links if not one.first]
+        for one in in_further_feed:
             ingest.add_facet(db, one.story, search.facet("feed", one.feed))
         if rules := watch_rules.rules(db):
-            if notes is not None and plan.fresh:
-                alerts += self._watch(rules, batch, notes, plan, decisions, now)
-            alerts += watch_rules.watch_tags(db, rules, {one.story: not one.backlog for one in picked_up}, now)
-        return Admitted(plan, sum(decision.new for decision in decisions), alerts), list(lanes.values())
+            if analysis is not None and plan.new_stories:
+                alerts += self._watch(rules, batch, analysis, plan, decisions, now)
+            alerts += watch_rules.watch_tags(db, rules, {one.story: not one.backlog for one in in_further_feed}, now)
+        return Written(plan, _counts(plan, decisions, watches.alerts_by_id(db, alerts))), list(detectors.values())
 
     def _decide(
-        self, batch: Prepared, notes: AnalyzedBatch, stretch: list[Fresh], lane: StoreDetector
+        self, batch: PreparedBatch, analysis: AnalyzedBatch, new_stories: list[NewStory], detector: StoreDetector
     ) -> list[Decision]:
-        analyzed, analyzer = notes.analyzed, self._current_analyzer()
-        if len(stretch) < len(analyzed.stories):
-            analyzed = analyzer.analyze([analyzed.stories[batch.noted[fresh.at]] for fresh in stretch])
-        decisions = lane.decide(analyzed, [fresh.number for fresh in stretch])
+        analyzed, analyzer = analysis.analyzed, self._current_analyzer()
+        if len(new_stories) < len(analyzed.stories):
+            analyzed = analyzer.analyze([analyzed.stories[batch.analysis_rows[new.at]] for new in new_stories])
+        decisions = detector.decide(analyzed, [new.number for new in new_stories])
         originals = [int(original) for one in decisions if (original := one.copy_of or one.revision_of)]
-        voices, rows = ingest.voices(self._db, originals), []
-        for fresh, story, decision in zip(stretch, analyzed.stories, decisions, strict=True):
-            arrival, found = batch.arrivals[fresh.at], notes.mentions[batch.noted[fresh.at]]
+        source_keys, rows = ingest.voices(self._db, originals), []
+        for new, story, decision in zip(new_stories, analyzed.stories, decisions, strict=True):
+            arrival, found = batch.arrivals[new.at], analysis.mentions[batch.analysis_rows[new.at]]
             original = int(decision.copy_of or decision.revision_of or 0)
-            voice = voices[fresh.number] = voices.get(original) or voice_of(arrival.story, fresh.number)
-            rows.append(row_of(arrival, story.lang, fresh, decision, voice, batch.keys[fresh.at].version, found))
+            source_key = source_keys[new.number] = source_keys.get(original) or source_key_of(arrival.story, new.number)
+            rows.append(row_of(arrival, story.lang, new, decision, source_key, batch.keys[new.at].version, found))
         ingest.add(self._db, rows, {decision.event: decision.storyline for decision in decisions})
         return decisions
 
     def _watch(
         self,
         rules: dict[int, Rule],
-        batch: Prepared,
-        notes: AnalyzedBatch,
+        batch: PreparedBatch,
+        analysis: AnalyzedBatch,
         plan: Plan,
         decisions: list[Decision],
         now: float,
     ) -> list[int]:
-        times, first = [fresh.placing.time for fresh in plan.fresh], plan.fresh[0].number
+        times, first = [new.when.time for new in plan.new_stories], plan.new_stories[0].number
         watch_rules.match_queries(self._db, rules, min(times), max(times) + 1, after=first - 1)
-        rows = [batch.noted[fresh.at] for fresh in plan.fresh]
-        stories = [notes.analyzed.stories[row] for row in rows]
-        self._follower.read(rules, stories, decisions, lambda: notes.evidence.take(np.array(rows)))
-        audible = {
+        rows = [batch.analysis_rows[new.at] for new in plan.new_stories]
+        stories = [analysis.analyzed.stories[row] for row in rows]
+        self._follower.read(rules, stories, decisions, lambda: analysis.evidence.take(np.array(rows)))
+        alertable = {
             decision.event
-            for fresh, decision in zip(plan.fresh, decisions, strict=True)
-            if decision.revision_of is None
-            and calendar.may_alert(batch.arrivals[fresh.at], fresh.placing, plan.run, now)
+            for new, decision in zip(plan.new_stories, decisions, strict=True)
+            if decision.revision_of is None and calendar.may_alert(batch.arrivals[new.at], new.when, plan.run, now)
         }
-        return watch_rules.settle(self._db, rules, {decision.event for decision in decisions}, audible, now)
+        return watch_rules.settle(self._db, rules, {decision.event for decision in decisions}, alertable, now)
+
+
+def _counts(plan: Plan, decisions: list[Decision], alerts: Sequence[Alert]) -> Ingested:
+    outcomes = Counter(outcome for outcome, _ in plan.outcomes)
+    return Ingested(
+        stored=outcomes[planner.STORED],
+        first_stories=sum(decision.new for decision in decisions),
+        backfilled=sum(new.when.stream != LIVE for new in plan.new_stories),
+        revised=outcomes[planner.REVISED],
+        repeated=outcomes[planner.REPEATED] + outcomes[planner.FORGOTTEN],
+        alerts=tuple(alerts),
+    )
 
 
 def _as_detected(arrival: Arrival) -> Story:
-    """With its language, which is stored for readers, and no later time than that of its arrival, if that is known."""
+    """The story as the detector gets it: with its language, and dated no later than its arrival."""
     story = arrival.story if arrival.story.lang else replace(arrival.story, lang=language_of(arrival.story))
     if arrival.arrived is None:
         return story

@@ -12,7 +12,7 @@ from starlette.background import BackgroundTask
 
 from firststory.core.errors import InputError
 from firststory.monitor import Monitor
-from firststory.monitor.ingest.inputs import Receipt
+from firststory.monitor.ingest.results import Receipt
 from firststory.store.records import Revision, StoredStory
 from firststory.web import uploads
 from firststory.web.api.schemas import Listing, answer, listing

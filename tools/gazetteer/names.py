@@ -37,7 +37,7 @@ def fame_of(node):
     return size + 0.5 * (node.parent.code in ("US", "CA", "AU", "GB")) if node.kind == "admin" else size - 0.3
 
 
-def namings(node, row):
+def name_rows(node, row):
     """Each spelling once, or once for each language that is known to use it."""
     fame, seen = fame_of(node), set()
     seats = {spelling: fame_of(town) for spelling, town in seats_of(node).items()}

@@ -1,4 +1,3 @@
-from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone
 from email.utils import format_datetime
 
@@ -101,8 +100,13 @@ def test_a_time_in_any_language_is_that_minute_or_refused(moment):
     moment = moment.replace(second=0, tzinfo=UTC)
     for locale in [*LOCALES.split(), "en_GB", "fr_CA", "ja", "ko", "zh", "zh_TW", "th", "vi"]:
         for width in ("medium", "long"):
-            with suppress(CellError):
+            try:
                 assert parse_time(format_local(moment, width, locale=locale)) == moment, locale
+            except AmbiguousDateError:
+                assert width == "medium", locale
+            except CellError:
+                is_midnight = locale == "zh_TW" and moment.hour == moment.minute == 0  # it has a word of its own
+                assert is_midnight or locale in ("ar", "fr_CA", "he", "hr", "ko", "ms", "pl", "th", "vi", "zh")
 
 
 @settings(max_examples=300)

@@ -6,7 +6,7 @@ from babel.core import get_global
 
 from firststory.analysis.places.name_keys import words_of
 from gazetteer import sources
-from gazetteer.naming import LANGUAGES, seats_of, without_title
+from gazetteer.names import LANGUAGES, seats_of, without_title
 from gazetteer.sources import ADDITIONS, GEONAMES, M49, OURS, Node, locale, split
 
 CONTINENT_CODES = {"AF": "002", "AS": "142", "EU": "150", "NA": "003", "SA": "005", "OC": "009", "AN": "AQ"}
@@ -14,14 +14,14 @@ COUNTY_COUNTRIES = {"US", "GB", "IE", "CA", "IN", "PK"}
 """Their news names second-level divisions. Elsewhere only those with an ISO code are kept."""
 
 
-def world(geo):
+def all_places(geo):
     countries, nodes = _countries()
     divisions = _divisions(countries, geo)
     nodes += [*dict.fromkeys(divisions.values()), *_towns(countries, divisions)]
     nodes = [node for node in dict.fromkeys(nodes) if _measure(node)]
     _add_zone_cities(countries)
     for node in nodes:
-        _lend_translations(node)
+        _copy_translations_to_town(node)
     by_id = {"".join(map(str, node.id)): node for node in nodes}
     for id, names in ADDITIONS["synonyms"].items():
         by_id[id].synonyms += split(names)
@@ -140,7 +140,7 @@ def _measure(node):
     return node.position is not None and (node.parent is None or node.parent.position is not None)
 
 
-def _lend_translations(division):
+def _copy_translations_to_town(division):
     """If the province of Milan is "Mailand" in German, then that alias of the city is German too."""
     seats = seats_of(division) if division.translations else {}
     for language, name in division.translations:

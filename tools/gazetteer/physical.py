@@ -6,7 +6,7 @@ import zlib
 from collections import defaultdict
 
 from gazetteer import sources
-from gazetteer.politics import territory_names
+from gazetteer.divisions import territory_names
 from gazetteer.sources import ADDITIONS, OURS, WIKIDATA, Node, directions, split
 
 KINDS = {
@@ -45,12 +45,12 @@ def features(geo, political):
     for id, parts in _grouped(rows).items():
         row = min(parts, key=lambda part: float(part["scalerank"] or 9))
         name, kind = _full_name(row["name"]), KINDS.get(row["kind"], "area")
-        # Rank follows size, but people speak most of what flows past them, as the number of towns nearby tells.
+        # The source ranks by size, but a feature with many towns nearby is in the news more often.
         neighbours = sum(int((town @ directions(row["position"]) > NEARBY).sum()) for town in towns.values())
         fame = 6.0 - 0.3 * float(row["scalerank"] or 9) + 0.3 * math.log10(1 + neighbours)
-        twin = next(filter(None, (units.get((code, name)) for code in row["countries"].split(","))), None)
-        if twin and kind in ("island", "area"):  # Sicily and Alaska are there already
-            twin.translations += row["names"]
+        same = next(filter(None, (units.get((code, name)) for code in row["countries"].split(","))), None)
+        if same and kind in ("island", "area"):  # Sicily and Alaska are there already
+            same.translations += row["names"]
             continue
         if kind == "sea":
             node = Node(id, name, kind, oceans[_ocean(*row["position"])], row["position"], fame=max(fame, 5))
