@@ -181,7 +181,7 @@ def test_a_worker_killed_mid_run_changes_nothing(dask, files, monkeypatch, funct
 
 def test_a_run_with_no_workers_says_so_and_goes_on_when_one_joins(dask, files, monkeypatch):
     said = []
-    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(workers, "WAIT_SECONDS", 0.2)
     monkeypatch.setattr(workers.log, "warning", lambda message, *_: (said.append(message), dask.hire(1)))
     for pid in list(dask.workers):
         dask.kill(pid)

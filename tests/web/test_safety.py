@@ -5,8 +5,8 @@ from http.client import HTTPConnection
 import pytest
 
 from firststory.core.errors import OptionError
-from firststory.web import assets
 from firststory.web.access import Access
+from firststory.web.jinja import static_address
 
 TOKEN = "correct-horse-battery-staple"
 PAGE = {"Accept": "text/html"}
@@ -139,7 +139,7 @@ def test_credentials_are_never_shown_or_logged(served, publisher, capfd):
 
 
 def test_every_answer_has_the_policy(client):
-    for path in ("/", "/docs", "/api/events", "/nothing", f"{assets.address()}/app.js"):
+    for path in ("/", "/docs", "/api/events", "/nothing", f"{static_address()}/app.js"):
         policy = client.get(path).headers["content-security-policy"]
         assert "default-src 'none'" in policy
         assert "unsafe" not in policy

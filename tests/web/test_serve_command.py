@@ -156,7 +156,7 @@ def test_a_poller_that_breaks_fails_the_health_check_and_the_pages_say_so(start)
 
     server = start(kind=Broken, polling=True)
     deadline = time.monotonic() + 60
-    while not server.site.trouble and time.monotonic() < deadline:
+    while not server.site.poller_error and time.monotonic() < deadline:
         time.sleep(0.02)
     assert server.client.get("/api/health").status_code == 503
     page = server.client.get("/").text

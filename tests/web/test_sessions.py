@@ -4,8 +4,7 @@ import httpx
 import pytest
 
 from firststory.core.errors import OptionError
-from firststory.web.access import stored_token
-from firststory.web.sessions import SESSION_SECONDS
+from firststory.web.access import SESSION_SECONDS, stored_token
 
 TOKEN = "correct-horse-battery-staple"
 

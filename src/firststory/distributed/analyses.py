@@ -14,7 +14,7 @@ from firststory.analysis.mentions import NameMention, PlaceMention, Term, TimeMe
 from firststory.core.batches import batched
 from firststory.core.story import Story, StoryId
 from firststory.distributed.archive import RemoteArchive
-from firststory.distributed.tasks import Recipe
+from firststory.distributed.tasks import Factory
 from firststory.distributed.workers import with_absolute_paths
 
 
@@ -64,8 +64,8 @@ class _Fetched(Analysis):
 def analyze_pieces(archive: RemoteArchive, **options: Any) -> Iterator[Piece]:
     """The options are an `Analyzer`'s."""
     Analyzer(**options)  # so that a wrong one is reported before any file is read
-    recipe, first = Recipe(partial(Analyzer, **with_absolute_paths(options))), 0
-    for lines in archive.map_pieces(partial(recipe.use, _json_lines)):
+    factory, first = Factory(partial(Analyzer, **with_absolute_paths(options))), 0
+    for lines in archive.map_pieces(partial(factory.use, _json_lines)):
         yield Piece(lines, first, archive)
         first += len(lines)
 

@@ -50,10 +50,10 @@ class RemoteArchive(Archive):
     def _layout(self) -> _Layout:
         submit = self._workers.submit
         parts = [submit(partial(tasks.read, sources, package_fingerprint())) for sources in _parts(self._sources)]
-        surveys = list(self._workers.results(submit(tasks.survey, part) for part in parts))
-        times = [np.zeros(0), *(times for times, _ in surveys)]
+        found = list(self._workers.results(submit(tasks.times_and_checksum, part) for part in parts))
+        times = [np.zeros(0), *(times for times, _ in found)]
         bounds = offsets(list(map(len, times)))[1:]
-        return _Layout(parts, [checksum for _, checksum in surveys], bounds, time_order(np.concatenate(times)))
+        return _Layout(parts, [checksum for _, checksum in found], bounds, time_order(np.concatenate(times)))
 
     @cached_property
     def outlines(self) -> list[Story]:
@@ -86,11 +86,11 @@ class RemoteArchive(Archive):
         return self._workers.results(self._submit(work, piece) for piece in pieces_of(np.arange(len(self))))
 
     def analyzed(self, method: BatchMethod) -> Iterator[Any]:
-        return chain.from_iterable(self.map_pieces(partial(_recipe(method).use, analyze)))
+        return chain.from_iterable(self.map_pieces(partial(_factory(method).use, analyze)))
 
     def map_shards(self, method: M, work: Callable[[M, Iterable[Any]], T], shards: Iterable[Array]) -> Iterator[T]:
-        """The evidence goes from the workers that studied a shard's pieces straight to the one that runs `work`."""
-        use = _recipe(method).use
+        """The evidence goes from the workers that analysed a shard's pieces straight to the one that runs `work`."""
+        use = _factory(method).use
         analyzed = in_pieces(shards, partial(self._submit, partial(use, analyze)))
         futures = (self._workers.submit(partial(tasks.shard, partial(use, work)), *pieces) for pieces in analyzed)
         return self._workers.results(futures, ahead=1)
@@ -102,18 +102,18 @@ class RemoteArchive(Archive):
         """Only the stories that are wanted leave the workers that hold them."""
         parts, checksums, bounds, order = self._layout
         wanted, places = np.unique(order[numbers], return_inverse=True)
-        homes, starts = np.unique(bounds.searchsorted(wanted, "right") - 1, return_index=True)
+        owners, starts = np.unique(bounds.searchsorted(wanted, "right") - 1, return_index=True)
         picked = [
-            self._workers.submit(partial(tasks.pick, rows - bounds[home], checksums[home]), parts[home])
-            for home, rows in zip(homes, np.split(wanted, starts[1:]), strict=True)
+            self._workers.submit(partial(tasks.pick, rows - bounds[owner], checksums[owner]), parts[owner])
+            for owner, rows in zip(owners, np.split(wanted, starts[1:]), strict=True)
         ]
         return self._workers.submit(partial(tasks.assemble, work, numbers, places), *picked)
 
 
-def _recipe(method: M) -> tasks.Recipe[M]:
+def _factory(method: M) -> tasks.Factory[M]:
     options = {field.name: getattr(method, field.name) for field in fields(method)}  # type: ignore[arg-type]
     make: Callable[..., Any] = type(method)
-    return tasks.Recipe(partial(make, **with_absolute_paths(options)))
+    return tasks.Factory(partial(make, **with_absolute_paths(options)))
 
 
 def _sources(path: Path, settings: Settings) -> list[Source]:

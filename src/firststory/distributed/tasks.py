@@ -24,7 +24,7 @@ _decode = msgspec.json.Decoder(Story).decode
 _this_thread = threading.local()
 
 
-class Held(NamedTuple):
+class Part(NamedTuple):
     """Some files' stories as they stay on a worker: encoded, so that Dask can tell their size and spill them."""
 
     lines: list[bytes]
@@ -33,48 +33,48 @@ class Held(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recipe(Generic[Tool]):
-    """For a tool, such as an analyzer, that is costly to make. Each thread keeps its latest."""
+class Factory(Generic[Tool]):
+    """Makes a costly tool, such as an analyzer, on a worker. Each thread keeps the last one that it made."""
 
     make: Callable[[], Tool]
     name: str = field(default_factory=lambda: uuid4().hex)
     installation: str = field(default_factory=package_fingerprint)
 
     def use(self, work: Callable[[Tool, Any], T], items: Iterable[Any]) -> T:
-        _check(self.installation)
+        _check_version(self.installation)
         if getattr(_this_thread, "name", None) != self.name:
             _this_thread.tool, _this_thread.name = self.make(), self.name
         return work(_this_thread.tool, items)
 
 
-def _check(expected: str) -> None:
+def _check_version(expected: str) -> None:
     if package_fingerprint() != expected:
         raise OptionError("a worker has another version of firststory. Install this one there, and restart it.")
 
 
-def read(sources: Sequence[Source], expected: str) -> Held:
-    _check(expected)
+def read(sources: Sequence[Source], expected: str) -> Part:
+    _check_version(expected)
     stories = [story for source in sources for story in source.stories()]
     lines, checksum = list(map(msgspec.json.encode, stories)), 0
     for line in lines:
         checksum = zlib.crc32(line, checksum)
-    return Held(lines, timestamps(stories), checksum)
+    return Part(lines, timestamps(stories), checksum)
 
 
-def survey(held: Held) -> tuple[Array, int]:
-    return held.times, held.checksum
+def times_and_checksum(part: Part) -> tuple[Array, int]:
+    return part.times, part.checksum
 
 
-def pick(rows: Array, checksum: int, held: Held) -> list[bytes]:
+def pick(rows: Array, checksum: int, part: Part) -> list[bytes]:
     # When a worker is lost, another reads its files again.
-    if held.checksum != checksum:
+    if part.checksum != checksum:
         raise InputError("an input file has changed since the run began. Run it again on files that stay as they are.")
-    return [held.lines[row] for row in rows.tolist()]
+    return [part.lines[row] for row in rows.tolist()]
 
 
-def outline(rows: Array, checksum: int, held: Held) -> list[tuple[Any, ...]]:
+def outline(rows: Array, checksum: int, part: Part) -> list[tuple[Any, ...]]:
     """Tuples, which travel several times faster than stories."""
-    return [(one.id, one.time, one.source) for one in map(_decode, pick(rows, checksum, held))]
+    return [(one.id, one.time, one.source) for one in map(_decode, pick(rows, checksum, part))]
 
 
 def shard(work: Callable[[Iterable[Any]], T], *pieces: list[Any]) -> T:

@@ -15,7 +15,7 @@ from firststory.core.errors import FirstStoryError, Option, OptionError, Remedy,
 Future = Any
 
 CONNECT_SECONDS = 10
-PATIENCE_SECONDS = 3
+WAIT_SECONDS = 3
 
 log = logging.getLogger(__name__)
 _clients: dict[str, Any] = {}
@@ -49,7 +49,7 @@ class Workers:
             return self._client.submit(task, *inputs, pure=False)
 
     def results(self, futures: Iterable[Future], ahead: int = 3) -> Iterator[Any]:
-        """In order. A lazy iterable is drawn on only `ahead` tasks a thread early, to bound what waits in memory."""
+        """In order. Only `ahead` tasks for each worker thread are submitted early, which bounds the memory used."""
         futures = iter(futures)
         with self._explained():
             threads = max(sum(self._client.nthreads().values()), 2)
@@ -63,7 +63,7 @@ class Workers:
             warned = False
             while not future.done():
                 with suppress(TimeoutError):
-                    future.exception(PATIENCE_SECONDS)  # waits without fetching
+                    future.exception(WAIT_SECONDS)  # waits without fetching
                 if not (future.done() or warned or self._client.nthreads()):
                     log.warning("%s has no workers. Waiting for one to join.", self._address)
                     warned = True

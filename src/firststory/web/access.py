@@ -1,11 +1,14 @@
-"""Who may use the server and under which names, and the token that it keeps beside the store."""
+"""Who may use the server and under which host names: its token, and the browsers that are logged in."""
 
 import hmac
 import os
 import re
 import secrets
 import sys
+import time
 from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
 from pathlib import Path
@@ -13,7 +16,9 @@ from urllib.parse import urlsplit
 
 from starlette.requests import Request
 
-from firststory.core.errors import Option, OptionError, Remedy
+from firststory.core.errors import Option, OptionError, Remedy, StoreError
+
+SESSION_SECONDS = 90 * 86400
 
 
 def token_file(store: Path) -> Path:
@@ -21,7 +26,7 @@ def token_file(store: Path) -> Path:
 
 
 def stored_token(store: Path) -> str:
-    """Made at the first start and then kept, so that scripts and feed readers outlast a restart."""
+    """Made at the first start and then kept, so that scripts and feed readers still work after a restart."""
     path = token_file(store)
     try:
         with open(path, "a+", encoding="ascii", errors="replace", opener=_open_privately) as file:
@@ -50,7 +55,7 @@ SHORTEST_TOKEN = 16
 _HOST = re.compile(r"(?:\[([\da-f]*:[\da-f:.]+)\]|([\w.-]+))(?::\d{1,5})?", re.ASCII)
 _URL = re.compile(rf"https?://{_HOST.pattern}(/[\w~-][\w.~-]*)*/?", re.ASCII | re.IGNORECASE)
 ASK_FOR_A_TOKEN = Remedy("Start it with one", Option("no_token", False))
-_REMEDY = "Set FIRSTSTORY_TOKEN to a long secret, such as the output of: openssl rand -hex 16"
+_HOW_TO_SET_A_TOKEN = "Set FIRSTSTORY_TOKEN to a long secret, such as the output of: openssl rand -hex 16"
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -60,11 +65,13 @@ class Access:
     token: str = ""
     """Without one, every user of the machine is let in."""
     url: str = ""
-    """The address that readers use where it is another, as through a proxy."""
+    """The public address, if it differs from `host`, as it does behind a proxy."""
 
     def __post_init__(self) -> None:
         if self.token and not re.fullmatch(rf"[!-~]{{{SHORTEST_TOKEN},}}", self.token):
-            raise OptionError(f"a token needs {SHORTEST_TOKEN} or more ASCII characters and no space. {_REMEDY}")
+            raise OptionError(
+                f"a token needs {SHORTEST_TOKEN} or more ASCII characters and no space. {_HOW_TO_SET_A_TOKEN}"
+            )
         if self.url and not _URL.fullmatch(self.url):
             raise OptionError(
                 "the public address is not a plain one.",
@@ -86,7 +93,7 @@ class Access:
         return urlsplit(self.url).path.rstrip("/")
 
     def knows(self, host_header: str) -> bool:
-        """Another site can point a name of its own at this machine, but cannot do that with a bare address."""
+        """Guards against DNS rebinding: another site can point its own name at this machine, but not an IP address."""
         name = _name_in(host_header)
         return _is_loopback(name) or (bool(self.token and name) and (_is_address(name) or name in self._names))
 
@@ -105,7 +112,7 @@ class Access:
         return bool(self.token) and _same(given.strip(), self.token)
 
     def admits(self, request: Request) -> bool:
-        """By the token or an Atom feed's key. A browser has a session instead."""
+        """Whether the request has the token or its Atom feed's key. A browser has a session instead."""
         path = request.scope["path"]
         return (
             not self.token
@@ -142,3 +149,51 @@ def _is_address(name: str) -> bool:
 
 def _is_loopback(name: str) -> bool:
     return name == "localhost" or (_is_address(name) and ip_address(name).is_loopback)
+
+
+class Sessions:
+    """A session is an empty file beside the store, named by a hash of its cookie and the token.
+
+    They are not in the store, so logging out waits for no writer, works on a full disk, and no backup undoes it.
+    """
+
+    def __init__(self, store: Path, access: Access) -> None:
+        self._folder, self._access = store.with_name(f"{store.name}-sessions"), access
+        # Servers on one host share their cookies whatever their ports, so each store has a name of its own.
+        self.cookie = f"firststory-{access.key(f'cookie {store}')[:8]}"
+
+    def has(self, request: Request) -> bool:
+        return _is_current(self._file(request.cookies.get(self.cookie, "")))
+
+    def begin(self, request: Request) -> str:
+        """The cookie's value. A browser keeps the session that it has, so that logging out ends it in every window."""
+        secret = request.cookies[self.cookie] if self.has(request) else secrets.token_urlsafe(24)
+        with self._explained():
+            self._folder.mkdir(0o700, exist_ok=True)
+            self._file(secret).touch(0o600)
+            for file in self._folder.iterdir():
+                if not _is_current(file):
+                    file.unlink(missing_ok=True)
+        return secret
+
+    def end(self, request: Request) -> None:
+        with self._explained():
+            self._file(request.cookies.get(self.cookie, "")).unlink(missing_ok=True)
+
+    def _file(self, secret: str) -> Path:
+        return self._folder / self._access.key(f"session {secret}")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StoreError(
+                f"cannot write in {self._folder}: {error.strerror}. Check it and the free space."
+            ) from None
+
+
+def _is_current(file: Path) -> bool:
+    with suppress(OSError):
+        return time.time() - file.stat().st_mtime < SESSION_SECONDS
+    return False

@@ -1,10 +1,16 @@
-"""The application: the guard, the pages, the API and the static files."""
+"""The application: the guard, the pages, the API with its reference page, and the static files."""
 
-from fastapi import FastAPI
+import mimetypes
+from collections import defaultdict
 
-from firststory.web import api, assets, pages
+from fastapi import FastAPI, Request, Response
+from fastapi.staticfiles import StaticFiles
+
+from firststory.results import basemap
+from firststory.web import api, pages
 from firststory.web.errors import HANDLED, explain
 from firststory.web.guard import Guard
+from firststory.web.jinja import STATIC_FOLDER, render, static_address
 from firststory.web.page_cache import PageCache
 from firststory.web.site import Site
 
@@ -25,7 +31,20 @@ def create_app(site: Site) -> FastAPI:
     app.state.site = site
     app.add_middleware(PageCache)
     app.add_middleware(Guard, site=site)  # the last to be added is the outermost
-    assets.mount(app)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may call it text/plain, which a browser will not run
+    app.mount(
+        static_address(),
+        StaticFiles(directory=STATIC_FOLDER, packages=[("firststory.results", basemap.OUTLINES.parent.name)]),
+    )
+    app.add_api_route("/docs", reference_page, include_in_schema=False)
     app.include_router(pages.router)
     app.include_router(api.router)
     return app
+
+
+def reference_page(request: Request) -> Response:
+    schema, topics = request.app.openapi(), defaultdict(list)
+    for path, operations in schema["paths"].items():
+        for method, operation in operations.items():
+            topics[operation["tags"][0]].append((method.upper(), path, operation))
+    return render(request, "reference.html", topics=topics, records=schema["components"]["schemas"])

@@ -1,16 +1,20 @@
-"""The geometry of sparklines and histograms. The templates draw them as SVG."""
+"""The geometry of sparklines, histograms and maps. The templates draw them as SVG."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import pairwise
-from math import ceil
+from math import ceil, sqrt
 from typing import NamedTuple
 
 from firststory.monitor.queries.views import Histogram
-from firststory.store.records import moment, seconds_of
+from firststory.results.basemap import WIDTH, box_around, central, project
+from firststory.store.records import Location, PlaceCount, moment, seconds_of
 from firststory.web.wording import hour
 
 SPARK_HEIGHT, LOWEST_BAR, LABELS = 14, 3, 5
+_VAST_COUNTRIES = ("AU", "BR", "CA", "CN", "RU", "US")
+_TO_THE_COASTS = -300, 300
+"""Widens the view of a vast country, whose middle alone would show no coast or border."""
 
 
 class Bar(NamedTuple):
@@ -49,3 +53,38 @@ def ticks(drawn: Sequence[Bar]) -> list[tuple[float, str]]:
 
     spaced = marked[:: ceil(len(marked) / LABELS)]
     return [(round(100 * at / len(drawn), 2), label(drawn[at].since)) for at in spaced if at < 0.9 * len(drawn)]
+
+
+class Dot(NamedTuple):
+    counted: PlaceCount
+    x: int
+    y: int
+    radius: float
+
+
+class MapView(NamedTuple):
+    box: str
+    dots: list[Dot]
+    is_close: bool
+
+
+def map_view(places: Sequence[PlaceCount], pixels: int, aspect: float, share: float) -> MapView:
+    """The smallest view that holds this `share` of what is counted. `pixels` is about how wide it will be drawn."""
+    points = [
+        (one, *project(one.place.lon, one.place.lat))
+        for one in places
+        if one.place.lon is not None and one.place.lat is not None
+    ]
+    held = central([(x, y) for _, x, y in points], [one.count for one, _, _ in points], share)
+    held += [(x + side, y) for one, x, y in points if (x, y) in held and _is_vast(one.place) for side in _TO_THE_COASTS]
+    left, top, width, height = box_around(held, aspect)
+    most, largest = max([4, *(one.count for one in places)]), 4 + pixels / 80
+    dots = [
+        Dot(one, round(x), round(y), round(max(largest * sqrt(one.count / most), 2.6) * width / pixels, 1))
+        for one, x, y in points
+    ]
+    return MapView(f"{left:.0f} {top:.0f} {width:.0f} {height:.0f}", dots, width < 0.7 * WIDTH)
+
+
+def _is_vast(place: Location) -> bool:
+    return place.kind == "continent" or (place.kind == "country" and place.country in _VAST_COUNTRIES)

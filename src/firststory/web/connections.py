@@ -65,19 +65,19 @@ class Position(NamedTuple):
 
 class Streams:
     def __init__(self) -> None:
-        self.places = asyncio.Semaphore(most_connections() // 2)
-        """A stream keeps its connection, so half of those are left for pages and the API."""
-        self._turn, self._end, self._asked = asyncio.Lock(), Position(0, 0), float("-inf")
+        self.slots = asyncio.Semaphore(most_connections() // 2)
+        """A stream holds its connection open, so streams may take only half of the connections."""
+        self._lock, self._end, self._asked = asyncio.Lock(), Position(0, 0), float("-inf")
 
     async def read(self, reader: Callable[[], T]) -> T:
         """One stream at a time: each thread opens the store anew, and pages need threads too."""
-        async with self._turn:
+        async with self._lock:
             return await run_in_threadpool(reader)
 
     async def end(self, monitor: Monitor, since: float) -> Position:
         """The store's last story and alert, as they were at some time after `since`, by the monotonic clock."""
         if self._asked <= since:
-            async with self._turn:
+            async with self._lock:
                 if self._asked <= since:
                     asked = time.monotonic()
                     self._end, self._asked = await run_in_threadpool(_end_of, monitor), asked

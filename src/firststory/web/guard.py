@@ -29,7 +29,7 @@ _HEADERS = [
 ]
 _KEEP_FOR_GOOD = b"public, max-age=31536000, immutable"
 _DO_NOT_KEEP = b"no-store"
-"""Or the Back button would show private pages after logging out."""
+"""A browser must not keep pages, or its Back button would show private pages after logging out."""
 _WITHOUT_TOKEN = ("/login", "/api/health")
 _NAME_THE_URL = Remedy(
     "If readers reach it through a proxy or by a name, start it with that address", Option("url", "ADDRESS")
@@ -52,7 +52,7 @@ class Guard:
                 message["headers"] = [*message["headers"], *_HEADERS, caching]
             await send(message)
 
-        scope = _with_login_link(_tidied(scope, self._site.access.root))
+        scope = _with_login_link(_normalised(scope, self._site.access.root))
         limit = LARGER_BODIES.get(scope["path"], BODY_BYTES)
         ingest = Remedy("Or, on the server", Command.INGEST).worded(self._site.server_wording)
         too_large = f"the request is larger than {limit // MEGABYTE} MB. Send it in parts. {ingest}"
@@ -81,8 +81,8 @@ class Guard:
         return None
 
 
-def _tidied(scope: Scope, root: str) -> Scope:
-    """Without the root, which a proxy may or may not have taken off, a last slash, or a form's blank fields."""
+def _normalised(scope: Scope, root: str) -> Scope:
+    """Drop the root (unless a proxy has done so), a trailing slash, and a form's blank fields."""
     path = scope["path"]
     if f"{path}/".startswith(f"{root}/"):
         path = path.removeprefix(root)
@@ -100,7 +100,7 @@ def _with_login_link(scope: Scope) -> Scope:
 
 
 def _is_from_another_site(request: Request, access: Access) -> bool:
-    """Another port is another site too. All that one may do is link to a page."""
+    """Another port counts as another site. A plain link from there to a page is allowed."""
     headers = request.headers
     if "origin" in headers and not access.is_own(headers["origin"], headers["host"]):
         return True

@@ -44,7 +44,7 @@ def excerpt(text: str, words: Sequence[str]) -> str:
 
 
 def pieces(text: str, words: Iterable[str], exact: bool = False) -> list[str]:
-    """The text cut so that every second piece is one of the words: unless `exact`, in any case, accents and ending."""
+    """Cut the text so that every second piece is one of the words. Case, accents and endings count only if `exact`."""
     if not (wanted := tuple(filter(None, words))):
         return [text]
     matches = _pattern(wanted, exact).finditer(text if exact else _bare(text))
@@ -67,7 +67,7 @@ def _pattern(words: tuple[str, ...], exact: bool) -> re.Pattern[str]:
 
 
 def _bare(text: str) -> str:
-    """Without accents, and as long as it was."""
+    """The text without accents. Its length does not change."""
     return text.translate(_base_letters())
 
 

@@ -1,6 +1,8 @@
 """Templates, and the answer to a form."""
 
 from functools import cache
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlencode
 
@@ -9,9 +11,11 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from firststory.core.wording import counted, day, period, shortened, shown_link
-from firststory.web import assets, charts, highlights, wording, worldmap
+from firststory.results import basemap
+from firststory.web import charts, highlights, wording
 from firststory.web.site import FILE_BYTES, site_of
 
+STATIC_FOLDER = Path(__file__).with_name("static")
 _MESSAGE_BYTES = 800
 """Escaping can triple the bytes, and nginx refuses an answer whose headers pass 4 kB."""
 
@@ -21,7 +25,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
     access = site.access
 
     def link(to: str = path, /, **changes: object) -> str:
-        """From its first page. A link to this same page keeps the parameters that are not changed or set to None."""
+        """A link to this same page keeps its parameters except `offset`. A change to None drops one."""
         carried = asked | {"offset": None} if to == path else {}
         query = urlencode({name: value for name, value in (carried | changes).items() if value}, safe=":,")
         return f"{access.root}{to}?{query}".removesuffix("?")
@@ -39,7 +43,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
 
 
 def done(request: Request, path: str, message: str = "") -> Response:
-    """Go on to a page that shows the message. A form that was sent by script is told where, and goes by itself."""
+    """Redirect to a page that shows the message once. A form sent by script gets the location as JSON instead."""
     location, by_script = site_of(request).access.root + path, request.headers.get("accept") == "application/json"
     response = JSONResponse({"location": location}) if by_script else RedirectResponse(location, 303)
     if message:
@@ -60,6 +64,13 @@ def _message_cookie(request: Request) -> str:
 
 
 @cache
+def static_address() -> str:
+    """It changes whenever a static file does, so that browsers may keep the files for good."""
+    contents = b"".join(path.read_bytes() for path in [*sorted(STATIC_FOLDER.rglob("*.*")), basemap.OUTLINES])
+    return f"/static/{sha256(contents).hexdigest()[:10]}"
+
+
+@cache
 def _templates(root: str) -> Environment:
     environment = Environment(
         loader=PackageLoader("firststory.web"),
@@ -69,7 +80,7 @@ def _templates(root: str) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(root=root, static=root + assets.address(), FILE_BYTES=FILE_BYTES, day=day, period=period)
-    environment.globals.update(charts=charts, marking=highlights, wording=wording, worldmap=worldmap)
+    environment.globals.update(root=root, static=root + static_address(), FILE_BYTES=FILE_BYTES, day=day, period=period)
+    environment.globals.update(charts=charts, highlights=highlights, wording=wording)
     environment.filters.update(counted=counted, short=shortened, shown_link=shown_link, thousands="{:,}".format)
     return environment

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 AT_ONCE = 3
-"""More threads than this would only take the interpreter from one another, and from the ingest."""
+"""More threads would only compete for the GIL, with one another and with the ingest."""
 REUSE_SECONDS = 3.0
 MOST_KEPT = 200
 _PAGES = re.compile(r"/(explore|alerts|feeds|watches|(events|stories|storylines|watches)/\d+)?")
@@ -21,7 +21,7 @@ class PageCache:
     """
 
     def __init__(self, app: ASGIApp) -> None:
-        self._app, self._turn = app, asyncio.Semaphore(AT_ONCE)
+        self._app, self._slots = app, asyncio.Semaphore(AT_ONCE)
         self._drawn: dict[object, tuple[float, list[Message]]] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -43,9 +43,9 @@ class PageCache:
     async def _page(self, scope: Scope, receive: Receive) -> list[Message]:
         headers = Request(scope).headers
         key = scope["path"], scope["query_string"], headers.get("cookie"), headers.get("accept")
-        if (is_busy := self._turn.locked()) and (recent := self._recent(key)):
+        if (is_busy := self._slots.locked()) and (recent := self._recent(key)):
             return recent
-        async with self._turn:
+        async with self._slots:
             if is_busy and (recent := self._recent(key)):
                 return recent
             # A change meanwhile replaces the dict, and so this page is not kept.

@@ -43,7 +43,7 @@ class Server(uvicorn.Server):
         super().__init__(config)
 
     def build_routes(self) -> None:
-        """Or the first requests would. FastAPI silences a warning meanwhile, which fails beside the poller's thread."""
+        """Call it before the poller starts: FastAPI changes the warning filters here, which is not thread-safe."""
         self._app.openapi()
 
     async def on_tick(self, counter: int) -> bool:
@@ -59,7 +59,7 @@ class Server(uvicorn.Server):
 
     def serve_until_stopped(self, report: Callable[[PollReport], None] = lambda report: None) -> None:
         """Feeds are polled and alerts sent if the site says so. What was begun is finished before it returns."""
-        worker = threading.Thread(target=_work, args=(self.site, report), name="poller")
+        worker = threading.Thread(target=_run_poller, args=(self.site, report), name="poller")
         worker.start()
         try:
             self.run([self._socket])
@@ -79,9 +79,9 @@ def _listen(host: str, port: int) -> Listener:
     return Listener(listening)
 
 
-def _work(site: Site, report: Callable[[PollReport], None]) -> None:
+def _run_poller(site: Site, report: Callable[[PollReport], None]) -> None:
     def note(polled: PollReport) -> None:
-        site.trouble = polled.error
+        site.poller_error = polled.error
         report(polled)
 
     while not site.stop.is_set():
@@ -97,4 +97,4 @@ def _work(site: Site, report: Callable[[PollReport], None]) -> None:
             traceback.print_tb(error.__traceback__, file=sys.stderr)
             note(PollReport(error=f"the poller met a bug ({type(error).__name__}), and will try again in a minute."))
         site.stop.wait(RETRY_SECONDS)
-        site.trouble = ""
+        site.poller_error = ""

@@ -14,9 +14,8 @@ from firststory.files.limits import MEGABYTE
 from firststory.monitor import Monitor
 from firststory.monitor.feeds.subscriptions import EVERY
 from firststory.monitor.queries.filters import Filters
-from firststory.web.access import Access
+from firststory.web.access import Access, Sessions
 from firststory.web.connections import Streams
-from firststory.web.sessions import Sessions
 
 LARGEST_ID = 2**53 - 1
 FILE_BYTES = 128 * MEGABYTE
@@ -35,9 +34,9 @@ class Site:
     """Seconds from a feed's poll to its next."""
     server_wording: Wording = in_python
     """Words the remedies that only whoever starts the server can apply."""
-    trouble: str = ""
+    poller_error: str = ""
     """Why the poller's last round failed."""
-    posting: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
+    post_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
     """Posted stories are decided one batch at a time. Those that wait must not use up the threads that pages need."""
     streams: Streams = field(default_factory=Streams)
     sessions: Sessions = field(init=False)

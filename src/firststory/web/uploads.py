@@ -37,7 +37,7 @@ class Upload(BaseModel):
     """Keep all of it apart from live events."""
 
 
-Sent = Annotated[Upload, File()]
+UploadForm = Annotated[Upload, File()]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ class Uploaded:
     """If it held stories."""
 
 
-def take(site: Site, upload: Upload) -> Uploaded:
+def add_file(site: Site, upload: Upload) -> Uploaded:
     # The name's ending tells the format, and nothing else of it is trusted.
     name = re.sub(r"[^\w.-]+", "_", upload.file.filename or "")[-60:].lstrip(".") or "upload"
     with TemporaryDirectory(prefix="firststory-") as folder:

@@ -7,7 +7,7 @@ from firststory.store.records import Dates
 
 
 def hour(time: datetime) -> str:
-    """Nothing for midnight on the dot, which is how a day without a time is kept."""
+    """Empty for exactly midnight, which is how a date without a time is stored."""
     return f"{time:%H:%M}" if time.hour or time.minute or time.second else ""
 
 

@@ -47,7 +47,7 @@ def check_health(request: Request, monitor: Store) -> Response:
     """Whether the store can be read and the poller is at work. It needs no token."""
     site = site_of(request)
     monitor.cursor()
-    status, code = ("failing", 503) if site.trouble else ("ok", 200)
+    status, code = ("failing", 503) if site.poller_error else ("ok", 200)
     return answer({"status": status, "polling": site.polling}, code)
 
 

@@ -56,7 +56,7 @@ async def post_stories(
     A story that is sent again gets its first decision, so a retry is safe. One broken story refuses them all.
     """
     site, body = site_of(request), await request.body()
-    async with site.posting:
+    async with site.post_slots:
         return await run_in_threadpool(_post, site.monitor, body, alerts)
 
 
@@ -75,9 +75,9 @@ def _post(monitor: Monitor, body: bytes, alerts: bool | None) -> Response:
 
 
 @router.post("/files", response_model=uploads.Uploaded)
-def upload_file(request: Request, upload: uploads.Sent) -> Response:
+def upload_file(request: Request, upload: uploads.UploadForm) -> Response:
     """Add a file of stories in any format that `ingest` reads, or the feeds of an OPML file."""
-    return answer(uploads.take(site_of(request), upload))
+    return answer(uploads.add_file(site_of(request), upload))
 
 
 @router.get("/stories", response_model=Listing[StoredStory])

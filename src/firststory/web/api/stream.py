@@ -1,4 +1,4 @@
-"""Server-sent events. The store is asked, so that what another process adds is sent too."""
+"""Server-sent events. They come from polling the store, so they include what another process adds."""
 
 import asyncio
 import time
@@ -24,16 +24,16 @@ class EventStream(StreamingResponse):
     media_type = "text/event-stream"
 
 
-async def _hold_a_place(request: Request) -> AsyncIterator[None]:
-    places = site_of(request).streams.places
-    if places.locked():
+async def _hold_a_slot(request: Request) -> AsyncIterator[None]:
+    slots = site_of(request).streams.slots
+    if slots.locked():
         headers = {"Retry-After": str(RETRY_SECONDS), "Connection": "close"}
         raise HTTPException(503, "the server has too many open streams. Close one, or try again later.", headers)
-    async with places:
+    async with slots:
         yield
 
 
-@router.get("/stream", response_class=EventStream, dependencies=[Depends(_hold_a_place)])
+@router.get("/stream", response_class=EventStream, dependencies=[Depends(_hold_a_slot)])
 async def stream(
     request: Request,
     after: Cursor = None,

@@ -17,7 +17,7 @@ Label = Annotated[str, Field(max_length=300)]
 SourceCount = Annotated[int, Field(ge=1, le=1000)]
 
 
-class _Alerting(Body):
+class _AlertSettings(Body):
     notify: SomeWords = Field(default_factory=list)
     """Webhooks, or Apprise addresses such as ntfy://TOPIC. They are never given back whole."""
     label: Label = ""
@@ -31,7 +31,7 @@ class WatchChange(Body):
     sources: SourceCount | None = None
 
 
-class NewWatch(_Alerting):
+class NewWatch(_AlertSettings):
     text: Words = ""
     place: Words = ""
     name: Words = ""
@@ -40,14 +40,14 @@ class NewWatch(_Alerting):
     tag: Words = ""
 
 
-class Lesson(Body):
+class Examples(Body):
     examples: Numbers = Field(default_factory=list)
     """The numbers of stories on the topic."""
     rejected: Numbers = Field(default_factory=list)
     """The numbers of stories that are not."""
 
 
-class NewFollow(Lesson, _Alerting):
+class NewFollow(Examples, _AlertSettings):
     event: Number | None = None
     texts: Annotated[list[Annotated[str, Field(max_length=40_000)]], Field(max_length=20)] = Field(default_factory=list)
     """Pasted examples."""
@@ -86,9 +86,9 @@ def get_watch(monitor: Store, watch: Id) -> Response:
 
 
 @router.post("/watches/{watch}/examples", response_model=Watch)
-def teach_follow(monitor: Store, watch: Id, lesson: Lesson) -> Response:
+def teach_follow(monitor: Store, watch: Id, given: Examples) -> Response:
     """Tell a follow "more like this" and "not this"."""
-    return answer(monitor.watches.teach(watch, examples=lesson.examples, rejected=lesson.rejected))
+    return answer(monitor.watches.teach(watch, examples=given.examples, rejected=given.rejected))
 
 
 @router.patch("/watches/{watch}", response_model=Watch)

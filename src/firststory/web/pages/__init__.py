@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from firststory.web.pages import corrections, events, explore, feeds, front, login, reference, watches
+from firststory.web.pages import events, explore, feeds, front, login, watches
 
 router = APIRouter(include_in_schema=False)
-for module in (front, events, corrections, explore, watches, feeds, login, reference):
+for module in (front, events, explore, watches, feeds, login):
     router.include_router(module.router)

@@ -1,12 +1,13 @@
-"""The pages of a storyline, an event and a story."""
+"""The pages of a storyline, an event and a story, and the forms and the log of corrections."""
 
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Annotated
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 
+from firststory.core.errors import OptionError
 from firststory.monitor.queries.event_view import READ_FOR_MENTIONS
 from firststory.store.records import PlaceCount, StoredStory
 from firststory.web.jinja import done, render
@@ -49,7 +50,7 @@ def event_page(
         event=monitor.views.titled([view.event])[0],
         first=first,
         forgotten=monitor.views.forgotten_originals([first, *view.timeline]),
-        timeline=_folded(view.timeline),
+        timeline=_with_repeats(view.timeline),
         counted_in=READ_FOR_MENTIONS,
         page_size=TIMELINE_STORIES,
         histogram=monitor.views.event_histogram(event),
@@ -68,7 +69,7 @@ def story_page(request: Request, monitor: Store, number: Id) -> Response:
     return render(request, "story.html", story=story, event=event, revisions=revisions, forgotten=forgotten)
 
 
-def _folded(timeline: Sequence[StoredStory]) -> list[tuple[StoredStory, list[StoredStory]]]:
+def _with_repeats(timeline: Sequence[StoredStory]) -> list[tuple[StoredStory, list[StoredStory]]]:
     """Each story with its copies and rewrites. One whose original is on another page stands by itself."""
     listed = {story.number: story for story in timeline}
     repeats: dict[int, list[StoredStory]] = {story.number: [] for story in timeline}
@@ -80,3 +81,44 @@ def _folded(timeline: Sequence[StoredStory]) -> list[tuple[StoredStory, list[Sto
             repeats[original.number].append(story)
             del repeats[story.number]
     return [(listed[number], folded) for number, folded in repeats.items()]
+
+
+@router.get("/corrections")
+def corrections_page(request: Request, monitor: Store) -> Response:
+    corrections = monitor.corrections.all()[:500]
+    forgotten = set(filter(monitor.views.is_forgotten, {correction.event for correction in corrections}))
+    return render(request, "corrections.html", corrections=corrections, forgotten=forgotten)
+
+
+@router.post("/events/{event}/rename")
+def rename(request: Request, monitor: Store, event: Id, title: Annotated[str, Form()] = "") -> Response:
+    return done(request, f"/events/{monitor.corrections.rename(event, title).event}")
+
+
+@router.post("/events/{event}/regroup")
+def regroup(
+    request: Request,
+    monitor: Store,
+    event: Id,
+    how: Annotated[Literal["merge", "move", "split"], Form()],
+    story: Annotated[list[int] | None, Form()] = None,
+    other: Annotated[int | None, Form()] = None,
+) -> Response:
+    if how != "merge" and not story:
+        raise OptionError(f"no story is ticked. Tick those to {how} in the timeline.")
+    if how == "split":
+        correction = monitor.corrections.split(story or ())
+    elif other is None:
+        raise OptionError("no other event is chosen. Choose one from the list, or search for it.")
+    elif how == "move":
+        correction = monitor.corrections.move(story or (), to=other)
+    else:
+        correction = monitor.corrections.merge(other, into=event)
+    return done(request, f"/events/{correction.event}")
+
+
+@router.post("/corrections/{correction}/undo")
+def undo(request: Request, monitor: Store, correction: Id) -> Response:
+    undone = monitor.corrections.undo(correction)
+    page = "/corrections" if monitor.views.is_forgotten(undone.event) else f"/events/{monitor.event(undone.event).id}"
+    return done(request, page, f"Undone: {undone.description}.")

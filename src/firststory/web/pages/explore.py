@@ -71,7 +71,7 @@ def _worded(monitor: Monitor, filters: Filters) -> tuple[dict[str, object], dict
 
 
 def _named(monitor: Monitor, place: str) -> tuple[str, str]:
-    """Its label, and what to show in the field: that too, unless it would then mean another place."""
+    """The place's label, and the text for its field: the label too, unless that would find another place."""
     found = monitor.find_place(place)[0]
     with suppress(NotFoundError):
         if monitor.find_place(found.label)[0].id == found.id:

@@ -46,8 +46,8 @@ def poll(request: Request, monitor: Store, feed: Annotated[int | None, Form()] =
 
 
 @router.post("/files")
-def add_file(request: Request, upload: uploads.Sent) -> Response:
-    uploaded = uploads.take(site_of(request), upload)
+def add_file(request: Request, upload: uploads.UploadForm) -> Response:
+    uploaded = uploads.add_file(site_of(request), upload)
     if (ingested := uploaded.ingested) is None:
         outcomes = Counter(entry.outcome for entry in uploaded.feeds)
         counts = _any_of({"already here": outcomes["known"], "refused": outcomes["refused"]})

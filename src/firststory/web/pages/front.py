@@ -12,7 +12,7 @@ from firststory.web.jinja import done, render, set_cookie
 from firststory.web.site import Store, site_of
 
 VISIT_SECONDS = 30 * 60
-"""A visit ends after so long away from the front page. Until then, a reload hides nothing."""
+"""A visit ends after this long away from the front page. Until then, a reload hides nothing."""
 ATOM = "application/atom+xml; charset=utf-8"
 
 router = APIRouter()
@@ -34,12 +34,12 @@ def front_page(request: Request, monitor: Store, days: Annotated[int | None, Que
     if not (edition.new or edition.earlier or edition.grown):
         return render(request, "welcome.html", cursor=edition.cursor, feeds=monitor.feeds.all())
     response = render(request, "front.html", edition=edition, read=read)
-    return _remembering(request, response, Visit(read, edition.cursor, int(time.time())))
+    return _with_visit_cookie(request, response, Visit(read, edition.cursor, int(time.time())))
 
 
 @router.post("/read")
 def mark_read(request: Request, cursor: Annotated[int, Form(ge=0, lt=10**15)]) -> Response:
-    return _remembering(request, done(request, "/"), Visit(cursor, cursor, int(time.time())))
+    return _with_visit_cookie(request, done(request, "/"), Visit(cursor, cursor, int(time.time())))
 
 
 @router.get("/digest.atom")
@@ -60,6 +60,6 @@ def _read_up_to(request: Request, monitor: Monitor) -> int:
     return last.seen if time.time() - last.time > VISIT_SECONDS else last.read
 
 
-def _remembering(request: Request, response: Response, visit: Visit) -> Response:
+def _with_visit_cookie(request: Request, response: Response, visit: Visit) -> Response:
     set_cookie(request, response, _cookie(site_of(request).monitor), "-".join(map(str, visit)), seconds=365 * 86400)
     return response

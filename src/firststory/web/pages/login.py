@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from starlette.exceptions import HTTPException
 
+from firststory.web.access import SESSION_SECONDS
 from firststory.web.jinja import done, render, set_cookie
-from firststory.web.sessions import SESSION_SECONDS
 from firststory.web.site import site_of
 
 router = APIRouter()
