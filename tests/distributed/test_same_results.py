@@ -16,7 +16,7 @@ from firststory import Story, api
 from firststory.cli import build_app
 from firststory.clustering import archive as pieces
 from firststory.clustering import forest
-from firststory.clustering.hindsight.passes import Reading
+from firststory.clustering.hindsight.passes import LinkGraph
 from firststory.core.errors import InputError, OptionError
 from firststory.detection.detector import Analyzed
 from firststory.distributed import archive, workers
@@ -136,7 +136,7 @@ def test_no_evidence_of_the_default_method_comes_to_the_caller(dask, files, monk
     received, result = [], workers.Workers.result
     monkeypatch.setattr(workers.Workers, "result", lambda *both: received.append(result(*both)) or received[-1])
     api.cluster(files, scheduler=dask.address, shard_size=120)
-    assert sum(isinstance(one, Reading) for one in received) > 6  # the shards, and some bridges
+    assert sum(isinstance(one, LinkGraph) for one in received) > 6  # the shards, and some bridges
     assert not any(isinstance(part, Analyzed | Story) for one in received for part in one)
 
 

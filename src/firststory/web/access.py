@@ -55,7 +55,7 @@ SHORTEST_TOKEN = 16
 _HOST = re.compile(r"(?:\[([\da-f]*:[\da-f:.]+)\]|([\w.-]+))(?::\d{1,5})?", re.ASCII)
 _URL = re.compile(rf"https?://{_HOST.pattern}(/[\w~-][\w.~-]*)*/?", re.ASCII | re.IGNORECASE)
 ASK_FOR_A_TOKEN = Remedy("Start it with one", Option("no_token", False))
-_HOW_TO_SET_A_TOKEN = "Set FIRSTSTORY_TOKEN to a long secret, such as the output of: openssl rand -hex 16"
+_TOKEN_ADVICE = "Set FIRSTSTORY_TOKEN to a long secret, such as the output of: openssl rand -hex 16"
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -69,9 +69,7 @@ class Access:
 
     def __post_init__(self) -> None:
         if self.token and not re.fullmatch(rf"[!-~]{{{SHORTEST_TOKEN},}}", self.token):
-            raise OptionError(
-                f"a token needs {SHORTEST_TOKEN} or more ASCII characters and no space. {_HOW_TO_SET_A_TOKEN}"
-            )
+            raise OptionError(f"a token needs {SHORTEST_TOKEN} or more ASCII characters and no space. {_TOKEN_ADVICE}")
         if self.url and not _URL.fullmatch(self.url):
             raise OptionError(
                 "the public address is not a plain one.",

@@ -10,12 +10,7 @@ from typer import Option
 
 from firststory.cli import options
 from firststory.cli.options import Inputs, with_option_groups
-from firststory.cli.output import (
-    inert,
-    is_terminal,
-    printable,
-    progress,
-)
+from firststory.cli.output import inert, is_terminal, printable, progress
 
 if TYPE_CHECKING:
     from rich.table import Table

@@ -8,16 +8,7 @@ import typer
 from typer import Argument, Option
 
 from firststory.cli import options
-from firststory.cli.output import (
-    inert,
-    is_terminal,
-    say,
-    show_table,
-    show_text,
-    when,
-    with_note,
-    wrote_records,
-)
+from firststory.cli.output import inert, is_terminal, say, show_table, show_text, when, with_note, wrote_records
 from firststory.cli.store import (
     QUERY,
     Db,

@@ -11,13 +11,7 @@ from typer import Option
 
 from firststory.cli import options
 from firststory.cli.options import Inputs, with_option_groups
-from firststory.cli.output import (
-    inert,
-    is_terminal,
-    show_table,
-    show_text,
-    stacked,
-)
+from firststory.cli.output import inert, is_terminal, show_table, show_text, stacked
 from firststory.core.errors import OptionError
 from firststory.core.wording import period
 

@@ -5,16 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from firststory.cli.output import (
-    say,
-    show_table,
-    when,
-    wrote_records,
-)
-from firststory.cli.store import (
-    Db,
-    open_store,
-)
+from firststory.cli.output import say, show_table, when, wrote_records
+from firststory.cli.store import Db, open_store
 
 if TYPE_CHECKING:
     from firststory.store.records import Correction

@@ -13,14 +13,7 @@ from typer import Option
 
 from firststory.cli import options
 from firststory.cli.options import Inputs, with_option_groups
-from firststory.cli.output import (
-    inert,
-    is_terminal,
-    printable,
-    progress,
-    show_table,
-    show_text,
-)
+from firststory.cli.output import inert, is_terminal, printable, progress, show_table, show_text
 from firststory.core.story import Decision, Story
 from firststory.core.wording import period
 

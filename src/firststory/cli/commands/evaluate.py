@@ -12,13 +12,7 @@ from typer import Argument, Option
 
 from firststory.cli import options
 from firststory.cli.options import Reading, with_option_groups
-from firststory.cli.output import (
-    inert,
-    is_terminal,
-    printable,
-    say,
-    show_text,
-)
+from firststory.cli.output import inert, is_terminal, printable, say, show_text
 from firststory.core.errors import InputError, OptionError
 from firststory.core.story import Story
 

@@ -8,20 +8,8 @@ from typer import Argument, Option
 
 from firststory.cli import options
 from firststory.cli.help import CommandGroup
-from firststory.cli.output import (
-    inert,
-    say,
-    show_table,
-    stacked,
-    when,
-    with_note,
-    wrote_records,
-)
-from firststory.cli.store import (
-    Db,
-    open_store,
-    write_document,
-)
+from firststory.cli.output import inert, say, show_table, stacked, when, with_note, wrote_records
+from firststory.cli.store import Db, open_store, write_document
 from firststory.core.wording import joined
 
 if TYPE_CHECKING:

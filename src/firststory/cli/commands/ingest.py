@@ -9,19 +9,8 @@ import typer
 from typer import Argument, Option
 
 from firststory.cli.options import Inputs, with_option_groups
-from firststory.cli.output import (
-    progress,
-    say,
-    wrote_records,
-)
-from firststory.cli.store import (
-    Db,
-    Every,
-    interval_of,
-    open_store,
-    report_ingest,
-    report_poll,
-)
+from firststory.cli.output import progress, say, wrote_records
+from firststory.cli.store import Db, Every, interval_of, open_store, report_ingest, report_poll
 from firststory.core.errors import OptionError
 
 if TYPE_CHECKING:

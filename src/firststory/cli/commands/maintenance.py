@@ -7,16 +7,8 @@ import typer
 from typer import Argument, Option
 
 from firststory.cli import options
-from firststory.cli.output import (
-    say,
-    show_table,
-    when,
-    wrote_records,
-)
-from firststory.cli.store import (
-    Db,
-    open_store,
-)
+from firststory.cli.output import say, show_table, when, wrote_records
+from firststory.cli.store import Db, open_store
 from firststory.core.errors import StoreError
 
 if TYPE_CHECKING:

@@ -9,17 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from firststory.cli.output import (
-    say,
-)
+from firststory.cli.output import say
 from firststory.cli.remedies import on_command_line
-from firststory.cli.store import (
-    Db,
-    Every,
-    interval_of,
-    open_store,
-    report_poll,
-)
+from firststory.cli.store import Db, Every, interval_of, open_store, report_poll
 
 if TYPE_CHECKING:
     from firststory.web.site import Site

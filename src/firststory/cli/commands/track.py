@@ -12,16 +12,7 @@ from typer import Option
 
 from firststory.cli import options
 from firststory.cli.options import Inputs, with_option_groups
-from firststory.cli.output import (
-    inert,
-    is_terminal,
-    printable,
-    progress,
-    show_table,
-    show_text,
-    stacked,
-    with_note,
-)
+from firststory.cli.output import inert, is_terminal, printable, progress, show_table, show_text, stacked, with_note
 from firststory.core.story import Story
 from firststory.core.wording import shortened
 

@@ -7,24 +7,8 @@ from typer import Argument, Option
 
 from firststory.cli import options
 from firststory.cli.help import CommandGroup
-from firststory.cli.output import (
-    inert,
-    say,
-    show_table,
-    stacked,
-    when,
-    with_note,
-    wrote_records,
-)
-from firststory.cli.store import (
-    Db,
-    Limit,
-    Offset,
-    open_store,
-    say_what_is_left,
-    show_stories,
-    with_filters,
-)
+from firststory.cli.output import inert, say, show_table, stacked, when, with_note, wrote_records
+from firststory.cli.store import Db, Limit, Offset, open_store, say_what_is_left, show_stories, with_filters
 from firststory.core.errors import OptionError
 
 if TYPE_CHECKING:
