@@ -12,7 +12,19 @@ import pytest
 from streams import invented_word, made_up
 
 from firststory import Detector, InputError, MissingExtraError, OptionError, Story, detect, evaluate
-from firststory.detection.encoders import MINILM
+from firststory.detection.encoders import MINILM, MULTILINGUAL, _loaded, make_encoder
+
+
+@pytest.fixture(autouse=True)
+def no_model_is_loaded():
+    _loaded.cache_clear()
+
+
+def skip_without(model):
+    from huggingface_hub import try_to_load_from_cache
+
+    if not all(try_to_load_from_cache(model.name, file, revision=model.commit) for file in model.files.split()):
+        pytest.skip(f"needs {model.name}, which its encoder downloads on first use")
 
 
 def by_event(stories, width=64, offset=0.0, scale=1.0):
@@ -136,7 +148,7 @@ def test_a_model_comes_from_one_commit_without_the_users_token_and_then_from_the
     assert requests == first
 
 
-@pytest.mark.parametrize(("encoder", "module"), [("minilm", "onnxruntime"), ("multilingual", "sentence_transformers")])
+@pytest.mark.parametrize(("encoder", "module"), [("minilm", "onnxruntime"), ("multilingual", "onnx")])
 def test_a_missing_extra_is_named(monkeypatch, encoder, module):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(MissingExtraError, match=rf"\[{encoder}\]"):
@@ -153,22 +165,34 @@ def test_a_model_that_cannot_be_had_is_a_clear_error(run, tmp_path, monkeypatch)
 
 
 def test_minilm_ties_paraphrases_whatever_the_batch(sample):
-    from huggingface_hub import try_to_load_from_cache
-
-    if not try_to_load_from_cache(MINILM.name, "onnx/model_quantized.onnx", revision=MINILM.commit):
-        pytest.skip("needs the MiniLM model, which `firststory detect --encoder minilm` downloads")
+    skip_without(MINILM)
     decisions, detector = detect(sample, encoder="minilm"), Detector(encoder="minilm")
     assert evaluate(sample, decisions).b3_f1 > 0.88
     assert list(map(detector.add, sample)) == decisions
 
 
-@pytest.mark.parametrize(("encoder", "module"), [("minilm", "onnxruntime"), ("multilingual", "sentence_transformers")])
-def test_telemetry_is_off_before_a_library_starts(monkeypatch, tmp_path, encoder, module):
+def test_multilingual_ties_translations_whatever_the_batch():
+    skip_without(MULTILINGUAL)
+    titles = [
+        "Iran seizes an oil tanker",
+        "Iran przejął tankowiec z ropą",
+        "The library opens a new wing",
+        "",
+        "火" * 5000,
+    ]
+    encoder, stories = make_encoder("multilingual"), [Story(title=title) for title in titles]
+    vectors = encoder.encode(stories)
+    assert vectors[0] @ vectors[1] > 0.8 > 0.2 > vectors[0] @ vectors[2]
+    assert vectors.tolist() == [encoder.encode([story])[0].tolist() for story in stories]
+
+
+@pytest.mark.parametrize("encoder", ["minilm", "multilingual"])
+def test_telemetry_is_off_before_a_library_starts(monkeypatch, tmp_path, encoder):
     switches = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_XET_TELEMETRY_ENABLED": "0"}
     monkeypatch.setattr(os, "environ", {name: value for name, value in os.environ.items() if name not in switches})
-    (tmp_path / f"{module}.py").write_text("import os\nraise SystemExit(dict(os.environ))")
+    (tmp_path / "onnxruntime.py").write_text("import os\nraise SystemExit(dict(os.environ))")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.delitem(sys.modules, module, raising=False)
+    monkeypatch.delitem(sys.modules, "onnxruntime", raising=False)
     with pytest.raises(SystemExit) as started:
         Detector(encoder=encoder)
     assert {name: started.value.code.get(name) for name in switches} == switches

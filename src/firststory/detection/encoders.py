@@ -1,8 +1,11 @@
 """Sentence encoders: optional evidence of what a story means, whatever its words."""
 
+import json
 import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -10,6 +13,7 @@ import numpy as np
 
 from firststory.core.errors import InputError, MissingExtraError, OptionError, import_extra
 from firststory.core.story import Story
+from firststory.detection.bert import Bert, start_session
 from firststory.kernels.compiler import Array
 
 
@@ -37,10 +41,10 @@ MINILM = HubModel(
 MULTILINGUAL = HubModel(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    "config.json config_sentence_transformers.json sentence_bert_config.json modules.json 1_Pooling/config.json "
-    "tokenizer.json tokenizer_config.json special_tokens_map.json model.safetensors",
+    "tokenizer.json config.json model.safetensors",
 )
 READ_CHARACTERS, READ_TOKENS = 1000, 128
+MOST_THREADS = 8
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_XET_TELEMETRY_ENABLED": "0"}
 """onnxruntime, huggingface-hub and its downloader report on their use unless these are set before they start."""
 
@@ -83,9 +87,7 @@ def make_encoder(choice: EncoderChoice) -> Encoder:
     if choice == "vectors":
         return Encoder(_ready_made)
     os.environ.update(NO_TELEMETRY)
-    encode = _minilm() if choice == "minilm" else _multilingual()
-    # One story a call: padding would let the batch change a story's vector.
-    return Encoder(lambda stories: [encode(text_of(story)) for story in stories])
+    return Encoder(partial(_on_all_cores, _loaded(choice)))
 
 
 def text_of(story: Story) -> str:
@@ -119,16 +121,21 @@ def _ready_made(stories: Sequence[Story]) -> list[Any]:
     return [story.vector for story in stories]
 
 
+def _on_all_cores(encode: Callable[[str], Any], stories: Sequence[Story]) -> list[Any]:
+    """One story a call: padding and quantisation would let the batch change a story's vector."""
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
+        return list(threads.map(encode, map(text_of, stories)))
+
+
+@cache
+def _loaded(name: str) -> Callable[[str], Any]:
+    """One copy serves all of a program's detectors, since it takes seconds and hundreds of megabytes to load."""
+    return _minilm() if name == "minilm" else _multilingual()
+
+
 def _minilm() -> Callable[[str], Any]:
-    runtime, tokenizers = import_extra("onnxruntime", "minilm"), import_extra("tokenizers", "minilm")
-    runtime.disable_telemetry_events()  # for builds that ignore the variable, or a runtime that had already started
-    vocabulary, network = _files_of(MINILM, "minilm")
-    tokenizer = tokenizers.Tokenizer.from_file(vocabulary)
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(READ_TOKENS)
-    settings = runtime.SessionOptions()
-    settings.intra_op_num_threads = settings.inter_op_num_threads = 1  # one short text gains nothing from more
-    model = runtime.InferenceSession(network, settings, ["CPUExecutionProvider"])
+    vocabulary, network = _files_of(MINILM, "minilm", "onnxruntime", "tokenizers")
+    tokenizer, model = _tokenizer(vocabulary, "minilm"), start_session(network, "minilm")
 
     def encode(text: str) -> Any:
         ids = np.array([tokenizer.encode(text).ids], np.int64)
@@ -139,13 +146,23 @@ def _minilm() -> Callable[[str], Any]:
 
 
 def _multilingual() -> Callable[[str], Any]:
-    transformer = import_extra("sentence_transformers", "multilingual").SentenceTransformer
-    folder = Path(_files_of(MULTILINGUAL, "multilingual")[0]).parent
-    model = transformer(str(folder), device="cpu", local_files_only=True)
-    return lambda text: model.encode(text, show_progress_bar=False)
+    extra = "multilingual"
+    vocabulary, config, weights = _files_of(MULTILINGUAL, extra, "onnxruntime", "tokenizers", "onnx", "safetensors")
+    tokenizer, model = _tokenizer(vocabulary, extra), Bert(weights, json.loads(Path(config).read_bytes()), extra)
+    return lambda text: model.token_vectors(tokenizer.encode(text).ids).mean(axis=0)
 
 
-def _files_of(model: HubModel, extra: str) -> list[str]:
+def _tokenizer(path: str, extra: str) -> Any:
+    tokenizer = import_extra("tokenizers", extra).Tokenizer.from_file(path)
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(READ_TOKENS)
+    return tokenizer
+
+
+def _files_of(model: HubModel, extra: str, *libraries: str) -> list[str]:
+    """Nothing is downloaded unless the `libraries` that run the model are installed."""
+    for library in libraries:
+        import_extra(library, extra)
     hub = import_extra("huggingface_hub", extra)
 
     def fetch(file: str) -> str:
