@@ -131,12 +131,16 @@ class Detector:
         for batch in batched(as_stories(stories)):
             self.decide(self.analyze(batch), [decision for _, decision in zip(batch, pending, strict=False)])
 
-    def analyze(self, stories: list[Story]) -> Analyzed:
-        """Analyse a batch for `decide`. The result depends on nothing but the stories."""
-        return self._split(stories).tagged().gathered()
+    def analyze(self, stories: list[Story], vectors: Array | None = None) -> Analyzed:
+        """Analyse a batch for `decide`. The result depends on nothing but the stories.
 
-    def _split(self, stories: list[Story]) -> _Split:
-        return _Split(stories, self._analyzer.split(stories), self.algorithm.analyze(stories))
+        `vectors` are those that the encoder gave for these stories before. It is then not run again.
+        """
+        return self._split(stories, vectors).tagged().gathered()
+
+    def _split(self, stories: list[Story], vectors: Array | None = None) -> _Split:
+        extra = self.algorithm.analyze(stories) if vectors is None else vectors
+        return _Split(stories, self._analyzer.split(stories), extra)
 
     def decide(self, analyzed: Analyzed, given: Sequence[Decision] | None = None) -> list[Decision]:
         """Decide an analysed batch. `given` are earlier decisions, which then stand in place of the method's."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -94,6 +95,12 @@ def text_of(story: Story) -> str:
     """What an encoder reads: the title and the start of the text."""
     text = f"{story.title[:READ_CHARACTERS]}\n{story.text[:READ_CHARACTERS]}"
     return text.strip().encode(errors="replace").decode()
+
+
+def digest_of(encoder: str, story: Story) -> bytes:
+    """A hash of all that decides the story's vector under "minilm" or "multilingual"."""
+    model = MINILM if encoder == "minilm" else MULTILINGUAL
+    return sha256(f"{model.name} {model.commit} {READ_TOKENS} {text_of(story)}".encode()).digest()[:16]
 
 
 def _matrix(vectors: Any) -> Array:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from firststory.store import events, jobs, journal, search, stories
+from firststory.store import events, jobs, journal, options, search, stories
 from firststory.store.database import EACH, Database, as_json, chunks
 from firststory.store.jobs import Job
 
 BATCH = 2000
+VECTORS_HELD = 10_000
+"""The live detector holds the vectors of at most this many latest stories."""
 
 
 def prune(db: Database, before: float) -> int:
@@ -20,9 +22,19 @@ def prune(db: Database, before: float) -> int:
                 db.run("UPDATE stories SET title = ? WHERE number = ?", stories.headline("", text), number)
             db.run(f"UPDATE stories SET text = '', pruned = 1 WHERE number IN {EACH}", as_json(some))
             db.run(f"UPDATE revisions SET text = '' WHERE story IN {EACH}", as_json(some))
+            _prune_vectors(db, some)
             search.add_stored(db, some)
             jobs.start(db, Job.SCRUB)
     return len(numbers)
+
+
+def _prune_vectors(db: Database, numbers: Sequence[int]) -> None:
+    """A vector gives away much of its text, so a detector that holds one of these is rebuilt."""
+    listed, older = as_json(numbers), journal.before_last(db, 0, VECTORS_HELD)
+    sql = f"SELECT 1 FROM vectors JOIN stories ON number = story WHERE lane = 0 AND story > ? AND story IN {EACH}"
+    if db.value(sql, older, listed):
+        options.require_rebuild(db)
+    db.run(f"DELETE FROM vectors WHERE story IN {EACH}", listed)
 
 
 def forget(db: Database, numbers: Sequence[int]) -> None:
@@ -31,7 +43,7 @@ def forget(db: Database, numbers: Sequence[int]) -> None:
     search.remove(db, numbers)
     db.run(f"INSERT OR IGNORE INTO keys SELECT version, number FROM stories WHERE number IN {EACH}", listed)
     _hand_over_alerts(db, listed)
-    for table in ("revisions", "carried", "matches"):
+    for table in ("revisions", "carried", "matches", "vectors"):
         db.run(f"DELETE FROM {table} WHERE story IN {EACH}", listed)
     db.run(f"DELETE FROM stories WHERE number IN {EACH}", listed)
     events.refresh(db, touched)

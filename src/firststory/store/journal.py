@@ -1,6 +1,6 @@
-"""What a detector reads in order to catch up with the store: stories, edits, and where its snapshots stand."""
+"""What a detector reads in order to catch up with the store: stories, vectors, edits, and where its snapshots stand."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 
@@ -22,6 +22,18 @@ class Position(NamedTuple):
 class Replay(NamedTuple):
     stories: list[Story]
     decisions: list[Decision]
+
+    def by_number(self) -> dict[int, Story]:
+        return {int(decision.id): story for story, decision in zip(self.stories, self.decisions, strict=True)}
+
+
+class Vector(NamedTuple):
+    """The encoder's vector of a story's first wording."""
+
+    story: int
+    digest: bytes
+    """Of the encoder and the text that it was made from."""
+    vector: bytes
 
 
 def end(db: Database) -> Position:
@@ -61,6 +73,16 @@ def _story(title: str, text: str, id: str, time: float | None, zone: int, source
 def _local(time: float | None, zone: int) -> datetime | None:
     """The zone decides on which day a story was written, and so what "yesterday" means in it."""
     return None if time is None else moment(time + zone).replace(tzinfo=timezone(timedelta(seconds=zone)))
+
+
+def add_vectors(db: Database, vectors: Sequence[Vector]) -> None:
+    db.insert("REPLACE INTO vectors", vectors)
+
+
+def vectors(db: Database, digests: Mapping[int, bytes]) -> dict[int, bytes]:
+    """The vectors of those stories, by number, that have one with the given digest."""
+    rows = db.rows(f"SELECT story, digest, vector FROM vectors WHERE story IN {EACH}", as_json(list(digests)))
+    return {story: vector for story, digest, vector in rows if digest == digests[story]}
 
 
 def note_edits(db: Database, numbers: Sequence[int]) -> None:

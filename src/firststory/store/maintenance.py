@@ -19,6 +19,7 @@ _FAULTS = {
     "stories could not be known again": "stories WHERE number NOT IN (SELECT story FROM keys)",
     "alerts have lost their story or watch": "alerts WHERE story NOT IN (SELECT number FROM stories) "
     "OR watch NOT IN (SELECT id FROM watches)",
+    "vectors have lost their story": "vectors WHERE story NOT IN (SELECT number FROM stories)",
     "deliveries have lost their alert": "outbox WHERE alert NOT IN (SELECT id FROM alerts)",
 }
 

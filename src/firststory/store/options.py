@@ -11,11 +11,19 @@ class Options(NamedTuple):
     """For an option with a file, this is only the name to show."""
     digests: dict[str, str]
     """The hash of each option's file."""
+    rebuilds: int = 0
+    """How often `require_rebuild` was called. A detector from before the last call is out of date."""
 
 
 def get(db: Database) -> Options:
     with db.reading():
-        return Options(db.setting("detector", {}), dict(db.rows("SELECT option, digest FROM option_files ORDER BY 1")))
+        digests = dict(db.rows("SELECT option, digest FROM option_files ORDER BY 1"))
+        return Options(db.setting("detector", {}), digests, db.setting("rebuilds", 0))
+
+
+def require_rebuild(db: Database) -> None:
+    """Make every program rebuild its detectors from the stories, as a change of options does."""
+    db.set("rebuilds", db.setting("rebuilds", 0) + 1)
 
 
 def set_values(db: Database, values: dict[str, Any]) -> None:

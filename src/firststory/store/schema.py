@@ -149,6 +149,7 @@ CREATE TABLE snapshots (
 
 SECOND = """
 CREATE TABLE option_files (option TEXT PRIMARY KEY, digest TEXT NOT NULL, content BLOB NOT NULL);
+CREATE TABLE vectors (story INTEGER PRIMARY KEY, digest BLOB NOT NULL, vector BLOB NOT NULL);
 
 -- From this version on, `stories.place` holds the path to the main place, which `migrations` fills in.
 ALTER TABLE stories ADD pruned INTEGER NOT NULL DEFAULT 0;

@@ -7,7 +7,9 @@ from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.evidence import Evidence
 from firststory.core.story import Story
 from firststory.detection.detector import Analyzed, Detector
+from firststory.kernels.compiler import Array
 from firststory.monitor.ingest.mentions import MentionExtractor, Mentions
+from firststory.monitor.ingest.vectors import StoredVectors
 from firststory.store.options import Options
 
 
@@ -24,16 +26,19 @@ class BatchAnalyzer:
     def __init__(self, stored: Options, options: dict[str, Any]) -> None:
         self.stored, self.options = stored, options
         self._detector = Detector(**options)
-        self.fingerprint = f"{self._detector.fingerprint} {sorted(stored.values.items())} {stored.digests}"
+        self.fingerprint = (
+            f"{self._detector.fingerprint} {sorted(stored.values.items())} {stored.digests} {stored.rebuilds}"
+        )
+        self.vectors = StoredVectors(options["encoder"]) if "encoder" in options else None
         self._tagger = None if self._detector.analyzer.tagged else Analyzer(places=options.get("places"))
         self._extractor = MentionExtractor((self._tagger or self._detector.analyzer).gazetteer)
         self._lock = threading.RLock()
         # Loading or compiling the kernels takes seconds, which must not pass while the store is locked.
         self._detector.add(Story(title="Ferry sinks off Lombok", lang="en"))
 
-    def analyze(self, stories: list[Story]) -> Analyzed:
+    def analyze(self, stories: list[Story], vectors: Array | None = None) -> Analyzed:
         with self._lock:
-            return self._detector.analyze(stories)
+            return self._detector.analyze(stories, vectors)
 
     def analyze_fully(self, stories: list[Story]) -> AnalyzedBatch:
         """As `analyze`, plus the places, names and dates that the store keeps."""

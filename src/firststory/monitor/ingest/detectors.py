@@ -15,9 +15,9 @@ from firststory.detection.detector import Analyzed, Detector
 from firststory.detection.repeats import IDENTITY
 from firststory.files.output import partial_file
 from firststory.monitor.ingest.analyzer import BatchAnalyzer
-from firststory.store import events, journal
+from firststory.store import events, journal, options
 from firststory.store.database import Database
-from firststory.store.journal import Position
+from firststory.store.journal import Position, Replay
 
 REBUILT_STORIES = 250_000
 """Without a snapshot, a detector is rebuilt from this many of the latest stories, which is more than its window."""
@@ -43,11 +43,16 @@ class StoreDetector:
         self._detector, self._position = self._load() or self._start()
 
     def is_stale(self) -> bool:
-        """Whether to load it again: a commit failed, or another process has left it far behind."""
-        return self.ahead or journal.end(self._db).story - self._position.story > _FAR_BEHIND
+        """Whether to load it again: a commit failed, options changed, or another process has left it far behind."""
+        if self.ahead or self.analyzer.stored != options.get(self._db):
+            return True
+        return journal.end(self._db).story - self._position.story > _FAR_BEHIND
 
     def catch_up(self) -> None:
         """Replay the stories and corrections that were stored since it last looked."""
+        if vectors := self.analyzer.vectors:
+            for missed in self._missed():  # each batch is committed, so that a kill wastes little
+                vectors.add_missing(self._db, self._stream, missed.by_number())
         with self._db.reading():
             end = journal.end(self._db)
             if end.edit != self._position.edit:
@@ -55,7 +60,7 @@ class StoreDetector:
                 self._position = self._position._replace(edit=end.edit)
             if self._position.story < end.story:
                 self.ahead = True
-                deque(pipelined(self._missed(), self._replay), maxlen=0)
+                deque(pipelined(map(self._analyzed, self._missed()), self._replay), maxlen=0)
                 self.committed(end.story)
 
     def decide(self, analyzed: Analyzed, numbers: Sequence[int]) -> list[Decision]:
@@ -82,12 +87,16 @@ class StoreDetector:
             ) from error
         self.unsaved = 0
 
-    def _missed(self) -> Iterator[tuple[Analyzed, list[Decision]]]:
+    def _missed(self) -> Iterator[Replay]:
         last = self._position.story
         while (found := journal.stories_after(self._db, self._stream, last, 2048)).stories:
             decisions, last = iter(found.decisions), int(found.decisions[-1].id)
             for batch in batched(found.stories):
-                yield self.analyzer.analyze(batch), list(islice(decisions, len(batch)))
+                yield Replay(batch, list(islice(decisions, len(batch))))
+
+    def _analyzed(self, missed: Replay) -> tuple[Analyzed, list[Decision]]:
+        vectors = self.analyzer.vectors.get(self._db, missed.by_number()) if self.analyzer.vectors else None
+        return self.analyzer.analyze(missed.stories, vectors), missed.decisions
 
     def _replay(self, missed: tuple[Analyzed, list[Decision]]) -> None:
         analyzed, given = missed
@@ -113,8 +122,8 @@ class StoreDetector:
         with suppress(OSError, InputError), snapshot_path(self._db, self._stream).open("rb") as file:
             token = file.read(_TOKEN_LENGTH).decode("ascii", "replace")
             if position := journal.snapshot_position(self._db, token, self._stream, self.analyzer.fingerprint):
-                options = {name: value for name, value in self.analyzer.options.items() if name != "method"}
-                return Detector.load(file, **options), position
+                given = {name: value for name, value in self.analyzer.options.items() if name != "method"}
+                return Detector.load(file, **given), position
         return None
 
     def _start(self) -> tuple[Detector, Position]:

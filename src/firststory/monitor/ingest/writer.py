@@ -217,8 +217,13 @@ class Writer:
     ) -> list[Decision]:
         analyzed, analyzer = analysis.analyzed, self._current_analyzer()
         if len(new_stories) < len(analyzed.stories):
-            analyzed = analyzer.analyze([analyzed.stories[batch.analysis_rows[new.at]] for new in new_stories])
-        decisions = detector.decide(analyzed, [new.number for new in new_stories])
+            chosen = [batch.analysis_rows[new.at] for new in new_stories]
+            vectors = analyzed.extra[chosen] if analyzer.vectors else None
+            analyzed = analyzer.analyze([analyzed.stories[row] for row in chosen], vectors)
+        numbers = [new.number for new in new_stories]
+        decisions = detector.decide(analyzed, numbers)
+        if analyzer.vectors:
+            analyzer.vectors.add(self._db, dict(zip(numbers, analyzed.stories, strict=True)), analyzed.extra)
         originals = [int(original) for one in decisions if (original := one.copy_of or one.revision_of)]
         source_keys, rows = ingest.voices(self._db, originals), []
         for new, story, decision in zip(new_stories, analyzed.stories, decisions, strict=True):
