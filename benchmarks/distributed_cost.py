@@ -16,11 +16,11 @@ import numpy as np
 from clustering import long_archive
 from distributed import Client, LocalCluster
 
-from firststory import read
+from firststory import read, sample
 from firststory.clustering.hindsight.method import Hindsight
 from firststory.distributed.analyses import analyze_pieces
 from firststory.distributed.archive import RemoteArchive
-from firststory.results.clustering import clustering_of, sample
+from firststory.results.clustering import clustering_of
 
 STORIES_A_FILE, MANY = 2000, 100_000_000
 FEW_FILES = 10

@@ -1,5 +1,6 @@
 import ast
 from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import firststory
@@ -30,6 +31,10 @@ def layer_of(module):
 
 def test_a_package_imports_only_from_those_before_it():
     assert [(ours, other) for ours in MODULES for other in imports_of(ours) if layer_of(other) > layer_of(ours)] == []
+
+
+def test_there_is_no_import_circle():
+    TopologicalSorter({module: set(imports_of(module)) for module in MODULES}).prepare()  # its error names the circle
 
 
 def test_no_folder_has_too_many_modules():

@@ -56,7 +56,7 @@ class Archive:
         return map(method.analyze, batched(self._stories))
 
     def map_shards(self, method: M, work: Callable[[M, Iterable[Any]], T], shards: Iterable[Array]) -> Iterator[T]:
-        """Run `work` on the studied batches of each shard. A shard is the numbers of some stories, in order."""
+        """Run `work` on the analysed batches of each shard. A shard is the numbers of some stories, in order."""
 
         def when_needed(piece: Array) -> Callable[[], list[Any]]:
             return cache(partial(analyze, method, self.take(piece.tolist())))

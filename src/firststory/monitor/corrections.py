@@ -28,7 +28,6 @@ class Corrections:
         return Records(correction for correction, _ in corrections.history(self._db))
 
     def merge(self, merged: Iterable[int] | int, *, into: int) -> Correction:
-        """Move the stories `moved` to the event `to`."""
         """Move all stories of the `merged` events to the event `into`. The old ids then redirect to it."""
         with self._db.writing():
             target = events.resolve(self._db, into)

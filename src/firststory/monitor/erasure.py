@@ -6,14 +6,7 @@ from contextlib import contextmanager
 
 import msgspec
 
-from firststory.core.errors import (
-    BusyError,
-    Command,
-    NotFoundError,
-    OptionError,
-    Remedy,
-    StoreError,
-)
+from firststory.core.errors import BusyError, Command, NotFoundError, OptionError, Remedy, StoreError
 from firststory.core.wording import shortened
 from firststory.monitor.alerts import watch_rules
 from firststory.monitor.queries.references import StoryRef, each, story_number

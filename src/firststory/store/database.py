@@ -11,15 +11,7 @@ from typing import Any
 
 import msgspec
 
-from firststory.core.errors import (
-    BusyError,
-    Command,
-    NoSpaceError,
-    NotFoundError,
-    OptionError,
-    Remedy,
-    StoreError,
-)
+from firststory.core.errors import BusyError, Command, NoSpaceError, NotFoundError, OptionError, Remedy, StoreError
 from firststory.store import schema
 from firststory.store.index_text import has_name
 

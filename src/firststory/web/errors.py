@@ -10,13 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from firststory.core.errors import (
-    Command,
-    FirstStoryError,
-    NotFoundError,
-    Option,
-    StoreError,
-)
+from firststory.core.errors import Command, FirstStoryError, NotFoundError, Option, StoreError
 from firststory.web.jinja import render
 from firststory.web.site import site_of
 from firststory.web.wording import sentence

@@ -3,7 +3,7 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
@@ -14,9 +14,6 @@ from firststory.cli.commands.serve import PORT, NoToken, Port, Token, run_server
 from firststory.cli.options import Inputs
 from firststory.cli.remedies import on_command_line
 from firststory.core.errors import OptionError
-
-if TYPE_CHECKING:
-    pass
 
 app = typer.Typer()
 NOTICE = (

@@ -1,7 +1,7 @@
 """`firststory status`, `check`, `backup`, `prune`, `forget` and `configure`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -10,9 +10,6 @@ from firststory.cli import options
 from firststory.cli.output import say, show_table, when, wrote_records
 from firststory.cli.store import Db, open_store
 from firststory.core.errors import StoreError
-
-if TYPE_CHECKING:
-    pass
 
 app = typer.Typer()
 

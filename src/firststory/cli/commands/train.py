@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -10,9 +10,6 @@ from typer import Argument, Option
 from firststory.cli import options
 from firststory.cli.options import Reading, with_option_groups
 from firststory.core.story import Story
-
-if TYPE_CHECKING:
-    pass
 
 app = typer.Typer()
 
