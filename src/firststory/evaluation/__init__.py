@@ -1,7 +1,6 @@
 """Measures, protocols and plots that score any system's run against a labelled stream."""
 
-from firststory.evaluation.best_match import BestMatch
-from firststory.evaluation.bootstrap import Bootstrap, Interval
+from firststory.evaluation.bootstrap import Bootstrap
 from firststory.evaluation.gold import Gold
 from firststory.evaluation.measures import BEST_MATCH, CLUSTERING, FIRST_STORIES, MAKKONEN, ONLINE, TRACKING, Measure
 from firststory.evaluation.outcome import Outcome
@@ -9,8 +8,6 @@ from firststory.evaluation.plots import plot_det, plot_histograms, plot_recall_p
 from firststory.evaluation.protocols import online_protocol, tracking_protocol
 from firststory.evaluation.results import Evaluation, Figure
 from firststory.evaluation.scorer import evaluate, evaluate_hierarchy, topics
-from firststory.evaluation.tracking import LabelledTopic
-from firststory.evaluation.trials import Curve
 
 __all__ = [
     "BEST_MATCH",
@@ -19,14 +16,10 @@ __all__ = [
     "MAKKONEN",
     "ONLINE",
     "TRACKING",
-    "BestMatch",
     "Bootstrap",
-    "Curve",
     "Evaluation",
     "Figure",
     "Gold",
-    "Interval",
-    "LabelledTopic",
     "Measure",
     "Outcome",
     "evaluate",

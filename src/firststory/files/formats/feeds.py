@@ -1,5 +1,6 @@
 """RSS, Atom and JSON Feed documents. Nothing here opens a file or an address."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -13,7 +14,6 @@ from firststory.core.errors import InputError
 from firststory.core.story import Story
 from firststory.files.cells import CellError, read_name
 from firststory.files.dates.parser import parse_time
-from firststory.files.formats.charsets import feed_text
 from firststory.files.formats.html import html_to_text
 from firststory.files.formats.json_values import Values
 from firststory.files.limits import DOCUMENT_BYTES, MEGABYTE, STORY_CHARACTERS
@@ -25,6 +25,19 @@ _ROOT_END = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF|channel)\s*>", re.IGNORECASE
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _MEDIA_PREFIX = re.compile(r"""xmlns:([\w-]{1,40})\s*=\s*["']https?://search\.yahoo\.com/mrss""")
 _IMAGE = re.compile(r"<image>(?:(?!</?image|</item).)*+</image>", re.DOTALL)
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    b"<\0": "utf-16-le",
+    b"\0<": "utf-16-be",
+}
+_DECLARED = re.compile(r"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
+_SERVED = re.compile(r"""charset\s*=\s*["']?([\w.-]+)""", re.IGNORECASE)
+_MEANT = {"ascii": "utf-8", "utf-16": "utf-8", "gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
+"""What publishers mean by a label. Real UTF-16 has a byte-order mark."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +67,7 @@ def feed_rows(
     """What the feed says of itself, and its entries."""
     if len(document) > DOCUMENT_BYTES:
         raise InputError(f"{name} is larger than {DOCUMENT_BYTES // MEGABYTE} MB, the limit for a feed. Split it.")
-    text = feed_text(document, content_type, encoding).lstrip()
+    text = _decoded(document, content_type, encoding).lstrip()
     if text.startswith("{"):
         _, feed = next(iter(Values([text.encode(errors="replace")], name)))
         if not is_json_feed(feed):
@@ -225,3 +238,20 @@ def _ttl(feed: Any) -> timedelta | None:
         minutes = minutes or period / float(feed.get("sy_updatefrequency") or 1)
         return timedelta(minutes=minutes) if minutes > 0 else None
     return None
+
+
+def _decoded(document: bytes, content_type: str = "", encoding: str | None = None) -> str:
+    """The user cannot correct a publisher's feed, so a bad byte becomes U+FFFD instead of an error."""
+    return document.decode(encoding or _encoding_of(document, content_type), "replace").removeprefix("\ufeff")
+
+
+def _encoding_of(document: bytes, content_type: str) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if document.startswith(mark):
+            return encoding
+    # The document first, since many servers put one charset on all that they send.
+    for label in filter(None, (_DECLARED.match(document[:1000].decode("latin-1")), _SERVED.search(content_type))):
+        with suppress(LookupError, UnicodeError):  # it names no encoding of text
+            b"\xff".decode(name := codecs.lookup(label[1]).name, "replace")
+            return _MEANT.get(name, name)
+    return "utf-8"

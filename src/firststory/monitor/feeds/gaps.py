@@ -1,12 +1,19 @@
 """The times in which news may have been missed, so that silence is not taken for a quiet day."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from math import inf
+from typing import NamedTuple
+from zlib import crc32
 
+from firststory.core.links import canonical_url
 from firststory.core.wording import clock_time, counted, shortened
 from firststory.monitor.feeds import addresses
 from firststory.monitor.feeds.subscriptions import EVERY, subscribed
 from firststory.monitor.ingest.calendar import is_ahead
+from firststory.monitor.ingest.identity import Arrival
 from firststory.store import feeds
 from firststory.store.database import Database
 from firststory.store.feeds import FeedRow, Missed
@@ -22,6 +29,7 @@ _WORDINGS = {
     SET_ASIDE: "had items that could not be decided",
 }
 _NAMED_FEEDS = 3
+_FULL_FEED = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,3 +95,43 @@ def _named(feed: FeedRow, cause: str) -> str:
     """A digest may be shared, and any part of an address but its host may be a secret."""
     name = shortened(feed.title) or addresses.host(feed.url)
     return addresses.hosts_only(f"{name} ({feed.error})" if cause == FAILING else name, feed.url, feed.moved)
+
+
+class Entry(NamedTuple):
+    """What is kept of an item until the next poll."""
+
+    hashes: list[int]
+    """Hashes of its link, headline and text. An item that has any of them again is the same one."""
+    time: float | None
+
+
+def listing(arrivals: Sequence[Arrival]) -> list[Entry]:
+    hashes = [
+        {crc32(part.encode()) for part in (canonical_url(story.url), story.headline, story.text) if part}
+        for story in (arrival.story for arrival in arrivals)
+    ]
+    counts = Counter(key for own in hashes for key in own)
+    return [
+        Entry(sorted(key for key in own if counts[key] == 1), arrival.claimed)
+        for arrival, own in zip(arrivals, hashes, strict=True)
+    ]
+
+
+def has_turned_over(before: Sequence[Entry], after: Sequence[Entry]) -> bool:
+    """Whether a feed replaced all but a few pinned items between two polls, so that others may have gone unseen."""
+    places = {key: at for at, entry in enumerate(after) for key in entry.hashes}
+    kept = {at: places[key] for at, entry in enumerate(before) for key in entry.hashes if key in places}
+    dropped, added = [entry for at, entry in enumerate(before) if at not in kept], len(after) - len(kept)
+    if not before:
+        return added >= _FULL_FEED
+    # A feed that only ever shows its latest item would otherwise report a gap with each.
+    if added < 2 or len(dropped) < len(kept):
+        return False
+    latest_dropped = max((entry.time for entry in dropped if entry.time is not None), default=-inf)
+
+    def is_pinned(old: int, new: int) -> bool:
+        # An ordinary item moves down as others come, and leaves before those that are newer.
+        kept_its_place = old == new or len(before) - old == len(after) - new
+        return kept_its_place or (before[old].time or inf) < latest_dropped
+
+    return all(is_pinned(old, new) for old, new in kept.items())

@@ -9,10 +9,9 @@ from msgspec import structs
 
 from firststory.core.errors import StoreError
 from firststory.files import Feed
-from firststory.monitor.feeds import addresses, items, turnover
+from firststory.monitor.feeds import addresses, gaps, items
 from firststory.monitor.feeds.articles import Articles
 from firststory.monitor.feeds.fetcher import Failed, Fetched, Fetcher
-from firststory.monitor.feeds.gaps import POLLING_STOPPED, cause_of_gap
 from firststory.monitor.feeds.subscriptions import Polled, feed_record
 from firststory.monitor.ingest import identity
 from firststory.monitor.ingest.calendar import DAY, back_off, time_on_arrival
@@ -78,9 +77,9 @@ class Poller:
         if isinstance(document, Failed):
             return document
         arrivals = items.arrivals_of(feed, document.stories, now)
-        unseen, listing = self._unseen(feed, arrivals), turnover.listing(arrivals)
+        unseen, listing = self._unseen(feed, arrivals), gaps.listing(arrivals)
         if before := feeds.listing(self._db, feed.id):
-            turned_over = turnover.has_turned_over(msgspec.json.decode(before, type=list[turnover.Entry]), listing)
+            turned_over = gaps.has_turned_over(msgspec.json.decode(before, type=list[gaps.Entry]), listing)
         else:
             turned_over = len(unseen) == len(arrivals) > 1
         cursor = _cursor(feed, document, fetched, now)
@@ -114,8 +113,8 @@ class Poller:
         inbox.add(db, feed.id, [(time_on_arrival(one, now), one.version, as_json(one)) for one in update.unseen])
         state = {"failures": 0, "error": "", "not_before": 0, "moved": moved}
         feeds.update(db, feed.id, tried=now, succeeded=now, due=due, **state, **update.cursor)
-        feeds.remove_gaps_around(db, feed.id, POLLING_STOPPED, now)  # left by a clock that jumped ahead
-        if feed.succeeded is not None and (cause := cause_of_gap(feed, now, self._every, update.turned_over)):
+        feeds.remove_gaps_around(db, feed.id, gaps.POLLING_STOPPED, now)  # left by a clock that jumped ahead
+        if feed.succeeded is not None and (cause := gaps.cause_of_gap(feed, now, self._every, update.turned_over)):
             feeds.add_gap(db, Missed(feed.id, feed.succeeded, now, cause))
         return "unchanged" if fetched.body is None else "fetched", len(update.unseen), update.note
 
