@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlencode
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
-from firststory.core.wording import counted, day, period, shortened, shown_link
+from firststory.core.jinja import environment_of
 from firststory.results import basemap
 from firststory.web import charts, highlights, wording
 from firststory.web.site import FILE_BYTES, site_of
@@ -72,15 +72,7 @@ def static_address() -> str:
 
 @cache
 def _templates(root: str) -> Environment:
-    environment = Environment(
-        loader=PackageLoader("firststory.web"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.globals.update(root=root, static=root + static_address(), FILE_BYTES=FILE_BYTES, day=day, period=period)
+    environment = environment_of("firststory.web")
+    environment.globals.update(root=root, static=root + static_address(), FILE_BYTES=FILE_BYTES)
     environment.globals.update(charts=charts, highlights=highlights, wording=wording)
-    environment.filters.update(counted=counted, short=shortened, shown_link=shown_link, thousands="{:,}".format)
     return environment
