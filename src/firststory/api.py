@@ -1,29 +1,31 @@
-"""`detect`, `cluster`, `track` and `analyze`: each reads stories, runs one job over them all, and returns results.
-
-Each imports its job only when called, since loading numba takes a second.
-"""
+"""`detect`, `cluster`, `track` and `analyze`: each reads stories, runs one job over them all, and returns results."""
 
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from firststory.analysis import annotations
+from firststory.analysis.analyzer import OwnPlaces
+from firststory.analysis.annotations import Analysis
+from firststory.analysis.own_tagger import Tagger
 from firststory.core.batches import batched
 from firststory.core.errors import OptionError
 from firststory.core.story import Decision, Story, StoryId
+from firststory.detection.detector import Detector
+from firststory.detection.encoders import EncoderChoice
+from firststory.detection.linker.model import Model
+from firststory.distributed.analyses import analyze_pieces
+from firststory.distributed.archive import RemoteArchive
 from firststory.files import StoryInput, StrPath, read
-from firststory.results import Events, Results
+from firststory.results.base import Results
+from firststory.results.clustering import Clustering, clustering_of
+from firststory.results.events import Events
+from firststory.tracking import Match, Tracker
+from firststory.tracking.run import Run
 
 if TYPE_CHECKING:
     from distributed import Client
 
-    from firststory.analysis.analyzer import OwnPlaces
-    from firststory.analysis.annotations import Analysis
-    from firststory.analysis.own_tagger import Tagger
-    from firststory.detection.encoders import EncoderChoice
-    from firststory.detection.linker.model import Model
-    from firststory.distributed.archive import RemoteArchive
-    from firststory.results.clustering import Clustering
-    from firststory.tracking import Match
 
 Example: TypeAlias = StoryId | Story | Mapping[str, Any]
 """The id of a story in the stream, or a whole story from elsewhere."""
@@ -33,12 +35,12 @@ def detect(
     stories: StoryInput,
     method: str = "default",
     *,
-    encoder: "EncoderChoice | None" = None,
-    model: "Model | StrPath | None" = None,
+    encoder: EncoderChoice | None = None,
+    model: Model | StrPath | None = None,
     granularity: float | None = None,
     window: int | None = None,
     places: "OwnPlaces | None" = None,
-    tagger: "Tagger | None" = None,
+    tagger: Tagger | None = None,
     **paper_options: object,
 ) -> Events[Decision]:
     """Give every story an event, a new or old flag and a novelty, from the stories before it alone.
@@ -55,8 +57,6 @@ def detect(
         tagger: Your own function that finds names and places.
         paper_options: The parameters of a paper's method, such as `novelty_threshold`.
     """
-    from firststory.detection.detector import Detector
-
     given = read(stories)
     options: dict[str, Any] = {"encoder": encoder, "model": model, "granularity": granularity, **paper_options}
     detector = Detector(method, window=window, places=places, tagger=tagger, **options)
@@ -67,13 +67,13 @@ def cluster(
     stories: StoryInput,
     method: str = "default",
     *,
-    encoder: "EncoderChoice | None" = None,
-    model: "Model | StrPath | None" = None,
+    encoder: EncoderChoice | None = None,
+    model: Model | StrPath | None = None,
     granularity: float | None = None,
     places: "OwnPlaces | None" = None,
     scheduler: "str | Client | None" = None,
     **method_options: object,
-) -> "Clustering":
+) -> Clustering:
     """Group an archive into events and storylines, with hindsight.
 
     Args:
@@ -86,13 +86,11 @@ def cluster(
         scheduler: A Dask scheduler's address, or a client. `stories` are then paths, which its workers read.
         method_options: The method's other parameters, such as GAC's `bucket_size`.
     """
-    from firststory.results.clustering import clustering_of
-
     options = {"encoder": encoder, "model": model, "granularity": granularity, "places": places, **method_options}
     if scheduler is None:
         return clustering_of(read(stories), method, options)
     paths = _paths(stories)
-    return clustering_of(read(*paths), method, options, _archive(paths, scheduler))
+    return clustering_of(read(*paths), method, options, RemoteArchive(paths, scheduler))
 
 
 def track(
@@ -103,10 +101,10 @@ def track(
     text: str | Iterable[str] = (),
     each: bool = False,
     threshold: float | None = None,
-    encoder: "EncoderChoice | None" = None,
-    model: "Model | StrPath | None" = None,
+    encoder: EncoderChoice | None = None,
+    model: Model | StrPath | None = None,
     places: "OwnPlaces | None" = None,
-) -> "Results[Match]":
+) -> Results[Match]:
     """Score the stories after the last example, each from the stories before it alone.
 
     Args:
@@ -120,12 +118,8 @@ def track(
         model: What `train(tracking=True)` made, or its file.
         places: Your own places, as dicts or a file.
     """
-    from firststory.tracking import Tracker
-    from firststory.tracking.run import Run
-
-    run = Run(
-        Tracker(threshold=threshold, encoder=encoder, model=model, places=places), examples, negatives, text, each
-    )
+    tracker = Tracker(threshold=threshold, encoder=encoder, model=model, places=places)
+    run = Run(tracker, examples, negatives, text, each)
     given = read(stories)
     return Results((match for _, matches in run.batches(batched(given.as_stream())) for match in matches), given)
 
@@ -135,9 +129,9 @@ def analyze(
     *,
     lang: str | None = None,
     places: "OwnPlaces | None" = None,
-    tagger: "Tagger | None" = None,
+    tagger: Tagger | None = None,
     scheduler: "str | Client | None" = None,
-) -> "Results[Analysis]":
+) -> Results[Analysis]:
     """Find the terms, names, places and times of each story.
 
     Args:
@@ -148,21 +142,12 @@ def analyze(
         scheduler: A Dask scheduler's address, or a client. `stories` are then paths, which its workers read.
     """
     if scheduler is None:
-        from firststory.analysis import annotations
-
         given = read(stories)
         return Results(annotations.analyze(given, lang=lang, places=places, tagger=tagger), given)
-    from firststory.distributed.analyses import analyze_pieces
 
     paths = _paths(stories)
-    pieces = analyze_pieces(_archive(paths, scheduler), lang=lang, places=places, tagger=tagger)
+    pieces = analyze_pieces(RemoteArchive(paths, scheduler), lang=lang, places=places, tagger=tagger)
     return Results((analysis for piece in pieces for analysis in piece), read(*paths))
-
-
-def _archive(paths: list[StrPath], scheduler: "str | Client") -> "RemoteArchive":
-    from firststory.distributed.archive import RemoteArchive
-
-    return RemoteArchive(paths, scheduler)
 
 
 def _paths(files: Any) -> list[StrPath]:

@@ -8,7 +8,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from firststory.monitor import Monitor
-from firststory.monitor.service import PollReport
+from firststory.monitor.pipeline import PollReport
 
 EXAMPLES = int(os.environ.get("FIRSTSTORY_FUZZ_EXAMPLES", 10))
 

@@ -13,13 +13,14 @@ from firststory.analysis.extractor import EvidenceExtractor
 from firststory.analysis.language import Language
 from firststory.analysis.language_id import code_of, language_of
 from firststory.analysis.own_tagger import Tagger
+from firststory.analysis.places import Gazetteer
+from firststory.analysis.places.own import with_own_places
 from firststory.analysis.tokens import Spans, Tokens
 from firststory.analysis.words import Words
 from firststory.core.errors import OptionError
 from firststory.core.story import Story
 
 if TYPE_CHECKING:
-    from firststory.analysis.places import Gazetteer
     from firststory.analysis.taggers import Taggers
 
 OwnPlaces: TypeAlias = "Gazetteer | Iterable[Mapping[str, Any]] | str | PathLike[str]"
@@ -104,7 +105,7 @@ class Analyzer:
             self.gazetteer = _gazetteer(places)
 
     @cached_property
-    def gazetteer(self) -> "Gazetteer":
+    def gazetteer(self) -> Gazetteer:
         """Evidence refers to a place by its row in this gazetteer."""
         return _gazetteer(None)
 
@@ -138,10 +139,7 @@ class Analyzer:
         return Taggers(words, self.gazetteer, self._tagger)
 
 
-def _gazetteer(places: "OwnPlaces | None") -> "Gazetteer":
-    from firststory.analysis.places import Gazetteer
-    from firststory.analysis.places.own import with_own_places
-
+def _gazetteer(places: "OwnPlaces | None") -> Gazetteer:
     if isinstance(places, Gazetteer):
         return places
     return Gazetteer.load() if places is None else with_own_places(Gazetteer.load(), places)

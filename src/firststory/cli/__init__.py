@@ -15,9 +15,10 @@ import typer
 import firststory
 from firststory.cli import commands
 from firststory.cli.help import CommandGroup
-from firststory.cli.output import discard_stdout, without_controls
+from firststory.cli.output import discard_stdout
 from firststory.cli.remedies import on_command_line
 from firststory.core.errors import FirstStoryError
+from firststory.core.wording import without_controls
 
 
 def build_app() -> typer.Typer:

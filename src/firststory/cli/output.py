@@ -1,22 +1,20 @@
 """Text and tables for a terminal, and records for a pipe. rich is imported late, to keep `--help` quick."""
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from firststory.core.records import Record
-from firststory.core.wording import shortened
+from firststory.core.wording import one_line, shortened
 
 if TYPE_CHECKING:
     from rich.text import Text
 
-# Control characters drive the terminal, and direction overrides reorder the text around them.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+    from firststory.files.output import Write
 
 
 def is_terminal() -> bool:
@@ -24,20 +22,11 @@ def is_terminal() -> bool:
     return sys.stdout.isatty()
 
 
-def printable(text: object) -> str:
-    """Publishers' text as one line without control characters, for `print`."""
-    return without_controls(" ".join(str(text).split()))
-
-
-def without_controls(text: str) -> str:
-    return _CONTROLS.sub("", text)
-
-
 def inert(text: object, style: str = "") -> "Text":
     """Publishers' text for rich, which then reads no markup or emoji codes in it."""
     from rich.text import Text
 
-    return Text(printable(text), style=style)
+    return Text(one_line(text), style=style)
 
 
 def stacked(*lines: "Text | None") -> "Text":
@@ -80,23 +69,26 @@ def show_table(
 
 
 def say(text: object) -> None:
-    print(printable(text), file=sys.stderr)
+    print(one_line(text), file=sys.stderr)
+
+
+def record_writer(output: Path | None, columns: Sequence[str]) -> AbstractContextManager["Write | None"]:
+    """Give a function that writes rows to the file or the pipe. On a terminal, give None: the caller shows a table."""
+    from firststory.files.output import open_records
+
+    return nullcontext() if output is None and is_terminal() else open_records(output, columns)
 
 
 def wrote_records(records: Sequence[Record], output: Path | None = None) -> bool:
-    """Write them to the file or the pipe. On a terminal, write nothing and return False: the caller shows a table."""
-    from firststory.files.output import open_records
-
-    if output is None and is_terminal():
-        return False
-    rows: list[dict[str, Any]] = [record.to_dict() for record in records]
-    with open_records(output, list(rows[0]) if rows else []) as write:
-        write(rows)
-    return True
+    """False if they are for a terminal, where the caller shows a table instead."""
+    with record_writer(output, list(records[0].to_dict()) if records else []) as write:
+        if write:
+            write(record.to_dict() for record in records)
+    return write is not None
 
 
 @contextmanager
-def progress(label: str, total: int | None = None, *, shown: bool = True) -> Iterator[Callable[[int], None]]:
+def progress(label: str, *, shown: bool = True) -> Iterator[Callable[[int], None]]:
     """Give a function that adds to a count on stderr. Shows nothing unless stderr is a terminal."""
     if not (shown and sys.stderr.isatty()):
         yield lambda count: None
@@ -104,10 +96,10 @@ def progress(label: str, total: int | None = None, *, shown: bool = True) -> Ite
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    count = "{task.completed:,.0f}" + ("" if total is None else " of {task.total:,.0f}")
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TextColumn(count), TimeElapsedColumn()
+    count = TextColumn("{task.completed:,.0f}")
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), count, TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
-        task = display.add_task(printable(label), total=total)
+        task = display.add_task(one_line(label), total=None)
         yield lambda count: display.advance(task, count)
 
 

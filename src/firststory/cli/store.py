@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+import firststory
 from firststory.cli.output import say, show_table, when, with_note
 from firststory.core.errors import OptionError
 
 if TYPE_CHECKING:
-    from firststory.monitor import Monitor
     from firststory.monitor.ingest.results import Ingested
-    from firststory.monitor.service import PollReport
+    from firststory.monitor.pipeline import PollReport
     from firststory.store.records import Page, StoredStory
 
 Db = Annotated[
@@ -70,11 +70,9 @@ def _any_of(name: str, values: list[str]) -> str:
     return " OR ".join(values)
 
 
-def open_store(db: Path | None, *, create: bool = False) -> "Monitor":
+def open_store(db: Path | None, *, create: bool = False) -> "firststory.Monitor":
     """Only a command that adds something starts a store, so that a mistyped path is not taken for an empty one."""
-    from firststory.monitor import Monitor
-
-    return Monitor(db, create=create)
+    return firststory.Monitor(db, create=create)
 
 
 def say_what_is_left(page: "Page[Any]") -> None:
@@ -127,7 +125,7 @@ def interval_of(every: str) -> float:
     return found.total_seconds()
 
 
-def write_document(text: str, output: Path | None, monitor: "Monitor") -> None:
+def write_document(text: str, output: Path | None, monitor: "firststory.Monitor") -> None:
     from firststory.files.output import atomic_write
 
     monitor.refuse_overwriting(output)

@@ -3,8 +3,8 @@
 import re
 from datetime import date, datetime
 
-# Control characters, and the direction overrides that reorder the text around them.
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Control characters drive a terminal, and direction overrides reorder the text around them.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def plural(noun: str) -> str:
@@ -23,8 +23,13 @@ def clock_time(time: datetime) -> str:
     return f"{day(time)} {time:%H:%M}"
 
 
-def one_line(text: str) -> str:
-    return _INVISIBLE.sub("", " ".join(text.split()))
+def without_controls(text: str) -> str:
+    return _CONTROLS.sub("", text)
+
+
+def one_line(text: object) -> str:
+    """Publishers' text, safe to print."""
+    return without_controls(" ".join(str(text).split()))
 
 
 def joined(*parts: str | None, by: str = " · ") -> str:

@@ -1,7 +1,9 @@
 """Write records as JSON Lines, JSON, CSV or TSV, leaving an existing file whole unless the run succeeds."""
 
 import csv
+import gzip
 import io
+import lzma
 import os
 import secrets
 import stat
@@ -160,13 +162,9 @@ def _suffixes(path: Path) -> tuple[str, str]:
 
 def _compressed(file: IO[bytes], compression: str) -> AbstractContextManager[IO[bytes]]:
     if compression == ".gz":
-        import gzip
-
         # No name and no time in the header, so that equal runs give equal files.
         return cast("IO[bytes]", gzip.GzipFile(filename="", mode="wb", fileobj=file, compresslevel=6, mtime=0))
     if compression == ".xz":
-        import lzma
-
         return lzma.LZMAFile(file, "wb", preset=1)
     return nullcontext(file)
 

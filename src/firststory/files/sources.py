@@ -22,6 +22,7 @@ from firststory.files.formats.feeds import feed_rows, first_time
 from firststory.files.formats.html import page_fields
 from firststory.files.formats.json_rows import json_rows
 from firststory.files.formats.json_values import LineValues, Values
+from firststory.files.formats.spreadsheets import parquet_rows, sheet_rows
 from firststory.files.formats.tables import csv_rows
 from firststory.files.limits import DOCUMENT_BYTES
 from firststory.files.rows import Row, RowReader, Rows
@@ -117,8 +118,6 @@ class Source:
         return iter([("", self._document(format, chunks))])
 
     def _binary_rows(self, format: str, chunks: Iterator[bytes]) -> Rows:
-        from firststory.files.formats.spreadsheets import parquet_rows, sheet_rows
-
         seekable = not (self.live or streams.is_compressed(self._path))
         file = self._path if seekable else io.BytesIO(streams.read_whole(chunks, sys.maxsize, self._name))
         if format == "parquet":

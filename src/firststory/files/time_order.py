@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from datetime import UTC
@@ -89,8 +90,6 @@ class ExternalSorter:
         return [*self._spilled, self._held] if self._held else self._spilled
 
     def _spill(self) -> None:
-        import tempfile
-
         file = self._file = self._file or self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         self._held.sort()
         self._spilled.append(_read_run(file, file.tell(), len(self._held)))

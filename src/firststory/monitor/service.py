@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from firststory.core.batches import batched
 from firststory.core.records import Records
 from firststory.core.story import Story
+from firststory.files import StoryInput, as_stories
 from firststory.monitor import configuration, erasure, upgrade
 from firststory.monitor.alerts.outbox import Senders
 from firststory.monitor.alerts.watches import Watches
@@ -17,8 +18,7 @@ from firststory.monitor.feeds.subscriptions import DEADLINE, EVERY, Feeds, subsc
 from firststory.monitor.ingest import inputs
 from firststory.monitor.ingest.calendar import Run
 from firststory.monitor.ingest.results import Ingested, Receipt
-from firststory.monitor.pipeline import Pipeline
-from firststory.monitor.pipeline import PollReport as PollReport
+from firststory.monitor.pipeline import Pipeline, PollReport
 from firststory.monitor.queries.filters import When, seconds
 from firststory.monitor.queries.references import StoryRef, each
 from firststory.monitor.reader import Reader
@@ -28,7 +28,6 @@ from firststory.store import inbox
 from firststory.store import watches as stored_watches
 
 if TYPE_CHECKING:
-    from firststory.files import StoryInput
     from firststory.monitor.ingest.writer import Writer
 
 _STARTING = threading.Lock()
@@ -51,7 +50,7 @@ class Monitor(Reader):
     def corrections(self) -> Corrections:
         return Corrections(self._db, self._clock)
 
-    def ingest(self, stories: "StoryInput", *, backfill: bool = False, alerts: bool | None = None) -> Ingested:
+    def ingest(self, stories: StoryInput, *, backfill: bool = False, alerts: bool | None = None) -> Ingested:
         """Store and decide stories. Those that the store already has are skipped.
 
         Args:
@@ -59,8 +58,6 @@ class Monitor(Reader):
             backfill: Decide them apart from the live stream, without alerts. Old stories are always treated so.
             alerts: Whether they may raise alerts. By default, only those of the last three days may.
         """
-        from firststory.files import as_stories
-
         return self.ingest_batches(batched(as_stories(stories)), backfill=backfill, alerts=alerts)
 
     def ingest_batches(
@@ -83,15 +80,13 @@ class Monitor(Reader):
         senders.collect()
         return ingested
 
-    def post(self, stories: "StoryInput | Story | dict[str, Any]", *, alerts: bool | None = None) -> Records[Receipt]:
+    def post(self, stories: StoryInput | Story | dict[str, Any], *, alerts: bool | None = None) -> Records[Receipt]:
         """Store stories that arrive now, and return their decisions once they are on the disk.
 
         Args:
             stories: One story or several. If any is broken, none is stored.
             alerts: As for `ingest`. They are sent by `run` or `deliver`, so that a slow service delays no answer.
         """
-        from firststory.files import as_stories
-
         posted = list(as_stories([stories] if isinstance(stories, dict | Story) else stories))
         return inputs.post(self._db, self._get_writer(), posted, Run(alerts=alerts), self._clock())
 

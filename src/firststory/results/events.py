@@ -6,16 +6,18 @@ from itertools import islice
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from firststory.analysis.analyzer import OwnPlaces
 from firststory.core.errors import InputError, NotFoundError, OptionError
 from firststory.files import Stories
 from firststory.files.time_order import time_order, timestamps
 from firststory.results.base import Results, StoryRecord
 from firststory.results.figures import Event, Target, check_target
+from firststory.results.timeline import draw_timeline
+from firststory.results.worldmap import draw_map
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from firststory.analysis.analyzer import OwnPlaces
 
 MOST_ROWS = 100
 
@@ -44,8 +46,6 @@ class Events(Results[R]):
             path: A .png, .svg or .pdf file to save it in.
             events: How many of the largest to show, or their ids.
         """
-        from firststory.results.timeline import draw_timeline
-
         check_target(path)
         chosen = self._chosen(events)
         if len(chosen) > MOST_ROWS:
@@ -59,8 +59,6 @@ class Events(Results[R]):
             path: A .png, .svg or .pdf file to save it in.
             events: How many of the largest to show, or their ids.
         """
-        from firststory.results.worldmap import draw_map
-
         check_target(path)
         return draw_map(self._chosen(events), self._headline, self._places, path)
 

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from string import ascii_lowercase
 
+from Stemmer import Stemmer
+
 from firststory.core.errors import OptionError
 from firststory.store.index_text import plain, without_accents
 
@@ -47,8 +49,6 @@ def _forms_beginning(prefix: str) -> Iterator[tuple[str, str]]:
     The index holds stems, and stems a prefix too. As they stand, "gas*" would find "game", and "immigra*" would miss
     "immigration", whose stem is "immigr".
     """
-    from Stemmer import Stemmer
-
     stem = Stemmer("porter").stemWord
     if stem(prefix) == prefix:
         yield prefix, "*"

@@ -1,7 +1,7 @@
 """Watches, the stories that matched them, their alerts and the outbox."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.json import decode
 
@@ -133,25 +133,15 @@ def _alerts(db: Database, where: str, paging: str, *parameters: object) -> list[
         LEFT JOIN outbox o ON o.alert = a.id WHERE {where} GROUP BY a.id ORDER BY a.id DESC {paging}""",
         *parameters,
     )
-    return [
-        Alert(
-            alert,
-            moment(time),
-            watch,
-            shortened(label),
-            event,
-            story,
-            *_alert_texts(title, text, url, source, why),
-            *rest,
-        )
-        for alert, time, watch, label, event, story, title, text, url, source, why, *rest in rows
-    ]
+    return list(map(_alert, rows))
 
 
-def _alert_texts(title: str, text: str, url: str, source: str, reason: str) -> tuple[str, str, str, str, str]:
-    """Short enough for a message. A story without a title has no excerpt, since its headline is one."""
+def _alert(row: Sequence[Any]) -> Alert:
+    """Its texts are short enough for a message. A story without a title has no excerpt, since its headline is one."""
+    alert, time, watch, label, event, story, title, text, url, source, reason, *delivery = row
     excerpt = shortened(" ".join(text.split()), _EXCERPT) if title.strip() else ""
-    return headline(title, text), excerpt, shown_link(url), shortened(source), shortened(reason)
+    texts = headline(title, text), excerpt, shown_link(url), shortened(source), shortened(reason)
+    return Alert(alert, moment(time), watch, shortened(label), event, story, *texts, *delivery)
 
 
 def waiting_targets(db: Database) -> list[str]:

@@ -10,7 +10,7 @@ from types import FrameType
 import uvicorn
 
 from firststory.core.errors import FirstStoryError, Option, OptionError, Remedy
-from firststory.monitor.service import PollReport
+from firststory.monitor.pipeline import PollReport
 from firststory.web.app import create_app
 from firststory.web.connections import Listener
 from firststory.web.site import Site

@@ -10,7 +10,8 @@ from typer import Option
 
 from firststory.cli import options
 from firststory.cli.options import Inputs, with_option_groups
-from firststory.cli.output import inert, is_terminal, printable, progress
+from firststory.cli.output import inert, progress, record_writer
+from firststory.core.wording import one_line
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -44,7 +45,6 @@ def analyze(
     """Show the terms, names, places and times of each story."""
     from firststory.analysis.analyzer import Analyzer
     from firststory.analysis.annotations import analyze_batches
-    from firststory.files.output import open_records
 
     options.refuse_overwriting(output, [places] if places else [])
     stories = inputs.batches(output)
@@ -55,13 +55,13 @@ def analyze(
         from firststory.distributed.analyses import analyze_pieces
 
         batches = analyze_pieces(inputs.on_workers(scheduler), lang=lang, places=places)
-    if output is None and is_terminal():
-        show(analysis for batch in batches for analysis in batch)
-        return
     is_table = output is not None and bool({".csv", ".tsv"} & set(map(str.lower, output.suffixes)))
-    with open_records(output, COLUMNS) as write, progress("Analysing", shown=output is not None) as advance:
+    with record_writer(output, COLUMNS) as write, progress("Analysing", shown=output is not None) as advance:
         for batch in batches:
-            write((one.to_row() for one in batch) if is_table or isinstance(batch, list) else batch.json_rows())
+            if write:
+                write((one.to_row() for one in batch) if is_table or isinstance(batch, list) else batch.json_rows())
+            else:
+                show(batch)
             advance(len(batch))
 
 
@@ -95,7 +95,7 @@ def _highlighted(analysis: "Analysis", field: str, text: str) -> "Text":
     result = inert("")
     for start, end in pairwise([*cuts, len(shown)]):
         lines = f"|{shown[start:end]}|".splitlines()  # the bars keep the spaces at its ends
-        result.append("\n".join(filter(None, map(printable, lines)))[1:-1], styles.get(start))
+        result.append("\n".join(filter(None, map(one_line, lines)))[1:-1], styles.get(start))
     if len(text) > SHOWN_CHARACTERS:
         result.append(f" … and {len(text) - SHOWN_CHARACTERS:,} more characters", "dim")
     return result
@@ -129,7 +129,7 @@ def _listed(mentions: Sequence[tuple[str, "Mention"]], kind: str) -> "Text":
 
     forms: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for meaning, mention in mentions:
-        forms[meaning][printable(mention.text)] = None
+        forms[meaning][one_line(mention.text)] = None
     items = []
     for meaning, texts in forms.items():
         others = [text for text in texts if text.casefold() != meaning.partition(",")[0].removeprefix("★ ").casefold()]

@@ -1,5 +1,3 @@
-"""`firststory cluster`."""
-
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain
@@ -9,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
+import firststory
 from firststory.cli import options
 from firststory.cli.options import Inputs, with_option_groups
 from firststory.cli.output import inert, is_terminal, show_table, show_text, stacked
@@ -80,7 +79,6 @@ def cluster(
     batches = inputs.batches(output)
     from rich.console import Console
 
-    from firststory.files import read
     from firststory.files.output import atomic_write, open_records
     from firststory.results.clustering import clustering_of
 
@@ -100,7 +98,7 @@ def cluster(
         with ExitStack() as waiting:
             if (console := Console(stderr=True)).is_terminal:
                 waiting.enter_context(console.status("Clustering"))
-            result = clustering_of(read(chain.from_iterable(batches)), method, chosen, archive)
+            result = clustering_of(firststory.read(chain.from_iterable(batches)), method, chosen, archive)
             if page:
                 page.write(result.to_html().encode(errors="replace"))
             if branches:

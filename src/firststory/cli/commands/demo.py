@@ -1,13 +1,13 @@
-"""`firststory demo`."""
-
 import os
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 from typer import Option
 
+import firststory
 from firststory.cli import options
 from firststory.cli.commands.detect import run_detector
 from firststory.cli.commands.serve import PORT, NoToken, Port, Token, run_server, token_for
@@ -36,18 +36,13 @@ def demo(
             raise OptionError("--serve shows pages and writes no records. Leave out either it or -o.")
         _serve(port, token, no_token)
         return
-    from firststory import sample
-    from firststory.detection.detector import Detector
 
     print("A sample of invented news: the places are real, the happenings and people are not.\n", file=sys.stderr)
-    run_detector(Detector(), Inputs(files=[sample.PATH]).batches(), output)
+    run_detector(firststory.Detector(), Inputs(files=[firststory.sample.PATH]).batches(), output)
     print("\nNow try your own stories: firststory detect FILE", file=sys.stderr)
 
 
 def _serve(port: int, token: str, no_token: bool) -> None:
-    from tempfile import TemporaryDirectory
-
-    from firststory import sample
     from firststory.monitor import Monitor
     from firststory.web.access import Access
     from firststory.web.site import Site
@@ -56,7 +51,7 @@ def _serve(port: int, token: str, no_token: bool) -> None:
         access = Access(token=token_for(monitor.path, token, no_token))
         monitor.watches.add(place="Portugal")
         monitor.watches.add(subject="shipping", label="Ports and shipping")
-        monitor.ingest(sample.PATH, alerts=True)
+        monitor.ingest(firststory.sample.PATH, alerts=True)
         site = Site(monitor, access, notice=NOTICE, polling=True, server_wording=on_command_line)
         run_server(site, port, own_token=bool(token), open_page=_has_a_screen())
 

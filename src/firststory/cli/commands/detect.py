@@ -1,24 +1,19 @@
-"""`firststory detect`."""
-
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import date
 from heapq import nlargest
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
+import firststory
 from firststory.cli import options
 from firststory.cli.options import Inputs, with_option_groups
-from firststory.cli.output import inert, is_terminal, printable, progress, show_table, show_text
+from firststory.cli.output import inert, is_terminal, progress, record_writer, show_table, show_text
 from firststory.core.story import Decision, Story
-from firststory.core.wording import period
-
-if TYPE_CHECKING:
-    from firststory.detection.detector import Detector
+from firststory.core.wording import one_line, period
 
 app = typer.Typer()
 
@@ -93,35 +88,37 @@ def detect(
 ) -> None:
     """Flag first stories and group stories into events, on arrival."""
     batches = inputs.batches(output)
-    from firststory.detection.detector import Detector
 
     chosen: dict[str, Any] = vars(paper_options) | {"skew_models": paper_options.skew_models or None}
     if paper_options.background == "none":
         chosen["background"] = False
-    detector = Detector(method, encoder=encoder, model=model, granularity=granularity, places=places, **chosen)
+    detector = firststory.Detector(
+        method, encoder=encoder, model=model, granularity=granularity, places=places, **chosen
+    )
     run_detector(detector, batches, output, live=inputs.live)
 
 
-def run_detector(detector: "Detector", batches: Iterable[list[Story]], output: Path | None, live: bool = False) -> None:
+def run_detector(
+    detector: "firststory.Detector", batches: Iterable[list[Story]], output: Path | None, live: bool = False
+) -> None:
     """With `live`, each batch is answered before the next is awaited."""
     from firststory.detection.precompile import precompiling
-    from firststory.files.output import open_records
 
     overview = Overview() if is_terminal() else None
-    echo = live and overview is not None and output is None
     one_by_one = ((batch, detector.decide(detector.analyze(batch))) for batch in batches)
-    with ExitStack() as stack:
-        stack.enter_context(precompiling(detector.method))
-        write = stack.enter_context(open_records(output, COLUMNS)) if output or overview is None else None
-        advance = stack.enter_context(progress("Stories", shown=not live))
+    with (
+        precompiling(detector.method),
+        record_writer(output, COLUMNS) as write,
+        progress("Stories", shown=not live) as advance,
+    ):
         for stories, decisions in one_by_one if live else detector.add_batches(batches):
             if write:
                 write([decision.to_dict() for decision in decisions])
             if overview:
                 overview.add(stories, decisions)
-            if echo:
+            if live and not write:
                 for story, decision in zip(stories, decisions, strict=True):
-                    print(f"{'NEW' if decision.new else 'old'}  event {decision.event:<6} {printable(story.headline)}")
+                    print(f"{'NEW' if decision.new else 'old'}  event {decision.event:<6} {one_line(story.headline)}")
             advance(len(stories))
     if overview:
         overview.show()

@@ -1,10 +1,10 @@
-"""`firststory evaluate`."""
-
 import shlex
+import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -12,14 +12,15 @@ from typer import Argument, Option
 
 from firststory.cli import options
 from firststory.cli.options import Reading, with_option_groups
-from firststory.cli.output import inert, is_terminal, printable, say, show_text
+from firststory.cli.output import inert, is_terminal, record_writer, say, show_text, wrote_records
 from firststory.core.errors import InputError, OptionError
 from firststory.core.story import Story
+from firststory.core.wording import one_line
 
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from firststory.evaluation import Evaluation, Gold
+    from firststory.evaluation import Evaluation
 
 app = typer.Typer()
 
@@ -98,7 +99,11 @@ def evaluate(
             _refuse_swapped(stream, run)
         gold = evaluation.Gold.of(stories, storylines, "stdin" if stream == Path("-") else str(stream))
         if list_examples:
-            _list_examples(gold, 1 if examples is None else examples, output)
+            topics = evaluation.topics(gold, 1 if examples is None else examples)
+            if output:
+                wrote_records(topics, output)
+            else:
+                print(*("\t".join(map(one_line, topic.examples)) for topic in topics), sep="\n")
             return
         settings |= {"against": against and str(against), "examples": example or examples, "exhaustive": exhaustive}
         results = [evaluation.evaluate(gold, str(run), **settings) for run in runs]
@@ -112,23 +117,10 @@ def evaluate(
     _report(results, measure, output)
 
 
-def _list_examples(gold: "Gold", count: int, output: Path | None) -> None:
-    from firststory.evaluation import topics
-    from firststory.files.output import open_records
-
-    if output is None:
-        print(*("\t".join(map(printable, topic.examples)) for topic in topics(gold, count)), sep="\n")
-    else:
-        with open_records(output, ["event", "examples"]) as write:
-            write(topics(gold, count).to_dicts())
-
-
 def _report(results: list["Evaluation"], measures: list[str] | None, output: Path | None) -> None:
-    from firststory.files.output import open_records
-
-    if output is not None or not is_terminal():
-        records = [{"run": result.name} | result.to_dict(rounded=True) for result in results]
-        with open_records(output, list(dict.fromkeys(key for record in records for key in record))) as write:
+    records = [{"run": result.name} | result.to_dict(rounded=True) for result in results]
+    with record_writer(output, list(dict.fromkeys(key for record in records for key in record))) as write:
+        if write:
             write(records)
     if is_terminal() and output != Path("-"):
         if len(results) > 1 and not results[0].bootstrap:
@@ -180,9 +172,6 @@ def _table(headings: Sequence[str]) -> "Table":
 
 def _run_command(command: str, stories: list[Story]) -> list[dict[str, Any]]:
     """The records that a command writes to stdout, given the stories as JSON Lines on stdin."""
-    import subprocess
-    from tempfile import TemporaryDirectory
-
     from firststory.files import read_rows
     from firststory.files.output import open_records
 

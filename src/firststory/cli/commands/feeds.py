@@ -1,5 +1,3 @@
-"""`firststory feeds`."""
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 

@@ -15,7 +15,7 @@ from firststory.core.errors import OptionError
 
 if TYPE_CHECKING:
     from firststory.monitor import Monitor
-    from firststory.monitor.service import PollReport
+    from firststory.monitor.pipeline import PollReport
 
 app = typer.Typer()
 

@@ -1,10 +1,12 @@
-"""`firststory serve`."""
-
 import threading
+import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from html import escape
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
+from urllib.parse import urlencode
 
 import typer
 from typer import Option
@@ -68,8 +70,6 @@ def token_for(store: Path, given: str, no_token: bool) -> str:
 
 def run_server(site: "Site", port: int, *, own_token: bool, open_page: bool) -> None:
     """A token of the user's own is never printed, since a service's output goes to a log."""
-    from urllib.parse import urlencode
-
     from firststory.web.access import token_file
     from firststory.web.server import Server
 
@@ -90,10 +90,6 @@ def run_server(site: "Site", port: int, *, own_token: bool, open_page: bool) -> 
 @contextmanager
 def _opened_in_browser(link: str) -> Iterator[None]:
     """Through a page in a private folder, because every user can see the browser's command line."""
-    import webbrowser
-    from html import escape
-    from tempfile import TemporaryDirectory
-
     with TemporaryDirectory(prefix="firststory-open-") as folder:
         page = Path(folder, "open.html")
         page.touch(0o600)

@@ -1,8 +1,5 @@
-"""`firststory track`."""
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack
 from heapq import nlargest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,9 +9,9 @@ from typer import Option
 
 from firststory.cli import options
 from firststory.cli.options import Inputs, with_option_groups
-from firststory.cli.output import inert, is_terminal, printable, progress, show_table, show_text, stacked, with_note
+from firststory.cli.output import inert, is_terminal, progress, record_writer, show_table, show_text, stacked, with_note
 from firststory.core.story import Story
-from firststory.core.wording import shortened
+from firststory.core.wording import one_line, shortened
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -52,7 +49,6 @@ def track(
 ) -> None:
     """Follow an event from a few example stories."""
     batches = inputs.batches(output)
-    from firststory.files.output import open_records
     from firststory.tracking.run import Run
     from firststory.tracking.tracker import Tracker
 
@@ -60,9 +56,7 @@ def track(
     results = Run(tracker, examples, negatives, text, each).batches(batches, live)
     findings = Findings(SHOWN_OF_EACH if each else SHOWN_STORIES) if is_terminal() else None
     columns = ["id", "score", "on_topic", *["example"] * each, "why"]
-    with ExitStack() as stack:
-        write = stack.enter_context(open_records(output, columns)) if output or findings is None else None
-        advance = stack.enter_context(progress("Stories", shown=not live))
+    with record_writer(output, columns) as write, progress("Stories", shown=not live) as advance:
         for stories, matches in results:
             if write:
                 write(match.to_dict() for match in matches)
@@ -70,8 +64,8 @@ def track(
                 findings.add(stories, matches)
             if live and not write:
                 for story, match in _on_topic(stories, matches):
-                    topic = f"[{printable(match.example)[:30]}]  " * each
-                    print(f"{match.score:.2f}  {topic}{printable(match.id)}  {printable(story.headline)}")
+                    topic = f"[{one_line(match.example)[:30]}]  " * each
+                    print(f"{match.score:.2f}  {topic}{one_line(match.id)}  {one_line(story.headline)}")
             advance(len(stories))
     if findings:
         findings.show()
@@ -119,5 +113,5 @@ class Findings:
 
 def _folded(id: object) -> "Text":
     """An id may be a long link, which must leave room for the headline."""
-    text = printable(id)
+    text = one_line(id)
     return stacked(*(inert(text[at : at + ID_WIDTH], "dim") for at in range(0, len(text), ID_WIDTH)))

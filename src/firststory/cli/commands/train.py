@@ -1,5 +1,3 @@
-"""`firststory train`."""
-
 import logging
 from pathlib import Path
 from typing import Annotated

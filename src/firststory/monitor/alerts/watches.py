@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 import msgspec
 
@@ -12,22 +12,21 @@ from firststory.core.records import Records
 from firststory.monitor.alerts import follows, sender, watch_rules
 from firststory.monitor.alerts.watch_rules import Rule
 from firststory.monitor.ingest.calendar import DAY, LIVE_DAYS
-from firststory.monitor.queries.filters import OR, WORDINGS, alternatives, check_size, described, namesakes
+from firststory.monitor.queries.filters import (
+    OR,
+    WORDINGS,
+    WatchFilters,
+    alternatives,
+    check_size,
+    described,
+    namesakes,
+)
 from firststory.monitor.queries.references import StoryRef, each, story_number
 from firststory.store import events, stories, watches
 from firststory.store.database import Database, as_json
 from firststory.store.records import Event, Plain, moment, seconds_of
 
 MOST_EXAMPLES = 20
-
-
-class WatchFilters(TypedDict, total=False):
-    place: str | None
-    name: str | None
-    subject: str | None
-    text: str | None
-    source: str | None
-    tag: str | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,10 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 from urllib.parse import urljoin, urlsplit
 
 from msgspec import structs
+from protego import Protego
 
 from firststory.core.story import Story
 from firststory.monitor.feeds.fetcher import AGENT, Failed, Fetcher
@@ -15,9 +15,6 @@ from firststory.monitor.ingest.calendar import is_waiting
 from firststory.monitor.ingest.identity import Arrival
 from firststory.store import feeds
 from firststory.store.database import Database
-
-if TYPE_CHECKING:
-    from protego import Protego
 
 MOST_ARTICLES = 30
 DEADLINES = 3
@@ -70,9 +67,7 @@ class Articles:
             return answer
         return answer.body or b""
 
-    async def _rules(self, url: str, typed: str) -> "Protego | Failed":
-        from protego import Protego
-
+    async def _rules(self, url: str, typed: str) -> Protego | Failed:
         now = time.monotonic()
         self._robots = {known: kept for known, kept in self._robots.items() if now < kept[0] + ROBOTS_KEPT}
         if url in self._robots:

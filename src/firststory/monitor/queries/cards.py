@@ -54,9 +54,8 @@ def cards_of(db: Database, listed: Sequence[Event]) -> list[Card]:
     for event, (first, last) in zip(listed, events.openings(db, ids, CARD_CHARACTERS, CARD_STORIES), strict=True):
         latest = _link(last) if last.number != event.first_story else None
         summary, outlets, better_titles = _brief(first)
-        cards.append(
-            Card(retitled(event, better_titles.get(event.title)), summary, outlets, latest, tuple(activity[event.id]))
-        )
+        shown = _retitled(event, better_titles.get(event.title))
+        cards.append(Card(shown, summary, outlets, latest, tuple(activity[event.id])))
     return cards
 
 
@@ -67,14 +66,14 @@ def title_stories(db: Database, listed: Sequence[Event]) -> dict[int, Link | Non
     return {e.id: _brief(first).better_titles.get(e.title) for e, (first, _) in zip(large, openings, strict=True)}
 
 
-def retitled(event: Event, story: Link | None) -> Event:
+def _retitled(event: Event, story: Link | None) -> Event:
     return replace(event, title=story.headline) if story else event
 
 
 def titled(db: Database, listed: Sequence[Event]) -> list[Event]:
     """The events with the titles that their cards have."""
     better = title_stories(db, listed)
-    return [retitled(event, better.get(event.id)) for event in listed]
+    return [_retitled(event, better.get(event.id)) for event in listed]
 
 
 def _link(opening: Opening) -> Link:

@@ -105,13 +105,10 @@ def front_page(db: Database, after: int | None, days: int | None, now: float) ->
         enough = next((n for n in (1, 3) if periods.story_count(db, last_days(db, n, now)) >= ENOUGH_STORIES), 7)
         period = last_days(db, days or enough, now) if after is None else periods.period_after(db, after, now)
         found = _changes(db, period, Selection(), NEW_SHOWN, now)
-        new, grown = (
-            [one.event for one in found.new],
-            {one.event: len(one.stories) for one in found.grown[:GROWN_SHOWN]},
-        )
-        leading, _ = events.find(
-            db, Selection(since=min(period.since, last_days(db, enough, now).since)), "sources", 150
-        )
+        new = [one.event for one in found.new]
+        grown = {one.event: len(one.stories) for one in found.grown[:GROWN_SHOWN]}
+        since = min(period.since, last_days(db, enough, now).since)
+        leading, _ = events.find(db, Selection(since=since), "sources", 150)
         earlier = [event for event in leading if event not in (*new, *grown)][: NEW_SHOWN - len(new)]
         cards = {card.event.id: card for card in cards_of(db, events.get(db, [*new, *grown, *earlier]))}
         return FrontPage(

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from firststory.core.errors import OptionError
 from firststory.core.jinja import render
 from firststory.core.wording import clock_time, counted, joined, one_line
+from firststory.files.output import atomic_write
 from firststory.monitor.feeds.gaps import Gap
 from firststory.store.database import as_json
 from firststory.store.records import Event, Plain
@@ -109,8 +110,6 @@ class Digest(Plain):
 
     def save(self, path: str | PathLike[str]) -> None:
         """As Markdown, HTML or JSON, by the file's ending."""
-        from firststory.files.output import atomic_write
-
         text = writer_for(None, Path(path))(self)
         with atomic_write(path) as file:
             file.write(text.encode())

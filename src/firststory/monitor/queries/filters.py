@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
 from firststory.core.errors import InputError, NotFoundError, OptionError
+from firststory.files.dates.parser import parse_time
 from firststory.monitor.configuration import gazetteer_of
 from firststory.monitor.ingest.calendar import DAY
 from firststory.monitor.queries.subjects import subject_query
@@ -32,7 +33,7 @@ _UNITS |= {"w": 604_800, "week": 604_800, "month": 30 * 86400, "y": 365 * 86400,
 _AGO = re.compile(rf"(\d{{1,6}}(?:\.\d+)?) ?({'|'.join(_UNITS)})s?(?: ago)?")
 
 
-class Filters(TypedDict, total=False):
+class WatchFilters(TypedDict, total=False):
     """A story must pass all that are given. None or an empty text is the same as leaving one out.
 
     A place, name, source or tag may be several, as in "Finland OR Sweden".
@@ -40,9 +41,6 @@ class Filters(TypedDict, total=False):
 
     text: str | None
     """Words, "a phrase", this OR that, -without, prefix*."""
-    since: When | None
-    until: When | None
-    """A day is included to its end."""
     place: str | None
     """A name such as "Lisbon, Ohio", or an id. A place contains its parts."""
     name: str | None
@@ -50,6 +48,12 @@ class Filters(TypedDict, total=False):
     source: str | None
     tag: str | None
     """Of the story, or of a feed that carried it."""
+
+
+class Filters(WatchFilters, total=False):
+    since: When | None
+    until: When | None
+    """A day is included to its end."""
     watch: int | None
 
 
@@ -152,8 +156,6 @@ def duration(text: str) -> timedelta | None:
 
 
 def _parse(text: str, now: float) -> datetime | date | timedelta:
-    from firststory.files.dates.parser import parse_time
-
     if (ago := duration(text)) is not None:
         return ago
     if text.lower() in ("today", "yesterday"):

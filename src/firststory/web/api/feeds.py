@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
-from firststory.monitor.service import PollReport
+from firststory.monitor.pipeline import PollReport
 from firststory.store.records import Feed
 from firststory.web.api.schemas import Body, Listing, SomeWords, Words, answer, download, listing
 from firststory.web.site import Id, Store, site_of
