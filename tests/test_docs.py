@@ -44,6 +44,12 @@ def test_the_examples_run(page, desk):
             assert done.returncode == 0, done.stderr
 
 
+def test_the_files_that_the_architecture_names_exist():
+    named = re.findall(r"`([\w/]+\.py)`", PAGES[ROOT / "docs/architecture.md"])
+    assert len(named) > 20
+    assert [name for name in named if not ((ROOT / name).exists() or (ROOT / "src/firststory" / name).exists())] == []
+
+
 def anchors_of(page):
     headings = re.findall(r"^#+ (.+)", PAGES[page], re.MULTILINE)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
