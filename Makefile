@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 DATA ?= ../shared/data
 
-.PHONY: demo test lint models clean
+.PHONY: demo test lint clean models linker encoder-linker trackers hindsight makkonen
 
 demo: .venv/.runnable
 	@$(BIN)/firststory demo
@@ -18,20 +18,32 @@ lint: .venv/.testable
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Rebuilds every shipped model from the *-train files alone, with unlabelled feed items as background.
+# Rebuilds every shipped model from the *-train files alone. Each has a target of its own, and -j runs them side by side.
+DAILY = $(sort $(wildcard $(DATA)/daily/*-train.*))
 EVENTS = $(sort $(wildcard $(DATA)/events/*-train.*))
 CHRONICLE = $(DATA)/storylines/chronicle-train.jsonl.xz
 # A shooting's event runs from the crime to the verdict, so that stream also shows what is not one storyline.
-LINKER = $(EVENTS) --storylines $(CHRONICLE) --storylines $(DATA)/events/shootings-train.jsonl.xz \
-	--from-scratch --background $(DATA)/other/rss-en.jsonl.xz
+STORYLINES = $(DAILY) $(CHRONICLE) $(DATA)/events/shootings-train.jsonl.xz
+LINKER = $(BIN)/firststory train $(DAILY) $(EVENTS) $(addprefix --storylines ,$(STORYLINES)) --from-scratch
+TRACKER = $(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch
 PACKAGE = src/firststory
 
-models: .venv/.testable
-	$(BIN)/firststory train $(LINKER) -o $(PACKAGE)/detection/linker/models/default.npz
-	$(BIN)/firststory train $(LINKER) --encoder minilm -o $(PACKAGE)/detection/linker/models/encoder.npz
-	$(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch -o $(PACKAGE)/tracking/models/default.npz
-	$(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch --encoder minilm -o $(PACKAGE)/tracking/models/encoder.npz
+models: linker encoder-linker trackers hindsight makkonen
+
+linker: .venv/.testable
+	$(LINKER) -o $(PACKAGE)/detection/linker/models/default.npz
+
+encoder-linker: .venv/.testable
+	$(LINKER) --encoder multilingual -o $(PACKAGE)/detection/linker/models/encoder.npz
+
+trackers: .venv/.testable
+	$(TRACKER) -o $(PACKAGE)/tracking/models/default.npz
+	$(TRACKER) --encoder minilm -o $(PACKAGE)/tracking/models/encoder.npz
+
+hindsight: linker
 	$(BIN)/python tools/fit_hindsight.py $(DATA)
+
+makkonen: .venv/.testable
 	$(BIN)/python tools/fit_makkonen.py $(EVENTS)
 
 clean:

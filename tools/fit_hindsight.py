@@ -14,7 +14,7 @@ if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     data = Path(sys.argv[1])
-    streams = [list(firststory.read(file)) for file in sorted(data.glob("events/*-train.*"))]
-    first, second = graphs_of(streams, list(firststory.read(data / "other/rss-en.jsonl.xz")))
-    network = fit_network([one + other for one, other in zip(first, second, strict=True)])
+    files = [*sorted(data.glob("daily/*-train.*")), *sorted(data.glob("events/*-train.*"))]
+    first, second = graphs_of([list(firststory.read(file)) for file in files])
+    network = fit_network([*first, *second])
     snapshot.write(WEIGHTS, "model", FORMAT, {}, {"networks": np.array([network])})

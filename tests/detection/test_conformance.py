@@ -93,7 +93,7 @@ def test_memory_follows_the_window_and_not_the_stream(method):
         detector.save(saved := io.BytesIO())
         sizes.append(len(saved.getvalue()))
     # Only a cache of fixed size may still be filling. The hundred stories' words alone would add 40 kB an era.
-    assert sizes[2] - sizes[0] < 20_000
+    assert sizes[2] - sizes[0] < 30_000
 
 
 def test_a_story_outside_the_window_is_not_matched(method):

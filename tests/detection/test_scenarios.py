@@ -1,13 +1,18 @@
 """Faults that users of other clustering tools report, and the right result for each."""
 
+from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import product
+from pathlib import Path
+from random import Random
 
 import pytest
-from streams import made_up
+from streams import invented_word, made_up
 
 from firststory import Detector, Story, detect, evaluate
 
+SAVED = Path(__file__).parents[1] / "files/saved"
 MONDAY = datetime(2026, 3, 16, 9, tzinfo=UTC)
 COOKIES = (
     "We use cookies to improve your experience and to show you personalised advertising. By continuing to browse "
@@ -164,3 +169,100 @@ def test_new_events_are_tied_to_the_storylines_that_they_continue(sample):
     tied = [one.path[0] == founders[made.storyline].path[0] for one, made in openers if made.storyline != made.event]
     assert len(tied) >= 3
     assert sum(tied) >= 0.75 * len(tied)
+
+
+UNRELATED = [
+    "Teachers walk out over unpaid wages",
+    "New beetle species found in cave",
+    "Chess champion retires at 31",
+    "Fire destroys grain warehouse",
+    "Senate rejects pension reform",
+]
+TEMPLATES = {
+    "suffix": ("{} - The Evening Courier", ""),
+    "bar": ("{} | The Evening Courier", ""),
+    "counters": ("{}", "Article URL: https://site.example/a Points: 10 # Comments: 0"),
+    "placeholder": ("{}", "ONLY AVAILABLE IN PAID PLANS"),
+    "unlisted placeholder": ("{}", "Members of the Courier Gold Club can unlock this exclusive premium report today."),
+    "footer": ("{}", "The post {} appeared first on The Evening Courier."),
+    "programme": ("The Morning Roundtable: {}", ""),
+    "episode": ("The Morning Roundtable, episode 12: {}", ""),
+}
+
+
+def under(template, headline):
+    return story(*(part.format(headline) for part in TEMPLATES[template]), source="eveningcourier.example")
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_a_template_joins_nothing(events, template):
+    assert events(*(under(template, headline) for headline in UNRELATED)) == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_two_reports_under_one_template_still_join(events, template):
+    headlines = [UNRELATED[0], "Tram crash in Lisbon injures 14", UNRELATED[1], "Lisbon tram crash: 14 injured"]
+    assert events(*(under(template, headline) for headline in headlines)) == [0, 1, 2, 1]
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_real_headlines_make_as_many_events_under_a_template(shared_rows, template):
+    firsts = {row["event"]: row["title"] for row in shared_rows("daily/world-a-train") if row["event"]}
+    headlines = list(firsts.values())[::10][:100]
+    bare = sum(decision.new for decision in detect([story(headline) for headline in headlines]))
+    templated = sum(decision.new for decision in detect([under(template, headline) for headline in headlines]))
+    assert templated >= bare - 2 > len(headlines) * 0.8
+
+
+@pytest.mark.parametrize(("name", "count"), [("hnrss", 6), ("gnews", 4)])
+def test_an_aggregators_feed_has_an_event_for_each_item(name, count):
+    assert [decision.new for decision in detect(SAVED / f"{name}.xml")] == [True] * count
+
+
+def test_different_happenings_at_one_company_are_different_events(events):
+    happenings = [
+        ("Norvane recalls 40,000 cars over brake fault", "Norvane is recalling 40,000 cars whose brakes may fail."),
+        ("Norvane agrees to buy battery maker Celtrix", "Norvane will pay $2 billion for Celtrix, a battery maker."),
+        ("Norvane finance chief resigns", "The chief financial officer of Norvane, Ana Duarte, is stepping down."),
+        ("Workers at Norvane plant vote to strike", "Union members at a Norvane factory voted for a strike over pay."),
+    ]
+    stories = [story(*one, days=at / 100, source=f"paper{at}") for at, one in enumerate(happenings)]
+    assert events(*stories) == [0, 1, 2, 3]
+
+
+def test_the_same_notice_from_two_companies_is_two_events(events):
+    assert events(story("Norvane sets quarterly dividend"), story("Celtrix sets quarterly dividend")) == [0, 1]
+
+
+def test_a_thousand_bare_headlines_of_one_kind_do_not_snowball():
+    names = ["{}a{}i{}on".format(*letters) for letters in product("BCDFGHKLMN", "bcdklmnrtx", "bcdklmnrtx")]
+    Random(0).shuffle(names)
+    stories = [story(f"{name} sets quarterly dividend", days=at / 2000) for at, name in enumerate(names)]
+    assert max(Counter(decision.event for decision in detect(stories)).values()) <= 5
+
+
+@pytest.mark.parametrize("source", ["", "paper.example"])
+@pytest.mark.parametrize(
+    ("headline", "parts", "days"),
+    [
+        ("Nottingham attacks: {}", ["Three dead as man arrested", "Students among victims", "Vigil for victims"], 0.04),
+        ("Lombok ferry sinking kills {} on Monday", [12, 30, 55], 0.04),
+        ("Lombok ferry death toll rises to {}", [12, 30, 55], 0.7),
+    ],
+)
+def test_the_recurring_words_of_a_developing_story_are_no_template(events, headline, parts, days, source):
+    stories = [story(headline.format(part), days=at * days, source=source) for at, part in enumerate(parts)]
+    assert events(*stories) == [0, 0, 0]
+
+
+def test_two_names_for_one_country_are_one_actor(events):
+    assert events(*(story(f"{name} raises minimum wage for young workers") for name in ("UK", "Britain"))) == [0, 0]
+
+
+def test_an_event_does_not_drift_word_by_word_to_another_subject():
+    chance = Random(0)
+    words = [invented_word(chance) for _ in range(140)]
+    starts = range(0, 120, 2)
+    stories = [story(" ".join(words[at : at + 6]), " ".join(words[at : at + 20]), days=at / 8) for at in starts]
+    first, *others = (decision.event for decision in detect(stories))
+    assert others[9] == first != others[-1]

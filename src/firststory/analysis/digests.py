@@ -3,12 +3,21 @@
 import numpy as np
 
 from firststory.analysis import tokens as t
-from firststory.analysis.evidence import IN_TITLE, NUMBER, PLACE, SKETCH_SIZE, TERM, UNECHOED_TERMS, Evidence
+from firststory.analysis.evidence import (
+    BIT_OF_TERM,
+    IN_TITLE,
+    NUMBER,
+    PLACE,
+    SKETCH_SIZE,
+    TERM,
+    UNECHOED_TERMS,
+    Evidence,
+)
 from firststory.analysis.tokens import Tokens
 from firststory.kernels.compiler import Array, kernel, unsigned
 from firststory.kernels.keys import SEED, mix
 
-_BIT_OF_TERM, _SHORT_KEY = np.uint64(58), np.uint64(48)
+_SHORT_KEY = np.uint64(48)
 
 
 @kernel
@@ -30,7 +39,7 @@ def digest(tokens: Tokens, words: Array, out: Evidence) -> None:
                     part = (run >> np.uint64(8)) % unsigned(SKETCH_SIZE)
                     whole["sketch"][part] = max(whole["sketch"][part], np.uint32(run >> np.uint64(32)))
                 elif not word["stop"]:
-                    whole["title_bits"] |= np.uint64(1) << (word["term"] >> _BIT_OF_TERM)
+                    whole["title_bits"] |= np.uint64(1) << (word["term"] >> BIT_OF_TERM)
             if field % 2:
                 whole["text_key"], whole["text_words"] = key, length
             else:

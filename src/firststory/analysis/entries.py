@@ -6,7 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firststory.analysis import tokens as t
-from firststory.analysis.evidence import FRAGMENT, IN_NAME, IN_TITLE, NUMBER, TERM, TIME, Evidence
+from firststory.analysis.evidence import (
+    BIT_OF_TERM,
+    FRAGMENT,
+    IN_NAME,
+    IN_TITLE,
+    NUMBER,
+    OF_PERSON,
+    PLACE,
+    TERM,
+    TIME,
+    Evidence,
+)
 from firststory.analysis.tokens import GLUED, OPENS_SENTENCE
 from firststory.kernels.compiler import Array, int64, kernel, step, unsigned
 from firststory.kernels.keys import SEED, mix
@@ -21,7 +32,7 @@ WORD_PARTS = np.dtype(
     [("term", "u8"), ("front", "u8"), ("back", "u8"), ("background", "f4"), ("role", "u1"), ("counts", "?")], align=True
 )
 """The keys that a word adds to evidence. "Three" has the term of "3". Only a long word has a front and a back."""
-AMOUNT, SEPARATOR, ASIDE_CUE, COLON = 1, 2, 3, 4
+AMOUNT, SEPARATOR, ASIDE_CUE, COLON, EPISODE_CUE = range(1, 6)
 
 LEAD_TOKENS = 60
 """Fragments are taken from the title and from this many tokens of the text."""
@@ -63,19 +74,20 @@ def table_size(tokens: int) -> int:
 
 @kernel
 def find_positions(records: Array, parts: Array, opens_mention: Array, positions: Array) -> int:
-    """List the content words and the tokens that open a sentence or a mention, and return their number."""
+    """List the content words, the colons and the tokens that open a sentence or a mention, and return their number."""
     found = 0
     for at in range(len(records)):
         t.prefetch_word(parts, records, at)
         token, positions[unsigned(found)] = records[at], at
-        found += parts[unsigned(token["word"])]["counts"] | opens_mention[at] | (token["flags"] & OPENS_SENTENCE != 0)
+        part = parts[unsigned(token["word"])]
+        found += part["counts"] | (part["role"] == COLON) | opens_mention[at] | (token["flags"] & OPENS_SENTENCE != 0)
     return found
 
 
 @kernel
 def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
     records, bounds, words, parts, mentions, positions = text
-    out.bounds[0] = cursor = sentences = mention = tagged_until = named_until = int64(0)
+    out.bounds[0] = cursor = sentences = mention = tagged_until = named_until = timed_until = int64(0)
     for story in range(len(out.digests)):
         out.bounds[story + 1], out.sentence_bounds[story] = out.bounds[story], sentences
         room = table_size(bounds[2 * story + 2] - bounds[2 * story])  # small, to stay in the CPU cache
@@ -87,11 +99,13 @@ def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
                 t.prefetch_word(parts, records, at)
                 token = records[unsigned(at)]
                 part = parts[unsigned(token["word"])]
-                if token["flags"] & OPENS_SENTENCE:
+                divides_title = flags and part["role"] == COLON and not records[at + 1]["flags"] & GLUED
+                if token["flags"] & OPENS_SENTENCE or divides_title:
                     score, sentence, sentences = rank_score(token["rank"]), sentence + 1, sentences + 1
                     opened = out.sentences[unsigned(sentences - 1)]
-                    opened["key"], opened["terms"], opened["in_title"] = SEED, 0, flags != 0
-                    opened["aside"] = not flags and _is_aside(records, parts, at)
+                    opened["key"], opened["rest_of_title"], opened["terms"], opened["in_title"] = SEED, 0, 0, flags != 0
+                    opened["aside"], opened["is_heading"] = not flags and _is_aside(records, parts, at), flags != 0
+                current = out.sentences[unsigned(sentences - 1)]
                 while mention < len(mentions) and mentions[mention]["first"] == at:
                     tagged = mentions[mention]
                     last, kind = int64(tagged["stop"] - 1), int64(tagged["kind"])
@@ -100,11 +114,12 @@ def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
                     entry["flags"] |= tagged["flags"] | flags
                     tagged_until = max(tagged_until, last + 1)
                     named_until = max(named_until, last + 1) if kind != TIME else named_until
+                    timed_until = max(timed_until, last + 1) if kind == TIME else timed_until
+                    if sentences - 1 == out.sentence_bounds[story] and (kind == PLACE or tagged["flags"] & OF_PERSON):
+                        current["is_heading"] = False
                     mention += 1
                 if not part["counts"] or at < number_until:
                     continue
-                current = out.sentences[unsigned(sentences - 1)]
-                current["key"], current["terms"] = mix(current["key"], part["term"]), current["terms"] + 1
                 key, last, kind = part["term"], at, int64(NUMBER if part["role"] == AMOUNT else TERM)
                 while kind == NUMBER and _number_goes_on(records, words, parts, last):
                     last, number_until = last + 2, last + 3
@@ -112,6 +127,14 @@ def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
                 entry = _add(table, key, kind, token, records[last], sentence, score)
                 entry["background"] = part["background"] if last == at else 0.0
                 entry["plain_score"] += score * (at >= tagged_until)
+                if at < timed_until or (kind == NUMBER and (not flags or _is_counted(records, parts, at))):
+                    out.digests[story]["is_episode"] |= flags != 0
+                elif flags or not entry["flags"] & IN_TITLE:
+                    current["key"], current["terms"] = mix(current["key"], key), current["terms"] + 1
+                    current["rest_of_title"] |= np.uint64(flags != 0) << (key >> BIT_OF_TERM)
+                    if flags:
+                        shape = words[token["word"]]["shape"]
+                        current["is_heading"] &= shape != t.LOWER or parts[token["word"]]["role"] == EPISODE_CUE
                 entry["flags"] |= flags | IN_NAME * (at < named_until)
                 if not with_fragments or at - bounds[field] >= LEAD_TOKENS:
                     continue
@@ -120,7 +143,25 @@ def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
                         entry = _add(table, key, int64(FRAGMENT), token, token, sentence, score)
                         entry["background"] = max(entry["background"], part["background"])
                         entry["flags"] |= flags
+        _note_rest_of_title(out.sentences[out.sentence_bounds[story] : sentences])
     out.sentence_bounds[-1] = sentences
+
+
+@step
+def _note_rest_of_title(sentences: Array) -> None:
+    """Each sentence comes with the bits of its own terms, and gets those of the title's other sentences."""
+    whole = np.uint64(0)
+    for sentence in sentences:
+        whole |= sentence["rest_of_title"]
+    for sentence in sentences:
+        sentence["rest_of_title"] ^= whole
+
+
+@step
+def _is_counted(records: Array, parts: Array, at: int) -> bool:
+    """Whether a number follows "#", "/" or a word such as "episode" or "Ep."."""
+    before = at - 1 - (parts[records[at - 1]["word"]]["role"] == SEPARATOR)
+    return bool(parts[records[before]["word"]]["role"] == EPISODE_CUE)
 
 
 @step

@@ -33,10 +33,22 @@ ENTRY = np.dtype(
 )
 """One distinct thing that a story mentions."""
 
-SENTENCE = np.dtype([("key", "u8"), ("terms", "i4"), ("in_title", "?"), ("aside", "?")], align=True)
-"""An aside points to another story: "Also read: ..."."""
+SENTENCE = np.dtype(
+    [
+        ("key", "u8"),  # of its terms, without times and counters, and in the text without the title's terms
+        ("rest_of_title", "u8"),  # the sum, bit by bit without carry, of the terms of the title's other sentences
+        ("terms", "i4"),  # how many are in the key
+        ("in_title", "?"),
+        ("is_heading", "?"),  # its words have capitals, as a programme's name has. It opens with no person or place
+        ("aside", "?"),  # it points to another story: "Also read: ..."
+    ],
+    align=True,
+)
+"""In a title, a colon or a dash starts a new one."""
 
 SKETCH_SIZE, UNECHOED_TERMS = 16, 8
+BIT_OF_TERM = np.uint64(58)
+"""A key shifted by this much is the number of its bit in a set of terms."""
 DIGEST = np.dtype(
     [
         ("language", "u8"),  # the key of its code
@@ -48,6 +60,7 @@ DIGEST = np.dtype(
         ("text_words", "i4"),
         ("title_echo", "f4"),  # the share of the title's terms that the text repeats
         ("has_background", "?"),
+        ("is_episode", "?"),  # the title has a date or a running number
         ("unechoed", "u2", UNECHOED_TERMS),  # hashes of the title's terms and numbers that the text lacks
         ("unechoed_places", "u2"),  # one hash of all such places
     ],

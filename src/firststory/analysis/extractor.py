@@ -23,6 +23,7 @@ class EvidenceExtractor:
         self._digits = {fold(word): str(value) for word, value in data.get("numbers", {}).items()}
         self._roles = (
             dict.fromkeys(fold(data.get("aside_cues", "")).split(), c.ASIDE_CUE)
+            | dict.fromkeys([*fold(data.get("episode_cues", "")).split(), "#", "/"], c.EPISODE_CUE)
             | dict.fromkeys(self._digits, c.AMOUNT)
             | {",": c.SEPARATOR, ".": c.SEPARATOR, ":": c.COLON}
         )
@@ -37,14 +38,14 @@ class EvidenceExtractor:
             np.zeros(stories, e.DIGEST),
             np.empty(len(text.positions) + len(mentions) + fragments + 1, e.ENTRY),
             np.empty(stories + 1, np.int64),
-            np.empty(tokens.records["rank"][tokens.bounds[1:] - 2].sum(), e.SENTENCE),
+            np.empty(len(text.positions), e.SENTENCE),
             np.empty(stories + 1, np.int64),
         )
         lengths = tokens.bounds[2::2] - tokens.bounds[:-2:2]
         c.count(text, spans is not None, np.zeros(c.table_size(int(lengths.max())), np.int32), out)
         digests.digest(tokens, self._words.rows, out)
         out.digests["language"], out.digests["has_background"] = self._language, bool(self._words.language.background)
-        return out._replace(entries=out.entries[: out.bounds[-1]])
+        return out._replace(entries=out.entries[: out.bounds[-1]], sentences=out.sentences[: out.sentence_bounds[-1]])
 
     def _text(self, tokens: Tokens, mentions: Array) -> c.Text:
         parts, size = self._parts.current(), len(tokens.records)

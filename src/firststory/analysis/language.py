@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -83,12 +84,35 @@ class Language:
         listed = self._stemming and self.code in supported()  # the tables hold stems
         return Background.load(FOLDER / self.code / "background.npz") if listed else Background()
 
+    @cached_property
+    def templates(self) -> list[tuple[str, re.Pattern[str]]]:
+        """Each with its longest fixed part, which is quick to look for. Sites of any language use the English ones."""
+        own = [_template(line) for line in self.data("words").get("templates", ())]
+        return own if self.code == "en" else own + language("en").templates
+
     def stem(self, folded: list[str], bare: list[str]) -> list[str]:
         """Stems without accents, from the same words with and without them."""
         if self._stemmer is None or not self._stemming:
             return bare
         stems = self._stemmer.stemWords(bare if self._accents_are_foreign else folded)
         return unaccent("\n".join(stems)).split("\n")
+
+
+_FEW_WORDS = r"(?:[^\n,.]|\.(?! )){0,80}"
+
+
+@lru_cache(256)
+def language(code: str) -> Language:
+    """A shared one. Its stemmer is for one thread at a time."""
+    return Language(code)
+
+
+def _template(line: str) -> tuple[str, re.Pattern[str]]:
+    """It must open a sentence and end its line. A * at its end stands for a few words, and no sentence may follow."""
+    parts = line.split("*")
+    pattern = ".{0,300}".join(map(re.escape, line.removesuffix("*").split("*"))) + _FEW_WORDS * line.endswith("*")
+    pattern = rf"(?:^|(?<=[.!?…\]”\"] )|(?<=[.!?…\]])|(?<=  )){pattern}[.…»→> ]{{0,9}}$"
+    return max(parts, key=len), re.compile(pattern, re.MULTILINE)
 
 
 @cache

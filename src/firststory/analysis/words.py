@@ -13,6 +13,7 @@ from firststory.analysis import characters, scanner, sentences
 from firststory.analysis import tokens as t
 from firststory.analysis.language import Language
 from firststory.analysis.markup import prose_of
+from firststory.analysis.templates import without_templates
 from firststory.core.story import Story
 from firststory.kernels.compiler import Array, grown
 from firststory.kernels.keys import SEED, KeyTable, code_points, keys_of, offsets
@@ -49,7 +50,7 @@ class Words:
         return len(self.spelled)
 
     def split(self, stories: Sequence[Story]) -> t.Tokens:
-        return self.split_fields([field for story in stories for field in (story.title, story.text)])
+        return self.split_fields([field for story in stories for field in without_templates(story, self.language)])
 
     def split_fields(self, fields: Sequence[str]) -> t.Tokens:
         """Even fields are read as titles and odd ones as texts."""

@@ -12,6 +12,8 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
+from firststory.analysis.language import language
+from firststory.analysis.templates import without_templates
 from firststory.core.errors import InputError, MissingExtraError, OptionError, import_extra
 from firststory.core.story import Story
 from firststory.detection.bert import Bert, start_session
@@ -92,9 +94,9 @@ def make_encoder(choice: EncoderChoice) -> Encoder:
 
 
 def text_of(story: Story) -> str:
-    """What an encoder reads: the title and the start of the text."""
-    text = f"{story.title[:READ_CHARACTERS]}\n{story.text[:READ_CHARACTERS]}"
-    return text.strip().encode(errors="replace").decode()
+    """What an encoder reads: the title and the start of the text, without their templates."""
+    title, text = without_templates(story, language(story.lang or "en"))
+    return f"{title[:READ_CHARACTERS].rstrip()}\n{text[:READ_CHARACTERS]}".strip().encode(errors="replace").decode()
 
 
 def digest_of(encoder: str, story: Story) -> bytes:

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import log
 
-from firststory.summaries.passages import Passage, language
+from firststory.analysis.language import language
+from firststory.summaries.passages import Passage
 
 RAREST = 0.001
 """All words that occur in less than this share of stories weigh the same."""

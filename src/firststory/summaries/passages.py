@@ -7,7 +7,8 @@ from itertools import repeat
 from typing import NamedTuple
 
 from firststory.analysis.characters import fold, unaccent
-from firststory.analysis.language import Language
+from firststory.analysis.language import language
+from firststory.analysis.templates import without_templates
 from firststory.core.story import Story
 
 LEAD_CHARACTERS = 600
@@ -30,13 +31,9 @@ class Passage(NamedTuple):
     is_title: bool
 
 
-@cache
-def language(code: str) -> Language:
-    return Language(code)
-
-
 def passages(story: Story, code: str) -> list[Passage]:
-    texts = [(story.title[:LEAD_CHARACTERS], True), *((text, False) for text in sentences(story.text, code))]
+    _, own_text = without_templates(story, language(code))
+    texts = [(story.title[:LEAD_CHARACTERS], True), *((text, False) for text in sentences(own_text, code))]
     return [passage(text, code, is_title) for text, is_title in texts if text.strip()]
 
 

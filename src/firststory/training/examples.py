@@ -72,6 +72,21 @@ def examples_from(detector: Inspector, batches: Sequence[Analyzed], level: int) 
     return join(parts)
 
 
+def novelty_examples_from(detector: Inspector, batches: Sequence[Analyzed]) -> Examples:
+    """Whether each labelled story follows another of its event, wherever the detector put that one."""
+    seen: set[Hashable] = set()
+    parts = []
+    for analyzed in batches:
+        detector.decide(analyzed)
+        clues, is_old = detector.novelty_clues(), []
+        for story in analyzed.stories:
+            is_old.append(story.event in seen)
+            seen.add(story.event)
+        used = np.array([story.event not in (None, BACKGROUND) for story in analyzed.stories]) & clues.any(axis=1)
+        parts.append(yes_or_no(clues[used], np.array(is_old)[used], np.ones(used.sum())))
+    return join(parts)
+
+
 def _judge(label: Hashable, candidates: list[Counter[Hashable]]) -> tuple[list[bool], list[float]]:
     """Which candidates the labels say anything about, and each one's share of being right."""
     doubtful = (

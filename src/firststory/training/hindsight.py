@@ -16,7 +16,7 @@ from firststory.detection.linker.model import Model
 from firststory.kernels.compiler import Array
 from firststory.kernels.keys import keys_of
 from firststory.training import linker
-from firststory.training.augmentation.variants import BACKGROUND, Stream, variants
+from firststory.training.augmentation.variants import Stream, variants
 from firststory.training.examples import Examples, join
 from firststory.training.optimizer import fit
 
@@ -36,21 +36,21 @@ def halves(stream: Stream) -> tuple[Stream, Stream]:
     return [one for one in stream if one.event in first], [one for one in stream if one.event not in first]
 
 
-def graphs_of(streams: Sequence[Stream], background: Stream) -> list[list[list[LabelledGraph]]]:
+def graphs_of(streams: Sequence[Stream]) -> list[list[list[LabelledGraph]]]:
     """By half and stream, its variants as read by a linker fitted to the other halves.
 
     A linker is too sure on the stories that it was fitted to, and would teach the network to trust it too much.
     """
     folds, graphs = list(zip(*map(halves, streams), strict=True)), []
     for own, others in (folds, folds[::-1]):
-        families = [linker.family_of(stream, background, None, 0) for stream in others]
+        families = [linker.family_of(stream, [], None, 0) for stream in others]
         options = {"model": linker.learn(Model.shipped(False), EVENT, families, 0, linker.ROUNDS, refine=True)}
         analyze = Detector(model=options["model"]).analyze
         graphs.append(
             [
                 [
                     LabelledGraph(link_both_ways(map(analyze, batched(one)), options), [story.event for story in one])
-                    for one in variants(stream, background, random.Random(0))
+                    for one in variants(stream, [], random.Random(0))
                 ]
                 for stream in own
             ]
@@ -59,16 +59,18 @@ def graphs_of(streams: Sequence[Stream], background: Stream) -> list[list[list[L
 
 
 def fit_network(families: Sequence[Sequence[LabelledGraph]]) -> Array:
-    """First from the pairs that right merges lead to, then also from those that its own do. Families count equally."""
+    """First from the pairs that right merges lead to, then also from those that its own do.
+
+    Families count equally, and in each the real stream counts as much as all its variants.
+    """
     rng, network, examples = np.random.default_rng(0), None, []
     graph = families[0][0].graph
     directions = np.array([direction for direction, _ in pairs_of(graph, agreed(graph)).clues.values()])
     for _ in range(2):
         for family in families:
-            used = join([_examples(labelled_graph, network) for labelled_graph in family])
-            examples.append(
-                used._replace(weights=used.weights / sum(len(labelled_graph.labels) for labelled_graph in family))
-            )
+            for part in filter(None, (family[:1], family[1:])):
+                used = join([_examples(labelled_graph, network) for labelled_graph in part])
+                examples.append(used._replace(weights=used.weights / sum(len(one.labels) for one in part)))
         network = fit(join(examples), STEPS, rng, directions)
     return np.asarray(network)
 
@@ -93,10 +95,9 @@ def _examples(labelled_graph: LabelledGraph, network: Array | None) -> Examples:
 def _shares_of_same_label(labels: list[object], groups: Array, pairs: Pairs) -> tuple[Array, Array]:
     """How often a story of one side and one of the other share their label, and whether the labels say."""
     labelled = np.array([label is not None for label in labels])
-    background = np.array([label == BACKGROUND for label in labels])
     collector = Collector()
-    collector.add(keys_of(list(map(repr, labels))), labelled & ~background, np.ones(len(labels), np.int64))
+    collector.add(keys_of(list(map(repr, labels))), labelled, np.ones(len(labels), np.int64))
     same_label = products(add_up(collector.vectors(), Groups.of(groups)), pairs.large, pairs.small)
-    judged, unrelated = np.bincount(groups, labelled), np.bincount(groups, background)
-    couples = judged[pairs.small] * judged[pairs.large] - unrelated[pairs.small] * unrelated[pairs.large]
+    judged = np.bincount(groups, labelled)
+    couples = judged[pairs.small] * judged[pairs.large]
     return same_label / np.maximum(couples, 1), couples > 0

@@ -9,27 +9,33 @@ import numpy as np
 
 from firststory.core.batches import batched
 from firststory.core.errors import InputError
+from firststory.detection.arrays import EVENT, STORYLINE
 from firststory.detection.detector import Analyzed, Detector
-from firststory.detection.linker.arrays import WIDTH
+from firststory.detection.linker.arrays import NOVELTY, WIDTH
 from firststory.detection.linker.inspector import Inspector
-from firststory.detection.linker.model import Model
+from firststory.detection.linker.model import Model, plain_novelty
 from firststory.training import optimizer
 from firststory.training.augmentation.languages import translated
 from firststory.training.augmentation.variants import BACKGROUND, Stream, among, variants
 from firststory.training.augmentation.vectors import VariedEncoder
-from firststory.training.examples import Examples, examples_from, join, label_of
+from firststory.training.examples import Examples, examples_from, join, label_of, novelty_examples_from
 
-ROUNDS, REFINING_ROUNDS = (400, 700, 2500), (400, 700)
+ROUNDS, REFINING_ROUNDS = (400, 700, 1500), (400, 700)
 """Steps of fitting in each round. A round learns from the decisions of the model that the last one made."""
 EARLIER_ROUND_WEIGHT = 0.3
 FIRST_COSINE = 0.25
+NOVELTY_STEPS = 1000
+DECAY = 1.5
+"""Labels are few for so many clues. In cross-validation, less overfits real feeds and more blunts large events."""
+CAUTION = 0.25
+"""Taken from the log-odds of events: a wrong link spoils later decisions too, so it costs more than a missed one."""
 
 Family = list[list[Analyzed]]
 """A stream and then its variants, each in batches."""
 
 
 def untrained(reads_vectors: bool) -> Model:
-    return Model(np.array([optimizer.initial_network(WIDTH, FIRST_COSINE)] * 2), reads_vectors)
+    return Model(np.array([*[optimizer.initial_network(WIDTH, FIRST_COSINE)] * 2, plain_novelty()]), reads_vectors)
 
 
 def family_of(stream: Stream, background: Stream, encoder: VariedEncoder | None, seed: int) -> Family:
@@ -57,25 +63,47 @@ def _analyzed(streams: list[Stream]) -> Family:
 def learn(
     model: Model, level: int, families: Sequence[Family], seed: int, rounds: Sequence[int], refine: bool = False
 ) -> Model:
-    """The model with a new network for this level: one that stays near the old one, if it is to `refine` that."""
-    rng, earlier, start = np.random.default_rng(seed), None, model.networks[level] if refine else None
+    """The model with a new network for this level: one that stays near the old one, if it is to `refine` that.
+
+    The network of novelty reads the odds of events, so it is fitted again after theirs.
+    """
+    rng, start = np.random.default_rng(seed), model
     model = replace(model, networks=model.networks.copy())
-    for steps in rounds:
-        examples = join([_examples_of(family, model, level) for family in families])
-        if not len(examples.weights):
-            if not refine:
-                raise InputError("no two labelled stories share a word, so there is nothing to learn. Give their text.")
-            break
-        used = join([examples, earlier]) if earlier else examples
-        most = optimizer.refining_steps(examples) if refine else steps
-        model.networks[level] = optimizer.fit(used, min(steps, most), rng, start=start)
-        earlier = examples._replace(weights=examples.weights * EARLIER_ROUND_WEIGHT)
+    if level == EVENT and not refine:
+        model.networks[NOVELTY] = plain_novelty()
+    for fitted, steps_by_round in {level: rounds, **({NOVELTY: [NOVELTY_STEPS]} if level == EVENT else {})}.items():
+        earlier = None
+        for steps in steps_by_round:
+            examples = join([_examples_of(family, model, fitted) for family in families])
+            if not len(examples.weights):
+                if not refine:
+                    raise InputError(
+                        "no two labelled stories share a word, so there is nothing to learn. Give their text."
+                    )
+                break
+            used = join([examples, earlier]) if earlier else examples
+            if refine:
+                network = optimizer.fit(
+                    used, min(steps, optimizer.refining_steps(examples)), rng, start=start.networks[fitted]
+                )
+            else:
+                network = optimizer.fit(used, steps, rng, decay=DECAY, dropout=0)
+                network["output"][-1] -= CAUTION * (fitted != STORYLINE)
+            model.networks[fitted] = network
+            earlier = examples._replace(weights=examples.weights * EARLIER_ROUND_WEIGHT)
     return model
 
 
 def _examples_of(family: Family, model: Model, level: int) -> Examples:
-    examples = join([examples_from(_detector(model), batches, level) for batches in family])
-    return examples._replace(weights=examples.weights / max(len(examples.weights), 1))
+    """Each family weighs the same, and in it the real stream weighs as much as all its variants."""
+    found = [
+        novelty_examples_from(_detector(model), batches)
+        if level == NOVELTY
+        else examples_from(_detector(model), batches, level)
+        for batches in family
+    ]
+    parts = [found[0], *([join(found[1:])] if found[1:] else [])]
+    return join([part._replace(weights=part.weights / max(len(part.weights), 1) / len(parts)) for part in parts])
 
 
 def _detector(model: Model) -> Inspector:

@@ -19,14 +19,13 @@ def fit(
     directions: Array = DIRECTIONS,
     start: Array | None = None,
     *,
-    exact: bool = False,
+    decay: float = DECAY,
+    dropout: float = DROPOUT,
 ) -> Array:
     """Adam on the cross-entropy of a softmax. Returns one network, with an input for each of the `directions`.
 
     Given a network to `start` from, it takes small steps, and weights decay towards that one's in place of zero.
-    Targets that are `exact` have no noise to guard against, so there is little decay and no dropout.
     """
-    decay, dropout = (EXACT_DECAY, 0.0) if exact else (DECAY, DROPOUT)
     drawn = rng.choice(len(examples.weights), (steps, BATCH), p=examples.weights / examples.weights.sum(dtype=float))
     sample = examples.inputs[drawn[:40].ravel()][examples.offered[drawn[:40].ravel()]].astype(np.float32)
     centre, scale = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.1)
@@ -65,7 +64,7 @@ def fit_to_an_ensemble(examples: Examples, steps: int, rng: np.random.Generator,
     rows = examples.inputs[:, 0].astype(np.float32)
     odds = np.mean([batch_log_odds(fit(examples, steps, rng, directions), rows) for _ in range(ENSEMBLE)], axis=0)
     agreed = yes_or_no(rows, (1 + np.tanh(odds / 2)) / 2, examples.weights)
-    return fit(agreed, 2 * steps, rng, directions, exact=True)
+    return fit(agreed, 2 * steps, rng, directions, decay=EXACT_DECAY, dropout=0)  # these targets have no noise
 
 
 def refining_steps(examples: Examples) -> int:

@@ -32,7 +32,7 @@ def test_the_sample_is_grouped_well_and_a_reprint_stays_with_its_original(sample
 
 
 def test_links_point_both_ways_and_the_likely_ones_to_the_right_event(graph):
-    likely = graph.links[graph.links["chance"] > 0.9]
+    likely = graph.links[graph.links["chance"] > 0.7]
     events = np.array([story.event for story in STREAM])
     for links in (likely[likely["other"] < likely["story"]], likely[likely["other"] > likely["story"]]):
         assert len(links) > 50
@@ -40,7 +40,7 @@ def test_links_point_both_ways_and_the_likely_ones_to_the_right_event(graph):
 
 
 @pytest.mark.parametrize(
-    ("chance", "forward", "backward", "leader"), [(0.95, 1, 1, 0), (0.8, 1, 1, 1), (0.95, 2, 1, 1), (0.95, 1, 2, 1)]
+    ("chance", "forward", "backward", "leader"), [(0.95, 1, 1, 0), (0.4, 1, 1, 1), (0.95, 2, 1, 1), (0.95, 1, 2, 1)]
 )
 def test_a_join_is_undone_unless_it_was_sure_and_both_passes_made_it(chance, forward, backward, leader):
     links = np.array([(1, 0, 3, chance)], LINK)

@@ -19,7 +19,7 @@ FACETS = {"words": TERM, "fragments": FRAGMENT}
 """The kinds of feature by which whole groups are compared. The linker's odds speak for all the others."""
 LINK = np.dtype([("story", "i4"), ("other", "i4"), ("log_odds", "f4"), ("chance", "f4")])
 """A story, the nearest member of one of its candidate events, and how likely the linker thought that event."""
-SURE = 0.9
+SURE = 0.5
 LEAST_LOG_ODDS = -10.0
 
 

@@ -7,6 +7,8 @@ import numpy as np
 from firststory.kernels.compiler import Array
 
 CANDIDATES = 6
+NOVELTY = 2
+"""After EVENT and STORYLINE, the third network. From the best candidate's clues, it says whether a story is old."""
 SIEVE = 1 << 14
 
 # Channels: the parts of a story that are compared apart. The first six are the kinds of entry.
@@ -66,6 +68,17 @@ CLUES = {
     "vector_margin": (1, RISES),
     "vector_cohesion": (1, FREE),
     "vector_context": (3, FREE),
+    "same_source": (2, FALLS),  # as the nearest member; the share of the members that have it
+    # Of the story's headline and of the nearest member's, the words of names and the other words:
+    "headline_found": (4, RISES),
+    "headline_missing": (4, FALLS),
+    "headline_share": (4, RISES),
+    "headline_conflict": (2, FALLS),  # both headlines have names, or other words, that the other side lacks
+    "text_only": (2, FALLS),  # neither headline is found; and the two have one source
+    "other_actor": (1, FREE),  # the two headlines are the same but for who acts
+    "actor_only": (1, FREE),  # the story shares who acts, and no other word
+    "founder": (3, RISES),  # cosine with the first member: in terms, in the terms of names, and in places
+    "link_odds": (1, RISES),  # only for the network of NOVELTY: the log of the summed odds of all the candidate events
 }
 CLUE = np.dtype([(name, "f4", size) if size > 1 else (name, "f4") for name, (size, _) in CLUES.items()])
 """What the network is told of one story and one candidate."""
@@ -75,7 +88,7 @@ DIRECTIONS = np.repeat([direction for _, direction in CLUES.values()], [size for
 CANDIDATE = np.dtype([("score", "f4"), ("odds", "f4"), ("group", "i4"), ("row", "i4")])
 """`row` is that of the member that the search found."""
 
-SENTENCE_SLOT = np.dtype([("key", "u8"), ("title_bits", "u8"), ("position", "i4"), ("unrelated", "i4")])
+SENTENCE_SLOT = np.dtype([("key", "u8"), ("title_bits", "u8"), ("position", "i4"), ("unrelated", "i4"), ("time", "f8")])
 SENTENCE_SLOTS = 1 << 19
 
 STREAM = np.dtype(

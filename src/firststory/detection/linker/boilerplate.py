@@ -1,4 +1,4 @@
-"""Sentences that a source repeats under unrelated headlines: cookie notices, bylines, its own name."""
+"""Text that a source repeats under unrelated headlines: footers, notices, its own name, a programme's title."""
 
 from typing import Any
 
@@ -10,6 +10,11 @@ from firststory.detection.linker.arrays import SENTENCE_SLOTS
 from firststory.detection.repeats import title_overlap
 from firststory.kernels.compiler import Array, int64, prefetch, step
 from firststory.kernels.keys import mix
+
+BRIEF_WORDS = 100
+"""In a longer text a sentence must recur twice, since follow-ups repeat paragraphs of background."""
+EPISODE_DAYS = 0.6
+"""A source that uses a whole headline again after this long has a series. Sooner, it may be a report that grew."""
 
 
 @step
@@ -24,24 +29,37 @@ def prefetch_sentences(slots: Array, sentences: Array, source: np.uint64) -> Non
 
 
 @step
+def _may_name_series(part: Any, digest: Any) -> bool:
+    """In "The Morning Show: ..." the first part may, but in "Nottingham attacks: ..." it names the event."""
+    return bool(part["is_heading"] and (part["terms"] > 1 or digest["is_episode"]))
+
+
+@step
 def is_boilerplate(slots: Array, memory: Memory, sentence: Any, learn: bool) -> bool:
     """`slots` is a cache with one place for each hash, so a sentence that stops recurring is soon overwritten."""
     state = memory.state[0]
     story, digest = memory.stories[state["position"] - state["base"]], memory.digests[state["position"] - state["base"]]
+    if sentence["in_title"] and sentence["rest_of_title"] and not _may_name_series(sentence, digest):
+        return False
     key = mix(sentence["key"], story["source"])
-    slot = slots[_place_of(key)]
-    # A text that never touches on its title is suspect at the first repeat; any other at the second.
-    least_repeats = 1 if digest["title_echo"] == 0 and not sentence["in_title"] else 2
+    slot, rest = slots[_place_of(key)], sentence["rest_of_title"]
     if slot["key"] != key:
         if learn and slot["unrelated"] > 0:
             slot["unrelated"] = min(slot["unrelated"], 8) - 1  # known boilerplate outlasts a few collisions
         elif learn:
-            slot["key"], slot["title_bits"], slot["position"] = key, digest["title_bits"], state["position"]
+            slot["key"], slot["title_bits"], slot["position"], slot["time"] = (
+                key,
+                rest,
+                state["position"],
+                story["time"],
+            )
         return False
     if learn and slot["position"] != state["position"]:
-        related = title_overlap(slot["title_bits"], digest["title_bits"]) > UNRELATED_TITLES * (
-            1 + sentence["in_title"]
-        )
-        slot["unrelated"] += not related
-        slot["title_bits"], slot["position"] = digest["title_bits"], state["position"]
-    return bool(slot["unrelated"] >= least_repeats)
+        if sentence["in_title"] and not rest:
+            is_series = digest["is_episode"] or story["time"] - slot["time"] > EPISODE_DAYS
+            slot["unrelated"] += is_series and story["source"] != 0
+        else:
+            slot["unrelated"] += title_overlap(slot["title_bits"], rest) <= UNRELATED_TITLES
+        slot["title_bits"], slot["position"], slot["time"] = rest, state["position"], story["time"]
+    is_brief = sentence["in_title"] or digest["text_words"] < BRIEF_WORDS or digest["title_echo"] == 0
+    return bool(slot["unrelated"] >= (1 if is_brief else 2))

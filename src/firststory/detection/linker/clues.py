@@ -12,6 +12,7 @@ from firststory.detection.arrays import FEATURE, NONE, Memory, Scratch
 from firststory.detection.linker import arrays as r
 from firststory.detection.linker import place_and_time
 from firststory.detection.linker.features import add_to_channels, channels_of
+from firststory.detection.linker.headlines import compare_headlines
 from firststory.detection.linker.vectors import cosine_with
 from firststory.kernels.compiler import Array, int64, prefetch, step, unsigned
 
@@ -64,6 +65,7 @@ def compare(
         days += place_and_time.compare_days(story, member, clue)
         facts = member["facts"]
         clue["person_conflict"] = max(clue["person_conflict"], facts[r.PERSON_FACT])
+        clue["same_source"][1] += story["source"] != 0 and story["source"] == member["source"]
         clue["other_language"] += ours["language"] != memory.digests[other]["language"]
         clue["cohesion"], fits = clue["cohesion"] + facts[r.FIT_FACT], fits + (facts[r.FIT_FACT] > 0)
         cosine = cosine_with(context.vectors, context.cosines, state, other)
@@ -80,6 +82,13 @@ def compare(
         clue["comparable"][channel] = _damped(clue["comparable"][channel] / sampled)
     place_and_time.average(clue, placed, days)
     clue["other_language"] /= sampled
+    nearest, founder = (
+        memory.stories[found],
+        memory.stories[group["first"] - base if group["first"] - base >= oldest else earliest],
+    )
+    clue["same_source"][0] = story["source"] != 0 and story["source"] == nearest["source"]
+    clue["same_source"][1] /= sampled
+    _compare_founder(own, memory.features[founder["first"] : founder["stop"]], scratch.slots, clue)
     clue["vector"][1], clue["vector"][2] = clue["vector"][1] / max(vectors, 1), vectors
     clue["cohesion"], clue["vector_cohesion"] = (
         clue["cohesion"] / max(fits, 1),
@@ -93,6 +102,8 @@ def compare(
     if story["original"] != NONE:
         clue["is_copy"] = memory.stories[story["original"] - base]["group"][level] == candidate["group"]
     _measure_support(story, own, context.rarities, support, sampled, clue)
+    theirs = memory.features[nearest["first"] : nearest["stop"]]
+    compare_headlines(story, own, support, nearest, theirs, scratch.slots, clue)
     place_and_time.measure_time(story, memory.stories[found], memory.stories[newest], group, clue)
     clue["stories_between"] = math.log1p((row - newest) / 10) * clue["undated"]
 
@@ -132,6 +143,21 @@ def _compare_features(
             clue["best"][channel] = max(clue["best"][channel], dots[channel])
             clue["mean"][channel] += dots[channel]
     return float(dots[r.WORDS]), shared_places
+
+
+@step
+def _compare_founder(own: Array, theirs: Array, slots: Array, clue: Any) -> None:
+    """A group that is compared only with its latest members can drift, step by step, to any subject."""
+    sums = clue["founder"]
+    for feature in theirs:
+        if feature["kind"] > e.PLACE:
+            break
+        slot = slots[feature["term"]]
+        if slot:
+            product = own[slot - 1]["weight"] * feature["weight"]
+            sums[0] += product * (feature["kind"] == e.TERM)
+            sums[1] += product * (feature["kind"] == e.TERM and feature["flags"] & e.IN_NAME != 0)
+            sums[2] += product * (feature["kind"] == e.PLACE)
 
 
 @step

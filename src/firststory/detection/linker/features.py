@@ -35,10 +35,11 @@ def _weigh(context: r.Context, memory: Memory, scratch: Scratch, batch: Batch, a
         prefetch(memory.terms, term)
     for i in range(len(sentences)):
         sentence = sentences[i]
-        is_headline = sentence["in_title"] and (i == 0 or (i + 1 < len(sentences) and sentences[i + 1]["in_title"]))
         ignored[i] = sentence["aside"]
-        if not is_headline and sentence["terms"]:
+        if sentence["terms"]:
             ignored[i] |= is_boilerplate(context.sentences, memory, sentence, batch.verdicts[at]["repeat"] == FRESH)
+        else:  # a date beside a programme's name, or a text that only repeats the title
+            ignored[i] |= i > 0 and ignored[i - 1]
 
     background = weights.background_size(evidence.digests[at]) * BACKGROUND_TRUST
     strengths, facts = scratch.strengths[: len(entries)], story["facts"]

@@ -6,6 +6,7 @@ import numpy as np
 
 from firststory.detection.arrays import NONE
 from firststory.detection.detector import Analyzed, Detector
+from firststory.detection.linker.arrays import NOVELTY
 from firststory.detection.linker.method import Linker
 from firststory.kernels.compiler import Array
 
@@ -54,6 +55,10 @@ class Inspector:
         return Candidates(
             ids, found["row"] + workspace.state["base"], found["odds"], self._linker.last.inputs[:, level]
         )
+
+    def novelty_clues(self) -> Array:
+        """All zeros for a story that had no candidate."""
+        return self._linker.last.inputs[:, NOVELTY, 0]
 
     def features(self, kind: int) -> tuple[Array, Array, Array]:
         """The keys and weights of one kind of feature, and how many of them each story has."""

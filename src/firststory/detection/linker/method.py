@@ -43,7 +43,7 @@ class Linker(TaggedMethod):
         if len(self._vectors) != analyzed.shape[1]:
             self._vectors = np.zeros((analyzed.shape[1], vectors.RING), np.float32)
         stories, gazetteer = len(batch.verdicts), self.gazetteer
-        inputs = np.zeros((stories, 2, r.CANDIDATES, r.WIDTH), np.float32)
+        inputs = np.zeros((stories, 3, r.CANDIDATES, r.WIDTH), np.float32)
         self.last = r.Context(
             networks=self.model.networks,
             shift=float(self.granularity),
@@ -57,7 +57,7 @@ class Linker(TaggedMethod):
             support=np.empty((r.CANDIDATES, features.MOST_FEATURES), np.int32),
             rarities=np.empty((features.MOST_FEATURES, 2), np.float32),
             candidates=np.zeros((stories, 3, r.CANDIDATES), r.CANDIDATE),
-            clues=inputs.view(r.CLUE).reshape(stories, 2, r.CANDIDATES),
+            clues=inputs.view(r.CLUE).reshape(stories, 3, r.CANDIDATES),
             inputs=inputs,
             layers=np.zeros((3, network.FIRST), np.float32),
             sums=np.empty((2, r.CHANNELS), np.float32),

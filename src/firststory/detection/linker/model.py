@@ -11,7 +11,7 @@ import numpy as np
 
 from firststory.core.errors import InputError, Option, OptionError, Remedy
 from firststory.detection import snapshot
-from firststory.detection.linker.arrays import CLUES
+from firststory.detection.linker.arrays import CLUE, CLUES, NOVELTY, WIDTH
 from firststory.detection.linker.network import network_type
 from firststory.kernels.compiler import Array
 
@@ -42,6 +42,14 @@ def _numbered(inputs: Inputs) -> list[tuple[str, int]]:
 FORMAT = 1
 
 
+def plain_novelty() -> Array:
+    """A network for NOVELTY that passes the odds of a link through: a story is new if no candidate fits."""
+    network = np.zeros((), network_type(WIDTH))
+    network["first"][CLUE.fields["link_odds"][1] // 4, :2] = 1  # type: ignore[index]
+    network["second"][[0, 1], [0, 1]] = network["output"][:2] = 1
+    return network
+
+
 @dataclass(frozen=True)
 class Model:
     KIND: ClassVar[str] = "model"
@@ -57,7 +65,7 @@ class Model:
     SHIPPED: ClassVar[Path] = Path(__file__).with_name("models")
 
     networks: Array = field(repr=False)
-    """One network for events and one for storylines."""
+    """For events, storylines and novelty."""
     reads_vectors: bool
 
     @classmethod
@@ -72,7 +80,10 @@ class Model:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], reads_vectors: bool) -> Self:
         saved = json.loads(arrays["inputs"].tobytes()) if "inputs" in arrays else cls.UNLISTED_INPUTS
-        return cls(with_inputs(arrays["networks"], saved, cls.INPUTS), reads_vectors)
+        networks = with_inputs(arrays["networks"], saved, cls.INPUTS)
+        if cls is Model and len(networks) == NOVELTY:  # as version 0.1.0 saved it
+            networks = np.append(networks, plain_novelty())
+        return cls(networks, reads_vectors)
 
     def arrays(self) -> dict[str, Array]:
         """The weights and the names of their inputs, as every file that holds a model stores them."""

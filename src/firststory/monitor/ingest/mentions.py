@@ -14,8 +14,8 @@ from firststory.store.records import Location
 from firststory.store.search import facet
 from firststory.summaries.places import path_to
 
-LEAD_SENTENCES = 4
-"""A place counts if it is the main one, is named twice, or is named this early. Others are passing mentions."""
+LEAD_SENTENCES = 3
+"""A place counts if it is the main one, is named twice, or comes this early in the text. Others are in passing."""
 MOST_OF_A_KIND = 20
 
 
@@ -41,7 +41,8 @@ class MentionExtractor:
         at = np.flatnonzero((entries["kind"] >= e.NAME) & (entries["kind"] <= e.TIME))
         owners, entries = evidence.bounds.searchsorted(at, "right") - 1, entries[at]
         kind, flags, sentence = entries["kind"], entries["flags"], entries["first_sentence"]
-        early = (sentence < LEAD_SENTENCES) | (entries["count"] > 1)
+        in_titles = np.diff(np.append(0, evidence.sentences["in_title"].cumsum())[evidence.sentence_bounds])
+        early = (sentence - in_titles[owners] < LEAD_SENTENCES) | (entries["count"] > 1)
         salient = (flags & (e.MAIN_PLACE | e.IN_TITLE) != 0) | (early & (flags & e.DEMONYM == 0))
         aside = evidence.sentences["aside"][evidence.sentence_bounds[owners] + sentence]
         kept = np.where(kind == e.PLACE, salient, flags & e.SHORT_FORM == 0) & ~aside

@@ -14,6 +14,7 @@ from itertools import islice
 from firststory.core.story import Story, StoryId
 from firststory.training.augmentation.large_events import large_events
 from firststory.training.augmentation.lookalikes import with_lookalikes
+from firststory.training.augmentation.templates import with_templates
 
 Stream = list[Story]
 SUMMARY_CHARACTERS = 280
@@ -37,7 +38,7 @@ def variants(stream: Stream, background: Sequence[Story], rng: random.Random) ->
         return _jittered(stories, rng) if is_cut else stories
 
     found = [base(whole), _thinned(base(), rng), _undated(base()), _compressed(base(), rng)]
-    found += _pieces(base(), rng)
+    found += [_some_events(base(), rng, count) for count in (3, 3, 5, 5, 8, 8, 15, 25, 40, 80)]
     found += [_all_at_once(base(), rng, language) for language in ("", UNKNOWN_LANGUAGE)]
     shortened = [base()]
     if _median_length(stream) > LONG_CHARACTERS:
@@ -47,6 +48,7 @@ def variants(stream: Stream, background: Sequence[Story], rng: random.Random) ->
     elif _median_length(stream) > 0:
         found.append(_uneven(base(), rng))
     found += [with_lookalikes(_uneven(_thinned(base(), rng), rng), rng) for _ in range(2)]
+    found += [with_templates(_some_events(base(), rng, size), rng) for size in (6, 20, 200)]
     if background:
         found += [among(_thinned(_compressed(one, rng), rng, 0.5), background, rng) for one in shortened]
     return [one for one in found if len(one) > 1]
@@ -129,15 +131,12 @@ def _in_bursts(stream: Stream, rng: random.Random) -> Stream:
     return moved
 
 
-def _pieces(stream: Stream, rng: random.Random) -> list[Stream]:
-    """Short streams of a few whole events, as in a detector's first minutes."""
+def _some_events(stream: Stream, rng: random.Random, count: int) -> Stream:
+    """A short stream of a few events, as in a detector's first minutes."""
     events = list(_events(stream).values())
-    rng.shuffle(events)
-    order, pieces = {id(story): at for at, story in enumerate(stream)}, []
-    for size in (3, 3, 5, 5, 8, 8, 15, 25, 40, 80):
-        stories = [story for event in rng.sample(events, min(size, len(events))) for story in event]
-        pieces.append(sorted(rng.sample(stories, min(len(stories), 4 * size)), key=lambda story: order[id(story)]))
-    return pieces
+    stories = [story for event in rng.sample(events, min(count, len(events))) for story in event]
+    chosen = set(map(id, rng.sample(stories, min(len(stories), 4 * count))))
+    return [story for story in stream if id(story) in chosen]
 
 
 def _cut(stream: Stream, characters: int) -> Stream:

@@ -3,15 +3,18 @@
 import numpy as np
 
 from firststory.detection.detector import Analyzed
-from firststory.detection.encoders import EncoderChoice, make_encoder, text_of
+from firststory.detection.encoders import EncoderChoice, make_encoder
 from firststory.kernels.compiler import Array
+
+SHARED_CHARACTERS = 200
+"""Variants of a story that start with the same text share one vector, since encoding is most of the training time."""
 
 
 class VariedEncoder:
     def __init__(self, choice: EncoderChoice, seed: int) -> None:
         self._encoder, self._chance = make_encoder(choice), np.random.default_rng(seed)
         self._is_ready_made = choice == "vectors"
-        self._known: dict[str, Array] = {}
+        self._known: dict[tuple[str, str], Array] = {}
 
     def add_vectors(self, batches: list[Analyzed], distorted: bool) -> list[Analyzed]:
         vectors = [self._encode(batch) for batch in batches]
@@ -22,7 +25,7 @@ class VariedEncoder:
     def _encode(self, batch: Analyzed) -> Array:
         if self._is_ready_made:  # such vectors need not follow from the text
             return self._encoder.encode(batch.stories)
-        texts = list(map(text_of, batch.stories))
+        texts = [(story.title, story.text[:SHARED_CHARACTERS]) for story in batch.stories]
         if fresh := {text: story for text, story in zip(texts, batch.stories, strict=True) if text not in self._known}:
             self._known.update(zip(fresh, self._encoder.encode(list(fresh.values())), strict=True))
         return np.array([self._known[text] for text in texts])
