@@ -1,4 +1,4 @@
-"""What each kind of evidence earns, by two-fold cross-validation on the training streams.
+"""What each kind of evidence earns, by two-fold cross-validation over the training streams of real feeds.
 
 python benchmarks/ablation.py ../shared
 """
@@ -13,9 +13,6 @@ import firststory
 from firststory.analysis import evidence as e
 from firststory.detection.arrays import EVENT
 from firststory.training import linker
-from firststory.training.augmentation.variants import BACKGROUND
-
-FEW_EVENTS = 100
 
 
 def without_kind(kind, flags=0):
@@ -49,26 +46,19 @@ ABLATIONS = {
 }
 
 
-def halves(stream):
-    """Early and late events; or, where all are of the same few days, alternate ones."""
-    events = list(dict.fromkeys(story.event for story in stream))
-    first = set(events[::2] if len(events) < FEW_EVENTS else events[: len(events) // 2])
-    return [[story for story in stream if (story.event in first) == side] for side in (True, False)]
-
-
 def figures(model, batches):
     detector = firststory.Detector(model=model)
     stories = [story for batch in batches for story in batch.stories]
     decisions = [decision for batch in batches for decision in detector.decide(batch)]
-    gold = [{"id": n, "title": "-", "event": None if s.event == BACKGROUND else s.event} for n, s in enumerate(stories)]
+    gold = [{"id": n, "title": "-", "event": s.event} for n, s in enumerate(stories)]
     result = firststory.evaluate(gold, [replace(decision, id=n) for n, decision in enumerate(decisions)])
     return result.b3_f1, result.first_story_f1
 
 
 def main(shared):
-    background = list(firststory.read(shared / "data/other/rss-en.jsonl.xz"))
-    streams = [halves(list(firststory.read(path))) for path in sorted(shared.glob("data/events/*-train.jsonl.xz"))]
-    folds = [[linker.family_of(half, background, None, 0) for half in fold] for fold in zip(*streams, strict=True)]
+    paths = sorted(shared.glob("data/daily/*-train.jsonl.xz"))
+    families = [linker.family_of(list(firststory.read(path)), [], None, 0) for path in paths]
+    folds = families[::2], families[1::2]
     print("| left out | B-cubed F1 | first-story F1 | B-cubed F1, all variants |\n|---|---|---|---|")
     for name, ablate in ABLATIONS.items():
         ablated = [[[list(map(ablate, one)) for one in family] for family in fold] for fold in folds]

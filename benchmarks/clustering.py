@@ -18,18 +18,18 @@ ARTICLES, A_DAY = 150_000, 2000
 
 
 def print_scores(shared, runs):
-    """B-cubed F1 of each run on the test streams, and on the storylines of the chronicle."""
+    """Each run's mean B-cubed F1 on the test streams, for events and then for storylines."""
     sys.path.insert(0, str(shared / "tools"))
     from score import score
 
-    paths = [*sorted(shared.glob("data/events/*-test.*")), shared / "data/storylines/chronicle-test.jsonl.xz"]
-    print("| B-cubed F1 |", *(f"{path.name.split('-')[0]} |" for path in paths[:-1]), "mean | storylines |")
+    print("| B-cubed F1 | real feeds | their storylines | curated streams | the chronicle's storylines |")
     for name, run in runs.items():
-        *events, storylines = (
-            score(list(read_rows(path)), run(list(firststory.read(path))).to_dicts(), path == paths[-1])["b3_f1"]
-            for path in paths
-        )
-        print(f"| {name} |", *(f"{figure:.3f} |" for figure in (*events, mean(events), storylines)), flush=True)
+        cells = []
+        for pattern, levels in (("daily/*", (False, True)), ("events/*", (False,)), ("storylines/chronicle", (True,))):
+            paths = sorted(shared.glob(f"data/{pattern}-test.*"))
+            found = [(list(read_rows(path)), run(list(firststory.read(path))).to_dicts()) for path in paths]
+            cells += [mean(score(*one, storylines)["b3_f1"] for one in found) for storylines in levels]
+        print(f"| {name} |", *(f"{figure:.3f} |" for figure in cells), flush=True)
 
 
 def accuracy(shared):

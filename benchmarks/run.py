@@ -13,6 +13,7 @@ def benchmarks(shared):
     """Each script with its arguments."""
     articles, feed_items = (f"{shared}/data/other/{name}.jsonl.xz" for name in ("articles", "rss-en"))
     special = {
+        "accuracy": [[shared, "daily"], [shared, "events"]],
         "clustering": [[shared, "accuracy"], [shared, "borders"], [shared, "speed"]],
         "evaluation": [[]],
         "makkonen": [[articles]],
