@@ -47,12 +47,8 @@ def is_boilerplate(slots: Array, memory: Memory, sentence: Any, learn: bool) -> 
         if learn and slot["unrelated"] > 0:
             slot["unrelated"] = min(slot["unrelated"], 8) - 1  # known boilerplate outlasts a few collisions
         elif learn:
-            slot["key"], slot["title_bits"], slot["position"], slot["time"] = (
-                key,
-                rest,
-                state["position"],
-                story["time"],
-            )
+            slot["key"] = key
+            slot["title_bits"], slot["position"], slot["time"] = rest, state["position"], story["time"]
         return False
     if learn and slot["position"] != state["position"]:
         if sentence["in_title"] and not rest:

@@ -9,6 +9,7 @@ from firststory.detection.linker import arrays as r
 from firststory.detection.linker import vectors
 from firststory.detection.linker.clues import compare, fill_sieve, prefetch_member
 from firststory.detection.linker.network import log_odds
+from firststory.detection.linker.rules import lower_odds
 from firststory.kernels.compiler import Array, int64, prefetch, step, unsigned
 
 SEARCH_DEPTH = 160
@@ -18,15 +19,6 @@ BY_VECTOR = 2
 SIZE_EXPONENT = (0.5, 1.0)
 """By level, the power of its size by which a likely candidate is favoured."""
 COUNTED_IN_FULL = 4
-LARGE_EVENT, LOOSE_COSINE, LOOSE_VECTOR, SNOWBALL_ODDS = 8, 0.125, 0.5, 0.1
-SETTLED_SIZE, SETTLED_AGE = 16, 0.5
-"""From this size and this `age` clue (three days) on, a group must keep to the subject of its first story."""
-FOUNDER_COSINE, DRIFT_FACTOR = (0.12, 0.06), 0.02
-BUSY = math.log1p(1)
-"""The `activity` of a storyline that takes one story in a hundred."""
-SMALL_EVENT, LOOKALIKE_ODDS = 3, 0.01
-OFTEN_NEW = 0.3
-"""Where a smaller share of the stories open an event, events are few and broad, and a name does tell them apart."""
 MATCHES = (0.45, 0.3, 0.18)
 FADING = 0.995
 _LOOK_AHEAD = 64
@@ -49,12 +41,7 @@ def _choose(context: r.Context, memory: Memory, scratch: Scratch, batch: Batch, 
             odds = log_odds(context.networks[level], context.inputs[at, level, k], context.layers)
             candidates[k]["odds"] = math.exp(min(odds - context.shift * (level == EVENT), 40.0))
             size = memory.groups[candidates[k]["group"]]["size"]
-            if _would_drift(clues[k], size, level):
-                candidates[k]["odds"] *= DRIFT_FACTOR
-            if level == EVENT and _would_snowball(clues[k], size):
-                candidates[k]["odds"] = min(candidates[k]["odds"], SNOWBALL_ODDS)
-            if level == EVENT and _is_lookalike(clues[k], size):
-                candidates[k]["odds"] = min(candidates[k]["odds"], LOOKALIKE_ODDS * math.exp(-context.shift))
+            lower_odds(candidates[k], clues[k], size, level, context.shift)
             total += candidates[k]["odds"]
         best = _best(memory, candidates[:found], SIZE_EXPONENT[level])
         if level == STORYLINE:
@@ -94,33 +81,6 @@ def _decide_novelty(context: r.Context, at: int, best: int, total: float, verdic
     of_old = log_odds(context.networks[r.NOVELTY], inputs, context.layers) - context.shift
     novelty, verdict["new"] = 1 / (1 + math.exp(min(of_old, 40.0))), of_old + of_link <= 0
     verdict["novelty"] = max(novelty, 0.5) if verdict["new"] else min(novelty, 0.499)
-
-
-@step
-def _would_snowball(clue: Any, size: int) -> bool:
-    """Whether a loose story would join a large event whose members already have little in common."""
-    loose = max(clue["cohesion"], clue["mean"][r.WORDS]) < LOOSE_COSINE
-    held_otherwise = clue["other_language"] > 0 or clue["vector_cohesion"] > LOOSE_VECTOR
-    return bool(size >= LARGE_EVENT and loose and not held_otherwise)
-
-
-@step
-def _is_lookalike(clue: Any, size: int) -> bool:
-    """Labelled streams have too few such pairs to teach the network, but feeds of company news are full of them."""
-    name_is_not_enough = size <= SMALL_EVENT and clue["stream_events"][0] >= OFTEN_NEW
-    return bool(not clue["is_copy"] and (clue["other_actor"] or (clue["actor_only"] and name_is_not_enough)))
-
-
-@step
-def _would_drift(clue: Any, size: int, level: int) -> bool:
-    """Whether a story would join a settled group whose first story it does not resemble.
-
-    A busy storyline is exempt: its own words become so common that they weigh nothing.
-    """
-    settled = size >= SETTLED_SIZE and clue["age"] >= SETTLED_AGE
-    busy = level == STORYLINE and clue["activity"] >= BUSY
-    translated = clue["other_language"] > 0.5 and clue["vector"][1] > LOOSE_VECTOR
-    return bool(settled and clue["founder"][0] < FOUNDER_COSINE[level] and not busy and not translated)
 
 
 @step

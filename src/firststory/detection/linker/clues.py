@@ -82,10 +82,8 @@ def compare(
         clue["comparable"][channel] = _damped(clue["comparable"][channel] / sampled)
     place_and_time.average(clue, placed, days)
     clue["other_language"] /= sampled
-    nearest, founder = (
-        memory.stories[found],
-        memory.stories[group["first"] - base if group["first"] - base >= oldest else earliest],
-    )
+    first = group["first"] - base
+    nearest, founder = memory.stories[found], memory.stories[first if first >= oldest else earliest]
     clue["same_source"][0] = story["source"] != 0 and story["source"] == nearest["source"]
     clue["same_source"][1] /= sampled
     _compare_founder(own, memory.features[founder["first"] : founder["stop"]], scratch.slots, clue)
@@ -104,7 +102,7 @@ def compare(
     _measure_support(story, own, context.rarities, support, sampled, clue)
     theirs = memory.features[nearest["first"] : nearest["stop"]]
     compare_headlines(story, own, support, nearest, theirs, scratch.slots, clue)
-    place_and_time.measure_time(story, memory.stories[found], memory.stories[newest], group, clue)
+    place_and_time.measure_time(story, nearest, memory.stories[newest], group, clue)
     clue["stories_between"] = math.log1p((row - newest) / 10) * clue["undated"]
 
 
