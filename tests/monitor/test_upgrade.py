@@ -1,4 +1,5 @@
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
@@ -9,7 +10,8 @@ from firststory.detection import detector
 from firststory.monitor import Monitor, upgrade
 from firststory.monitor.ingest import detectors
 from firststory.monitor.ingest.analyzer import BatchAnalyzer
-from firststory.store import migrations, search
+from firststory.monitor.ingest.reanalysis import Reanalysis
+from firststory.store import jobs, migrations, search
 from firststory.store.jobs import Job
 from firststory.store.migrations import Migration
 from firststory.store.options import Options
@@ -43,6 +45,24 @@ def test_a_migration_that_is_stopped_at_every_batch_ends_as_an_unbroken_one(fill
         assert (list(monitor.all_stories()), monitor.check()) == (before, [])
         assert monitor.search(place="Portugal", text="storm") == found != []
     assert "Rebuilding the search index: 60 of 98 stories." in caplog.messages
+
+
+def test_a_store_is_used_while_its_stories_are_analysed_again(filled, monkeypatch, caplog):
+    before = list(filled.all_stories())
+    filled.watches.add(place="Indonesia")
+    add_migration(monkeypatch, Migration("UPDATE stories SET mentions = '[[],[],[]]'", jobs=(Job.REANALYZE,)))
+    started, used, use_places = threading.Event(), threading.Event(), Reanalysis._use_stored_places
+    monkeypatch.setattr(Reanalysis, "_use_stored_places", lambda self: (started.set(), used.wait(60), use_places(self)))
+    with Monitor(filled.path, upgrade_in_background=True) as upgrading:
+        assert started.wait(60)
+        with Monitor(filled.path) as other:
+            assert other.search(place="Portugal", text="storm")
+            assert len(other.ingest(["Ferry sinks off Lombok"], alerts=True).alerts) == 1
+            assert jobs.progress(other._db, Job.REANALYZE) == {}
+        used.set()
+        upgrading._upgrader.join()
+        assert (list(upgrading.all_stories())[:-1], upgrading.check()) == (before, [])
+    assert "Another program is analysing" in caplog.text
 
 
 def test_a_program_that_was_running_does_not_write_to_a_newer_store(filled, monkeypatch):

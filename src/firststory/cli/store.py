@@ -70,9 +70,9 @@ def _any_of(name: str, values: list[str]) -> str:
     return " OR ".join(values)
 
 
-def open_store(db: Path | None, *, create: bool = False) -> "firststory.Monitor":
+def open_store(db: Path | None, *, create: bool = False, keeps_running: bool = False) -> "firststory.Monitor":
     """Only a command that adds something starts a store, so that a mistyped path is not taken for an empty one."""
-    return firststory.Monitor(db, create=create)
+    return firststory.Monitor(db, create=create, upgrade_in_background=keeps_running)
 
 
 def say_what_is_left(page: "Page[Any]") -> None:

@@ -1,5 +1,6 @@
 """The half of the monitor that only reads. It loads no detector, and never waits for a writer."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -55,16 +56,29 @@ class Reader:
         create: bool = True,
         wait: float = WAIT_SECONDS,
         clock: Callable[[], float] = time.time,
+        upgrade_in_background: bool = False,
     ) -> None:
-        """`path` is in the user's data folder unless given. `wait` is how many seconds a write waits for another."""
+        """`path` is in the user's data folder unless given. `wait` is how many seconds a write waits for another.
+
+        The stories of an older store are analysed again before this returns, unless `upgrade_in_background` is set.
+        """
         self._db = open_store(default_path() if path is None else Path(path).expanduser(), create=create, wait=wait)
         self._clock = clock
         self.path = self._db.path
-        upgrade.finish_jobs(self._db)
+        upgrade.reindex(self._db)
         erasure.resume(self._db)
+        self._closing = threading.Event()
+        self._upgrader = threading.Thread(target=upgrade.resume_reanalysis, args=(self._db, self._closing), daemon=True)
+        if upgrade_in_background:
+            self._upgrader.start()
+        else:
+            upgrade.resume_reanalysis(self._db, self._closing)
 
     def close(self) -> None:
         """Call it only when no other thread is using the monitor."""
+        self._closing.set()
+        if self._upgrader.is_alive():
+            self._upgrader.join()
         self._db.close()
 
     def __enter__(self) -> Self:

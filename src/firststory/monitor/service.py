@@ -186,7 +186,7 @@ class Monitor(Reader):
             window: How many of the latest stories are remembered.
         """
         values = configuration.configure(self._db, dict(options))
-        upgrade.finish_jobs(self._db)
+        upgrade.reanalyze(self._db)
         return values
 
     def _rewrite_snapshots(self) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.json import decode
 
 from firststory.core.story import Story
-from firststory.store import events, search
+from firststory.store import events, search, stories
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import Location
 
@@ -40,6 +40,15 @@ class Row(NamedTuple):
     facets: str
     title: str
     text: str
+
+
+class Findings(NamedTuple):
+    """The columns of a story that its analysis fills."""
+
+    place: str | None
+    mentions: str
+    facets: str
+    """Without those of the kinds that are `search.GIVEN`."""
 
 
 class Known(NamedTuple):
@@ -90,33 +99,35 @@ def add_places(db: Database, places: Iterable[Location]) -> None:
     db.insert("REPLACE INTO places", [(p.id, p.label, p.kind, p.country, p.lat, p.lon) for p in places])
 
 
-def revise(
-    db: Database, number: int, now: float, story: Story, place: str | None, mentions: str, place_facets: str
-) -> None:
+def revise(db: Database, number: int, now: float, story: Story, found: Findings) -> None:
     """Give a story new wording, with its link and what was found in it. Its decision stands."""
     search.remove(db, [number])
     db.run("INSERT INTO revisions SELECT NULL, number, ?, title, text FROM stories WHERE number = ?", now, number)
     sql = "UPDATE stories SET title = ?, text = ?, url = coalesce(?, url) WHERE number = ?"
     db.run(sql, story.title, story.text, story.url or None, number)
     search.add_stored(db, [number])
-    set_mentions(db, {number: (place, mentions, place_facets)})
+    set_findings(db, {number: found})
 
 
-def set_mentions(db: Database, found: Mapping[int, tuple[str | None, str, str]]) -> None:
-    """Give stories, by number, the path to their main place, their mentions and the facets of their places."""
-    changed, touched = {}, set()
-    sql = f"SELECT number, event, place, mentions, facets FROM stories WHERE number IN {EACH}"
-    for number, event, *before in db.rows(sql, as_json(list(found))):
-        place, mentions, place_facets = found[number]
-        others = [facet for facet in before[2].split() if not search.is_of_kind(facet, "place")]
-        if (after := [place, mentions, " ".join([place_facets, *others])]) != before:
+def findings(db: Database, numbers: Sequence[int]) -> dict[int, Findings]:
+    """With all their facets."""
+    sql = f"SELECT number, {', '.join(Findings._fields)} FROM stories WHERE number IN {EACH}"
+    return {number: Findings(*row) for number, *row in db.rows(sql, as_json(numbers))}
+
+
+def set_findings(db: Database, found: Mapping[int, Findings]) -> None:
+    """Replace what was found in these stories, by number."""
+    changed = {}
+    for number, before in findings(db, list(found)).items():
+        given = [facet for facet in before.facets.split() if search.is_of_kind(facet, *search.GIVEN)]
+        if (after := found[number]._replace(facets=" ".join([found[number].facets, *given]))) != before:
             changed[number] = after
-            touched.add(event)
     search.remove(db, list(changed))
+    sql = f"UPDATE stories SET {', '.join(f'{column} = ?' for column in Findings._fields)} WHERE number = ?"
     for number, after in changed.items():
-        db.run("UPDATE stories SET place = ?, mentions = ?, facets = ? WHERE number = ?", *after, number)
+        db.run(sql, *after, number)
     search.add_stored(db, list(changed))
-    events.refresh(db, touched)
+    events.refresh(db, set(stories.events_of(db, list(changed)).values()))
 
 
 def note_feeds(db: Database, carried: Sequence[tuple[int, int]]) -> None:

@@ -10,7 +10,7 @@ class Job(StrEnum):
     REINDEX = "reindex"
     """Build the search index again."""
     REANALYZE = "reanalyze"
-    """Find the places, names and dates of every story again."""
+    """Analyse every story again, for all that the store keeps of it."""
     SCRUB = "scrub"
     """Overwrite what is left of deleted text."""
 

@@ -61,9 +61,14 @@ def stories_after(db: Database, lane: int, number: int, limit: int) -> Replay:
 
 
 def present_wordings(db: Database, numbers: Sequence[int]) -> dict[int, Story]:
-    """Stories as analysis reads them, by number. Those that were pruned are left out."""
-    sql = f"SELECT number, title, text, {_DETAILS} FROM stories s WHERE number IN {EACH} AND (text != '' OR NOT pruned)"
+    """Stories as analysis reads them, by number."""
+    sql = f"SELECT number, title, text, {_DETAILS} FROM stories s WHERE number IN {EACH}"
     return {number: _story(*row) for number, *row in db.rows(sql, as_json(numbers))}
+
+
+def pruned(db: Database, numbers: Sequence[int]) -> list[int]:
+    """Those of these stories that have lost their text."""
+    return db.column(f"SELECT number FROM stories WHERE number IN {EACH} AND pruned AND text = ''", as_json(numbers))
 
 
 def _story(title: str, text: str, id: str, time: float | None, zone: int, source: str, url: str, lang: str) -> Story:

@@ -53,7 +53,7 @@ def _store_paths(db: Database) -> None:
     events.refresh(db, events.all_ids(db))
 
 
-MIGRATIONS = [Migration(schema.FIRST), Migration(schema.SECOND, _to_second)]
+MIGRATIONS = [Migration(schema.FIRST), Migration(schema.SECOND, _to_second, (Job.REANALYZE,))]
 
 
 def open_store(path: Path, *, create: bool = True, wait: float | None = None) -> Database:
@@ -65,7 +65,7 @@ def open_store(path: Path, *, create: bool = True, wait: float | None = None) ->
                 for statement in migration.statements.split(";\n"):
                     db.run(statement)
                 migration.function(db)
-                for job in migration.jobs:
+                for job in migration.jobs if db.last_id("stories") else ():
                     jobs.start(db, job)
             db.run(f"PRAGMA application_id = {schema.APPLICATION_ID}")
             db.run(f"PRAGMA user_version = {len(MIGRATIONS)}")

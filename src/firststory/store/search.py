@@ -16,6 +16,8 @@ from firststory.store.index_text import plain
 NUMBER = "(search.rowid & 4294967295)"
 EVERY = "e0"
 """A facet that every story has, by which the index can be checked."""
+GIVEN = ("source", "tag", "feed")
+"""The kinds of facet that come with a story. All others are found in it, and replaced when it is analysed again."""
 _MINUTES_BEFORE_1970 = 719_163 * 1440
 _LAST_MINUTE = 2**31 - 2
 
@@ -43,11 +45,17 @@ def facet(kind: str, value: str | int) -> str:
     # A facet ends in a digit, which the stemmer leaves alone.
     key = unicodedata.normalize("NFC", str(value)).strip().casefold()
     key = key.removeprefix("www.") if kind == "source" else key
-    return f"{kind[0]}{blake2b(key.encode(errors='replace'), digest_size=6).hexdigest()}0"
+    key = f"{kind} {key}" if _initial(kind) == "x" else key
+    return f"{_initial(kind)}{blake2b(key.encode(errors='replace'), digest_size=6).hexdigest()}0"
 
 
-def is_of_kind(token: str, kind: str) -> bool:
-    return token[0] == kind[0]
+def is_of_kind(token: str, *kinds: str) -> bool:
+    return any(token[0] == _initial(kind) for kind in kinds)
+
+
+def _initial(kind: str) -> str:
+    """Only the kinds that must be told from the others in a story's list have a letter of their own."""
+    return kind[0] if kind in (*GIVEN, "place") else "x"
 
 
 def add(db: Database, stories: Iterable[Sequence[Any]]) -> None:

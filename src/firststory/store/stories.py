@@ -129,6 +129,11 @@ def after(db: Database, number: int, limit: int) -> list[int]:
     return db.column("SELECT number FROM stories WHERE number > ? ORDER BY number LIMIT ?", number, limit)
 
 
+def before(db: Database, number: int, limit: int) -> list[int]:
+    """The last to arrive first."""
+    return db.column("SELECT number FROM stories WHERE number < ? ORDER BY number DESC LIMIT ?", number, limit)
+
+
 def by_time(db: Database, numbers: Iterable[int]) -> list[int]:
     return db.column(f"SELECT number FROM stories WHERE number IN {EACH} ORDER BY time, number", as_json(list(numbers)))
 

@@ -38,7 +38,7 @@ def poll(
     interval = interval_of(every)
     if forever and feeds:
         raise OptionError("--forever polls all the feeds. Leave out either it or the feeds.")
-    with open_store(db) as monitor:
+    with open_store(db, keeps_running=forever) as monitor:
         if not monitor.feeds.all():
             say("No feeds yet. Try: firststory feeds add URL")
         if retry:

@@ -56,7 +56,7 @@ def serve(
     from firststory.web.site import Site
 
     interval = interval_of(every)
-    with open_store(db, create=True) as monitor:
+    with open_store(db, create=True, keeps_running=True) as monitor:
         access = Access(host, token_for(monitor.path, token, no_token), url)
         site = Site(monitor, access, polling=poll, every=interval, server_wording=on_command_line)
         run_server(site, port, own_token=bool(token), open_page=open_page)

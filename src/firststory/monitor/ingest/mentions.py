@@ -10,6 +10,7 @@ from firststory.analysis import evidence as e
 from firststory.analysis.places import Gazetteer
 from firststory.core.story import Story
 from firststory.store.database import as_json
+from firststory.store.ingest import Findings
 from firststory.store.records import Location
 from firststory.store.search import facet
 from firststory.summaries.places import path_to
@@ -27,6 +28,10 @@ class Mentions(NamedTuple):
     facets: str
     places: list[Location]
     """Those that are listed, and those on the path."""
+
+    @property
+    def findings(self) -> Findings:
+        return Findings(self.place, self.listed, self.facets)
 
 
 class MentionExtractor:

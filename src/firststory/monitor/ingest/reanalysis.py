@@ -1,11 +1,12 @@
-"""Finds the places, names and dates of stored stories again. Decisions and alerts stand."""
+"""Analyses stored stories again. Decisions and alerts stand."""
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.core.story import Story
 from firststory.monitor.configuration import gazetteer_of
 from firststory.monitor.ingest.mentions import MentionExtractor
-from firststory.store import ingest, journal
+from firststory.store import ingest, journal, search
 from firststory.store.database import Database
+from firststory.store.ingest import Findings
 
 
 class Reanalysis:
@@ -16,15 +17,24 @@ class Reanalysis:
         self._analyzer.evidence([Story(title="Ferry sinks off Lombok", lang="en")])
 
     def update(self, numbers: list[int]) -> None:
-        """A pruned story keeps what was found in its text."""
         if self._analyzer.gazetteer is not gazetteer_of(self._db):
             self._use_stored_places()
-        whole = journal.present_wordings(self._db, numbers)
-        if stories := list(whole.values()):
-            found = self._extractor.mentions(stories, self._analyzer.evidence(stories))
-            ingest.add_places(self._db, {place.id: place for one in found for place in one.places}.values())
-            ingest.set_mentions(self._db, {number: one[:3] for number, one in zip(whole, found, strict=True)})
+        db, wordings = self._db, journal.present_wordings(self._db, numbers)
+        stories = list(wordings.values())
+        mentions = self._extractor.mentions(stories, self._analyzer.evidence(stories))
+        found = {number: one.findings for number, one in zip(wordings, mentions, strict=True)}
+        for number, before in ingest.findings(db, journal.pruned(db, numbers)).items():
+            found[number] = _of_pruned(before, found[number])
+        ingest.add_places(db, {place.id: place for one in mentions for place in one.places}.values())
+        ingest.set_findings(db, found)
 
     def _use_stored_places(self) -> None:
         self._analyzer = Analyzer(places=gazetteer_of(self._db))
         self._extractor = MentionExtractor(self._analyzer.gazetteer)
+
+
+def _of_pruned(before: Findings, in_title: Findings) -> Findings:
+    """A pruned story keeps the places, names and dates that were found in its text. The rest comes from its title."""
+    facets = [facet for facet in before.facets.split() if search.is_of_kind(facet, "place")]
+    facets += [facet for facet in in_title.facets.split() if not search.is_of_kind(facet, "place")]
+    return in_title._replace(place=before.place, mentions=before.mentions, facets=" ".join(facets))

@@ -198,7 +198,7 @@ class Writer:
             for at, (outcome, number) in enumerate(plan.outcomes):
                 if outcome == planner.REVISED:
                     story, found = batch.arrivals[at].story, analysis.mentions[batch.analysis_rows[at]]
-                    ingest.revise(db, number, now, story, found.place, found.listed, found.facets)
+                    ingest.revise(db, number, now, story, found.findings)
         ingest.add_keys(db, plan.keys)
         ingest.note_feeds(db, [(one.story, one.feed) for one in plan.feed_links])
         if analysis is not None and plan.new_stories:
