@@ -26,6 +26,11 @@ def test_a_footer_goes(before, footer, lang):
     assert left_of(text=before + footer, lang=lang)[1] == before.strip()
 
 
+@pytest.mark.parametrize("footer", ["Continue reading...", "The post Ferry sinks appeared first on Bali Times ."])
+def test_a_footer_goes_after_a_standfirst_without_a_full_stop(footer):
+    assert left_of(text=f"Twelve are missing {footer}")[1] == "Twelve are missing"
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -108,10 +108,14 @@ def language(code: str) -> Language:
 
 
 def _template(line: str) -> tuple[str, re.Pattern[str]]:
-    """It must open a sentence and end its line. A * at its end stands for a few words, and no sentence may follow."""
+    """It must open a sentence and end its line. A * at its end stands for a few words, and no sentence may follow.
+
+    Feeds often leave out the full stop before a footer. Its capital then opens a sentence, unless it is in Title Case.
+    """
     parts = line.split("*")
     pattern = ".{0,300}".join(map(re.escape, line.removesuffix("*").split("*"))) + _FEW_WORDS * line.endswith("*")
-    pattern = rf"(?:^|(?<=[.!?…\]”\"] )|(?<=[.!?…\]])|(?<=  )){pattern}[.…»→> ]{{0,9}}$"
+    opening = "(?<= )" if re.match("[A-Z][a-z]+ [a-z]", line) else "(?<=  )"
+    pattern = rf"(?:^|(?<=[.!?…\]”\"] )|(?<=[.!?…\]])|{opening}){pattern}[.…»→> ]{{0,9}}$"
     return max(parts, key=len), re.compile(pattern, re.MULTILINE)
 
 

@@ -53,6 +53,9 @@ def unbracketed(text):
         "He met the President of Egypt [Abdel Fattah el-Sisi] there.",
         "Gales hit <Zorvaniz> hard, and the port of <Zorvaniz> closed.",
         'She said: "Nobody came."',
+        "They met at <Mar-a-Lago> and at <Gracie Mansion>, with [Inzamam-ul-Haq].",
+        "Then [Carlo D’Angelo] met [Lai Ching-te] and [Cilia Flores].",
+        "Sen. [Ada Okoro], R-Maine, left the {Senate} on Wednesday to watch the {Dallas Cowboys}.",
     ],
 )
 def test_english(text):
@@ -72,6 +75,7 @@ def test_english(text):
         ("es", "El presidente [Pedro Sánchez] visitó el {Banco de España}. Nadie habló."),
         ("fr", "Le président [Emmanuel Macron] a reçu la {Fédération des Pêcheurs}. Personne ne parle."),
         ("pt", "O presidente [Luiz Inácio Lula da Silva] ouviu a {Polícia Federal}. Ninguém falou."),
+        ("pl", "Wczoraj wicepremier [Piotr Zabłocki] odwiedził {Trybunał Konstytucyjny}."),
         ("sv", "Regeringen avgick. Det sade [Ulf Kristersson] till {SVT}."),
         ("ru", "Вчера премьер [Михаил Мишустин] посетил завод."),
     ],
@@ -119,6 +123,9 @@ def test_a_surname_means_whoever_was_last_named_in_full():
         ("key", ("fi", "Näin sanoi Noureddine Zerhouni."), ("fi", "Hän luki Noureddine Zerhounin kirjeen.")),
         ("key", ("fi", "Näin päätti EU."), ("fi", "Näin tehdään EU:ssa.")),
         ("key", ("en", 'They fought "al-Qaeda" then.'), ("en", "They fought Al-Qaeda then.")),
+        ("key", ("en", "Then Donald Tusk spoke."), ("pl", "Rozmawiał z Donaldem Tuskiem.")),
+        ("head", ("pl", "Wtedy Karol Nawrocki wygrał."), ("pl", "To weto Karola Nawrockiego.")),
+        ("key", ("ru", "Вчера Владимир Путин выступил."), ("ru", "Он говорил с Владимиром Путиным.")),
         ("head", ("en", "Then Assad spoke."), ("en", "Then Bashar al-Assad spoke.")),
         ("head", ("en", "Then O'Rourke spoke."), ("en", "Then Beto O'Rourke spoke.")),
         ("head", ("en", "Then Merkel spoke."), ("de", "Dann sprach Angela Merkel.")),

@@ -136,6 +136,8 @@ def _is_name(own: int, left: int, right: int) -> bool:
         return not own & m.CAPS_LINE
     if own & m.INITIAL and right & m.CAPITALISED and (right & m.GLUED or not own & m.STOP or left & m.NAME):
         return not (own & m.GLUED and left & m.APOSTROPHE)
+    if own & m.INITIAL and right & m.APOSTROPHE and right & m.GLUED and left & m.NAME and left & m.GIVEN:
+        return not own & m.GLUED  # "Carlo D'Angelo"
     if own & m.PLACE or (right & m.AMPERSAND and right & m.GLUED):
         return True
     if own & m.STOP:  # "Theresa May" and "Will Smith", but not "Will Merkel go?"

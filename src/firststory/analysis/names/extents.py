@@ -74,9 +74,11 @@ def _next_word(marks: Array, last: int, seen: int) -> int:
         if between & m.HYPHEN and beyond & m.DIGITS and not own & m.PLACE and not beyond & m.TIME:
             return at + 1
         if between & m.HYPHEN and beyond & m.LOWER_CASE:  # "Ban Ki-moon", but not "Obama-era"
+            if beyond & (m.ARTICLE | m.PARTICLE) and _opens_hyphenated_name(marks, at + 2):
+                return at + 3  # "Mar-a-Lago"
             family = marks[last - 1]
-            syllables = family & m.NAME and family & m.SURNAME and family & own & beyond & m.SYLLABLE
-            return at + 1 if syllables or beyond & m.LOWER_CASE_HEAD else 0
+            syllables = family & m.FAMILY_FIRST or (family & m.SURNAME and family & own & beyond & m.SYLLABLE)
+            return at + 1 if (family & m.NAME and syllables) or beyond & m.LOWER_CASE_HEAD else 0
         if between & m.APOSTROPHE and beyond & m.STOP:  # "St Mary's Hospital", but not "Apple's Tim Cook"
             owned = marks[at + 2]
             owns = own & m.ORDINARY and not own & (m.NAMED | m.ORGANISATION_WORD) and not owned & m.BREAK
@@ -106,6 +108,11 @@ def _next_word(marks: Array, last: int, seen: int) -> int:
 
 
 @step
+def _opens_hyphenated_name(marks: Array, at: int) -> bool:
+    return bool(marks[at] & m.HYPHEN and marks[at] & marks[at + 1] & m.GLUED and marks[at + 1] & m.CAPITALISED)
+
+
+@step
 def _past_small_words(marks: Array, last: int, seen: int) -> int:
     """As `_next_word`, for "Ursula von der Leyen", "Bashar al-Assad" and "Department of the Interior"."""
     own, small = marks[last], marks[last + 1]
@@ -116,7 +123,7 @@ def _past_small_words(marks: Array, last: int, seen: int) -> int:
         following = marks[at]
         if following & m.NAME and not following & m.BREAK:
             if links or not small & m.STOP:
-                return at
+                return 0 if following & m.NOT_NAME and not after(marks, at) & m.NAME else at  # "Senate on Monday"
             # "de" and "von" are also prepositions.
             surname = following & m.SURNAME and not following & (m.PLACE | m.KNOWN_PERSON)
             return at if own & m.GIVEN or (seen & m.GIVEN and surname) else 0

@@ -66,6 +66,10 @@ def classify(text: Text, lexicon: Lexicon, found: Array) -> None:
             left, right = before(marks, name["first"]), after(marks, name["stop"] - 1)
             if every & m.PLACE and not (places > 1 and head & m.GIVEN and not some & m.LEGAL_FORM):
                 kind, sure = _kind_of_place(words, some, left, right)
+            elif head & m.PARTY and marks[name["first"] + 1] & m.HYPHEN and left & (m.COMMA | m.OPENER) and words > 1:
+                kind, sure = NO_NAME if right & m.COMMA or tail & m.ABBREVIATED else OTHER_NAME, False  # "R-Maine"
+            elif words == 2 and marks[name["first"] + 1] & m.HYPHEN and _is_article(marks[name["first"] + 2]):
+                kind, sure = OTHER_NAME, True  # "Mar-a-Lago"
             elif words == 1 and _is_unlisted_place(marks, name["first"], right):
                 kind, sure = OTHER_NAME, True
             elif words == 1 and not some & m.LEGAL_FORM:
@@ -80,6 +84,11 @@ def classify(text: Text, lexicon: Lexicon, found: Array) -> None:
                 name["key"] = extended(name["opening"], ending)
         else:
             name["head"] = distinctive if distinctive == name["opening"] and name["kind"] == ORGANISATION else key
+
+
+@step
+def _is_article(own: int) -> bool:
+    return own & (m.ARTICLE | m.LOWER_CASE | m.PARTICLE) == m.ARTICLE | m.LOWER_CASE
 
 
 @step
@@ -161,6 +170,8 @@ def _kind_of_phrase(
     opens_with_place = head & m.DEMONYM or (head & m.PLACE and head & (m.INITIAL | m.INFLECTED))
     personal = head & (m.GIVEN | m.INITIAL) and words <= 4 and not opens_with_place
     surely_personal = personal and words == 2 and tail & m.SURNAME and not head & m.PLACE and not left & m.ARTICLE
+    if tail & m.ORGANISATION_WORD and tail & m.PLURAL:  # "Dallas Cowboys"
+        return ORGANISATION, True
     if not surely_personal:
         if tail & m.OTHER_LAST or (head & m.OTHER_FIRST and not tail & m.ORGANISATION_WORD):
             return OTHER_NAME, True
@@ -194,6 +205,8 @@ def _kind_of_phrase(
         return ORGANISATION, True  # "Minnesota Vikings"
     if plain and words <= 4 and not left & m.ARTICLE and not head & m.KNOWN_ORGANISATION:
         if known & m.KNOWN_PERSON or not some & m.ORDINARY or (tail & m.SURNAME and not head & m.ORDINARY):
+            return PERSON, False
+        if words == 2 and head & m.NAMED and tail & m.SURNAME and not tail & m.ORDINARY:  # "Cilia Flores"
             return PERSON, False
         if (left | right) & m.PERSON_CUE and not every & m.ORDINARY:
             return PERSON, False

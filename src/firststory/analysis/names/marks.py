@@ -37,6 +37,8 @@ NOT_NAME = 1 << 25
 BODY = 1 << 26
 LISTED = 1 << 27
 LOOKALIKE = 1 << 28
+PARTY = 1 << 60
+FAMILY_FIRST = 1 << 61
 
 # From the spelling.
 CAPITALISED = 1 << 29

@@ -40,9 +40,14 @@ LISTS = {
     "organisations": m.KNOWN_ORGANISATION | m.LISTED,
     "others": m.KNOWN_OTHER,
     "lookalikes": m.LOOKALIKE,
+    "parties": m.PARTY,
+    "family_names_first": m.FAMILY_FIRST,
 }
 # Foreign news uses English names too, so these English lists apply in every language.
-_UNIVERSAL = ("particles", "legal_forms", "generations", "organisation_words", "organisations", "others")
+_UNIVERSAL = (
+    *("particles", "legal_forms", "generations", "family_names_first"),
+    *("organisation_words", "organisations", "others"),
+)
 _ENDINGS = {"surname_endings": m.SURNAME, "plural_endings": m.PLURAL}
 _PUNCTUATION = (
     dict.fromkeys(":(–|•[", m.OPENER)
