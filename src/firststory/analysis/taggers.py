@@ -7,6 +7,7 @@ import numpy as np
 from firststory.analysis.names.tagger import NameTagger
 from firststory.analysis.own_tagger import PLACE, Tagger, run_tagger
 from firststory.analysis.places import Gazetteer
+from firststory.analysis.places.publishers import publishers_country
 from firststory.analysis.places.tagger import PlaceTagger
 from firststory.analysis.times.tagger import TimeTagger
 from firststory.analysis.tokens import UNDATED, Spans, Tokens
@@ -23,7 +24,8 @@ class Taggers:
     def spans(self, stories: Sequence[Story], tokens: Tokens) -> Spans:
         # The day in the story's own zone, since that is the day that its writer calls today.
         published = np.array([story.time.toordinal() if story.time else UNDATED for story in stories], np.int32)
-        times, publishers = self._times.tag(tokens, published), self._places.publishers(stories)
+        countries = list(map(publishers_country, stories))
+        times, publishers = self._times.tag(tokens, published, countries), self._places.publishers(countries)
         if self._own is None:
             # Places are resolved twice: first to help the name tagger, and again without those that were people.
             mentions = self._places.find(tokens)

@@ -68,6 +68,10 @@ def test_scenarios(words, expected, case, field):
         ("Ships left the North Sea for the Danube.", ["North Sea", "Danube"]),
         ("Floods in Setu\u0301bal and Lis\xadbon", ["Setúbal, Portugal", "Lisbon, Portugal"]),
         ("Rain in Saint Louis, Mo.", ["St. Louis, Missouri, United States", "Missouri, United States"]),
+        ("His daughter Victoria died in San Francisco.", ["San Francisco, California, United States"]),
+        ("He was taken to St Thomas' Hospital, then to St George's Chapel.", []),
+        ("A fire in St Thomas, Ontario", ["St. Thomas, Ontario, Canada", "Ontario, Canada"]),
+        ("Coups spread across the Sahel.", ["Sahel"]),
         ("Mr. Jackson lives on Lisbon Street.", []),
         ("George Washington did not miss. Ms. Mt. OK, I ran.", []),
         ("", []),
@@ -100,6 +104,37 @@ Filippiineillä=Philippines Uudellamaalla=Uusimaa Kreikan=Greece oululainen=Oulu
 @pytest.mark.parametrize(("form", "name"), [pair.split("=") for pair in FINNISH.split()])
 def test_finnish_inflections(form, name):
     assert [(words, place.name) for words, place, _ in tagged(f"Se oli {form} eilen.", language="fi")] == [(form, name)]
+
+
+INFLECTED = """
+pl w: Poznaniu=Poznań, Wrocławiu=Wrocław, Łodzi=Łódź, Gdyni=Gdynia, Katowicach=Katowice, Sosnowcu=Sosnowiec
+pl w: Zakopanem=Zakopane, Zielonej Górze=Zielona Góra, Nowym Jorku=New York City, Korei Północnej=North Korea
+cs v: Brně=Brno, Plzni=Pilsen, Českých Budějovicích=České Budějovice
+sk v: Košiciach=Košice, Banskej Bystrici=Banská Bystrica
+ru в: Нижнем Новгороде=Nizhniy Novgorod, Египте=Egypt
+uk у: Києві=Kyiv, Сумах=Sumy
+hr u: Rijeci=Rijeka, Njemačkoj=Germany
+sr у: Новом Саду=Novi Sad
+hu volt: Szegeden=Szeged
+lv bija: Latvijas=Latvia
+et oli: Narvas=Narva
+el της: Αθήνας=Athens
+he שריפה: בחיפה=Haifa
+ko 어제: 서울에서=Seoul
+"""
+
+
+@pytest.mark.parametrize("line", INFLECTED.strip().splitlines())
+def test_inflected_names(line):
+    opening, pairs = line.split(": ")
+    language, before = opening.split()
+    for form, name in (pair.split("=") for pair in pairs.split(", ")):
+        found = tagged(f"{before} {form}", language=language)
+        assert [(words, place.name) for words, place, _ in found] == [(form, name)]
+
+
+def test_an_acronym_is_no_inflected_name():
+    assert labels("Posłanka KO mówi o danych PIE", language="pl") == []
 
 
 @pytest.mark.parametrize(

@@ -22,11 +22,13 @@ def reader(code):
     return words, TimeTagger(words)
 
 
-def spans_of(texts, code="en", published=WEDNESDAY):
+def spans_of(texts, code="en", published=WEDNESDAY, country=""):
     """For each text, its expressions as (words, first day, last day)."""
     words, tagger = reader(code)
     tokens = words.split_fields([field for text in texts for field in ("", text)])
-    spans = tagger.tag(tokens, np.full(len(texts), published.toordinal() if published else UNDATED, np.int32))
+    spans = tagger.tag(
+        tokens, np.full(len(texts), published.toordinal() if published else UNDATED, np.int32), [country] * len(texts)
+    )
     found = [[] for _ in texts]
     for (first, stop, *days), field in zip(spans.tolist(), tokens.fields_of(spans["first"]), strict=True):
         quoted = texts[field // 2][tokens.records[first]["start"] : tokens.records[stop - 1]["end"]]
@@ -34,9 +36,9 @@ def spans_of(texts, code="en", published=WEDNESDAY):
     return found
 
 
-def days(text, code="en", published=WEDNESDAY):
+def days(text, code="en", published=WEDNESDAY, country=""):
     """Intervals written as "2025-04-07/04-13", and single days as "2025-04-16"."""
-    spans = spans_of([text], code, published)[0]
+    spans = spans_of([text], code, published, country)[0]
     return " ".join(str(first) if first == last else f"{first}/{last:%m-%d}" for _, first, last in spans)
 
 
@@ -73,7 +75,7 @@ en | the second half of last year | 2024-07-01/12-31
 en | Sept. 11, 2001 | 2001-09-11
 en | the 3rd of May 2020 | 2020-05-03
 en | 2020-02-29 | 2020-02-29
-en | 3/4/2020 and 25/12/2020 | 2020-03-04 2020-12-25
+en | 25/12/2020, 12/25/2020 and 4/4/2020 | 2020-12-25 2020-12-25 2020-04-04
 en | May 3-5 | 2025-05-03 2025-05-05
 en | May 3-5, 2020 | 2020-05-03 2020-05-05
 en | 3 to 5 May 2020 | 2020-05-03 2020-05-05
@@ -120,6 +122,24 @@ pt | no primeiro semestre do ano passado | 2024-01-01/06-30
 it | il 3 maggio 2020 | 2020-05-03
 ru | 3 мая 2020 года | 2020-05-03
 hu | 2020. május 3. | 2020-05-03
+hu | 2020. MÁJUS 3-ÁN | 2020-05-03
+hu | 2020. Jan. 3. | 2020-01-03
+hu | 2020. 05. 03. | 2020-05-03
+hu | 2020 májusában | 2020-05-01/05-31
+lv | 2020. GADA 3. MAIJĀ | 2020-05-03
+lv | 2020. Gada 14. Decembris | 2020-12-14
+th | เมื่อวันที่3พฤษภาคม2563 | 2020-05-03
+th | 3 พฤษภาคม พ.ศ. 2563 | 2020-05-03
+th | 3 มกราคม ค.ศ. 2020 | 2020-01-03
+th | วันที่ 3 พ.ค. 63 | 2020-05-03
+th | ๓ กุมภาพันธ์ ๒๕๖๓ | 2020-02-03
+th | 3/4/2563 | 2020-04-03
+th | ปี พ.ศ. 2563 | 2020-01-01/12-31
+he | ב-3 במאי 2020 | 2020-05-03
+he | 14 בדצמ׳ 2020 | 2020-12-14
+ur | 3 جنوری، 2020 | 2020-01-03
+kk | 2020 ж. 3 қаңтар | 2020-01-03
+sk | 3. 1. 2020 | 2020-01-03
 zh | 会议于2020年5月3日举行 | 2020-05-03
 ko | 2020년 5월 3일 | 2020-05-03
 xx | 2020-05-03 | 2020-05-03
@@ -138,6 +158,9 @@ en | February 30, 2020
 en | twenty-one years ago
 en | It was built in two years
 en | One year later, little has changed
+ja | 令和2年5月3日
+fa | ۱۴۰۲/۰۲/۱۳
+en | It shut on 3/4/2020 and opened two days later
 fi | Lähes 400 vuotta sitten
 de | rund 2000 Menschen
 es | Julio Iglesias canta en Santo Domingo
@@ -153,6 +176,28 @@ def test_expressions_become_days(code, text, expected):
 @pytest.mark.parametrize(("code", "text"), cases(NOT_DATES))
 def test_lookalikes_are_no_dates(code, text):
     assert days(text, code) == ""
+
+
+@pytest.mark.parametrize(
+    ("code", "country", "expected"),
+    [
+        ("en", "US", "2020-03-04"),
+        ("en", "GB", "2020-04-03"),
+        ("en", "IN", "2020-04-03"),
+        ("en", "BR", "2020-04-03"),
+        ("en", "CA", ""),
+        ("en", "JP", ""),
+        ("en", "", ""),
+        ("de", "US", "2020-04-03"),
+        ("es", "PA", "2020-03-04"),
+        ("sv", "", "2020-04-03"),
+        ("hu", "", ""),
+        ("xx", "", ""),
+    ],
+)
+@pytest.mark.parametrize("text", ["3/4/2020", "03-04-2020", "3.4.2020", "3/4/20"])
+def test_a_date_in_numbers_follows_the_publishers_country(text, code, country, expected):
+    assert days(text, code, country=country) == expected
 
 
 @pytest.mark.parametrize("case", [str, str.upper, str.title])

@@ -100,7 +100,12 @@ def weigh(places: Places, facts: Array, tokens: Tokens, nouns: bool, matches: Ar
             facts, records, first
         ):
             evidence += weights["name_before"]
-        if after["roles"] & lx.INSTITUTION:
+        if before["roles"] & lx.PERSON and not flags & DEMONYM:
+            evidence += weights["person_before"]
+        if head["roles"] & lx.SAINT and _names_building(facts, records, stop):
+            is_possessive = (after["roles"] | facts[records[stop - 2]["word"]]["roles"]) & lx.APOSTROPHE
+            evidence += weights["dedication"] if is_possessive else weights["likely_dedication"]
+        elif after["roles"] & lx.INSTITUTION:
             evidence += weights["institution"]
         elif after["roles"] & lx.SPEECH or before["roles"] & lx.SPEECH:
             evidence += weights["speech"]
@@ -202,6 +207,14 @@ def _follows_name(facts: Array, records: Array, first: int) -> bool:
         return bool(facts[records[first - 2]["word"]]["shape"] == UPPER and not records[first - 2]["flags"] & GLUED)
     is_ordinary = records[first - 1]["flags"] & OPENS_SENTENCE and before["commonness"] > 2.5
     return bool(before["shape"] == CAPITAL and not before["stop"] and not is_ordinary)
+
+
+@step
+def _names_building(facts: Array, records: Array, stop: int) -> bool:
+    """Whether a word such as "Hospital" follows, perhaps after a possessive ending."""
+    if facts[records[stop]["word"]]["roles"] & lx.APOSTROPHE:
+        stop += 1 + (records[stop + 1]["flags"] & GLUED != 0 and records[stop + 1]["word"] != 0)
+    return bool(facts[records[stop]["word"]]["roles"] & lx.BUILDING)
 
 
 @step

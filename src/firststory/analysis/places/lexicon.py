@@ -29,16 +29,18 @@ ROLES = (
     "articles",
     "addresses",
     "hazards",
+    "persons",
+    "saints",
+    "buildings",
 )
-INSIDE, TOWARDS, DIRECTION, TITLE, SPEECH, STREET, INSTITUTION, LINK, ARTICLE, ADDRESS, HAZARD = (
-    1 << bit for bit in range(len(ROLES))
-)
-COMMA, HYPHEN, DOT, APOSTROPHE, ENDS_DATELINE = (1 << bit for bit in range(len(ROLES), len(ROLES) + 5))
+_BITS = [1 << bit for bit in range(len(ROLES) + 5)]
+INSIDE, TOWARDS, DIRECTION, TITLE, SPEECH, STREET, INSTITUTION, LINK, ARTICLE, ADDRESS, HAZARD = _BITS[:11]
+PERSON, SAINT, BUILDING, COMMA, HYPHEN, DOT, APOSTROPHE, ENDS_DATELINE = _BITS[11:]
 
 PHRASE = np.dtype([("key", "u8"), ("entry", "i4"), ("flags", "i4")], align=True)
 """A name from the language's file. It means one entry of the NAME table or, with NOWHERE and FIXED, no place."""
-RULE = np.dtype([("key", "u8"), ("base", "u8"), ("flags", "i4")], align=True)
-"""The hashes of an ending and of what the name has in place of it."""
+RULE = np.dtype([("key", "u8"), ("base", "u8"), ("flags", "i4"), ("length", "i4")], align=True)
+"""The hashes of an ending and of what the name has in place of it, and the length of that."""
 
 _MARKS = {",": COMMA | LINK, "/": LINK | ENDS_DATELINE, "-": HYPHEN | ENDS_DATELINE, ".": DOT, "'": APOSTROPHE}
 _MARKS |= dict.fromkeys("–:(|", ENDS_DATELINE)
@@ -65,6 +67,8 @@ class Grammar:
         self.rules = np.array(sorted(set(self._rules())), RULE)
         self.stem_endings = np.array([] if self._data else list(map(hash_of, _STEM_ENDINGS)), np.uint64)
         """A language without a file has its stems tried with these."""
+        self.prefixes = frozenset(self._data.get("prefixes", "").split())
+        """Prepositions that are written as part of the next word."""
         self.lexicon = Lexicon(gazetteer.names, gazetteer.buckets, self._phrases(), self._costs())
 
     def home_bonuses(self) -> Array:
@@ -82,7 +86,7 @@ class Grammar:
         gains[homes] = np.log10(1 + _MANY_READERS / max(readers, 5e6))
         return gains
 
-    def _rules(self) -> Iterator[tuple[int, int, int]]:
+    def _rules(self) -> Iterator[tuple[int, int, int, int]]:
         for table in self._data.get("inflections", []):
             flags = INFLECTED | (DEMONYM if table.get("demonym") else 0)
             cases = [(ending, flags) for ending in table.get("endings", "").split()]
@@ -91,7 +95,7 @@ class Grammar:
                 rule = unaccent(change.replace(">", f"{ending}>"))
                 for vowel in "aeiouy" if "V" in rule else "a":
                     inflected, base = rule.replace("V", vowel).split(">")
-                    yield hash_of(inflected), hash_of(base), kind
+                    yield hash_of(inflected), hash_of(base), kind, len(base)
 
     def _phrases(self) -> Array:
         phrases: dict[int, tuple[int, int]] = {}

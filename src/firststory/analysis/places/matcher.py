@@ -2,9 +2,19 @@
 
 import numpy as np
 
-from firststory.analysis.places.lexicon import ABBREVIATED, APOSTROPHE, CODE, COMMA, DOT, FIXED, HYPHEN, Lexicon
+from firststory.analysis.places.lexicon import (
+    ABBREVIATED,
+    APOSTROPHE,
+    CODE,
+    COMMA,
+    DOT,
+    FIXED,
+    HYPHEN,
+    INFLECTED,
+    Lexicon,
+)
 from firststory.analysis.places.name_keys import BASE, DROPPED_BITS, hash_of
-from firststory.analysis.places.tables import ACRONYM, BUCKET_SHIFT, NOWHERE, OPENS, OWN
+from firststory.analysis.places.tables import ACRONYM, BUCKET_SHIFT, DEMONYM, NOWHERE, OPENS, OWN
 from firststory.analysis.tokens import (
     CAPITAL,
     CASELESS,
@@ -21,12 +31,13 @@ from firststory.analysis.tokens import (
 )
 from firststory.kernels.compiler import Array, int64, kernel, prefetch, step, unsigned
 
-FORMS = 7
+FORMS = 10
 FACT = np.dtype(
     [
-        ("roles", "u2"),
+        ("roles", "u4"),
         ("shape", "u1"),
         ("stop", "?"),
+        ("openers", "u2"),  # one bit for each of its forms that starts a longer name
         ("commonness", "f4"),  # from 0 for an unlisted word to 4 for one in every story
         ("entry", "i4"),  # what the word names by itself: `count` entries of the NAME table, from this one
         ("count", "i2"),
@@ -34,6 +45,7 @@ FACT = np.dtype(
         ("power", "u8"),  # BASE to the power of its length
         ("forms", "u8", FORMS),  # hashes: of the word, and of each name that it may be an inflection of
         ("form_flags", "i2", FORMS),
+        ("form_lengths", "u1", FORMS),
     ],
     align=True,
 )
@@ -81,6 +93,7 @@ def hash_words(letters: Array, bounds: Array, rules: Array, facts: Array) -> Non
             while rule < len(rules) and rules[rule]["key"] == ending and form < FORMS:
                 fact["forms"][form] = stem + power * rules[rule]["base"]
                 fact["form_flags"][form] = rules[rule]["flags"]
+                fact["form_lengths"][form] = cut - start + rules[rule]["length"]
                 rule, form = rule + 1, form + 1
 
 
@@ -90,6 +103,11 @@ def name_words(lexicon: Lexicon, facts: Array) -> None:
     for word in range(len(facts)):
         fact = facts[word]
         fact["entry"], fact["count"], fact["flags"] = _best_form(lexicon, np.uint64(0), np.uint64(1), fact)
+        fact["openers"] = fact["flags"] & OPENS != 0
+        for form in range(1, FORMS):
+            is_inflection = fact["form_lengths"][form] and not fact["form_flags"][form] & DEMONYM
+            if is_inflection and _look_up(lexicon, fact["forms"][form] >> _DROPPED)[2] & OPENS:
+                fact["openers"] |= 1 << form
 
 
 @kernel
@@ -118,8 +136,11 @@ def match(
             fact, longest = facts[tokens[at]["word"]], matches[found]
             longest["first"], longest["stop"] = at, at + 1
             longest["entry"], longest["count"], longest["flags"] = fact["entry"], fact["count"], fact["flags"]
-            if fact["flags"] & OPENS and fact["shape"] > PUNCTUATION:
-                _extend(lexicon, facts, tokens, int64(limits[index]), any_case, longest)
+            form = int64(0)
+            while fact["openers"] >> form and fact["shape"] > PUNCTUATION:
+                if fact["openers"] >> form & 1:
+                    _extend(lexicon, facts, tokens, int64(limits[index]), any_case, form, longest)
+                form += 1
             stop = longest["stop"]
             if longest["count"] and _is_spelled_right(facts, tokens, longest):
                 found += 1
@@ -136,9 +157,14 @@ def _bucket_of_pair(facts: Array, tokens: Array, starts: Array, index: int) -> i
 
 
 @step
-def _extend(lexicon: Lexicon, facts: Array, tokens: Array, limit: int, any_case: bool, longest: Array) -> None:
+def _extend(
+    lexicon: Lexicon, facts: Array, tokens: Array, limit: int, any_case: bool, form: int, longest: Array
+) -> None:
+    """Read on from one form of the first word, which may be inflected too: "w Nowym Jorku"."""
     previous = facts[tokens[longest["first"]]["word"]]
-    total, power = previous["forms"][0], previous["power"]
+    total, power = previous["forms"][form], _BASE if form else previous["power"]
+    for _ in range(1, previous["form_lengths"][form]):
+        power *= _BASE
     for at in range(longest["first"] + 1, min(limit, longest["first"] + _LONGEST_NAME)):
         fact, glued = facts[tokens[at]["word"]], tokens[at]["flags"] & GLUED
         if fact["shape"] == EDGE or tokens[at]["flags"] & OPENS_LINE:
@@ -154,7 +180,7 @@ def _extend(lexicon: Lexicon, facts: Array, tokens: Array, limit: int, any_case:
                 total, power = total + power * _SPACE, power * _BASE
             entry, count, flags = _best_form(lexicon, total, power, fact)
             ends_well = any_case or fact["shape"] != LOWER or not fact["stop"]
-            if (count or flags & FIXED) and ends_well:
+            if (count or flags & FIXED) and ends_well and at >= longest["stop"] and not (form and flags & DEMONYM):
                 longest["stop"], longest["entry"], longest["count"], longest["flags"] = at + 1, entry, count, flags
             if not flags & OPENS or (unspaced and at - longest["first"] >= _LONGEST_UNSPACED):
                 return
@@ -179,6 +205,8 @@ def _is_spelled_right(facts: Array, tokens: Array, found: Array) -> bool:
             return bool(follows or stop - first > 1 or head["commonness"] < 1.5)
         found["flags"] = flags | CODE
         return bool(head["shape"] == UPPER or (follows and not flags & CODE))
+    if flags & INFLECTED and head["shape"] == UPPER and tokens[stop - 1]["end"] - tokens[first]["start"] <= 4:
+        return False  # an acronym
     if flags & ACRONYM:
         return bool(head["shape"] == UPPER)
     return bool(stop - first > 1 or not (head["stop"] or head["shape"] == NUMBER))

@@ -1,6 +1,5 @@
 """Tokens -> places, in two steps, so that people's names can be taken out in between."""
 
-import re
 import threading
 from collections.abc import Sequence
 from itertools import repeat
@@ -15,22 +14,8 @@ from firststory.analysis.places.tables import DEMONYM, NOWHERE
 from firststory.analysis.places.weights import WEIGHTS
 from firststory.analysis.tokens import LOWER, PLACE_SPAN, Tokens
 from firststory.analysis.words import WordFacts, Words, weak_method
-from firststory.core.story import Story
 from firststory.kernels.compiler import Array, grown
 from firststory.kernels.keys import code_points, offsets
-
-_COUNTRY_DOMAIN = re.compile(r"(?:\w+://)?[\w.-]+\.([a-z]{2})(?:[:/?]|$)", re.IGNORECASE)
-_GENERIC_DOMAINS = frozenset(
-    ["AI", "AM", "CC", "CO", "FM", "GG", "IO", "LA", "LY", "ME", "NU", "SH", "TK", "TO", "TV", "WS"]
-)
-
-
-def publishers_country(story: Story) -> str:
-    """The ISO 3166 code of a country domain such as .nz, or nothing."""
-    domain = _COUNTRY_DOMAIN.match(story.url) or _COUNTRY_DOMAIN.match(story.source)
-    code = domain[1].upper() if domain else ""
-    return "GB" if code == "UK" else "" if code in _GENERIC_DOMAINS else code
-
 
 _RAREST = 1e-4
 """The share of stories below which a word counts as unknown."""
@@ -67,9 +52,9 @@ class PlaceTagger:
         matches["main"] = best["fame"] >= _WORLD_FAME
         return matches
 
-    def publishers(self, stories: Sequence[Story]) -> Array:
-        """The row of the country in which each story was published, or NOWHERE."""
-        return np.array([self._countries.get(publishers_country(story), NOWHERE) for story in stories], np.int32)
+    def publishers(self, countries: Sequence[str]) -> Array:
+        """The row of each story's publisher's country, or NOWHERE."""
+        return np.array(list(map(self._countries.get, countries, repeat(NOWHERE))), np.int32)
 
     def resolve(self, tokens: Tokens, mentions: Array, publishers: Array | None = None) -> Array:
         """Choose a place for each of these matches from `find`, and drop those that stay doubtful."""
@@ -118,17 +103,23 @@ class PlaceTagger:
         facts["shape"], facts["stop"] = rows["shape"], rows["stop"]
         facts["commonness"] = np.log10(1 + rows["background"] / _RAREST)
         facts["roles"] = list(map(self._grammar.roles.get, folded, repeat(0)))
-        self._hash(unaccent("\n".join(folded)).split("\n"), facts)
+        self._hash(bare := unaccent("\n".join(folded)).split("\n"), facts)
+        for length in set(map(len, prefixes := self._grammar.prefixes)):
+            # A word of two letters is too easily made of any other.
+            rests = [word[length:] if word[:length] in prefixes and len(word) > length + 2 else word for word in bare]
+            self._hash(rests, plain := np.zeros(len(facts), matcher.FACT))
+            facts["forms"][:, length], facts["form_flags"][:, length] = plain["forms"][:, 0], INFLECTED
+            facts["form_lengths"][:, length] = list(map(len, rests))
         if len(endings := self._grammar.stem_endings):
             stems = np.zeros(len(facts), matcher.FACT)
             self._hash(self._words.stems[new], stems)
-            facts["forms"][:, 1:] = stems["forms"][:, :1] + stems["power"][:, None] * endings
-            facts["form_flags"][:, 1:] = INFLECTED
+            facts["forms"][:, 1 : 1 + len(endings)] = stems["forms"][:, :1] + stems["power"][:, None] * endings
+            facts["form_flags"][:, 1 : 1 + len(endings)] = INFLECTED
         matcher.name_words(self._lexicon, facts)
 
     def _mark_starts(self, new: slice, starts: Array) -> None:
         facts = self._facts.current()[new]
-        is_named = (facts["count"] | facts["flags"]) != 0
+        is_named = (facts["count"] | facts["flags"] | facts["openers"]) != 0
         starts[:] = is_named & ((facts["shape"] > LOWER) | (facts["flags"] & DEMONYM != 0))
 
     def _hash(self, words: list[str], facts: Array) -> None:

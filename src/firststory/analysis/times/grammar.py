@@ -3,6 +3,7 @@
     (a|b|)   a, b or nothing             ~a   a, after any linking words ("of the")
     +a       a, with no space before     ,a   a, after a comma or linking words
     <a, >a   a stands before or after the expression, and is no part of it
+    .a       a, after any linking words and full stops, even if one seems to end a sentence ("2020. MÁJUS 3.")
 
 The longest match wins, and of equally long ones the first listed.
 """
@@ -33,12 +34,12 @@ NODE = np.dtype(
     align=True,
 )
 """The trie is laid out in preorder, so that a search needs no stack."""
-PLAIN, TOUCHING, BEHIND, AHEAD = range(4)
+PLAIN, TOUCHING, PAST_STOPS, BEHIND, AHEAD = range(5)
 DEEPEST = 16
 ANYTHING = -1
 
-_MODES = {"+": TOUCHING, "<": BEHIND, ">": AHEAD}
-_SKIPS = {"~": m.BITS["link"], ",": m.BITS["link"] | m.BITS["comma"]}
+_MODES = {"+": TOUCHING, ".": PAST_STOPS, "<": BEHIND, ">": AHEAD}
+_SKIPS = {"~": m.BITS["link"], ",": m.BITS["link"] | m.BITS["comma"], ".": m.BITS["link"] | m.BITS["dot"]}
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
 _OF_YEAR = "~year|~near_year|~this year_word|~year_word this_after|~year_word year"
@@ -57,6 +58,7 @@ _NOT_DATES = [
     "(blocker|count) +dash +count (unit|units) ago",
     "digits +dot +digits +slash +year",
 ]
+_OF_UNKNOWN_ERA = ["digits link month (day|)"]  # 令和2年5月3日
 _DATES = [
     "(part ~|)(near_day|near_year|idiom)",
     "near_day (,weekday|) (~time_of_day|)",
@@ -88,12 +90,14 @@ _DATES = [
     f"({_YEARS}|year_word) ~ordinal (dot|+dash|) fraction",
     f"idiom ({_OF_YEAR})",
     f"(weekday ,|this weekday ,|near_day ,|this |)(day_word |)day (dot|) ~month (this_after|{_OF_YEAR}|comma year|)",
-    "(weekday ,|)day (dot|+dash|) short_month (dot|+dash|) year",
+    "(weekday ,|)day (dot|+dash|) short_month (dot|+dash|comma|dot comma|) year",
     "day link short_month (dot|) (~year|)",
     "day_number +dash +month +dash +year",
     "(this |)day_word day_number (>stop|~this month_word)",
     "day_number ~this month_word",
     "year (+dash +month_number +dash|+slash +month_number +slash|+dot +month_number +dot) +day_number",
+]
+_NUMERIC = [
     "day_number +dot +month_number +dot +year",
     "day_number +dash +month_number +dash +year",
     "day_number +slash +month_number +slash (+year|+short_year)",
@@ -103,10 +107,14 @@ _BY_CUSTOM = {
         f"(weekday ,|this weekday ,|near_day ,|this |part |)month ~day (,year|{_OF_YEAR}|)",
         "short_month day ,year",
         "month_number +slash +day_number +slash (+year|+short_year)",
-        "month_number +dash +day_number +dash +year",
+        "month_number (+dash +day_number +dash|+dot +day_number +dot) +year",
     ],
     "day_after_comma": ["(this |)weekday comma day_number (>comma|>dot)"],
-    "year_first": ["year (dot|) ~month (~day|)", "year (dot|) link (dot month day|day dot month|day dot short_month)"],
+    "year_first": [
+        "year (.month|.month .day|.short_month .day|.day .month|.day .short_month)",
+        "year +dot .month_number +dot .day_number",
+    ],
+    "abbreviated_eras": ["day (month|short_month) (.year|.short_year)", "(month|year_word) .year"],
     "dotted": [
         "(weekday ,|)day_number +dot +month_number +dot (year|+short_year|)",
         "(weekday ,|)day_number +dot month_number +dot year",
@@ -144,6 +152,8 @@ def compiled(customs: frozenset[str]) -> tuple[Array, dict[int, int]]:
     kinds = [
         (m.TIME_OF_DAY, _TIMES_OF_DAY),
         (m.NO_DATE, _NOT_DATES),
+        (m.NO_DATE, _OF_UNKNOWN_ERA * ("year_first" in customs)),
+        (m.NUMERIC, _NUMERIC),
         (m.DATE, [pattern for custom in sorted(customs) for pattern in _BY_CUSTOM[custom]] + _DATES),
         (m.TIME_OF_DAY, ["<cue time_of_day"]),
         (m.IF_FUTURE, ["within count (unit|units)"]),
@@ -174,6 +184,6 @@ def _lay_out(branch: dict[str, Any], depth: int, nodes: list[Any]) -> None:
 
 @cache
 def _test(element: str) -> tuple[int, int, int, int]:
-    role, mode = element.lstrip("~,+<>"), _MODES.get(element[0], PLAIN)
-    slots = sum(1 << slot for slot in m.ROLES[role]) if mode in (PLAIN, TOUCHING) else 0
+    role, mode = element.lstrip("~,.+<>"), _MODES.get(element[0], PLAIN)
+    slots = sum(1 << slot for slot in m.ROLES[role]) if mode < BEHIND else 0
     return m.BITS[role], _SKIPS.get(element[0], 0), slots, mode

@@ -11,53 +11,20 @@ from firststory.analysis import tokens as t
 from firststory.analysis.characters import fold, unaccent
 from firststory.analysis.language import Language
 from firststory.analysis.times import roles as m
+from firststory.analysis.times.calendars import Calendar
 from firststory.analysis.times.grammar import spelled_out
 from firststory.analysis.words import Words
 from firststory.kernels.compiler import Array
-
-
-class Calendar:
-    def __init__(self, code: str) -> None:
-        self._tables = localedata.load(code)
-        long, short = (str(self._look_up("date_formats", length).pattern) for length in ("long", "short"))
-        order = re.sub("[^yMd]", "", re.sub("'.*?'", "", long))
-        customs = {
-            "month_first": order.find("M") < order.find("d"),
-            "year_first": order.startswith("y"),
-            "dotted": "d.M" in short,
-        }
-        self.customs = frozenset(custom for custom in customs if customs[custom])
-        self.links = fold(" ".join(re.findall(r"'\W*(\w+)\W*'", long))).split()
-        """The words inside a date, such as "de" in "3 de mayo"."""
-        counted = re.fullmatch(r"y(\w) ?M+(\w?) ?d(\w)", long)
-        self.counters = counted.groups() if counted else None
-        """The signs after the year, month and day, in dates such as 2027年1月2日."""
-
-    def names(self, table: str, width: str, number: int) -> list[str]:
-        """A month's or weekday's name alone, and its form in a date."""
-        return [fold(self._look_up(table, context, width)[number]) for context in ("stand-alone", "format")]
-
-    def _look_up(self, *keys: str) -> Any:
-        """Follow aliases without Babel's `Locale`, which stores what it resolves in tables that languages share."""
-        value: Any = self._tables
-        for key in keys:
-            value = value[key]
-            if isinstance(value, localedata.Alias):
-                value = self._look_up(*value.keys)
-            elif isinstance(value, tuple):
-                value = self._look_up(*value[0].keys) | value[1]
-        return value
-
 
 ENTRY = np.dtype([("roles", "i8"), ("child", "i4"), ("sibling", "i4"), ("word", "i4"), ("whole", "?")], align=True)
 """A word, or a phrase: its parent's words and then `word`. It is `whole` unless it only begins longer phrases."""
 STOP_WORD, OTHER_WORD, OTHER_NUMBER, PAST_VERB, FUTURE_VERB = range(5)
 """The entries of words that are not listed. The boundary is a STOP_WORD."""
 
-_TOKEN = re.compile(r"[^\W_][^\s.,'/()%°-]*|\S")
-_MARKS = {"comma": ",", "dot": ".", "slash": "/", "dash": "-–", "colon": ":", "bracket": "()", "to": "-–"}
+_TOKEN = re.compile(r"[^\W_][^\s.,'/()%°॰׳-]*|\S")
+_MARKS = {"comma": ",،", "dot": ".", "slash": "/", "dash": "-–", "colon": ":", "bracket": "()", "to": "-–"}
 _MARKS |= {"sign": "$€£¥#§©", "measure": "%€$£", "clause": ',;:"'}
-_YEARS, _LONE_YEARS = range(1000, 2101), range(1801, 2060)
+_FIRST_YEAR, _LAST_YEAR, _LONE_YEARS = 1000, 2100, range(1801, 2060)
 
 
 class Lexicon:
@@ -98,6 +65,8 @@ class Lexicon:
         entries[:] = list(map(self._entry_of, words.folded[new], rows["shape"].tolist(), rows["stop"].tolist()))
 
     def _entry_of(self, word: str, shape: int, stop: bool) -> int:
+        if shape == t.NUMBER and not word.isascii():
+            word = "".join(str(int(digit)) for digit in word)
         if entry := self._index.get(word):
             return self._doubtful.get((entry, shape), entry)
         if stop:
@@ -111,7 +80,6 @@ class Lexicon:
         for number in range(100):
             digits = dict.fromkeys([str(number), f"{number:02}"])
             self._add(digits, "digits count", {m.COUNT: number})
-            self._add([f"{number:02}"], "short_year", {m.YEAR: number + (2000 if number < 50 else 1900)})
             self._add(digits, "hour " * (number <= 24) + "minute" * (number < 60), {})
             if 1 <= number <= 31:
                 self._add(digits, "day day_number", {m.DAY: number})
@@ -120,7 +88,13 @@ class Lexicon:
                 )
             if 1 <= number <= 12:
                 self._add(digits, "month_number", {m.MONTH: number})
-        for year in _YEARS:
+        era = data.get("era_offset", 0)
+        # Two digits are of the language's own era, if it has one. Low ones may be of either, and are not read.
+        for year in range(2001, 2050) if era else range(1950, 2050):
+            self._add([f"{(year + era) % 100:02}"], "short_year", {m.YEAR: year})
+        for year in range(_LONE_YEARS.start, _LAST_YEAR + 1) if era else ():
+            self._add([str(year + era)], "year", {m.YEAR: year})
+        for year in range(data.get("first_year", _FIRST_YEAR), _LAST_YEAR + 1):
             alone = "" if year % 100 == 0 else "lone_year" if year in _LONE_YEARS else "old_year" * (year < 1800)
             self._add([str(year)], f"year {alone}", {m.YEAR: year})
         for number, forms in _numbered(data.get("ordinals", [])):
@@ -138,14 +112,18 @@ class Lexicon:
 
     def _add_calendar(self, calendar: Calendar) -> None:
         data, doubtful = self._data, set(_forms(self._data.get("doubtful_alone", "")))
+        prefixes = data.get("month_prefixes", "").split()
+        has_verbs = "past" in data.get("words", {})  # without them a lone month or weekday has no direction
         for month in range(1, 13):
             names = _inflected(calendar.names("months", "wide", month), data.get("month_endings", ""))
             names += _forms(data.get("months", [""] * 12)[month - 1])
+            names += [prefix + name for prefix in prefixes for name in names]
             self._add(names, "month", {m.MONTH: month})
-            self._add(set(names) - doubtful if data else [], "lone_month", {m.MONTH: month})
+            self._add(set(names) - doubtful if has_verbs else [], "lone_month", {m.MONTH: month})
             short = [name.rstrip(".") for name in calendar.names("months", "abbreviated", month)]
+            short += [prefix + name for prefix in prefixes for name in short]
             self._add([name for name in short if not name.isdecimal()], "short_month", {m.MONTH: month})
-        for weekday in range(7 if data else 0):  # "Sunday" is also "week" in several languages
+        for weekday in range(7 if has_verbs else 0):  # "Sunday" is also "week" in several languages
             names = _inflected(calendar.names("days", "wide", weekday), data.get("weekday_endings", ""))
             self._add(names, "weekday", {m.WEEKDAY: weekday + 1})
         for key, role, slot in [

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firststory.analysis.times import roles as m
-from firststory.analysis.times.grammar import ANYTHING, BEHIND, TOUCHING
+from firststory.analysis.times.grammar import ANYTHING, BEHIND, PAST_STOPS, TOUCHING
 from firststory.analysis.tokens import GLUED, OPENS_LINE, OPENS_SENTENCE, Tokens, prefetch_listed
 from firststory.kernels.compiler import Array, int64, kernel, step, unsigned
 
@@ -115,16 +115,18 @@ def _longest(
 ) -> bool:
     """Fill the frame from the best pattern that matches here, if any does."""
     index, best, path[0]["at"] = int64(0), int64(0), first
-    seen, entry, stop, roles = int64(-1), int64(0), int64(0), int64(0)
+    seen, entry, stop, roles, is_cut_off = int64(-1), int64(0), int64(0), int64(0), False
     while index < len(grammar.nodes):
         node = grammar.nodes[index]
         at, index, skipped = int64(path[node["depth"]]["at"]), int64(node["sibling"]), 0
         while True:
             if at != seen:  # siblings mostly ask about the same token
                 entry, stop = _phrase(records, entry_of, grammar.entries, at)
-                seen, roles = at, grammar.entries[entry]["roles"]
-                if at > first and _breaks(records, at) and not _follows_short_month(records, entry_of, grammar, at):
-                    roles = _STOP
+                seen, is_cut_off = at, at > first and _breaks(records, at)
+                is_cut_off = is_cut_off and not _follows_short_month(records, entry_of, grammar, at)
+            roles = grammar.entries[entry]["roles"]
+            if is_cut_off and (node["mode"] != PAST_STOPS or records[at]["flags"] & OPENS_LINE):
+                roles = _STOP
             if roles & node["role"] or not roles & node["skips"] or skipped == _MOST_LINKS:
                 break
             at, skipped = stop, skipped + 1

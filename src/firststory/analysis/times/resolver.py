@@ -22,6 +22,9 @@ def resolve(frames: Array, published: Array, spans: Array) -> int:
             prior_first = prior_last = quarter = 0
         end = frames[_end_of_list(frames, index + 1)]
         anchor, tense, kind = today, int64(frame[m.TENSE]), frame[m.KIND]
+        if kind == m.NO_DATE:  # a date that could not be read: nothing may be counted from it, or from an earlier one
+            first = prior_first = prior_last = prior_day = 0
+            continue
         if kind == m.TIME_OF_DAY:
             anchor = 0 if _leads_to(frame, after) else prior_day
             if anchor and not _same_sentence(before, frame) and _same_sentence(frame, after):

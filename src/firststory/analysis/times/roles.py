@@ -15,8 +15,10 @@ TO_LAST_DATE, TO_QUARTER = 1, 2
 """What an expression refers back to: the date before it, or the quarter that a report is about."""
 APART, AFTER_COMMA, LISTED, RANGE = range(4)
 """How an expression is joined to the one before it: not at all, by a comma, by "and", or by "to"."""
-DATE, NO_DATE, FRAGMENT, TIME_OF_DAY, IF_FUTURE = range(1, 6)
+DATE, NO_DATE, FRAGMENT, TIME_OF_DAY, IF_FUTURE, NUMERIC = range(1, 7)
 """Kinds of expression. A FRAGMENT, such as the 3 of "3 to 5 May", is a date only next to the range's other end."""
+UNKNOWN_ORDER, DAY_FIRST, MONTH_FIRST = range(3)
+"""How a story means a NUMERIC date such as 3/4/2020, whose frame has the first number as its day."""
 
 _RELATIVE = (UNIT, SHIFT, REFERS_BACK)
 ROLES: dict[str, tuple[int, ...]] = {
