@@ -11,7 +11,7 @@ from firststory.monitor import Monitor, upgrade
 from firststory.monitor.ingest import detectors
 from firststory.monitor.ingest.analyzer import BatchAnalyzer
 from firststory.monitor.ingest.reanalysis import Reanalysis
-from firststory.store import jobs, migrations, search
+from firststory.store import index_text, jobs, migrations, search
 from firststory.store.jobs import Job
 from firststory.store.migrations import Migration
 from firststory.store.options import Options
@@ -63,6 +63,14 @@ def test_a_store_is_used_while_its_stories_are_analysed_again(filled, monkeypatc
         upgrading._upgrader.join()
         assert (list(upgrading.all_stories())[:-1], upgrading.check()) == (before, [])
     assert "Another program is analysing" in caplog.text
+
+
+def test_the_index_is_rebuilt_when_a_library_stems_otherwise(filled, monkeypatch):
+    monkeypatch.setattr(index_text, "libraries", lambda: "a later stemmer")
+    monkeypatch.setattr(index_text, "is_stemmed", lambda code: False)
+    with Monitor(filled.path) as monitor:
+        assert (monitor.search(text="parakeeted"), monitor.check()) == ([], [])
+        assert monitor.search(text="parakeet OR parakeets")
 
 
 def test_a_program_that_was_running_does_not_write_to_a_newer_store(filled, monkeypatch):

@@ -71,6 +71,10 @@ def test_a_store_has_all_that_it_had(monitor, expected):
     assert monitor.digest().stories == len(expected["stories"]) + 1 - SAVED_AFTER
 
 
+def test_old_stories_are_searched_by_the_new_index(monitor):
+    assert monitor.search(text="glassworks closing") == monitor.search(text="GLASSWORK clos*") != []
+
+
 def test_a_store_goes_on_where_it_stopped(monitor, stories):
     assert monitor.ingest(stories).repeated == len(stories)
     assert monitor.post(stories[49])[0].outcome == "forgotten"

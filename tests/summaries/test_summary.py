@@ -95,3 +95,21 @@ def test_a_first_headline_that_says_little_gives_way_in_a_large_group():
         titles[0],
     ]
     assert summarize(stories).headline != titles[0]
+
+
+@pytest.mark.parametrize(
+    ("lang", "titles", "word"),
+    [
+        ("zh", ["四川发生强烈地震造成房屋倒塌", "救援队赶赴四川地震灾区", "四川发生强烈地震造成多人受伤"], "地震"),
+        (
+            "ja",
+            ["能登半島で強い地震が発生した", "地震で能登の道路が寸断された", "能登半島で強い地震、住民が避難"],
+            "地震",
+        ),
+        ("th", ["เกิดพายุรุนแรงในภาคใต้", "พายุทำให้บ้านเรือนเสียหาย", "ภาคใต้เตรียมรับมือพายุ"], "พายุ"),
+    ],
+)
+def test_keywords_are_words_in_scripts_without_spaces(lang, titles, word):
+    keywords = summarize([Story(title=title, lang=lang) for title in titles]).keywords
+    assert word in keywords
+    assert max(map(len, keywords)) <= 7

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,6 +29,7 @@ _UNSPACED_SCRIPTS = (
     "KHMER",
     "MYANMAR",
 )
+_FIRST_UNSPACED = "\u0e00"
 _INVISIBLE = re.compile("[\xad\u034f\u061c\u0640\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
 _LOOKALIKES = dict.fromkeys("‘’‚‛ʼ`", "'") | dict.fromkeys("“”„«»", '"') | {"‐": "-", "−": "-", "—": "–", "―": "–"}
@@ -45,6 +47,7 @@ def classify(characters: "Array") -> None:
         KINDS[points.start : points.stop] = [_kind(chr(point)) for point in points]
 
 
+@lru_cache(maxsize=1 << 14)
 def _kind(character: str) -> int:
     category = unicodedata.category(character)
     if character in _NEWLINES:
@@ -56,6 +59,39 @@ def _kind(character: str) -> int:
     if category[0] not in "LN" or character in _LOOKALIKES:
         return MARK
     return UNSPACED if unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS) else LETTER
+
+
+class _Spaced(dict[int, str]):
+    """For `str.translate`: whatever is no part of a word becomes a space."""
+
+    def __missing__(self, point: int) -> str:
+        self[point] = kept = chr(point) if _kind(chr(point)) >= LETTER else " "
+        return kept
+
+
+_SPACED = _Spaced()
+
+
+def split_words(text: str) -> list[str]:
+    """The words that the scanner finds, for a short text and without numba."""
+    return [word for run in text.translate(_SPACED).split() for word in segments(run) if is_word(word)]
+
+
+def segments(run: str) -> list[str]:
+    """A run of letters, cut into words by ICU's dictionaries if its script has no spaces."""
+    if not is_unspaced(run):
+        return [run]
+    from icu4py.breakers import WordBreaker
+
+    return list(WordBreaker(run, "en"))
+
+
+def is_unspaced(text: str) -> bool:
+    return max(text, default="") >= _FIRST_UNSPACED and any(_kind(character) == UNSPACED for character in text)
+
+
+def is_word(text: str) -> bool:
+    return any(map(str.isalnum, text))
 
 
 def fold(text: str) -> str:

@@ -74,6 +74,10 @@ class Language:
         except KeyError:  # Snowball does not know it, so its words stay whole
             self._stemmer = None
 
+    @property
+    def is_stemmed(self) -> bool:
+        return self._stemmer is not None and self._stemming
+
     def data(self, topic: str) -> dict[str, Any]:
         """The contents of `languages/<code>/<topic>.toml`, or nothing."""
         path = FOLDER / self.code / f"{topic}.toml"

@@ -1,37 +1,97 @@
-"""Spellings that a search takes as equal."""
+"""Text as the index holds it: each word without case and accents, and then each word's stem in the story's language.
+
+A row is deleted by indexing it again, so this may change only together with a migration that starts a REINDEX.
+"""
 
 import re
-import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 
-# These say what is indexed, and a row is deleted by indexing it again: change them only with a migration.
-_INVISIBLE = re.compile("[\0\xad\u200b-\u200f\u2060\ufeff\u0591-\u05c7\u064b-\u0652]")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ß": "ss", "ё": "е"}
-_LETTERS |= {letter.upper(): plain.upper() for letter, plain in _LETTERS.items() if letter not in "ßı"}
-_LETTER = re.compile(f"[{''.join(_LETTERS)}]")
-_SPECIAL = re.compile("[^\x01-\x7f‘’“”–—£€]")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+MOST_PIECES = 100_000
+"""A table of pieces is emptied when it passes this size."""
+_MARK = "·"
+"""The index reads it as a letter, and no word has it. So stems never meet words, or the stems of another language."""
+_SPACED = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
+# A dictionary cuts a few of these characters differently from a sentence of them, so they are searched as phrases.
+_HAN_OR_KANA = re.compile("[\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
 
 
-def plain(text: str) -> str:
-    """Text as it is indexed. Scripts without spaces are indexed by the character, and searched as phrases."""
-    if not _SPECIAL.search(text):
-        return text
-    text = _LETTER.sub(lambda found: _LETTERS[found[0]], unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)))
-    return _UNSPACED.sub(r" \g<0> ", text)
+class _Pieces(dict[str, str]):
+    """What each piece of text between ASCII's spaces and marks becomes. Pieces repeat, so each is analysed once."""
+
+    def __init__(self, code: str | None) -> None:
+        from firststory.analysis import characters
+        from firststory.analysis.language import language
+
+        self._characters = characters
+        self._stem: Callable[[list[str], list[str]], list[str]] | None = language(code).stem if code else None
+        self._lead = f"{_MARK}{code}{_MARK}" if code else ""
+
+    def __missing__(self, piece: str) -> str:
+        if len(self) > MOST_PIECES:
+            self.clear()
+        folded = words = [piece]
+        if not piece.isascii():
+            folded = self._characters.split_words(_HAN_OR_KANA.sub(r" \g<0> ", self._characters.fold(piece)))
+            words = list(map(self._characters.unaccent, folded))
+        self[piece] = tokens = " ".join(
+            [self._lead + word for word in (self._stem(folded, words) if self._stem else words)]
+        )
+        return tokens
+
+
+@lru_cache(maxsize=64)
+def _table(code: str | None) -> _Pieces:
+    return _Pieces(code)
+
+
+def _pieces(text: str) -> list[str]:
+    return text.encode(errors="replace").translate(_SPACED).decode().split()
+
+
+def words_of(text: str) -> list[str]:
+    """Without case and accents."""
+    return " ".join(map(_table(None).__getitem__, _pieces(text))).split()
+
+
+def stems_of(text: str, code: str) -> list[str]:
+    """Each marked with the language."""
+    return " ".join(map(_table(code).__getitem__, _pieces(text))).split()
+
+
+def unmarked(stem: str) -> str:
+    return stem.rpartition(_MARK)[2]
+
+
+def indexed(text: str, code: str) -> str:
+    pieces = _pieces(text)
+    words = " ".join(pieces if text.isascii() else map(_table(None).__getitem__, pieces))
+    return f"{words} {' '.join(map(_table(code).__getitem__, pieces))}" if is_stemmed(code) else words
+
+
+@lru_cache(maxsize=256)
+def is_stemmed(code: str) -> bool:
+    from firststory.analysis.language import language
+
+    return language(code).is_stemmed
+
+
+def libraries() -> str:
+    """The versions of those that decide what is indexed."""
+    import icu4py
+    import Stemmer
+
+    return f"PyStemmer {Stemmer.version()}, ICU {icu4py.icu_version}"
 
 
 def has_name(text: str, names: str) -> bool:
     """Whether any of these words, joined by "|", occurs other than all in small letters, as Shell and eBay do."""
-    return not all(map(str.islower, _any_word(names).findall(without_accents(text))))
+    sought = names.split("|")
+    return any(not word.islower() and not _bare(word).isdisjoint(sought) for word in set(text.split()))
 
 
-@lru_cache(256)
-def _any_word(words: str) -> re.Pattern[str]:
-    alternatives = dict.fromkeys(map(re.escape, without_accents(words).split("|")))
-    return re.compile(rf"\b(?:{'|'.join(alternatives)})\b", re.IGNORECASE)
-
-
-def without_accents(text: str) -> str:
-    return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", plain(text)))
+@lru_cache(maxsize=1 << 14)
+def _bare(spelled: str) -> frozenset[str]:
+    """The words of this that are not in small letters."""
+    parts = re.split(r"[-–—/'’]", spelled)
+    return frozenset(word for part in parts if not part.islower() for word in words_of(part))

@@ -86,7 +86,7 @@ def voices(db: Database, numbers: Sequence[int]) -> dict[int, int]:
 def add(db: Database, rows: Sequence[Row], storylines: dict[int, int]) -> None:
     """`storylines` has the storyline of each event that the rows name."""
     db.insert(f"INSERT INTO stories ({', '.join(Row._fields)})", rows)
-    search.add(db, [(row.number, row.time, row.title, row.text, row.facets) for row in rows])
+    search.add(db, [(row.number, row.time, row.title, row.text, row.facets, row.lang) for row in rows])
     db.insert("INSERT OR IGNORE INTO events (id, storyline)", list(storylines.items()))
     events.refresh(db, storylines)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from firststory.core.errors import NotFoundError
-from firststory.store import events, ingest, jobs, options, schema
+from firststory.store import events, ingest, jobs, options, schema, search
 from firststory.store.database import Database
 from firststory.store.jobs import Job
 from firststory.store.records import Location
@@ -53,7 +53,7 @@ def _store_paths(db: Database) -> None:
     events.refresh(db, events.all_ids(db))
 
 
-MIGRATIONS = [Migration(schema.FIRST), Migration(schema.SECOND, _to_second, (Job.REANALYZE,))]
+MIGRATIONS = [Migration(schema.FIRST), Migration(schema.SECOND, _to_second, (Job.REINDEX, Job.REANALYZE))]
 
 
 def open_store(path: Path, *, create: bool = True, wait: float | None = None) -> Database:
@@ -70,4 +70,5 @@ def open_store(path: Path, *, create: bool = True, wait: float | None = None) ->
             db.run(f"PRAGMA application_id = {schema.APPLICATION_ID}")
             db.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
     db.start_log()
+    search.note_libraries(db)
     return db

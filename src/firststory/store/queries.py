@@ -1,22 +1,14 @@
 """Searches as people type them, put into the index's own query language. No typed word is ever read as its syntax."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
-from string import ascii_lowercase
-
-from Stemmer import Stemmer
+from collections.abc import Iterable, Iterator, Sequence
 
 from firststory.core.errors import OptionError
-from firststory.store.index_text import plain, without_accents
+from firststory.store.index_text import is_stemmed, stems_of, words_of
 
 DEEPEST = 6
 _OPERATORS = ("AND", "OR", "NOT")
 _TOKEN = re.compile(r'(-?)(?:["“”]([^"“”]*)["“”]?(\*?)|([()]|[^\s()]+))')
-_INDEXED = re.compile(r"[^\W_]+|[^\w\s\0-\x7f]")
-_LAST_WORD = re.compile(r"(.*?)\b([a-z]{2,40})\*+", re.DOTALL)
-_STEMMED_ENDINGS = """al ally ance ancy ant ate ated ating ation ational ative ator able ability ed ement ence ency ent
-er ful ible ic ical ing ion ism ity ive ization ize ment ness ous""".split()  # noqa: SIM905
 
 
 def all_of(parts: Iterable[str]) -> str:
@@ -31,57 +23,37 @@ def any_facet(facets: Iterable[str]) -> str:
     return f"facets : ({' OR '.join(facets)})"
 
 
-def phrase(words: str, columns: str = "title text") -> str:
-    """The words in this order. A final * matches any ending."""
-    if not any(map(str.isalnum, words)):
+def phrase(words: str, languages: Sequence[str], columns: str = "title text") -> str:
+    """The words in this order, with any endings of these languages. A final * matches every longer word too."""
+    if not (spelled := words_of(words)):
         raise OptionError(f"{words!r} has no letter or digit to search for. Give a word.")
-    words = plain(words).replace('"', " ").rstrip()
-    if prefixed := _LAST_WORD.fullmatch(without_accents(words).lower()):
-        forms = [f'"{prefixed[1]}{form}"{star}' for form, star in _forms_beginning(prefixed[2])]
-    else:
-        forms = [f'"{words}"*' if words.endswith("*") else f'"{words}"']
+    forms = [f'"{" ".join(spelled)}"{"*" * words.rstrip().endswith("*")}']
+    forms += [f'"{" ".join(stems_of(words, code))}"' for code in languages if is_stemmed(code)]
     return f"{{{columns}}} : ({' OR '.join(forms)})"
 
 
-def _forms_beginning(prefix: str) -> Iterator[tuple[str, str]]:
-    """Words and prefixes that together find what begins with `prefix`, each with its star or none.
-
-    The index holds stems, and stems a prefix too. As they stand, "gas*" would find "game", and "immigra*" would miss
-    "immigration", whose stem is "immigr".
-    """
-    stem = Stemmer("porter").stemWord
-    if stem(prefix) == prefix:
-        yield prefix, "*"
-    else:
-        yield prefix, ""
-        yield from ((prefix + letter, "*") for letter in ascii_lowercase if stem(prefix + letter).startswith(prefix))
-    for ending in _STEMMED_ENDINGS:
-        completed = (prefix + ending[cut:] for cut in range(1, len(ending)) if prefix.endswith(ending[:cut]))
-        yield from ((word, "") for word in completed if prefix.startswith(stem(word)))
-
-
 def word_count(text: str) -> int:
-    """As the index splits it: at any punctuation, and by the character in scripts without spaces. Symbols count."""
-    return sum(unicodedata.category(word[0])[0] not in "PM" for word in _INDEXED.findall(plain(text)))
+    """As the index splits it: at any punctuation, and by the character in Chinese and Japanese."""
+    return len(words_of(text))
 
 
 def lookups(query: str) -> int:
     """How many words the index is asked for."""
-    return word_count(" ".join(query.split('"')[1::2]))
+    return len(" ".join(query.split('"')[1::2]).split())
 
 
 def typed_terms(text: str) -> list[str]:
     return [quoted or word for _, quoted, _, word in _TOKEN.findall(text) if word not in _OPERATORS]
 
 
-def typed(text: str) -> str:
+def typed(text: str, languages: Sequence[str]) -> str:
     """Words, "a phrase", this OR that, -without or NOT without, prefix*, and (groups)."""
-    if not (query := _group(iter(_TOKEN.findall(text)), 0)):
+    if not (query := _group(iter(_TOKEN.findall(text)), languages, 0)):
         raise OptionError(f"the search {text!r} has no word to look for. Give at least one.")
     return query
 
 
-def _group(tokens: Iterator[tuple[str, str, str, str]], depth: int) -> str:
+def _group(tokens: Iterator[tuple[str, str, str, str]], languages: Sequence[str], depth: int) -> str:
     """Up to the bracket that closes it. OR binds more tightly than AND, as in web searches."""
     if depth > DEEPEST:
         raise OptionError(f"the search has brackets more than {DEEPEST} deep. Simplify it.")
@@ -94,9 +66,9 @@ def _group(tokens: Iterator[tuple[str, str, str, str]], depth: int) -> str:
             operator = word
             continue
         if word == "(":
-            part = _group(tokens, depth + 1)
+            part = _group(tokens, languages, depth + 1)
         else:
-            part = phrase(quoted + star or word) if any(map(str.isalnum, quoted or word)) else ""
+            part = phrase(quoted + star or word, languages) if words_of(quoted or word) else ""
         if not part:
             continue
         if minus or operator == "NOT":

@@ -161,6 +161,10 @@ UPDATE stories SET pruned = 1 WHERE number IN (
     ) WHERE bare AND coalesce(time < oldest_text, true)
 ) AND mentions != '[[],[],[]]';
 
+DROP TABLE search;
+CREATE VIRTUAL TABLE search USING fts5 (title, text, facets, content='', columnsize=0, tokenize='ascii');
+INSERT INTO search (search, rank) VALUES ('automerge', 8);
+
 ALTER TABLE feeds ADD listing TEXT NOT NULL DEFAULT '';
 CREATE TABLE pauses (host TEXT PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL) WITHOUT ROWID;
 

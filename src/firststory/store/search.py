@@ -10,8 +10,10 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
+from firststory.core.story import Story
+from firststory.store import index_text, jobs
 from firststory.store.database import EACH, Database, as_json
-from firststory.store.index_text import plain
+from firststory.store.jobs import Job
 
 NUMBER = "(search.rowid & 4294967295)"
 EVERY = "e0"
@@ -42,7 +44,6 @@ class Selection:
 
 @lru_cache(1 << 16)
 def facet(kind: str, value: str | int) -> str:
-    # A facet ends in a digit, which the stemmer leaves alone.
     key = unicodedata.normalize("NFC", str(value)).strip().casefold()
     key = key.removeprefix("www.") if kind == "source" else key
     key = f"{kind} {key}" if _initial(kind) == "x" else key
@@ -59,8 +60,25 @@ def _initial(kind: str) -> str:
 
 
 def add(db: Database, stories: Iterable[Sequence[Any]]) -> None:
-    """Each story is its number, time, title, text and facets."""
-    db.insert("INSERT INTO search (rowid, title, text, facets)", _rows(stories))
+    """Each story is its number, time, title, text, facets and `lang`."""
+    rows, codes = _rows(stories)
+    db.insert("INSERT INTO search (rowid, title, text, facets)", rows)
+    if not codes.issubset(known := languages(db)):
+        db.set("languages", sorted(codes.union(known)))
+
+
+def languages(db: Database) -> list[str]:
+    """The codes of all that have been indexed. A search is stemmed in each."""
+    return list(db.setting("languages", []))
+
+
+def note_libraries(db: Database) -> None:
+    """Have the index rebuilt if other libraries made it, since their stems could be neither found nor deleted."""
+    if db.setting("indexed with") != index_text.libraries():
+        with db.writing():
+            if db.setting("indexed with") != index_text.libraries():  # another program may have been quicker
+                db.set("indexed with", index_text.libraries())
+                jobs.start(db, Job.REINDEX)
 
 
 def add_stored(db: Database, numbers: Sequence[int]) -> None:
@@ -69,7 +87,7 @@ def add_stored(db: Database, numbers: Sequence[int]) -> None:
 
 def remove(db: Database, numbers: Sequence[int]) -> None:
     """Call it before the stories change."""
-    rows = [("delete", *row) for row in _rows(_stored(db, numbers))]
+    rows = [("delete", *row) for row in _rows(_stored(db, numbers))[0]]
     db.insert("INSERT INTO search (search, rowid, title, text, facets)", rows)
 
 
@@ -106,12 +124,18 @@ def row_id(number: int, time: float) -> int:
 
 
 def _stored(db: Database, numbers: Sequence[int]) -> list[Any]:
-    return db.rows(f"SELECT number, time, title, text, facets FROM stories WHERE number IN {EACH}", as_json(numbers))
-
-
-def _rows(stories: Iterable[Sequence[Any]]) -> list[tuple[int, str, str, str]]:
-    # Out of order, the index would start a new segment for each row.
-    return sorted(
-        (row_id(number, time), plain(title), plain(text), f"{facets} {EVERY}")
-        for number, time, title, text, facets in stories
+    return db.rows(
+        f"SELECT number, time, title, text, facets, lang FROM stories WHERE number IN {EACH}", as_json(numbers)
     )
+
+
+def _rows(stories: Iterable[Sequence[Any]]) -> tuple[list[tuple[int, str, str, str]], set[str]]:
+    """The rows, and the codes of their languages."""
+    from firststory.analysis.language_id import code_of, language_of
+
+    rows, codes = [], set()
+    for number, time, title, text, facets, lang in stories:
+        codes.add(code := code_of(lang) or language_of(Story(title=title, text=text)))
+        fields = index_text.indexed(title, code), index_text.indexed(text, code)
+        rows.append((row_id(number, time), *fields, f"{facets} {EVERY}"))
+    return sorted(rows), codes  # out of order, the index would start a new segment for each row

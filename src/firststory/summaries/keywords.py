@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import log
 
+from firststory.analysis.characters import is_unspaced
 from firststory.analysis.language import language
 from firststory.summaries.passages import Passage
 
@@ -44,7 +45,8 @@ def keywords(passages: Sequence[Passage], weights: dict[str, float], count: int)
         if len(chosen) == count:
             break
         if any(map(str.isalpha, stem)) and not any(_same_root(stem, other) for other in shown):
-            places, length = _phrase_around(places, shown)
+            # Without spaces, a run of words would read as a clause.
+            places, length = (places, 1) if is_unspaced(stem) else _phrase_around(places, shown)
             shown.update(places[0][0].stems[places[0][1] : places[0][1] + length])
             chosen.append(_spelling(places, length))
     return tuple(chosen)
@@ -63,8 +65,9 @@ def _phrase_around(places: list[tuple[Passage, int]], shown: set[str]) -> tuple[
         neighbours: dict[tuple[int, str], list[tuple[Passage, int]]] = {}
         for passage, start in places:
             for at in (start - 1, start + length):
-                if 0 <= at < len(passage.stems) and passage.stems[at] and passage.stems[at] not in shown:
-                    neighbours.setdefault((at - start, passage.stems[at]), []).append((passage, min(at, start)))
+                stem = passage.stems[at] if 0 <= at < len(passage.stems) else ""
+                if stem and stem not in shown and not is_unspaced(stem):
+                    neighbours.setdefault((at - start, stem), []).append((passage, min(at, start)))
         # Reprints of one sentence would make a phrase of any run of its words.
         best = max(neighbours.values(), key=len, default=[])
         if len(best) < needed or len({passage.text for passage, _ in best}) < 2:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import repeat
+from itertools import chain, repeat
 from typing import NamedTuple
 
-from firststory.analysis.characters import fold, unaccent
+from firststory.analysis.characters import fold, segments, unaccent
 from firststory.analysis.language import language
 from firststory.analysis.templates import without_templates
 from firststory.core.story import Story
@@ -39,7 +39,8 @@ def passages(story: Story, code: str) -> list[Passage]:
 
 @lru_cache(maxsize=1 << 12)  # a story is summarised with its storyline, its event and its sub-event
 def passage(text: str, code: str, is_title: bool = False) -> Passage:
-    words = list(map(_word, _PIECE.findall(text), repeat(code)))
+    pieces = _PIECE.findall(text)
+    words = list(map(_word, pieces if text.isascii() else chain.from_iterable(map(segments, pieces)), repeat(code)))
     return Passage(" ".join(text.split()), [word for word, _ in words], [stem for _, stem in words], is_title)
 
 

@@ -6,11 +6,15 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 
+from firststory.analysis.characters import split_words
+from firststory.store.index_text import is_stemmed, stems_of, unmarked
 from firststory.store.records import StoredStory
 from firststory.summaries.passages import sentences
 
 SHOWN_CHARACTERS = 100_000
 _MOST_WORDS, _BEFORE_A_MATCH = 20, 100
+_LONGEST_WHOLE = 3
+"""A word of up to this many letters is marked only where it stands alone. A longer one is marked with its ending."""
 _FIRST_UNSPACED = "\u0e00"
 """From Thai on, most scripts put no space between words or before their endings."""
 
@@ -26,9 +30,12 @@ def paragraphs(story: StoredStory) -> list[list[tuple[int, str]]]:
     return [paragraph for paragraph in found if paragraph]
 
 
-def sought_words(*queries: str | None) -> tuple[str, ...]:
+def sought_words(*queries: str | None, languages: Sequence[str] = ("en",)) -> tuple[str, ...]:
+    """The words of a search, and their stems in these languages."""
     wanted = re.sub(r'(?<!\S)((-|NOT )("[^"]*"|\([^)]*\)|\S+)|OR|AND)(?!\S)', " ", " ".join(filter(None, queries)))
-    return tuple(re.findall(r"\w+", wanted)[:_MOST_WORDS])
+    words = split_words(wanted)[:_MOST_WORDS]
+    stems = (unmarked(stem) for code in filter(is_stemmed, languages) for stem in stems_of(" ".join(words), code))
+    return tuple(dict.fromkeys([*words, *(stem for stem in stems if len(stem) > _LONGEST_WHOLE)]))
 
 
 def has_any(text: str, words: Sequence[str]) -> bool:
@@ -57,10 +64,9 @@ def _pattern(words: tuple[str, ...], exact: bool) -> re.Pattern[str]:
     def one(word: str) -> str:
         if word[0] >= _FIRST_UNSPACED:
             return re.escape(word)
-        if exact or len(word) <= 3:
+        if exact or len(word) <= _LONGEST_WHOLE:
             return rf"(?<!\w){re.escape(word)}(?!\w)"
-        stem = re.sub("(?<=....)(es|s|ed|ing)$", "", word)
-        return rf"(?<!\w){re.escape(stem)}\w*"
+        return rf"(?<!\w){re.escape(word)}\w*"
 
     longest_first = sorted(words if exact else map(_bare, words), key=len, reverse=True)
     return re.compile("|".join(map(one, longest_first)), re.NOFLAG if exact else re.IGNORECASE)

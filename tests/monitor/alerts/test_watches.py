@@ -86,7 +86,7 @@ def test_subjects_and_names_match_what_a_reader_would(monitor):
     )
     assert "mentions steelmaker, blast furnace" in monitor.alerts(watch=metal.id)[-1].reason
     assert subjects.expand("Origami contests, or kites") == [[["origami"], ["contests"]], [["kites"]]]
-    assert all(queries.phrase(word) for words in subjects._thesaurus()["subjects"].values() for word in words)
+    assert all(queries.phrase(word, ()) for words in subjects._thesaurus()["subjects"].values() for word in words)
 
 
 @pytest.mark.parametrize("sources", [1, 3])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from firststory.core.errors import OptionError
 from firststory.monitor.queries import filters
 from firststory.store import queries
-from firststory.store.index_text import plain
+from firststory.store.index_text import indexed
 
 TOO_LARGE = {
     "phrase": {"text": f'"{"the " * 5000}"'},
@@ -17,14 +17,12 @@ TOO_LARGE = {
     "hyphens": {"text": "the-" * 201},
     "underscores": {"name": "the_" * 201},
     "Chinese": {"text": "中国" * 101},
-    "Thai": {"name": "กา" * 101},
+    "Thai": {"name": "ข่าว" * 201},
     "ligatures": {"text": "\ufdfa " * 60},
-    "emoji": {"text": f'"storm {"🤖 " * 200}"'},
     "name": {"name": "The " * 201},
     "names": {"name": " OR ".join(["The " * 50] * 5)},
     "subject": {"subject": "中国" * 101},
     "subjects": {"subject": ",".join(f"metal {number}" for number in range(50))},
-    "a phrase for each form of a prefix": {"text": f'"{"the " * 100}gas*"'},
     "one word": {"text": "a" * 1_000_000},
     "place": {"place": "a" * 1_000_000},
 }
@@ -58,9 +56,9 @@ def test_a_watch_that_was_stored_under_a_looser_limit_still_alerts(monitor, monk
 
 
 @given(st.text(st.characters(categories=["L", "N", "P", "S", "Z", "Co"]), max_size=30))
-def test_no_fewer_words_are_counted_than_the_index_finds(text):
+def test_words_are_counted_as_the_index_finds_them(text):
     with closing(sqlite3.connect(":memory:")) as db:
-        db.execute("CREATE VIRTUAL TABLE search USING fts5 (text, tokenize='porter unicode61 remove_diacritics 2')")
+        db.execute("CREATE VIRTUAL TABLE search USING fts5 (text, tokenize='ascii')")
         db.execute("CREATE VIRTUAL TABLE words USING fts5vocab (search, instance)")
-        db.execute("INSERT INTO search VALUES (?)", [plain(text)])
-        assert queries.word_count(text) >= db.execute("SELECT count(*) FROM words").fetchone()[0]
+        db.execute("INSERT INTO search VALUES (?)", [indexed(text, "th")])
+        assert queries.word_count(text) == db.execute("SELECT count(*) FROM words").fetchone()[0]

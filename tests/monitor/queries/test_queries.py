@@ -56,6 +56,43 @@ def test_search_folds_spellings_and_reads_unspaced_scripts(monitor):
     assert found == [[1], [2], [], [3]]
 
 
+@pytest.mark.parametrize(
+    ("lang", "query", "found", "missed"),
+    [
+        ("fi", "varasto", "Varaston katto romahti", "Varas jäi kiinni"),
+        ("fi", '"kaupungin varasto"', "Kaupungin varastossa paloi", "Varasto kaupungin laidalla paloi"),
+        ("fi", "varastos*", "Tulipalo varastossa", "Varaston katto romahti"),
+        ("de", "Haus", "Zwei Häuser brennen", "Der Haushalt steht"),
+        ("de-AT", "hauser", "Zwei Häuser brennen", "Der Haushalt steht"),
+        ("el", "ΑΘΗΝΑ", "Σεισμός στην Αθήνα", "Σεισμός στην Πάτρα"),
+        ("hi", "काम", "सड़क का काम शुरू", "दाम कम हुए"),
+        ("th", "ข่าว", "อ่านข่าววันนี้", "ราคาข้าวขาววันนี้"),
+        ("th", "มา", "เขามาที่นี่", "คนขับเมาแล้วขับ"),
+        ("pl", "podatek OR ustawa", "Sejm przyjął ustawę", "Sejm wybrał marszałka"),
+        ("pt", '"eleicao presidencial"', "Data da eleição presidencial", "Eleição municipal"),
+        ("ru", "пожар", "Причина пожара неизвестна", "Пожалуйста, ждите"),
+        ("en", "news", "Good news for farmers", "New rules for farmers"),
+        ("en", '"interest rate"', "Interest rates rise", "Rate of interest rises"),
+        ("und", "varasto", "Varaston katto romahti yöllä, eikä kukaan loukkaantunut", "Varas jäi kiinni yöllä"),
+    ],
+)
+def test_search_reads_each_story_in_its_language(monitor, lang, query, found, missed):
+    monitor.ingest([{"title": title, "lang": lang} for title in (found, missed)])
+    assert ids(monitor.search(text=query)) == [1]
+    monitor.forget(1)
+    assert (monitor.search(text=query), monitor.check()) == ([], [])
+
+
+def test_the_endings_of_one_language_are_not_cut_in_another(monitor):
+    monitor.ingest([{"title": "A new bridge", "lang": "en"}, {"title": "Die Brücke ist neu", "lang": "de"}])
+    assert (monitor.search(text="newer"), ids(monitor.search(text="Brücken"))) == ([], [2])
+
+
+def test_a_watch_matches_in_a_language_that_arrives_later(monitor):
+    monitor.watches.add(text="varasto")
+    assert len(monitor.ingest([{"title": "Varaston katto romahti", "lang": "fi"}], alerts=True).alerts) == 1
+
+
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
 @given(
     st.sampled_from(["text", "name", "subject", "source", "tag", "place", "since"]), st.text('"*-():^ aOR1\0é\ud800́½_')

@@ -1,7 +1,7 @@
 """Filters as a person gives them, turned into the store's selections."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
@@ -12,6 +12,7 @@ from firststory.monitor.ingest.calendar import DAY
 from firststory.monitor.queries.subjects import subject_query
 from firststory.store import feeds, queries, search
 from firststory.store.database import Database
+from firststory.store.index_text import words_of
 from firststory.store.records import moment, seconds_of
 from firststory.store.search import Selection
 
@@ -26,7 +27,7 @@ WORDINGS = {"place": "in", "name": "naming", "subject": "about", "text": "matchi
 """The filters on what a story says and where it is from, and the word that introduces each."""
 MOST_WORDS, LONGEST_FILTER = 200, 10_000
 MOST_LOOKUPS = 2000
-"""A prefix or a subject stands for many words, and each costs a pass over its part of the index."""
+"""A subject stands for many words, and each costs a pass over its part of the index."""
 
 _UNITS = {"s": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600, "d": 86400, "day": 86400}
 _UNITS |= {"w": 604_800, "week": 604_800, "month": 30 * 86400, "y": 365 * 86400, "year": 365 * 86400}
@@ -68,13 +69,13 @@ def select(db: Database, filters: Filters, now: float) -> Selection:
         [search.facet("source", source) for source in sources],
         [search.facet("tag", tag) for tag in tags] + tagged,
     )
-    parts = [_word_query(given), *(queries.any_facet(some) for some in facets if some)]
+    parts = [_word_query(given, search.languages(db)), *(queries.any_facet(some) for some in facets if some)]
     since, until = filters.get("since"), filters.get("until")
     start = seconds(since, now) if since else Selection().since
     end = seconds(until, now, end=True) if until else Selection().until
     if start > end:
         raise OptionError(f"the period would end ({until}) before it starts ({since}). Swap the two.")
-    last_words = tuple(word for name in names for word in re.findall(r"\w+", name)[-1:])
+    last_words = tuple(word for name in names for word in words_of(name)[-1:])
     capitalised = last_words if any(map(str.isalpha, names)) and all(map(str.isalpha, last_words)) else ()
     return Selection(queries.all_of(parts), start, end, capitalised, filters.get("watch"))
 
@@ -86,27 +87,25 @@ def check_size(filters: Mapping[str, object]) -> None:
         if queries.word_count(" ".join(terms(given.get(name, "")[:LONGEST_FILTER]))) > MOST_WORDS:
             raise OptionError(
                 f"the {name} filter has too many words. Give at most {MOST_WORDS}. "
-                "In a script without spaces, each character is a word."
+                "In Chinese and Japanese, each character is a word."
             )
     for name, value in given.items():
         if len(value) > LONGEST_FILTER:
             raise OptionError(f"the {name} filter has {len(value):,} characters. Give at most {LONGEST_FILTER:,}.")
-    if (count := queries.lookups(_word_query(given))) > MOST_LOOKUPS:
-        raise OptionError(
-            f"the filters' prefixes and subjects stand for {count:,} words. Give fewer: at most {MOST_LOOKUPS:,}."
-        )
+    if (count := queries.lookups(_word_query(given, ()))) > MOST_LOOKUPS:
+        raise OptionError(f"the filters stand for {count:,} words. Give fewer: at most {MOST_LOOKUPS:,}.")
 
 
 def _texts(filters: Mapping[str, object]) -> dict[str, str]:
     return {name: value.strip() for name, value in filters.items() if isinstance(value, str) and value.strip()}
 
 
-def _word_query(given: Mapping[str, str]) -> str:
-    parts = [queries.any_of(map(queries.phrase, alternatives(given.get("name"))))]
+def _word_query(given: Mapping[str, str], languages: Sequence[str]) -> str:
+    parts = [queries.any_of(queries.phrase(name, languages) for name in alternatives(given.get("name")))]
     if "text" in given:
-        parts.append(queries.typed(given["text"]))
+        parts.append(queries.typed(given["text"], languages))
     if "subject" in given:
-        parts.append(subject_query(given["subject"]))
+        parts.append(subject_query(given["subject"], languages))
     return queries.all_of(parts)
 
 

@@ -2,13 +2,14 @@
 
 import re
 import tomllib
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from firststory.core.errors import OptionError
 from firststory.store import queries
-from firststory.store.index_text import plain
+from firststory.store.index_text import words_of
 
 
 @cache
@@ -47,29 +48,30 @@ def explained(subject: str) -> str:
     return "; or ".join(" with ".join(map(", ".join, concepts)) for concepts in expand(subject))
 
 
-def subject_query(subject: str) -> str:
-    return queries.any_of(queries.all_of(map(_concept_query, concepts)) for concepts in expand(subject))
+def subject_query(subject: str, languages: Sequence[str]) -> str:
+    return queries.any_of(
+        queries.all_of(_concept_query(one, languages) for one in concepts) for concepts in expand(subject)
+    )
 
 
-def _concept_query(words: list[str]) -> str:
+def _concept_query(words: list[str], languages: Sequence[str]) -> str:
     """A weak word, which often turns up in passing, counts only in a title or beside a second weak word."""
     weak = [word for word in words if word in _thesaurus()["weak"] and len(words) > 1]
+    phrase = partial(queries.phrase, languages=languages)
     pairs = (
-        queries.all_of([queries.phrase(word), queries.any_of(map(queries.phrase, weak[:at]))])
-        for at, word in enumerate(weak)
-        if at
+        queries.all_of([phrase(word), queries.any_of(map(phrase, weak[:at]))]) for at, word in enumerate(weak) if at
     )
-    alone = (queries.phrase(word, "title" if word in weak else "title text") for word in words)
+    alone = (phrase(word, columns="title" if word in weak else "title text") for word in words)
     return queries.any_of([*alone, *pairs])
 
 
 def words_in(subject: str, text: str) -> list[str]:
     """The subject's words as a text has them, to tell a reader why it matched."""
-    words = {plain(word).rstrip("*") for concepts in expand(subject) for words in concepts for word in words}
+    words = {" ".join(words_of(word)) for concepts in expand(subject) for words in concepts for word in words}
     stems = sorted(
         (re.escape(re.sub("(?<=....)(s|e|y|ing)$", "", word)).replace(r"\ ", r"\W+") for word in words),
         key=len,
         reverse=True,
     )
-    found = re.findall(rf"\b(?:{'|'.join(stems)})\w{{0,40}}", plain(text), re.IGNORECASE)
+    found = re.findall(rf"\b(?:{'|'.join(stems)})\w{{0,40}}", " ".join(words_of(text)), re.IGNORECASE)
     return list(dict.fromkeys(map(str.lower, found)))[:5]

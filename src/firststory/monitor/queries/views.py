@@ -13,7 +13,7 @@ from firststory.monitor.queries import changes
 from firststory.monitor.queries.cards import Card, cards_of, titled
 from firststory.monitor.queries.event_view import EventView
 from firststory.monitor.queries.filters import Filters
-from firststory.store import events, periods, queries, stories
+from firststory.store import events, periods, queries, search, stories
 from firststory.store.database import Database
 from firststory.store.records import Event, Plain, StoredStory, moment, seconds_of
 from firststory.store.search import Selection
@@ -88,6 +88,10 @@ class Views:
             return True
         return False
 
+    def languages(self) -> list[str]:
+        """The codes of those that the store's stories are in."""
+        return search.languages(self._db)
+
     def latest(self) -> datetime:
         return moment(changes.latest_time(self._db, self._clock()))
 
@@ -114,7 +118,8 @@ class Views:
             since, until = seconds_of(event.first) - 7 * DAY, seconds_of(event.last) + 7 * DAY
             shared: Counter[int] = Counter(dict.fromkeys(events.of_storyline(db, event.storyline, 200), 2))
             for keyword in view.summary.keywords:
-                shared.update(events.find(db, Selection(queries.phrase(keyword), since, until), "sources", 200)[0])
+                having = Selection(queries.phrase(keyword, self.languages()), since, until)
+                shared.update(events.find(db, having, "sources", 200)[0])
             del shared[event.id]
             ids = [other for other, count in shared.most_common(limit) if 2 * count > max(shared.values())]
         return self.titled(events.get(db, [other for other in dict.fromkeys(ids) if other != event.id])[:limit])

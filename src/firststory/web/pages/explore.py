@@ -47,7 +47,7 @@ def explore_page(
 
 
 def _listed(monitor: Monitor, filters: Filters, level: Level, order: Order, offset: int) -> dict[str, Any]:
-    words = highlights.sought_words(filters.get("text"), filters.get("name"))
+    words = highlights.sought_words(filters.get("text"), filters.get("name"), languages=monitor.views.languages())
     if level == "storylines":
         storylines = monitor.storylines(order=order, limit=PAGE, offset=offset, **filters)
         leading = monitor.views.leading_events([storyline.id for storyline in storylines], 4)
