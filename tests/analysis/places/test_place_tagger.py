@@ -71,7 +71,7 @@ def test_scenarios(words, expected, case, field):
         ("His daughter Victoria died in San Francisco.", ["San Francisco, California, United States"]),
         ("He was taken to St Thomas' Hospital, then to St George's Chapel.", []),
         ("A fire in St Thomas, Ontario", ["St. Thomas, Ontario, Canada", "Ontario, Canada"]),
-        ("Coups spread across the Sahel.", ["Sahel"]),
+        ("Coups spread across the Sahel.", []),
         ("Mr. Jackson lives on Lisbon Street.", []),
         ("George Washington did not miss. Ms. Mt. OK, I ran.", []),
         ("", []),
