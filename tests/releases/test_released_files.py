@@ -75,6 +75,11 @@ def test_old_stories_are_searched_by_the_new_index(monitor):
     assert monitor.search(text="glassworks closing") == monitor.search(text="GLASSWORK clos*") != []
 
 
+def test_old_stories_get_their_entities(monitor):
+    assert monitor.entity("Mwakesi").name == "Juma Mwakesi"
+    assert monitor.search(name="Mr Juma Mwakessi") == monitor.search(name="Mwakesi") != []
+
+
 def test_a_store_goes_on_where_it_stopped(monitor, stories):
     assert monitor.ingest(stories).repeated == len(stories)
     assert monitor.post(stories[49])[0].outcome == "forgotten"

@@ -32,7 +32,18 @@ def test_every_link_leads_to_a_page(start, root):
             if len(seen := kinds.setdefault(kind, set())) < 3 and (path, query) not in seen:
                 seen.add((path, query))
                 pending.append(f"{path}?{query}")
-    assert {"/events/", "/stories/", "/storylines/", "/explore", "/watches/", "/docs"} <= {kind[0] for kind in kinds}
+    assert {"/events/", "/stories/", "/storylines/", "/entity", "/explore", "/watches/", "/docs"} <= {
+        kind[0] for kind in kinds
+    }
+
+
+def test_a_person_has_a_page_under_any_form_of_the_name(client):
+    page = client.get("/entity", params={"name": "mwakesi"})
+    assert (texts(page, "h1"), texts(page, ".opening .kicker")) == (["Juma Mwakesi"], ["Person"])
+    entity = client.get("/api/entity", params={"name": "mwakesi"}).json()
+    assert len(texts(page, ".timeline .headline")) == len(entity["events"]) > 0
+    assert texts(page, "[aria-labelledby=organisations] a") == [one["name"] for one in entity["organisations"]] != []
+    assert {client.get(path, params={"name": "Nobody"}).status_code for path in ("/entity", "/api/entity")} == {404}
 
 
 def test_a_browser_may_keep_the_static_files_but_not_the_pages(client):

@@ -12,6 +12,7 @@ TERM, NUMBER, NAME, PLACE, TIME, FRAGMENT = range(6)
 """Kinds of entry. A FRAGMENT is the front or back of a long word."""
 IN_TITLE, IN_NAME, MAIN_PLACE, DEMONYM, OF_PERSON, SHORT_FORM = 1, 2, 4, 8, 16, 32
 """Flags. IN_NAME marks a term that is part of a name or place, and SHORT_FORM a name's head, such as a surname."""
+OF_ORGANISATION = 64
 
 ENTRY = np.dtype(
     [
@@ -24,8 +25,8 @@ ENTRY = np.dtype(
         ("last_sentence", "i4"),
         ("start", "i4"),  # of the first occurrence: in the title if IN_TITLE, else in the text
         ("end", "i4"),
-        ("low", "i4"),  # a PLACE's row in the gazetteer, or a TIME's first day
-        ("high", "i4"),  # a TIME's last day
+        ("low", "i4"),  # a PLACE's row in the gazetteer, a TIME's first day, or the start of a NAME's fullest form
+        ("high", "i4"),  # a TIME's last day, or the end of that form: negative if it is in the title
         ("kind", "u1"),
         ("flags", "u1"),
     ],

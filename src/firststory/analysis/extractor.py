@@ -6,7 +6,7 @@ from firststory.analysis import digests
 from firststory.analysis import entries as c
 from firststory.analysis import evidence as e
 from firststory.analysis.characters import fold
-from firststory.analysis.tokens import NUMBER, PERSON, Spans, Tokens
+from firststory.analysis.tokens import NUMBER, ORGANISATION, PERSON, Spans, Tokens
 from firststory.analysis.words import WordFacts, Words, weak_method
 from firststory.kernels.compiler import Array
 from firststory.kernels.keys import keys_of
@@ -31,7 +31,7 @@ class EvidenceExtractor:
 
     def evidence(self, tokens: Tokens, spans: Spans | None) -> e.Evidence:
         """Without spans there are only terms and numbers, which is all that Yang's methods read."""
-        mentions = _NO_MENTIONS if spans is None else _mentions(spans)
+        mentions = _NO_MENTIONS if spans is None else _mentions(tokens, spans)
         text, stories = self._text(tokens, mentions), len(tokens.bounds) // 2
         fragments = 2 * min(len(text.positions), 2 * stories * c.LEAD_TOKENS)
         out = e.Evidence(
@@ -66,7 +66,7 @@ class EvidenceExtractor:
         out["back"] = keys_of([stem[-FRAGMENT_LETTERS:] for stem in stems]) * (lengths >= 2 * FRAGMENT_LETTERS)
 
 
-def _mentions(spans: Spans) -> Array:
+def _mentions(tokens: Tokens, spans: Spans) -> Array:
     """Every span in order of its first token. A name counts twice: in full, and by its head."""
     groups = (spans.times, spans.places, spans.names, spans.names)
     mentions = np.zeros(sum(map(len, groups)), c.MENTION)
@@ -82,4 +82,8 @@ def _mentions(spans: Spans) -> Array:
     places["flags"] = e.MAIN_PLACE * spans.places["main"] + e.DEMONYM * spans.places["demonym"]
     names["key"], names["flags"] = spans.names["key"], e.OF_PERSON * (spans.names["kind"] == PERSON)
     heads["key"], heads["flags"] = ~spans.names["head"], names["flags"] | e.SHORT_FORM
+    names["flags"][spans.names["kind"] == ORGANISATION] = e.OF_ORGANISATION
+    first, last = spans.names["first"][spans.names["full"]], spans.names["stop"][spans.names["full"]] - 1
+    names["low"] = tokens.records["start"][first]
+    names["high"] = tokens.records["end"][last] * (tokens.fields_of(first) % 2 * 2 - 1)
     return mentions.take(mentions["first"].argsort(kind="stable"))

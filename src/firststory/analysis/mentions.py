@@ -1,12 +1,21 @@
 """What `analyze` finds in a story. An article has hundreds, so they are structs, which are cheap to make."""
 
 from datetime import date
+from enum import IntEnum
 from typing import Any, Literal
 
 import msgspec
 
 Field = Literal["title", "text"]
 NameKind = Literal["person", "organisation"]
+
+
+class EntityKind(IntEnum):
+    """A kind of name, as the store writes it."""
+
+    ORGANISATION, PERSON = 0, 1
+    OTHER = 2
+    """A product, a building or a law, or a word that the tagger could not place. It is searched for, but not listed."""
 
 
 class Term(msgspec.Struct, frozen=True, gc=False):

@@ -43,12 +43,12 @@ def without_templates(story: Story, language: Language) -> tuple[str, str]:
 def _is_template(suffix: re.Match[str], story: Story) -> bool:
     headline, name = suffix.groups()
     if story.title[len(headline) + 1] == "|" and _may_be_section(name):
-        return headline.count(" ") >= SHORTEST_HEADLINE - 1 or _names_publisher(name, story.source)
+        return headline.count(" ") >= SHORTEST_HEADLINE - 1 or names_publisher(name, story.source)
     is_echoed = (
         story.text.startswith(headline) and story.text[len(headline) :].lstrip().partition("\n")[0].strip() == name
     )
     host = story.url.partition("//")[2].partition("/")[0]
-    return is_echoed or _names_publisher(name, story.source) or _names_publisher(name, host)
+    return is_echoed or names_publisher(name, story.source) or names_publisher(name, host)
 
 
 def _may_be_section(name: str) -> bool:
@@ -58,7 +58,7 @@ def _may_be_section(name: str) -> bool:
 
 
 @lru_cache(4096)
-def _names_publisher(name: str, source: str) -> bool:
+def names_publisher(name: str, source: str) -> bool:
     """Whether "BBC News" is bbc.co.uk, say."""
     letters, own = _letters(name), _letters(source)
     labels = {_letters(label) for label in source.split(".")[:-1] if len(label) > 2} - {"www", ""}

@@ -27,6 +27,7 @@ from firststory.store.search import Selection
 if TYPE_CHECKING:
     from firststory.analysis.places import Place
     from firststory.monitor.queries.digest import Digest
+    from firststory.monitor.queries.entity_view import EntityView
     from firststory.monitor.queries.event_view import EventView
     from firststory.monitor.queries.views import Views
 
@@ -138,6 +139,16 @@ class Reader:
         from firststory.monitor.queries.event_view import view
 
         return view(self._db, event, _checked(limit, offset), offset)
+
+    def entity(self, name: str, *, order: str = "newest", limit: int = 50, offset: int = 0) -> "EntityView":
+        """A person or an organisation by any form of its name: its events, and who appears with it.
+
+        A surname leads to whoever the latest stories most often mean by it. `order`, `limit` and `offset` are as for
+        `events`.
+        """
+        from firststory.monitor.queries.entity_view import view
+
+        return view(self._db, name, lambda name: self._select({"name": name}), order, _checked(limit, offset), offset)
 
     def search(self, *, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]) -> Page[StoredStory]:
         """Stories that pass the filters, newest first. With `watch` alone, the last to arrive first."""

@@ -10,13 +10,14 @@ from typing import Any
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.annotations import Analysis, analyze_batches
+from firststory.analysis.mentions import EntityKind
 from firststory.analysis.places import Gazetteer, Place
 from firststory.clustering.archive import Archive
 from firststory.core.batches import batched
 from firststory.core.story import Story
 from firststory.core.wording import shortened
 from firststory.kernels.compiler import Array
-from firststory.summaries.names import counted_names
+from firststory.summaries.names import Mention, entities_of
 from firststory.summaries.places import AGREEMENT, agreed_place, path_to
 from firststory.summaries.summary import READ_STORIES, Summary, even_sample, summarize
 
@@ -91,7 +92,11 @@ def _path(gazetteer: Gazetteer, id: str) -> tuple[int, ...]:
 
 
 def _people(analyses: list[Analysis]) -> tuple[str, ...]:
-    people, _ = counted_names(
-        [[(shortened(name.name), name.kind == "person") for name in one.names] for one in analyses]
+    named = entities_of(
+        [
+            [Mention(shortened(name.name), EntityKind[name.kind.upper()], one.lang) for name in one.names]
+            for one in analyses
+        ]
     )
-    return tuple(name for name, count in people.most_common(MOST_PEOPLE) if count >= AGREEMENT * len(analyses))
+    people = [one for one in named if one.kind == EntityKind.PERSON][:MOST_PEOPLE]
+    return tuple(one.name for one in people if one.stories >= AGREEMENT * len(analyses))

@@ -110,7 +110,7 @@ def histogram(db: Database, selection: Selection, start: int, step: int, steps: 
             FROM json_each(?1)"""
         starts = as_json([start + at * step for at in range(steps)])
         return db.column(sql, starts, selection.since, step, selection.until)
-    if selection.watch is None and not selection.capitalised:
+    if selection.watch is None and not selection.names:
         # An entry's id begins with its minute, so no story need be read.
         found = "SELECT ((rowid - ?) >> 32) / ? step FROM search WHERE search MATCH ? AND rowid >= ? AND rowid < ?"
         period = search.row_id(0, selection.since), search.row_id(0, selection.until + 59)

@@ -72,6 +72,8 @@ class Location(Plain):
 
 @dataclass(frozen=True, slots=True)
 class Name(Plain):
+    """A person or an organisation, in the fullest form that the story has."""
+
     text: str
     person: bool
 

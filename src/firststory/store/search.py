@@ -8,20 +8,49 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 from firststory.core.story import Story
 from firststory.store import index_text, jobs
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.jobs import Job
+from firststory.store.queries import any_of
 
 NUMBER = "(search.rowid & 4294967295)"
 EVERY = "e0"
 """A facet that every story has, by which the index can be checked."""
 GIVEN = ("source", "tag", "feed")
 """The kinds of facet that come with a story. All others are found in it, and replaced when it is analysed again."""
+EVENT_SECONDS = 30 * 86400
+"""How far before and after a period an event's stories are read for the full names that it has."""
 _MINUTES_BEFORE_1970 = 719_163 * 1440
 _LAST_MINUTE = 2**31 - 2
+
+
+class ShortForm(NamedTuple):
+    """A surname or an acronym that stands alone in some stories, and so may mean several. Its texts are queries."""
+
+    alone: str
+    own: str
+    """The stories in which it goes with the name that is sought."""
+    rivals: str
+    is_usual: bool
+    """Whether it is taken for that name where its event names both or neither."""
+
+
+class NameSearch(NamedTuple):
+    tagged: str
+    """The query for stories in which the tagger found one of the names."""
+    written: str
+    """The query for their words."""
+    capitalised: tuple[str, ...]
+    """One of these words must then be written as a name, to tell Shell from shell."""
+    short_forms: tuple[ShortForm, ...]
+
+    @property
+    def match(self) -> str:
+        """The query for all stories that may pass."""
+        return any_of(filter(None, [self.tagged, self.written, *(form.alone for form in self.short_forms)]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +61,8 @@ class Selection:
     """In the index's own query language, made by `queries`."""
     since: float = -1e11
     until: float = 1e12
-    capitalised: tuple[str, ...] = ()
-    """One of these words must be written as a name, to tell Shell from shell."""
+    names: NameSearch | None = None
+    """A further test of the stories that `match`."""
     watch: int | None = None
 
     @property
@@ -112,11 +141,28 @@ def source_of(selection: Selection) -> tuple[str, list[Any], str]:
             tables += " CROSS JOIN matches m ON m.story = s.number"
         where += " AND m.watch = ?"
         parameters.append(selection.watch)
-    if selection.capitalised:
-        # The pattern is the first name's usual spelling, which spares most stories a call into Python.
-        where += " AND (s.title || ' ' || s.text GLOB ? OR has_name(s.title || ' ' || s.text, ?))"
-        parameters += [f"*{selection.capitalised[0].title()}[ ,.:'’]*", "|".join(selection.capitalised)]
+    if selection.names:
+        test, more = _name_test(selection.names, selection.since, selection.until)
+        where, parameters = f"{where} AND ({test})", parameters + more
     return f"FROM {tables} WHERE {where}", parameters, order
+
+
+def _name_test(names: NameSearch, since: float, until: float) -> tuple[str, list[Any]]:
+    """A short form means whoever its event names in full. If that leaves doubt, it means whom it usually does."""
+    period = f"BETWEEN {row_id(0, since - EVENT_SECONDS)} AND {row_id(0, until + EVENT_SECONDS)}"
+    matches = f"+search.rowid IN (SELECT rowid FROM search WHERE search MATCH ? AND rowid {period})"
+    events = (
+        f"SELECT event FROM search CROSS JOIN stories INDEXED BY stories_in_brief ON number = {NUMBER} "
+        f"WHERE search MATCH ? AND search.rowid {period}"
+    )
+    tests, parameters = ([matches], [names.tagged]) if names.tagged else ([], [])
+    for form in names.short_forms:
+        tests.append(f"{matches} AND s.event {'NOT IN' if form.is_usual else 'IN'} ({events} EXCEPT {events})")
+        parameters += [form.alone, *((form.rivals, form.own) if form.is_usual else (form.own, form.rivals))]
+    tests.append(f"{matches} AND has_name(s.title || ' ' || s.text, ?)" if names.capitalised else matches)
+    parameters += [names.written, "|".join(names.capitalised)] if names.capitalised else [names.written]
+    # In brackets by the hundred, since SQLite limits the depth of an expression.
+    return " OR ".join(f"({' OR '.join(tests[at : at + 100])})" for at in range(0, len(tests), 100)), parameters
 
 
 def row_id(number: int, time: float) -> int:

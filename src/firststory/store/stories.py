@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.json import decode
 
+from firststory.analysis.mentions import EntityKind
 from firststory.core.story import Story
 from firststory.core.wording import shortened, web_link
 from firststory.store import queries, search
@@ -99,7 +100,7 @@ def _story(row: _Row, known: dict[str, Location]) -> StoredStory:
         backfill=row.lane != 0,
         feeds=row.feeds,
         places=tuple([known[place] for place in places]),
-        names=tuple([Name(shortened(name), bool(person)) for name, person in names]),
+        names=tuple([Name(shortened(name), bool(kind)) for name, kind in names if kind != EntityKind.OTHER]),
         dates=tuple([Dates(words, date.fromordinal(first), date.fromordinal(last)) for words, first, last in dates]),
         headline=headline(row.title, row.text),
     )

@@ -94,6 +94,7 @@ async def _filters(given: WatchFilters, since: Since = None, until: Until = None
 
 Filtered = Annotated[Filters, Depends(_filters)]
 Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+Named = Annotated[str, _words("A person or an organisation, in any spelling.")]
 Cursor = Annotated[int | None, Query(ge=0, le=LARGEST_ID, description="Only what came after this number.")]
 Limit = Annotated[int, Query(ge=1, le=1000, description="How many to give.")]
 Offset = Annotated[int, Query(ge=0, le=LARGEST_ID, description="How many to skip: the last page's `next_offset`.")]

@@ -1,4 +1,4 @@
-"""`firststory digest`, `events`, `show`, `search` and `export`."""
+"""`firststory digest`, `events`, `show`, `entity`, `search` and `export`."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -26,6 +26,7 @@ from firststory.core.wording import counted, joined, period
 if TYPE_CHECKING:
     from firststory.monitor import Monitor
     from firststory.monitor.queries.digest import Digest
+    from firststory.monitor.queries.entity_view import EntityView
     from firststory.monitor.queries.event_view import EventView
     from firststory.store.records import Event, StoredStory
     from firststory.summaries.summary import Summary
@@ -104,6 +105,23 @@ def show(
 
 
 @app.command()
+def entity(
+    words: Annotated[list[str], Argument(metavar="NAME", help="In any spelling.")],
+    db: Db = None,
+    order: Annotated[str, Option(metavar="NAME", help="matches, sources, latest or newest.")] = "newest",
+    limit: Limit = 25,
+    offset: Offset = 0,
+) -> None:
+    """Show a person or an organisation: its events, and who appears with it."""
+    with open_store(db) as monitor:
+        view = monitor.entity(" ".join(words), order=order, limit=limit, offset=offset)
+    if not wrote_records([view]):
+        _show_entity(view)
+    if view.next_offset:
+        say(f"There are more events: --offset {view.next_offset}")
+
+
+@app.command()
 @with_filters("text")
 def search(
     words: Annotated[list[str] | None, Argument(metavar="QUERY", help=QUERY)] = None,
@@ -170,10 +188,27 @@ def _show_events(found: Iterable["Event"]) -> None:
     show_table(["Event>", "Sources>", "Stories>", "First (UTC)", "Title*"], rows, "No events match.")
 
 
-def _show_event(view: "EventView") -> None:
+def _show_facts(facts: dict[str, str]) -> None:
     from rich.padding import Padding
     from rich.table import Table
 
+    grid = Table.grid(padding=(0, 2))
+    for label, value in facts.items():
+        if value:
+            grid.add_row(inert(label, "cyan"), inert(value))
+    show_text(Padding(grid, (1, 0), expand=False))
+
+
+def _show_entity(view: "EntityView") -> None:
+    kind, span = "Person" if view.person else "Organisation", period(view.first.date(), view.last.date())
+    show_text(with_note(view.name, joined(kind, counted(view.stories, "story"), span), "bold"))
+    lists = {"With": view.people, "Organisations": view.organisations, "Namesakes": view.namesakes}
+    facts = {label: ", ".join(f"{one.name} ({one.count})" for one in names) for label, names in lists.items()}
+    _show_facts({"Also written": ", ".join(text for text in view.spellings if text != view.name)} | facts)
+    _show_events(view.events)
+
+
+def _show_event(view: "EventView") -> None:
     shown, storyline = view.event, view.storyline
     sizes = counted(shown.stories, "story"), counted(shown.sources, "independent source")
     span = f"{when(shown.first)} to {when(shown.last)} UTC"
@@ -182,18 +217,14 @@ def _show_event(view: "EventView") -> None:
     facts = {
         "Places": "; ".join(one.place.label for one in view.places),
         "People": ", ".join(one.name for one in view.people),
-        "Names": ", ".join(one.name for one in view.organisations),
+        "Organisations": ", ".join(one.name for one in view.organisations),
         "Dates": ", ".join(f"{one.text} ({period(one.first, one.last)})" for one in view.dates),
         "Keywords": ", ".join(view.summary.keywords),
         "Sources": ", ".join(f"{one.source} ({one.stories})" for one in view.sources if one.source),
     }
     if storyline.events > 1:
         facts["Storyline"] = f"{storyline.id}, with {storyline.events} events: {storyline.title}"
-    grid = Table.grid(padding=(0, 2))
-    for label, value in facts.items():
-        if value:
-            grid.add_row(inert(label, "cyan"), inert(value))
-    show_text(Padding(grid, (1, 0), expand=False))
+    _show_facts(facts)
     rows = (
         (story.number, when(story.time), with_note(story.headline, joined(story.source, _why(story))))
         for story in view.timeline

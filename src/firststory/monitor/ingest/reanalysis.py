@@ -4,9 +4,10 @@ from firststory.analysis.analyzer import Analyzer
 from firststory.core.story import Story
 from firststory.monitor.configuration import gazetteer_of
 from firststory.monitor.ingest.mentions import MentionExtractor
-from firststory.store import ingest, journal, search
+from firststory.store import ingest, journal, names, search
 from firststory.store.database import Database
 from firststory.store.ingest import Findings
+from firststory.summaries.names import Mention
 
 
 class Reanalysis:
@@ -23,8 +24,10 @@ class Reanalysis:
         stories = list(wordings.values())
         mentions = self._extractor.mentions(stories, self._analyzer.evidence(stories))
         found = {number: one.findings for number, one in zip(wordings, mentions, strict=True)}
-        for number, before in ingest.findings(db, journal.pruned(db, numbers)).items():
-            found[number] = _of_pruned(before, found[number])
+        pruned = sorted(journal.pruned(db, numbers))
+        kept_names = dict(zip(pruned, names.mentions(db, pruned), strict=True))
+        for number, before in ingest.findings(db, pruned).items():
+            found[number] = _of_pruned(before, found[number], kept_names[number])
         ingest.add_places(db, {place.id: place for one in mentions for place in one.places}.values())
         ingest.set_findings(db, found)
 
@@ -33,8 +36,9 @@ class Reanalysis:
         self._extractor = MentionExtractor(self._analyzer.gazetteer)
 
 
-def _of_pruned(before: Findings, in_title: Findings) -> Findings:
+def _of_pruned(before: Findings, in_title: Findings, kept_names: list[Mention]) -> Findings:
     """A pruned story keeps the places, names and dates that were found in its text. The rest comes from its title."""
     facets = [facet for facet in before.facets.split() if search.is_of_kind(facet, "place")]
     facets += [facet for facet in in_title.facets.split() if not search.is_of_kind(facet, "place")]
+    facets += [names.facets_of(*name) for name in kept_names]
     return in_title._replace(place=before.place, mentions=before.mentions, facets=" ".join(facets))

@@ -5,22 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from firststory.analysis.mentions import EntityKind
 from firststory.core.story import Story
-from firststory.store import events, stories
+from firststory.monitor.queries.entity_view import MOST_LISTED, NameCount, counts_of
+from firststory.store import events, names, stories
 from firststory.store.database import Database
 from firststory.store.records import Dates, Event, Page, PlaceCount, Plain, StoredStory, Storyline
-from firststory.summaries.names import counted_names
+from firststory.summaries.names import entities_of
 from firststory.summaries.passages import LEAD_CHARACTERS
 from firststory.summaries.summary import READ_STORIES, Summary, even_sample, summarize
 
-MOST_LISTED = 15
 READ_FOR_MENTIONS = 300
-
-
-@dataclass(frozen=True, slots=True)
-class NameCount(Plain):
-    name: str
-    count: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +38,6 @@ class EventView(Plain):
     places: tuple[PlaceCount, ...]
     people: tuple[NameCount, ...]
     organisations: tuple[NameCount, ...]
-    """Every name that is not a person's."""
     dates: tuple[Dates, ...]
     sources: tuple[SourceCount, ...]
     storyline: Storyline
@@ -75,16 +69,18 @@ def view(db: Database, event: int, limit: int, offset: int) -> EventView:
         places = Counter(place for story in read for place in story.places)
         days = Counter((dates.first, dates.last) for story in read for dates in story.dates)
         wordings = {(dates.first, dates.last): dates for story in reversed(read) for dates in story.dates}
-        names = counted_names([[(name.text, name.person) for name in story.names] for story in read])
-        people, others = (tuple(NameCount(*one) for one in kind.most_common(MOST_LISTED)) for kind in names)
+        named = entities_of(names.mentions(db, [story.number for story in read]))
+        # The tagger takes some towns and countries for people or clubs.
+        towns = {place.label.partition(",")[0] for place in places}
+        named = [one for one in named if one.name not in towns]
         return EventView(
             found,
             summary_of(read_for_summary(db, numbers), 3),
             tuple(timeline),
             timeline.next_offset,
             tuple(PlaceCount(*counted) for counted in places.most_common(MOST_LISTED)),
-            tuple(one for one in people if not any(place.label.startswith(f"{one.name},") for place in places)),
-            others,
+            counts_of(named, EntityKind.PERSON),
+            counts_of(named, EntityKind.ORGANISATION),
             tuple(wordings[span] for span in sorted(span for span, _ in days.most_common(MOST_LISTED))),
             tuple(SourceCount(*row) for row in events.source_counts(db, found.id)),
             events.storylines(db, [found.storyline])[0],

@@ -12,9 +12,8 @@ from firststory.monitor.ingest.calendar import DAY
 from firststory.monitor.queries.subjects import subject_query
 from firststory.store import feeds, queries, search
 from firststory.store.database import Database
-from firststory.store.index_text import words_of
 from firststory.store.records import moment, seconds_of
-from firststory.store.search import Selection
+from firststory.store.search import NameSearch, Selection
 
 if TYPE_CHECKING:
     from firststory.analysis.places import Place
@@ -45,6 +44,7 @@ class WatchFilters(TypedDict, total=False):
     place: str | None
     """A name such as "Lisbon, Ohio", or an id. A place contains its parts."""
     name: str | None
+    """A person or an organisation, in any spelling."""
     subject: str | None
     source: str | None
     tag: str | None
@@ -69,15 +69,21 @@ def select(db: Database, filters: Filters, now: float) -> Selection:
         [search.facet("source", source) for source in sources],
         [search.facet("tag", tag) for tag in tags] + tagged,
     )
-    parts = [_word_query(given, search.languages(db)), *(queries.any_facet(some) for some in facets if some)]
+    named = _name_search(db, names) if names else None
+    parts = [_word_query(given, search.languages(db)), named.match if named else ""]
+    parts += [queries.any_facet(some) for some in facets if some]
     since, until = filters.get("since"), filters.get("until")
     start = seconds(since, now) if since else Selection().since
     end = seconds(until, now, end=True) if until else Selection().until
     if start > end:
         raise OptionError(f"the period would end ({until}) before it starts ({since}). Swap the two.")
-    last_words = tuple(word for name in names for word in words_of(name)[-1:])
-    capitalised = last_words if any(map(str.isalpha, names)) and all(map(str.isalpha, last_words)) else ()
-    return Selection(queries.all_of(parts), start, end, capitalised, filters.get("watch"))
+    return Selection(queries.all_of(parts), start, end, named, filters.get("watch"))
+
+
+def _name_search(db: Database, names: list[str]) -> NameSearch:
+    from firststory.monitor.queries.name_filter import name_search  # it loads numpy
+
+    return name_search(db, names)
 
 
 def check_size(filters: Mapping[str, object]) -> None:
@@ -101,7 +107,7 @@ def _texts(filters: Mapping[str, object]) -> dict[str, str]:
 
 
 def _word_query(given: Mapping[str, str], languages: Sequence[str]) -> str:
-    parts = [queries.any_of(queries.phrase(name, languages) for name in alternatives(given.get("name")))]
+    parts = []
     if "text" in given:
         parts.append(queries.typed(given["text"], languages))
     if "subject" in given:

@@ -1,15 +1,16 @@
-"""Events, storylines, places and the digest."""
+"""Events, storylines, entities, places and the digest."""
 
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
 from firststory.monitor.queries.digest import Digest
+from firststory.monitor.queries.entity_view import EntityView
 from firststory.monitor.queries.event_view import EventView
 from firststory.monitor.queries.views import Histogram
 from firststory.store.records import Event, PlaceCount, Storyline
 from firststory.web.api.schemas import Listing, answer, download, listing
-from firststory.web.site import Cursor, Filtered, Id, Limit, Offset, Order, Sources, Store
+from firststory.web.site import Cursor, Filtered, Id, Limit, Named, Offset, Order, Sources, Store
 
 router = APIRouter(tags=["Events"])
 
@@ -31,6 +32,12 @@ def list_events(
 def get_event(monitor: Store, event: Id, limit: Limit = 200, offset: Offset = 0) -> Response:
     """An event in full, with a page of its timeline. A merged event's id gives the one that it was merged into."""
     return answer(monitor.show(event, limit=limit, offset=offset))
+
+
+@router.get("/entity", response_model=EntityView)
+def get_entity(monitor: Store, name: Named, order: Order = "newest", limit: Limit = 50, offset: Offset = 0) -> Response:
+    """A person or an organisation, with a page of its events and those who appear with it."""
+    return answer(monitor.entity(name, order=order, limit=limit, offset=offset))
 
 
 @router.get("/storylines", response_model=Listing[Storyline])

@@ -1,0 +1,82 @@
+"""One key for all the spellings of a word in a name: Zelensky, Zelenskyy, Selenskyj, Zełenskiego and Зеленський."""
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from firststory.analysis.characters import fold, unaccent
+from firststory.analysis.language import language
+
+SHORTEST_RESPELLED, SHORTEST_BASE, LONGEST_ENDING = 5, 3, 7
+_INNER_VOWELS = re.compile("(?<=[^aeiou])[aeiou]+(?=[^aeiou])")
+
+
+class _Tables(NamedTuple):
+    letters: dict[int, str]
+    sibilants: dict[int, str]
+    rules: list[tuple[re.Pattern[str], str]]
+    loose_vowels: re.Pattern[str]
+    variants: str
+    same: str
+
+
+@cache
+def _tables() -> _Tables:
+    data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    letters, sibilants = ({ord(pair[0]): pair[1:] for pair in data[name].split()} for name in ("letters", "sibilants"))
+    rules = [(re.compile(pattern), replacement) for pattern, replacement in data["rules"]]
+    return _Tables(letters, sibilants, rules, re.compile(data["loose_vowels"]), data["variants"], data["same"])
+
+
+@lru_cache(maxsize=1 << 16)
+def keys_of(word: str, lang: str = "") -> tuple[str, ...]:
+    """The key of a folded word as it is written, and then those of the plain forms that it may be a case of."""
+    forms = [word, *base_forms(word, lang)]
+    if not word.isascii():
+        forms += [form.translate(_tables().sibilants) for form in forms]
+    same = _equivalents(_tables().same)
+    return tuple(dict.fromkeys([same.get(key, key) for key in map(_respelled, forms)]))
+
+
+@lru_cache(maxsize=1 << 16)
+def given_name_key(key: str) -> str:
+    """Beside a surname less has to agree: Mike is Michael, and Ahmed is Ahmad. Maria is not Mario."""
+    if listed := _equivalents(_tables().variants).get(key):
+        return listed
+    return _INNER_VOWELS.sub("*", key) if len(key) >= SHORTEST_RESPELLED else key
+
+
+def base_forms(word: str, lang: str) -> list[str]:
+    """What a folded word may stand for, by its longest case ending."""
+    if endings := case_endings(lang):
+        for cut in range(max(len(word) - LONGEST_ENDING, 2), len(word)):
+            if (plain := endings.get(word[cut:])) is not None:
+                forms = (word[:cut] + ending for ending in plain)
+                return [form for form in forms if form != word and len(form) >= SHORTEST_BASE]
+    return []
+
+
+@lru_cache(maxsize=256)
+def case_endings(lang: str) -> dict[str, list[str]]:
+    return dict(language(lang).data("names").get("case_endings", {})) if lang else {}
+
+
+def _respelled(word: str) -> str:
+    tables = _tables()
+    if not word.isascii():
+        word = unaccent(word).translate(tables.letters)
+    if len(word) < SHORTEST_RESPELLED or not word.isalpha():
+        return word
+    for pattern, replacement in tables.rules:
+        if pattern.search(word):
+            word = pattern.sub(replacement, word)
+    return word.replace("e", "i").replace("o", "u") if tables.loose_vowels.match(word) else word
+
+
+@cache
+def _equivalents(groups: str) -> dict[str, str]:
+    """From the key of each word to that of the first in its group."""
+    keys = [list(map(_respelled, group.split())) for group in fold(groups).split(",")]
+    return {key: group[0] for group in keys for key in group}

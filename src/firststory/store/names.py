@@ -1,0 +1,55 @@
+"""The names of stories: their facets in the index, and reading them back."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from msgspec.json import decode
+
+from firststory.analysis.language_id import code_of
+from firststory.analysis.mentions import EntityKind
+from firststory.analysis.names.forms import acronym_of, form_of, short_keys
+from firststory.analysis.templates import names_publisher
+from firststory.core.wording import shortened
+from firststory.store import queries
+from firststory.store.database import EACH, Database, as_json
+from firststory.store.search import facet
+from firststory.summaries.names import Mention
+
+NAMED, FULLER = "name", "fuller name"
+"""Kinds of facet: a story has a name with this key, or a fuller name that the key may stand for."""
+
+
+@lru_cache(1 << 16)
+def facets_of(text: str, kind: int, lang: str, short_form: str = "") -> str:
+    """`short_form` is one that the story itself uses for the name."""
+    form = form_of(text, lang)
+    shorter = [*form.core, *form.surname] if kind == EntityKind.PERSON else []
+    if short_form and (used := form_of(short_form, lang).own):
+        shorter += set(used).intersection(short_keys(text, lang, kind == EntityKind.PERSON))
+    return " ".join([*(facet(NAMED, key) for key in form.own), *(facet(FULLER, key) for key in sorted(set(shorter)))])
+
+
+@lru_cache(1 << 16)
+def likely_acronym(text: str) -> str:
+    """Empty unless it has enough letters to be no accident in a text."""
+    return acronym if " " in text and len(acronym := acronym_of(text)) > 1 else ""
+
+
+def having(kind: str, keys: Iterable[str]) -> str:
+    """The query for stories that have one of these keys as a facet of this kind."""
+    return queries.any_facet([facet(kind, key) for key in keys])
+
+
+def count(db: Database, match: str) -> int:
+    return int(db.value("SELECT count(*) FROM search WHERE search MATCH ?", match))
+
+
+def mentions(db: Database, numbers: Sequence[int]) -> list[list[Mention]]:
+    """The names of each story, in order of arrival. A publisher's own name is left out."""
+    sql = f"""SELECT json_group_array(json_array(lang, source, json(json_extract(mentions, '$[1]'))))
+        FROM stories WHERE number IN {EACH}"""
+    rows = decode(db.value(sql, as_json(numbers)), type=list[tuple[str, str, list[tuple[str, EntityKind]]]])
+    return [
+        [Mention(shortened(text), kind, code_of(lang)) for text, kind in names if not names_publisher(text, source)]
+        for lang, source, names in rows
+    ]

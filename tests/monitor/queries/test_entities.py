@@ -1,0 +1,128 @@
+import json
+
+import pytest
+
+import firststory
+from firststory.core.errors import NotFoundError
+
+ZELENSKY = [
+    {"title": "Zelenskyy visits the front", "text": "President Volodymyr Zelenskyy met Ada Okoro.", "lang": "en"},
+    {"title": "Grain deal is near, says Zelenskiy", "lang": "en"},
+    {"title": "Kanzler empfängt Wolodymyr Selenskyj", "lang": "de"},
+    {"title": "Premier rozmawiał z Wołodymyrem Zełenskim", "lang": "pl"},
+    {"title": "Промова президента Володимира Зеленського", "lang": "uk"},
+]
+
+
+def numbers(stories):
+    return sorted(story.number for story in stories)
+
+
+def in_events(monitor, *events):
+    """Store these titles, each list as one event."""
+    for titles in events:
+        stored = [receipt.number for receipt in monitor.post([{"title": title, "lang": "en"} for title in titles])]
+        if monitor.event(event := monitor.story(stored[0]).event).first_story != stored[0]:
+            event = monitor.corrections.split(stored[:1]).event
+        if strays := [number for number in stored if monitor.story(number).event != event]:
+            monitor.corrections.move(strays, to=event)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Zelensky", "zelenskyy", "Volodymyr Zelensky", "President Zelensky", "Зеленський", "Wołodymyrem Zełenskim"],
+)
+def test_any_spelling_finds_every_other(monitor, name):
+    monitor.ingest([*ZELENSKY, "Zelenka wins a medal"])
+    assert numbers(monitor.search(name=name)) == [1, 2, 3, 4, 5]
+    assert sum(monitor.views.histogram(name=name).counts) == 5
+
+
+def test_a_name_is_found_where_its_capital_proves_nothing(monitor):
+    titles = ["Sejm wysłuchał Karola Zabrockiego", "Zabrockiemu grozi proces", "Zabrocki: będzie weto"]
+    monitor.ingest([{"title": title, "lang": "pl"} for title in titles])
+    assert numbers(monitor.search(name="Zabrocki")) == numbers(monitor.search(name="Karol Zabrocki")) == [1, 2, 3]
+
+
+def test_a_watch_alerts_on_a_spelling_that_the_store_has_never_seen(monitor):
+    monitor.watches.add(name="Karol Nawrocki")
+    titles = ["Sejm odrzucił weto Karola Nawrockiego", "Wczoraj Marta Nawrocka otworzyła wystawę"]
+    ingested = monitor.ingest([{"title": title, "lang": "pl"} for title in titles], alerts=True)
+    assert [alert.title for alert in ingested.alerts] == titles[:1]
+
+
+def test_a_lone_surname_means_whom_its_event_names_and_else_whom_it_usually_does(monitor):
+    in_events(
+        monitor,
+        ["Budget passes, says Helen Okoro", "Critics attack Helen Okoro over budget", "Budget is fair, says Okoro"],
+        ["Late goal by Peter Okoro wins the cup", "Fans cheer Okoro after the cup final"],
+        ["Talks with Okoro break down"],
+    )
+    assert numbers(monitor.search(name="Helen Okoro")) == [1, 2, 3, 6]
+    assert numbers(monitor.search(name="Peter Okoro")) == [4, 5]
+    assert numbers(monitor.search(name="Okoro")) == [1, 2, 3, 4, 5, 6]
+    assert monitor.search(name="Mary Okoro") == []
+    assert [(one.name, one.count) for one in monitor.entity("Helen Okoro").namesakes] == [("Peter Okoro", 1)]
+    assert (monitor.entity("Okoro").name, monitor.entity("Peter Okoro").stories) == ("Helen Okoro", 2)
+
+
+def test_middle_names_come_and_go_unless_they_tell_people_apart(monitor):
+    names = ["Helen Maria Okoro", "Helen M. Okoro", "Helen Okoro", "Helen Okoro Jr."]
+    names += ["George W. Dunmore", "George H. W. Dunmore"]
+    in_events(monitor, *([f"Prize goes to {name} today"] for name in names))
+    for name in names[:3]:
+        assert numbers(monitor.search(name=name)) == [1, 2, 3]
+    assert [numbers(monitor.search(name=name)) for name in names[3:]] == [[4], [5], [6]]
+
+
+def test_an_acronym_means_what_stories_say_that_it_does(monitor):
+    both = {"title": "Port strike ends", "text": "Members of the National Dockers Union (NDU) voted."}
+    monitor.ingest(
+        [both, "Pay talks with NDU resume", "Court fines the National Dockers Union", "Bank hires Nora Dale Upton"]
+    )
+    assert numbers(monitor.search(name="National Dockers Union")) == numbers(monitor.search(name="NDU")) == [1, 2, 3]
+
+
+def test_a_title_is_dropped_only_before_a_person(monitor):
+    monitor.ingest(["Strike at General Electric ends", "Shares in Electric rise", "Army backs Helen Okoro"])
+    assert [numbers(monitor.search(name=name)) for name in ("General Electric", "Gen. Helen Okoro")] == [[1], [3]]
+
+
+def test_an_entity_in_full(monitor):
+    monitor.ingest(ZELENSKY)
+    view = monitor.entity("Selenskyj")
+    assert (view.name, view.person, view.stories) == ("Volodymyr Zelenskyy", True, 5)
+    assert {"Zelenskiy", "Wołodymyrem Zełenskim"} < set(view.spellings)
+    assert [(one.name, one.count) for one in view.people] == [("Ada Okoro", 1)]
+    assert list(view.events) == monitor.events(order="newest")
+    assert monitor.entity("Zelensky", limit=1).next_offset == 1
+    assert json.loads(json.dumps(view.to_dict()))["name"] == view.name
+    for name in ("Nobody Atall", " "):
+        with pytest.raises(NotFoundError, match="no story names"):
+            monitor.entity(name)
+
+
+def test_names_outlive_pruning_and_not_forgetting(monitor):
+    monitor.ingest([{"title": "Port reopens", "text": "So said Helen Okoro.", "time": "2026-03-01"}])
+    monitor.prune("2026-03-05")
+    monitor.configure(places=[{"name": "Quillon Works", "parent": "Portugal"}])
+    assert monitor.entity("Okoro").name == "Helen Okoro"
+    monitor.forget(1)
+    with pytest.raises(NotFoundError):
+        monitor.entity("Okoro")
+
+
+def test_an_event_and_a_cluster_list_a_person_once_and_no_false_names(monitor):
+    names = ["Nicolás Brandão", "Nicolas Brandao", "Nicolás Brandão", "Nicolás J. Brandão", "Brandão"]
+    stories = [
+        {
+            "title": f"Brandão is arrested at Mar-a-Lago over ferry fraud ({number})",
+            "text": f"Police arrested {name} over the ferry fraud, Harbour News has learned Continue reading...",
+            "source": "harbournews.example",
+        }
+        for number, name in enumerate(names)
+    ]
+    monitor.ingest(stories)
+    view = monitor.show(1)
+    assert [(one.name, one.count) for one in view.people + view.organisations] == [("Nicolás Brandão", 5)]
+    assert firststory.cluster(stories).events[0].summary.people == ("Nicolás Brandão",)
