@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from firststory.analysis.mentions import EntityKind
 from firststory.analysis.names.forms import Form, form_of, short_keys
-from firststory.analysis.names.spellings import case_endings
+from firststory.analysis.names.spellings import case_endings, loose_key
 
 FULL_NAME_SHARE = 0.1
 """An entity goes by its full name only if that is at least this common beside its surname. It may be a relative's."""
@@ -89,7 +89,7 @@ def _same_names(stories: Sequence[Sequence[Mention]]) -> list[_Group]:
     by_key: dict[str, _Group] = {}
     for mention, group in by_mention.items():
         form = group.forms[mention] = form_of(mention.text, "" if mention.text in plain else mention.lang)
-        for key in form.own:
+        for key in map(loose_key, form.own):
             if (earlier := by_key.setdefault(key, group).root()) is not group.root():
                 earlier.take(group.root())
     return [group for mention, group in by_mention.items() if not group.merged_into and group.forms[mention].own]
@@ -100,12 +100,12 @@ def _with_short_forms(groups: list[_Group]) -> list[_Group]:
     meanings: dict[str, list[_Group]] = defaultdict(list)
     kept = []
     for group in sorted(groups, key=lambda group: [-length for length in _length(group)]):
-        kind, own = group.kind(), {key for form in group.forms.values() for key in form.own}
+        kind, own = group.kind(), {loose_key(key) for form in group.forms.values() for key in form.own}
         shorter = {key for one in group.mentions for key in short_keys(one.text, one.lang, kind == EntityKind.PERSON)}
         roots = dict.fromkeys(one.root() for key in sorted(own) for one in meanings.get(key, ()))
         fuller = [one for one in roots if _may_stand_for(group, kind, one)]
         for key in shorter:
-            meanings[key].append(group)
+            meanings[loose_key(key)].append(group)
         best = max(fuller, key=lambda one: len(one.stories), default=None)
         if best and leads(len(best.stories), sum(len(one.stories) for one in fuller if one is not best)):
             best.take(group)

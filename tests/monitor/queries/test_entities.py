@@ -38,6 +38,24 @@ def test_any_spelling_finds_every_other(monitor, name):
     assert sum(monitor.views.histogram(name=name).counts) == 5
 
 
+@pytest.mark.parametrize(
+    ("name", "written", "is_found"),
+    [
+        ("Philips", "Helen Phillips", False),
+        ("Cartier", "Helen Carter", False),
+        ("Bush", "Helen Busch", False),
+        ("Helen Philips", "Helen Phillips", True),
+        ("Suleimani", "Qassem Soleimani", True),
+        ("Lukashenko", "Alexander Lukaschenko", True),
+        ("Hizbullah", "Hezbollah", True),
+        ("Netanyahu", "Benjamin Netanjahu", True),
+    ],
+)
+def test_one_word_is_respelled_only_if_it_is_a_transliteration(monitor, name, written, is_found):
+    monitor.ingest([{"title": f"Talks with {written} break down", "lang": "en"}])
+    assert len(monitor.search(name=name)) == is_found
+
+
 def test_a_name_is_found_where_its_capital_proves_nothing(monitor):
     titles = ["Sejm wysłuchał Karola Zabrockiego", "Zabrockiemu grozi proces", "Zabrocki: będzie weto"]
     monitor.ingest([{"title": title, "lang": "pl"} for title in titles])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from firststory.analysis.characters import fold, split_words
 from firststory.analysis.language import language
-from firststory.analysis.names.spellings import given_name_key, keys_of
+from firststory.analysis.names.spellings import given_name_key, keys_of, loose_key
 
 MOST_READINGS = 12
 """Each word of an inflected name has several plain forms. Only this many of their combinations are tried."""
@@ -42,22 +42,24 @@ def form_of(text: str, lang: str = "") -> Form:
     if not words:
         return Form((), ())
     keys = [keys_of(word, lang) for word in words]
-    last = [f"{key} {generation}" for key in keys[-1]] if generation else keys[-1]
+    alone = _joined(keys[-1], [generation]) if generation else keys[-1]
     if len(words) == 1:
-        return Form(words, tuple(last), (), keys[0] if generation else ())
+        return Form(words, alone, (), keys[0] if generation else ())
+    surname = keys[0] if words[0] in listed("family_names_first") else (*keys[-1], *alone)
+    if words[-1] in listed("organisations"):  # Ford alone is seldom a Mr Ford
+        surname = ()
+    keys[1:] = [tuple(dict.fromkeys(map(loose_key, some))) for some in keys[1:]]
+    last = _joined(keys[-1], [generation]) if generation else keys[-1]
     given = list(dict.fromkeys(map(given_name_key, keys[0])))
     own = _joined(given, *keys[1:-1], last)
     if len(words) == 3 and words[1] == "of":  # the Department of Justice is the Justice Department
-        own += _joined(list(map(given_name_key, keys[2])), keys[0])
+        own += form_of(f"{words[2]} {words[0]}").own
     if len(words) > LONGEST_PERSON or not listed("links").isdisjoint(words):
         return Form(words, own)
     core: tuple[str, ...] = ()
     if middle := words[1:-1]:
         core = _joined(given, last) + _joined(given, keys_of("".join(word[0] for word in middle)), last)
         core += tuple(key for one in keys[1:-1] for key in _joined(given, one, last))
-    surname = keys[0] if words[0] in listed("family_names_first") else (*keys[-1], *last)
-    if words[-1] in listed("organisations"):  # Ford alone is seldom a Mr Ford
-        surname = ()
     return Form(words, own, tuple(key for key in dict.fromkeys(core) if key not in own), tuple(dict.fromkeys(surname)))
 
 
