@@ -94,10 +94,14 @@ def is_word(text: str) -> bool:
     return any(map(str.isalnum, text))
 
 
+def without_invisibles(text: str) -> str:
+    return text if text.isascii() else _INVISIBLE.sub("", text)
+
+
 def fold(text: str) -> str:
     """Normalise letter case, Unicode forms, quotes and dashes. Accents stay."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).replace("İ", "I")
+        text = unicodedata.normalize("NFKC", without_invisibles(text)).replace("İ", "I")
     return _LOOKALIKE.sub(lambda found: _LOOKALIKES[found[0]], text.casefold())
 
 

@@ -3,6 +3,8 @@
 import html
 import re
 
+from firststory.analysis.characters import without_invisibles
+
 _BLOCKS = (
     "p|div|br|hr|li|ul|ol|dd|dl|dt|h[1-6]|tr|td|th|table|tbody|thead|blockquote|pre|figure|figcaption|section|article"
 )
@@ -35,4 +37,4 @@ def as_read(excerpt: str) -> str:
     """A few words of a story, to show: on one line, and without markup."""
     if excerpt.isalnum():
         return excerpt
-    return " ".join(prose_of(excerpt).replace(_SOFT_HYPHEN, "").split())
+    return " ".join(without_invisibles(prose_of(excerpt)).split())

@@ -85,13 +85,17 @@ def libraries() -> str:
 
 
 def has_name(text: str, names: str) -> bool:
-    """Whether any of these words, joined by "|", occurs other than all in small letters, as Shell and eBay do."""
+    """Whether any of these words, joined by "|", occurs other than all in small letters, as Shell and eBay do.
+
+    A word that is given in capitals must occur so: WHO is not Who.
+    """
     sought = names.split("|")
     return any(not word.islower() and not _bare(word).isdisjoint(sought) for word in set(text.split()))
 
 
 @lru_cache(maxsize=1 << 14)
 def _bare(spelled: str) -> frozenset[str]:
-    """The words of this that are not in small letters."""
+    """The words of this that are not in small letters. One in capitals is there in capitals too."""
     parts = re.split(r"[-–—/'’]", spelled)
-    return frozenset(word for part in parts if not part.islower() for word in words_of(part))
+    words = [(word, part.isupper()) for part in parts if not part.islower() for word in words_of(part)]
+    return frozenset(form for word, is_upper in words for form in (word, word.upper())[: 1 + is_upper])

@@ -6,7 +6,7 @@ import firststory
 from firststory.core.errors import NotFoundError
 
 ZELENSKY = [
-    {"title": "Zelenskyy visits the front", "text": "President Volodymyr Zelenskyy met Ada Okoro.", "lang": "en"},
+    {"title": "Zelenskyy visits the front", "text": "President Volodymyr \u2060Zelenskyy met Ada Okoro.", "lang": "en"},
     {"title": "Grain deal is near, says Zelenskiy", "lang": "en"},
     {"title": "Kanzler empfängt Wolodymyr Selenskyj", "lang": "de"},
     {"title": "Premier rozmawiał z Wołodymyrem Zełenskim", "lang": "pl"},
@@ -99,6 +99,11 @@ def test_an_acronym_means_what_stories_say_that_it_does(monitor):
         [both, "Pay talks with NDU resume", "Court fines the National Dockers Union", "Bank hires Nora Dale Upton"]
     )
     assert numbers(monitor.search(name="National Dockers Union")) == numbers(monitor.search(name="NDU")) == [1, 2, 3]
+
+
+def test_an_acronym_is_not_the_word_with_its_letters(monitor):
+    monitor.ingest(["Who won the cup?", "Cholera is spreading, WHO says"])
+    assert numbers(monitor.search(name="WHO")) == [2]
 
 
 def test_a_title_is_dropped_only_before_a_person(monitor):

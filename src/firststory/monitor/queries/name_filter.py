@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from firststory.analysis.characters import fold
 from firststory.analysis.mentions import EntityKind
 from firststory.analysis.names.forms import form_of, short_keys, without_titles
 from firststory.analysis.names.spellings import base_forms
@@ -27,9 +26,9 @@ def name_search(db: Database, typed: Sequence[str]) -> NameSearch:
         keys = _keys(db, name)
         tagged.append(queries.any_of([naming(form_of(name).own), having(NAMED, keys)]))
         short_forms += _short_forms(db, name, keys, tagged[-1])
-    last_words = tuple(words_of(name)[-1] for name in typed)
+    last_words = tuple(words_of(name)[-1].upper() if _is_acronym(name) else words_of(name)[-1] for name in typed)
     # A word without capitals, such as a number or a Chinese name, cannot be written as a name.
-    capitalised = last_words if all(word != word.upper() and word.isalpha() for word in last_words) else ()
+    capitalised = last_words if all(word.lower() != word.upper() and word.isalpha() for word in last_words) else ()
     return NameSearch(queries.any_of(tagged), written, capitalised, tuple(short_forms))
 
 
@@ -80,11 +79,13 @@ def _usual_name(db: Database, name: str, languages: Sequence[str]) -> str:
         return next(
             (one.name for one in bearers(db, untitled, READ_FOR_FILTER)[:1] if one.kind == EntityKind.PERSON), ""
         )
-    words = form_of(name).words
-    is_acronym = len(words) == 1 and name.isupper() and len(words[0]) <= LONGEST_ACRONYM
-    if is_acronym or any(base_forms(fold(word), lang) for word in words for lang in languages):
+    if _is_acronym(name) or any(base_forms(word, lang) for word in form_of(name).words for lang in languages):
         return next((one.name for one in bearers(db, name, READ_FOR_FILTER)), "")
     return ""
+
+
+def _is_acronym(name: str) -> bool:
+    return name.isupper() and " " not in name and len(name.replace(".", "")) <= LONGEST_ACRONYM
 
 
 def _keys(db: Database, name: str) -> tuple[str, ...]:
