@@ -42,7 +42,7 @@ def test_a_person_has_a_page_under_any_form_of_the_name(client):
     assert (texts(page, "h1"), texts(page, ".opening .kicker")) == (["Juma Mwakesi"], ["Person"])
     entity = client.get("/api/entity", params={"name": "mwakesi"}).json()
     assert len(texts(page, ".timeline .headline")) == len(entity["events"]) > 0
-    assert texts(page, "[aria-labelledby=organisations] a") == [one["name"] for one in entity["organisations"]] != []
+    assert texts(page, ".rail a") == [one["name"] for one in entity["people"] + entity["organisations"]] != []
     assert {client.get(path, params={"name": "Nobody"}).status_code for path in ("/entity", "/api/entity")} == {404}
 
 

@@ -124,6 +124,10 @@ def clear(db: Database) -> None:
     db.run("INSERT INTO search (search) VALUES ('delete-all')")
 
 
+def count(db: Database, match: str) -> int:
+    return int(db.value("SELECT count(*) FROM search WHERE search MATCH ?", match))
+
+
 def source_of(selection: Selection) -> tuple[str, list[Any], str]:
     """A FROM and WHERE clause for the selected stories as `s`, its parameters, and how to order them newest first."""
     parameters: list[Any] = [selection.since, selection.until]

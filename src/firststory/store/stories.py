@@ -106,6 +106,13 @@ def _story(row: _Row, known: dict[str, Location]) -> StoredStory:
     )
 
 
+def names_of(db: Database, numbers: Sequence[int]) -> list[tuple[str, str, list[tuple[str, EntityKind]]]]:
+    """Each story's `lang`, source and names of every kind, in order of arrival."""
+    sql = f"""SELECT json_group_array(json_array(lang, source, json(json_extract(mentions, '$[1]'))))
+        FROM stories WHERE number IN {EACH}"""
+    return decode(db.value(sql, as_json(numbers)), type=list[tuple[str, str, list[tuple[str, EntityKind]]]])
+
+
 def headline(title: str, text: str) -> str:
     return Story(title=title, text=text).headline
 

@@ -62,7 +62,7 @@ class _Group:
         votes: Counter[EntityKind] = Counter()
         for mention, count in self.full_mentions().items():
             votes[mention.kind] += count
-        return max(votes, key=lambda kind: (votes[kind], kind == EntityKind.PERSON, -kind))
+        return max(votes, key=lambda kind: (votes[kind], -kind))
 
 
 def entities_of(stories: Sequence[Sequence[Mention]]) -> list[Entity]:

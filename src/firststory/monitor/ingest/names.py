@@ -15,7 +15,7 @@ from firststory.analysis.mentions import EntityKind
 from firststory.analysis.words import LONGEST_WORD
 from firststory.core.story import Story
 from firststory.kernels.compiler import Array
-from firststory.store.names import facets_of, likely_acronym
+from firststory.monitor.names import facets_of, likely_acronym
 
 MOST_SEARCHED = 100
 SHORTEST_UNTAGGED = 4

@@ -2,9 +2,10 @@
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.core.story import Story
+from firststory.monitor import names
 from firststory.monitor.configuration import gazetteer_of
 from firststory.monitor.ingest.mentions import MentionExtractor
-from firststory.store import ingest, journal, names, search
+from firststory.store import ingest, journal, search
 from firststory.store.database import Database
 from firststory.store.ingest import Findings
 from firststory.summaries.names import Mention

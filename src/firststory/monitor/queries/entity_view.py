@@ -8,8 +8,9 @@ from firststory.analysis.mentions import EntityKind
 from firststory.analysis.names.forms import form_of, without_titles
 from firststory.core.errors import Command, NotFoundError, Remedy
 from firststory.core.wording import shortened
+from firststory.monitor import names
 from firststory.monitor.queries.name_filter import bearers, latest_mentions, naming
-from firststory.store import events, names, search, stories
+from firststory.store import events, search, stories
 from firststory.store.database import Database
 from firststory.store.records import Event, Page, Plain
 from firststory.store.search import Selection

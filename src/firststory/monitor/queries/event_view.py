@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from firststory.analysis.mentions import EntityKind
 from firststory.core.story import Story
+from firststory.monitor import names
 from firststory.monitor.queries.entity_view import MOST_LISTED, NameCount, counts_of
-from firststory.store import events, names, stories
+from firststory.store import events, stories
 from firststory.store.database import Database
 from firststory.store.records import Dates, Event, Page, PlaceCount, Plain, StoredStory, Storyline
 from firststory.summaries.names import entities_of

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from firststory.analysis.mentions import EntityKind
 from firststory.analysis.names.forms import form_of, short_keys, without_titles
 from firststory.analysis.names.spellings import base_forms
-from firststory.store import names, queries, search, stories
+from firststory.monitor import names
+from firststory.monitor.names import FULLER, NAMED, having
+from firststory.store import queries, search, stories
 from firststory.store.database import Database
 from firststory.store.index_text import words_of
-from firststory.store.names import FULLER, NAMED, having
 from firststory.store.search import NameSearch, Selection, ShortForm
 from firststory.summaries.names import FULL_NAME_SHARE, Entity, Mention, entities_of, leads
 
@@ -94,8 +95,8 @@ def _keys(db: Database, name: str) -> tuple[str, ...]:
     if not form.core:
         return form.own
     full = naming(form.own)
-    others = names.count(db, f"({having(FULLER, form.core[:1])}) NOT ({full} OR {naming(form.core[1:] or form.own)})")
-    return form.own + form.core if leads(names.count(db, full), others) else form.own
+    others = search.count(db, f"({having(FULLER, form.core[:1])}) NOT ({full} OR {naming(form.core[1:] or form.own)})")
+    return form.own + form.core if leads(search.count(db, full), others) else form.own
 
 
 def _short_forms(db: Database, name: str, keys: Sequence[str], tagged: str) -> list[ShortForm]:
@@ -104,7 +105,7 @@ def _short_forms(db: Database, name: str, keys: Sequence[str], tagged: str) -> l
     for key in dict.fromkeys(short_keys(name, "", True) + short_keys(name, "", False)):
         alone, fuller = having(NAMED, [key]), having(FULLER, [key])
         own, rivals = queries.all_of([fuller, tagged]), f"({fuller}) NOT ({tagged})"
-        if key not in keys and (lone := names.count(db, alone)) and (count := names.count(db, own)):
-            is_usual = leads(count, names.count(db, rivals)) and count >= FULL_NAME_SHARE * lone
+        if key not in keys and (lone := search.count(db, alone)) and (count := search.count(db, own)):
+            is_usual = leads(count, search.count(db, rivals)) and count >= FULL_NAME_SHARE * lone
             found.append(ShortForm(alone, own, rivals, is_usual))
     return found

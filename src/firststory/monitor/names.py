@@ -3,15 +3,13 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from msgspec.json import decode
-
 from firststory.analysis.language_id import code_of
 from firststory.analysis.mentions import EntityKind
 from firststory.analysis.names.forms import acronym_of, form_of, short_keys
 from firststory.analysis.templates import names_publisher
 from firststory.core.wording import shortened
-from firststory.store import queries
-from firststory.store.database import EACH, Database, as_json
+from firststory.store import queries, stories
+from firststory.store.database import Database
 from firststory.store.search import facet
 from firststory.summaries.names import Mention
 
@@ -40,16 +38,9 @@ def having(kind: str, keys: Iterable[str]) -> str:
     return queries.any_facet([facet(kind, key) for key in keys])
 
 
-def count(db: Database, match: str) -> int:
-    return int(db.value("SELECT count(*) FROM search WHERE search MATCH ?", match))
-
-
 def mentions(db: Database, numbers: Sequence[int]) -> list[list[Mention]]:
     """The names of each story, in order of arrival. A publisher's own name is left out."""
-    sql = f"""SELECT json_group_array(json_array(lang, source, json(json_extract(mentions, '$[1]'))))
-        FROM stories WHERE number IN {EACH}"""
-    rows = decode(db.value(sql, as_json(numbers)), type=list[tuple[str, str, list[tuple[str, EntityKind]]]])
     return [
         [Mention(shortened(text), kind, code_of(lang)) for text, kind in names if not names_publisher(text, source)]
-        for lang, source, names in rows
+        for lang, source, names in stories.names_of(db, numbers)
     ]
