@@ -37,6 +37,7 @@ def counts(*stories, kind=PERSON):
         "Robert F. Kennedy Jr., Robert F Kennedy Jr, Robert Kennedy Jr., RFK Jr., RFK, Kennedy",
         "JD Vance, J.D. Vance, J. D. Vance, Vance",
         "Mike Johnson, Michael Johnson",
+        "Virgil van Dijk, Van Dijk, van Dijk",
         "Kim Jong Un, Kim Jong-un, Kim",
         "Ursula von der Leyen, Von der Leyen, pl:Ursuli von der Leyen",
         "pl:Karol Nawrocki, pl:Karola Nawrockiego, pl:Karolem Nawrockim, pl:Nawrockiemu",

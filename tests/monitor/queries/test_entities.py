@@ -44,6 +44,8 @@ def test_any_spelling_finds_every_other(monitor, name):
         ("Philips", "Helen Phillips", False),
         ("Cartier", "Helen Carter", False),
         ("Bush", "Helen Busch", False),
+        ("al gore", "Helen Gore", False),
+        ("National Football League", "the National League", False),
         ("Helen Philips", "Helen Phillips", True),
         ("Suleimani", "Qassem Soleimani", True),
         ("Lukashenko", "Alexander Lukaschenko", True),
@@ -51,7 +53,7 @@ def test_any_spelling_finds_every_other(monitor, name):
         ("Netanyahu", "Benjamin Netanjahu", True),
     ],
 )
-def test_one_word_is_respelled_only_if_it_is_a_transliteration(monitor, name, written, is_found):
+def test_a_name_finds_its_other_spellings_and_no_other_name(monitor, name, written, is_found):
     monitor.ingest([{"title": f"Talks with {written} break down", "lang": "en"}])
     assert len(monitor.search(name=name)) == is_found
 

@@ -68,7 +68,7 @@ def short_keys(text: str, lang: str, is_person: bool) -> tuple[str, ...]:
     """The keys of all that may stand for this name where it has been given in full, such as a first name."""
     form, (words, generation) = form_of(text, lang), _parts(text)
     if is_person:
-        shorter = [f"{some} {generation}" for some in _of_person(words)] + [acronym_of(text)] * (len(words) > 2)
+        shorter = [f"{some} {generation}" for some in _of_person(text, words)] + [acronym_of(text)] * (len(words) > 2)
     else:
         shorter = _of_organisation(text, words)
     keys = [key for some in shorter for key in form_of(some.title(), lang).own]
@@ -76,11 +76,14 @@ def short_keys(text: str, lang: str, is_person: bool) -> tuple[str, ...]:
     return tuple(key for key in dict.fromkeys(keys) if key not in form.own)
 
 
-def _of_person(words: Sequence[str]) -> list[str]:
+def _of_person(text: str, words: Sequence[str]) -> list[str]:
     if len(words) < 2:
         return []
     shorter = [*words, *map(" ".join, (words[1:], words[:2], words[-2:])), f"{words[0][0]} {words[-1]}"]
     shorter += ["".join(word[0] for word in words)] * (len(words) > 2)
+    shorter += [
+        f"{word} {words[-1]}" for word in _split(text)[-2:-1] if word.lower() in listed("particles")
+    ]  # Van Dijk
     return [some for some in shorter if some not in listed("organisations")]
 
 
@@ -134,7 +137,8 @@ def _parts(text: str) -> tuple[tuple[str, ...], str]:
     words: list[str] = []
     for at, word in enumerate(folded):
         # A particle at the start may be a given name: Al Gore, but Al-Qaeda and Von der Leyen.
-        is_given = not at and word in particles and spelled[0].istitle() and f"{spelled[0]}-" not in text
+        is_given = not at and word in particles and (text[0].isupper() or text.islower())
+        is_given = is_given and f"{spelled[0]}-" not in text
         if at < len(folded) - 1 and (word in particles or word == "the") and (not is_given or folded[1] in particles):
             continue
         if at and words and len(word) == len(folded[at - 1]) == 1 and word.isalpha():

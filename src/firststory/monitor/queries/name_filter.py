@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from firststory.analysis.mentions import EntityKind
-from firststory.analysis.names.forms import form_of, short_keys, without_titles
+from firststory.analysis.names.forms import form_of, listed, short_keys, without_titles
 from firststory.analysis.names.spellings import base_forms
 from firststory.monitor import names
 from firststory.monitor.names import FULLER, NAMED, having
@@ -90,9 +90,9 @@ def _is_acronym(name: str) -> bool:
 
 
 def _keys(db: Database, name: str) -> tuple[str, ...]:
-    """With those that lack its middle names, unless a namesake has others."""
+    """With those that lack a person's middle names, unless a namesake has others."""
     form = form_of(name)
-    if not form.core:
+    if not form.core or not listed("organisation_words").isdisjoint(form.words):
         return form.own
     full = naming(form.own)
     others = search.count(db, f"({having(FULLER, form.core[:1])}) NOT ({full} OR {naming(form.core[1:] or form.own)})")
