@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 DATA ?= ../shared/data
 
-.PHONY: demo test lint clean models linker encoder-linker trackers hindsight makkonen
+.PHONY: demo test lint clean models linker encoder-linker trackers hindsight makkonen countries
 
 demo: .venv/.runnable
 	@$(BIN)/firststory demo
@@ -28,7 +28,7 @@ LINKER = $(BIN)/firststory train $(DAILY) $(EVENTS) $(addprefix --storylines ,$(
 TRACKER = $(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch
 PACKAGE = src/firststory
 
-models: linker encoder-linker trackers hindsight makkonen
+models: linker encoder-linker trackers hindsight makkonen countries
 
 linker: .venv/.testable
 	$(LINKER) -o $(PACKAGE)/detection/linker/models/default.npz
@@ -45,6 +45,10 @@ hindsight: linker
 
 makkonen: .venv/.testable
 	$(BIN)/python tools/fit_makkonen.py $(EVENTS)
+
+countries: .venv/.testable
+	$(BIN)/python tools/labelled_streams.py $(DATA) .venv/streams
+	$(BIN)/python tools/fit_countries.py $(DATA)/other/rss-2023.jsonl.xz $(DAILY) .venv/streams/*-train.jsonl
 
 clean:
 	rm -rf .uv .venv

@@ -67,6 +67,19 @@ def accuracy(shared: Path) -> None:
             print(f"{kind:7} {path.name:28}", *(f"{name} {value:.3f}" for name, value in figures.items()))
 
 
+def countries(shared: Path) -> None:
+    for path in sorted((shared / "data" / "daily").glob("*-test.jsonl.xz")):
+        news = [row for row in read_rows(path) if row["gold"]["kind"] != "filler"]
+        gold, found = [set(row["gold"]["countries"]) for row in news], analyze(news)
+        runs = {
+            "countries": [set(one.countries) for one in found],
+            "all that are named": [{place.country for place in one.places} - {""} for one in found],
+        }
+        for label, given in runs.items():
+            f1 = 2 * sum(map(len, map(set.intersection, gold, given))) / sum(map(len, gold + given))
+            print(f"{path.name:28} {label:20} F1 {f1:.3f}")
+
+
 def identification(shared: Path) -> None:
     for name, code in ONE_LANGUAGE.items():
         stories = [replace(story, lang="") for story in read(shared / f"data/{name}.jsonl.xz")]
@@ -80,4 +93,5 @@ if __name__ == "__main__":
     for name in ("articles", "rss-en"):
         speed(shared / f"data/other/{name}.jsonl.xz")
     accuracy(shared)
+    countries(shared)
     identification(shared)

@@ -109,3 +109,11 @@ def test_commands_that_decide_nothing_do_not_load_numba(filled):
         "assert 'numba' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script, filled.path], check=True, stdout=subprocess.DEVNULL)
+
+
+@pytest.mark.parametrize("name", ["events", "digest", "watch"])
+def test_an_ambiguous_place_says_which_was_taken(command, tmp_path, name):
+    command("watch", "--place", "Finland")
+    result = CliRunner().invoke(APP, [name, "--place", "Georgia", "--db", tmp_path / "cli.db"])
+    said = " ".join(result.stderr.split())
+    assert 'taken to be the country Georgia. For another of that name, write "Georgia, United States".' in said

@@ -71,6 +71,21 @@ def test_a_store_has_all_that_it_had(monitor, expected):
     assert monitor.digest().stories == len(expected["stories"]) + 1 - SAVED_AFTER
 
 
+def test_old_stories_get_their_countries(monitor):
+    about_norway = [story for story in monitor.all_stories() if "NO" in story.countries]
+    assert {story.number for story in monitor.search(place="NO")} == {story.number for story in about_norway} != set()
+
+
+def test_a_story_pruned_by_the_release_is_about_the_country_of_its_main_place(folder):
+    with closing(sqlite3.connect(folder / "news.db")) as connection, connection:
+        (place,) = connection.execute("SELECT place FROM stories WHERE number = 1").fetchone()
+        connection.execute("UPDATE stories SET title = 'It happened', text = '', time = 0 WHERE number = 1")
+    country = Gazetteer.load()[Gazetteer.load().row_of(place)].country
+    with firststory.Monitor(folder / "news.db") as monitor:
+        assert monitor.story(1).countries == (country,)
+        assert 1 in [story.number for story in monitor.search(place=country, limit=100)]
+
+
 def test_old_stories_are_searched_by_the_new_index(monitor):
     assert monitor.search(text="glassworks closing") == monitor.search(text="GLASSWORK clos*") != []
 

@@ -141,3 +141,10 @@ PATHS = "/ /explore /events/1 /watches /watches/1 /events/1/regroup /events/1/re
 def test_no_field_of_a_page_causes_a_server_error(client, method, path, fields):
     sent = {"params" if method == "GET" else "data": fields}
     assert client.request(method, path, headers={"Accept": "text/html"}, **sent).status_code < 500
+
+
+@pytest.mark.parametrize("path", ["/explore", "/watches"])
+def test_an_ambiguous_place_links_to_the_other(start, path):
+    page = start().client.get(path, params={"place": "Georgia OR Armenia"}).raise_for_status()
+    (hint,) = (node for node in LexborHTMLParser(page.text).css(".hint") if "the country Georgia" in node.text())
+    assert hint.css_first("a").attributes["href"] == f"{path}?place=Armenia+OR+Georgia,+United+States"

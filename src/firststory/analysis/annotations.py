@@ -51,6 +51,11 @@ class Analysis:
         return self._unpacker.places[self._index]
 
     @property
+    def countries(self) -> tuple[str, ...]:
+        """The ISO 3166 codes of up to three countries that it is about, named or not. The main one is first."""
+        return self._unpacker.countries[self._index]
+
+    @property
     def times(self) -> tuple[TimeMention, ...]:
         return self._unpacker.times[self._index]
 
@@ -63,7 +68,13 @@ class Analysis:
         """As `to_dict`, but the lists hold the typed records, which msgspec writes as JSON several times faster."""
         main = self.main_place
         lists = {name: getattr(self, name) for name in CLASSES}
-        return {"id": self.id, "lang": self.lang, **lists, "main_place": main.to_dict() if main else None}
+        return {
+            "id": self.id,
+            "lang": self.lang,
+            "countries": list(self.countries),
+            **lists,
+            "main_place": main.to_dict() if main else None,
+        }
 
     def to_dict(self) -> dict[str, Any]:
         row = self.to_row()

@@ -1,5 +1,6 @@
 """Arrays of tokens and spans -> each story's terms and mentions, each kind built when it is first read."""
 
+import threading
 from collections.abc import Iterable
 from datetime import date
 from functools import cached_property, lru_cache
@@ -9,6 +10,7 @@ from typing import TypeVar, get_args
 import numpy as np
 
 from firststory.analysis.analyzer import Group
+from firststory.analysis.countries.model import CountryFinder
 from firststory.analysis.entries import rank_score
 from firststory.analysis.markup import as_read
 from firststory.analysis.mentions import Field, NameKind, NameMention, PlaceMention, Term, TimeMention
@@ -21,6 +23,9 @@ from firststory.kernels.keys import SEED, KeyTable
 T = TypeVar("T")
 _FIELDS: tuple[Field, ...] = get_args(Field)
 _KINDS: tuple[NameKind, ...] = get_args(NameKind)
+_finder = lru_cache(maxsize=4)(CountryFinder)
+_extracting = threading.Lock()
+"""An extractor serves one thread at a time, but an analysis may be read on any."""
 
 
 class Unpacker:
@@ -30,7 +35,7 @@ class Unpacker:
         if group.spans is None:
             raise OptionError("an analysis needs names, places and times. Make the Analyzer with tagged=True.")
         self.stories, self.lang = group.stories, group.words.language.code
-        self._words, self._gazetteer = group.words, gazetteer
+        self._words, self._pipeline, self._gazetteer = group.words, group.pipeline, gazetteer
         # Copies, since each array is part of a larger buffer that would otherwise be kept too.
         self._tokens, self._spans = Tokens(*map(_copied, group.tokens)), Spans(*map(_copied, group.spans))
 
@@ -79,6 +84,12 @@ class Unpacker:
             for mention, (row, demonym, main) in zip(self._mentions(places), details, strict=True)
         )
         return self._by_story(found, places["first"])
+
+    @cached_property
+    def countries(self) -> list[tuple[str, ...]]:
+        with _extracting:
+            evidence = self._pipeline.extractor.evidence(self._tokens, self._spans)
+        return _finder(self._gazetteer).countries(self.stories, evidence)
 
     @cached_property
     def times(self) -> list[tuple[TimeMention, ...]]:

@@ -31,7 +31,7 @@ _FILTERS = {
     "text": ("QUERY", QUERY),
     "since": ("WHEN", "From a date (2026-03-09), or so long ago (12h, 3d, 2w)."),
     "until": ("WHEN", "Up to a time, or to the end of a day."),
-    "place": ("NAME", 'In a place or any part of it: Portugal, "Lisbon, Ohio".'),
+    "place": ("NAME", 'About a country, or naming a place or any part of it: Portugal, PT, "Lisbon, Ohio".'),
     "name": ("NAME", "Naming a person or an organisation."),
     "subject": ("WORDS", 'About a subject, such as "the metal industry".'),
     "source": ("NAME", "From one publisher, such as bbc.co.uk."),
@@ -50,6 +50,8 @@ def with_filters(*left_out: str) -> Callable[[Callable[..., None]], Callable[...
             for name in given.keys() & _REPEATABLE:
                 given[name] = _any_of(name, given[name] or [])
             command(**given)
+            if given.get("place"):
+                _say_place_choices(given["db"], given["place"])
 
         own = [one for one in signature(command).parameters.values() if one.kind != one.VAR_KEYWORD]
         for name, (metavar, explanation) in _FILTERS.items():
@@ -61,6 +63,12 @@ def with_filters(*left_out: str) -> Callable[[Callable[..., None]], Callable[...
         return run
 
     return add_options
+
+
+def _say_place_choices(db: Path | None, place: str) -> None:
+    with open_store(db) as monitor:
+        for choice in monitor.place_choices(place):
+            say(f"{choice} {choice.offer}")
 
 
 def _any_of(name: str, values: list[str]) -> str:

@@ -21,6 +21,7 @@ from firststory.distributed.workers import with_absolute_paths
 class _Row(msgspec.Struct):
     id: StoryId
     lang: str
+    countries: tuple[str, ...]
     terms: tuple[Term, ...]
     names: tuple[NameMention, ...]
     places: tuple[PlaceMention, ...]
@@ -52,7 +53,7 @@ class _Fetched(Analysis):
     __slots__ = ("_piece", "_place")
 
     def __init__(self, piece: Piece, place: int, row: _Row) -> None:
-        unpacked = SimpleNamespace(lang=row.lang, **{name: [getattr(row, name)] for name in CLASSES})
+        unpacked = SimpleNamespace(lang=row.lang, **{name: [getattr(row, name)] for name in ("countries", *CLASSES)})
         super().__init__(row.id, cast(Any, unpacked), 0)
         self._piece, self._place = piece, place
 

@@ -15,7 +15,8 @@ from firststory.core.wording import joined
 from firststory.monitor import erasure, upgrade
 from firststory.monitor.alerts import watch_rules
 from firststory.monitor.ingest.calendar import DAY
-from firststory.monitor.queries.filters import Filters, check_size, described, namesakes, select
+from firststory.monitor.queries.filters import Filters, alternatives, check_size, described, select
+from firststory.monitor.queries.namesakes import PlaceChoice, choices, namesakes
 from firststory.monitor.queries.references import StoryRef, story_number
 from firststory.store import events, maintenance, stories, watches
 from firststory.store.database import WAIT_SECONDS, Database, chunks
@@ -195,6 +196,10 @@ class Reader:
     def find_place(self, name: str) -> list["Place"]:
         """The place that a `place` filter would choose for a name or an id, and then any likely alternatives."""
         return namesakes(self._db, name)
+
+    def place_choices(self, place: str | None) -> list[PlaceChoice]:
+        """For each ambiguous name in a `place` filter, what it is taken for and how to ask for the others."""
+        return choices(self._db, alternatives(place))
 
     def digest(self, *, after: int | None = None, limit: int = 10, **filters: Unpack[Filters]) -> "Digest":
         """What happened in a period, or after a cursor, or else since `mark_read`. It marks nothing as read.

@@ -18,7 +18,7 @@ from firststory.core.story import Story
 from firststory.core.wording import shortened
 from firststory.kernels.compiler import Array
 from firststory.summaries.names import Mention, entities_of
-from firststory.summaries.places import AGREEMENT, agreed_place, path_to
+from firststory.summaries.places import AGREEMENT, agreed_place, path_to, scene_of
 from firststory.summaries.summary import READ_STORIES, Summary, even_sample, summarize
 
 CLUSTERS_AT_ONCE = 256
@@ -81,14 +81,17 @@ def analyze_leads(stories: Iterable[Story], analyzer: Analyzer) -> Iterator[Anal
 
 
 def place_of(analyses: Sequence[Analysis], gazetteer: Gazetteer) -> Place | None:
-    paths = Counter(_path(gazetteer, place.id) for analysis in analyses if (place := analysis.main_place))
-    row = agreed_place(paths, len(analyses))
+    scenes = (_scene(analysis, gazetteer) for analysis in analyses)
+    row = agreed_place(Counter(path_to(gazetteer, scene) for scene in scenes if scene is not None), len(analyses))
     return None if row is None else gazetteer[row]
 
 
-@lru_cache(1 << 14)  # finding an id takes a pass over the gazetteer
-def _path(gazetteer: Gazetteer, id: str) -> tuple[int, ...]:
-    return path_to(gazetteer, gazetteer.row_of(id))
+def _scene(analysis: Analysis, gazetteer: Gazetteer) -> int | None:
+    named = sorted(analysis.places, key=lambda place: not place.main)
+    return scene_of(gazetteer, [_row_of(gazetteer, place.id) for place in named], analysis.countries)
+
+
+_row_of = lru_cache(1 << 14)(Gazetteer.row_of)  # finding an id takes a pass over the gazetteer
 
 
 def _people(analyses: list[Analysis]) -> tuple[str, ...]:

@@ -38,6 +38,7 @@ class Row(NamedTuple):
     why: str
     mentions: str
     facets: str
+    countries: str
     title: str
     text: str
 
@@ -49,6 +50,8 @@ class Findings(NamedTuple):
     mentions: str
     facets: str
     """Without those of the kinds that are `search.GIVEN`."""
+    countries: str
+    """Their codes, with spaces between them."""
 
 
 class Known(NamedTuple):

@@ -118,8 +118,10 @@ class StoredStory(Plain):
     """How many earlier wordings it has had."""
     backfill: bool
     feeds: tuple[int, ...]
+    countries: tuple[str, ...]
+    """The ISO 3166 codes of those that it is about, the main one first."""
     places: tuple[Location, ...]
-    """The main place first."""
+    """Its own place first, and then the others that it names."""
     names: tuple[Name, ...]
     dates: tuple[Dates, ...]
     headline: str

@@ -152,6 +152,7 @@ CREATE TABLE option_files (option TEXT PRIMARY KEY, digest TEXT NOT NULL, conten
 CREATE TABLE vectors (story INTEGER PRIMARY KEY, digest BLOB NOT NULL, vector BLOB NOT NULL);
 
 -- From this version on, `stories.place` holds the path to the main place, which `migrations` fills in.
+ALTER TABLE stories ADD countries TEXT NOT NULL DEFAULT '';
 ALTER TABLE stories ADD pruned INTEGER NOT NULL DEFAULT 0;
 -- Version 1 kept no record of pruning, which would also have taken the text of an earlier arrival that is no newer.
 UPDATE stories SET pruned = 1 WHERE number IN (

@@ -19,7 +19,7 @@ from firststory.store.search import Selection
 _STORIES = f"""
 SELECT json_group_array(json_array(
     s.number, json(s.id), s.event, e.storyline, s.new, s.title, s.text, s.source, s.url, s.lang, json(s.tags), s.why,
-    s.event != s.decided_event, s.copy_of, s.revision_of, s.lane, json(s.mentions), s.novelty,
+    s.event != s.decided_event, s.copy_of, s.revision_of, s.lane, s.countries, json(s.mentions), s.novelty,
     (SELECT count(*) FROM revisions WHERE story = s.number),
     (SELECT json_group_array(feed) FROM carried WHERE story = s.number),
     CAST(round(s.time * 1e3) AS INT), CAST(round(s.claimed * 1e3) AS INT), CAST(round(s.arrived * 1e3) AS INT)
@@ -52,6 +52,7 @@ class _Row(Struct, array_like=True, gc=False):
     copy_of: int | None
     revision_of: int | None
     lane: int
+    countries: str
     mentions: _Mentions
     novelty: float
     revisions: int
@@ -99,6 +100,7 @@ def _story(row: _Row, known: dict[str, Location]) -> StoredStory:
         revisions=row.revisions,
         backfill=row.lane != 0,
         feeds=row.feeds,
+        countries=tuple(row.countries.split()),
         places=tuple([known[place] for place in places]),
         names=tuple([Name(shortened(name), bool(kind)) for name, kind in names if kind != EntityKind.OTHER]),
         dates=tuple([Dates(words, date.fromordinal(first), date.fromordinal(last)) for words, first, last in dates]),

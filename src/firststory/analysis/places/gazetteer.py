@@ -130,6 +130,10 @@ class Gazetteer:
             above.append(row)
         return above[::-1]
 
+    def country_of(self, row: int) -> str:
+        """The code of the country that wholly holds a place or is it, or nothing."""
+        return self._country([row, *self.ancestors(row)])
+
     def contains(self, outer: int, inner: int) -> bool:
         """Whether `inner` is `outer` or lies in it. Each country that a river crosses contains the river."""
         bounds, others = self.other_paths

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-COLUMNS = ("id", "lang", "terms", "names", "places", "times", "main_place")
+COLUMNS = ("id", "lang", "countries", "terms", "names", "places", "times", "main_place")
 STYLES = {"person": "magenta", "organisation": "blue", "place": "green", "time": "yellow"}
 WIDEST = 110
 SHOWN_TERMS = 12
@@ -110,6 +110,7 @@ def _resolved(analysis: "Analysis") -> "Table":
         "Organisations": _listed(
             [(name.name, name) for name in analysis.names if name.kind != "person"], "organisation"
         ),
+        "Countries": inert(", ".join(analysis.countries)),
         "Places": _listed([(_place(place), place) for place in places], "place"),
         "Times": _listed([(_days(time), time) for time in analysis.times], "time"),
         "Terms": inert(", ".join(term.text for term in analysis.terms[:SHOWN_TERMS])),

@@ -58,12 +58,6 @@ def watch(
             from firststory.monitor.queries.subjects import explained
 
             say(f"It looks for: {explained(filters['subject'])}.")
-        if filters["place"]:
-            from firststory.monitor.queries.filters import alternatives
-
-            for taken, *others in map(monitor.find_place, alternatives(filters["place"])):
-                if others:
-                    say(f'The place is the {taken.kind} {taken.label}. For the other, write "{others[0].label}".')
 
 
 @app.command()

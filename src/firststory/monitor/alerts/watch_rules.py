@@ -127,8 +127,11 @@ def _part_of(db: Database, watched: str, story: StoredStory) -> str:
     """The story's place that lies within a watched one. A town is preferred to the watched country itself."""
     gazetteer, ids = gazetteer_of(db), alternatives(watched)
     with suppress(NotFoundError):  # a later gazetteer may lack a place that was stored
-        for place in sorted(story.places, key=lambda place: place.id in ids):
-            row = gazetteer.row_of(place.id)
-            if place.id in ids or any(gazetteer.contains(gazetteer.row_of(outer), row) for outer in ids):
-                return place.label
+        outers = set(map(gazetteer.row_of, ids))
+        rows = [gazetteer.row_of(place.id) for place in story.places]
+        rows += [gazetteer.countries[code] for code in story.countries]
+        rows.sort(key=lambda row: (gazetteer.country_of(row) not in story.countries, row in outers))
+        for row in rows:
+            if outers.intersection([row, *gazetteer.ancestors(row)]):
+                return gazetteer[row].label
     return ""

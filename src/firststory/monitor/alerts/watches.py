@@ -19,8 +19,8 @@ from firststory.monitor.queries.filters import (
     alternatives,
     check_size,
     described,
-    namesakes,
 )
+from firststory.monitor.queries.namesakes import namesakes
 from firststory.monitor.queries.references import StoryRef, each, story_number
 from firststory.store import events, stories, watches
 from firststory.store.database import Database, as_json

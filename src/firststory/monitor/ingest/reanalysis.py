@@ -1,6 +1,12 @@
 """Analyses stored stories again. Decisions and alerts stand."""
 
+from contextlib import suppress
+from functools import cache
+
+from msgspec.json import decode
+
 from firststory.analysis.analyzer import Analyzer
+from firststory.core.errors import NotFoundError
 from firststory.core.story import Story
 from firststory.monitor import names
 from firststory.monitor.configuration import gazetteer_of
@@ -28,18 +34,30 @@ class Reanalysis:
         pruned = sorted(journal.pruned(db, numbers))
         kept_names = dict(zip(pruned, names.mentions(db, pruned), strict=True))
         for number, before in ingest.findings(db, pruned).items():
-            found[number] = _of_pruned(before, found[number], kept_names[number])
+            found[number] = self._of_pruned(before, found[number], kept_names[number])
         ingest.add_places(db, {place.id: place for one in mentions for place in one.places}.values())
         ingest.set_findings(db, found)
 
     def _use_stored_places(self) -> None:
         self._analyzer = Analyzer(places=gazetteer_of(self._db))
         self._extractor = MentionExtractor(self._analyzer.gazetteer)
+        self._row_of = cache(self._analyzer.gazetteer.row_of)
 
+    def _of_pruned(self, before: Findings, in_title: Findings, kept_names: list[Mention]) -> Findings:
+        """A pruned story keeps the places, names and dates found in its text. The rest comes from its title.
 
-def _of_pruned(before: Findings, in_title: Findings, kept_names: list[Mention]) -> Findings:
-    """A pruned story keeps the places, names and dates that were found in its text. The rest comes from its title."""
-    facets = [facet for facet in before.facets.split() if search.is_of_kind(facet, "place")]
-    facets += [facet for facet in in_title.facets.split() if not search.is_of_kind(facet, "place")]
-    facets += [names.facets_of(*name) for name in kept_names]
-    return in_title._replace(place=before.place, mentions=before.mentions, facets=" ".join(facets))
+        One that was pruned before countries were kept is about its title's countries and that of its main place.
+        """
+        gazetteer, rows = self._analyzer.gazetteer, []
+        for id in decode(before.mentions)[0]:
+            with suppress(NotFoundError):  # the user has removed that place
+                rows.append(self._row_of(id))
+        guessed = [*in_title.countries.split(), *filter(None, map(gazetteer.country_of, rows[:1]))]
+        countries = before.countries.split() or list(dict.fromkeys(guessed))
+        where = self._extractor.locator.locate(rows, countries)
+        ingest.add_places(self._db, where.path)
+        others = [facet for facet in in_title.facets.split() if not search.is_of_kind(facet, "place")]
+        facets = " ".join([*where.facets.split(), *others, *(names.facets_of(*name) for name in kept_names)])
+        return in_title._replace(
+            place=where.path_ids, mentions=before.mentions, facets=facets, countries=" ".join(countries)
+        )

@@ -71,6 +71,7 @@ def row_of(
         why=decision.why,
         mentions=found.listed,
         facets=" ".join(facets),
+        countries=found.countries,
         title=story.title,
         text=story.text,
     )

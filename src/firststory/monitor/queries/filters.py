@@ -3,20 +3,17 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
-from typing import TYPE_CHECKING, TypeAlias, TypedDict
+from typing import TypeAlias, TypedDict
 
-from firststory.core.errors import InputError, NotFoundError, OptionError
+from firststory.core.errors import InputError, OptionError
 from firststory.files.dates.parser import parse_time
-from firststory.monitor.configuration import gazetteer_of
 from firststory.monitor.ingest.calendar import DAY
+from firststory.monitor.queries.namesakes import namesakes
 from firststory.monitor.queries.subjects import subject_query
 from firststory.store import feeds, queries, search
 from firststory.store.database import Database
 from firststory.store.records import moment, seconds_of
 from firststory.store.search import NameSearch, Selection
-
-if TYPE_CHECKING:
-    from firststory.analysis.places import Place
 
 When: TypeAlias = datetime | date | timedelta | str
 """A time, a day, or how long ago. As text: "2026-03-09", "2026-03-09T06:00Z", "12h", "3d", "2w" or "yesterday"."""
@@ -42,7 +39,7 @@ class WatchFilters(TypedDict, total=False):
     text: str | None
     """Words, "a phrase", this OR that, -without, prefix*."""
     place: str | None
-    """A name such as "Lisbon, Ohio", or an id. A place contains its parts."""
+    """A name such as "Lisbon, Ohio", an id or a country's code. A country takes the stories that are about it."""
     name: str | None
     """A person or an organisation, in any spelling."""
     subject: str | None
@@ -129,18 +126,6 @@ def described(filters: Mapping[str, object]) -> str:
 def place_id(db: Database, place: str) -> str:
     """An id is not looked up, so that a watch outlives the place's removal from the gazetteer."""
     return place if re.fullmatch(r"[a-z]+:\d+|own:\S+", place) else namesakes(db, place)[0].id
-
-
-def namesakes(db: Database, place: str) -> list["Place"]:
-    """The best-known place with this name or id, and any abroad that is large enough that it could as well be meant."""
-    gazetteer, name = gazetteer_of(db), place.strip()
-    if not (rows := gazetteer.search(name) or gazetteer.search(re.sub("(?i)^the ", "", name))):
-        raise NotFoundError(f'no place is called "{name}". Check the spelling, or search for it as a name.')
-    best, *others = (gazetteer[row] for row in rows)
-    if len(name) == 2 and name == best.name.upper():  # "EU" is not the town of Eu
-        raise NotFoundError(f'no place is abbreviated "{name}". Give its countries, or search for it as a name.')
-    abroad = (one for one in others if one.country != best.country)
-    return [best, *(one for one in abroad if 0 < best.population < 2 * one.population)]
 
 
 def seconds(when: When, now: float, *, end: bool = False) -> float:

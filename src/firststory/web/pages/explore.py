@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 
 from firststory.core.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor
-from firststory.monitor.queries.filters import Filters
+from firststory.monitor.queries.filters import OR, Filters, alternatives
 from firststory.store.records import StoredStory
 from firststory.web import highlights
 from firststory.web.errors import cause_of, status_of
@@ -39,6 +39,7 @@ def explore_page(
         with monitor.views.transaction():
             found = _listed(monitor, filters, level, order, offset)
             found["histogram"] = monitor.views.histogram(**filters)
+            found["choices"] = monitor.place_choices(filters.get("place"))
             found["places"] = monitor.places(limit=MAP_PLACES, **filters)
     except (OptionError, NotFoundError) as error:
         refused = {"filters": filters, "labels": filters, "fault": cause_of(request, error)}
@@ -64,7 +65,8 @@ def _worded(monitor: Monitor, filters: Filters) -> tuple[dict[str, object], dict
     """The filters as the form's fields show them, and as the heading does: with names for ids."""
     typed, labels = dict(filters), dict(filters)
     if place := filters.get("place"):
-        labels["place"], typed["place"] = _named(monitor, place)
+        named = [_named(monitor, one) for one in alternatives(place)]
+        labels["place"], typed["place"] = (OR.join(one[part] for one in named) for part in range(2))
     if watch := filters.get("watch"):
         labels["watch"] = monitor.watches.get(watch).label
     return typed, labels

@@ -24,15 +24,18 @@ def watches_page(
     request: Request, monitor: Store, filters: WatchFilters, sources: Sources = 1, days: Days = 7
 ) -> Response:
     """With filters, it previews a watch that has them."""
-    hits, words, fault, status = None, "", "", 200
+    hits, words, fault, status, choices = None, "", "", 200, []
     try:
         if filters or "days" in request.query_params:
             hits = monitor.watches.preview(days=days, sources=sources, limit=MOST_PREVIEWED, **filters)
+            choices = monitor.place_choices(filters.get("place"))
             words = explained(filters["subject"]) if "subject" in filters else ""
     except (OptionError, NotFoundError) as error:
         fault, status = cause_of(request, error), status_of(error)
     preview = {"hits": hits, "subject_words": words, "fault": fault, "sources": sources, "days": days}
-    return render(request, "watches.html", status, watches=monitor.watches.all(), most=MOST_PREVIEWED, **preview)
+    return render(
+        request, "watches.html", status, watches=monitor.watches.all(), most=MOST_PREVIEWED, choices=choices, **preview
+    )
 
 
 @router.post("/watches")
@@ -51,7 +54,9 @@ def add_watch(
 ) -> Response:
     filters = {"place": place, "name": name, "subject": subject, "text": text, "source": source, "tag": tag}
     watch = monitor.watches.add(label=label, sources=sources, notify=(), **filters)
-    return done(request, f"/watches/{watch.id}", "The watch is saved. Each new event that matches raises one alert.")
+    notes = [f"{choice} {choice.offer}" for choice in monitor.place_choices(place)]
+    saved = "The watch is saved. Each new event that matches raises one alert."
+    return done(request, f"/watches/{watch.id}", " ".join([saved, *notes]))
 
 
 @router.post("/follows")

@@ -1,0 +1,78 @@
+"""The learned choice among a story's candidate countries. `tools/fit_countries.py` makes its file."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from firststory.analysis.countries.associations import Associations
+from firststory.analysis.countries.clues import Candidates, FactReader, candidates_of
+from firststory.analysis.evidence import Evidence
+from firststory.analysis.places import Gazetteer
+from firststory.core.story import Story
+from firststory.kernels.compiler import Array
+
+FILE = Path(__file__).with_name("model.npz")
+MOST_COUNTRIES = 3
+LEAST_LOG_ODDS = -0.25
+"""F1 is highest a little below even odds."""
+DEFAULT_LOG_ODDS = -2.5
+"""Enough for a default, in a story that would have no country: a missed alert costs more than a needless one."""
+
+
+class Network(NamedTuple):
+    """One hidden layer. The last row of each layer is its bias."""
+
+    hidden: Array
+    output: Array
+    """Two columns: the log-odds that the story is about the country, and that this is its main one."""
+
+    def choose(self, candidates: Candidates, stories: int) -> list[list[int]]:
+        """Each story's countries, the main one first."""
+        units = np.maximum(candidates.clues @ self.hidden[:-1] + self.hidden[-1], 0)
+        about, main = (units @ self.output[:-1] + self.output[-1]).round(6).T  # the last digits vary with the batch
+        likely = about > LEAST_LOG_ODDS
+        is_bare = np.bincount(candidates.stories, likely, stories)[candidates.stories] == 0
+        order = np.flatnonzero(likely | (is_bare & candidates.defaults & (about > DEFAULT_LOG_ODDS)))
+        order = order[np.argsort(-main[order], kind="stable")]
+        chosen: list[list[int]] = [[] for _ in range(stories)]
+        for story, country in zip(
+            candidates.stories[order].tolist(), candidates.countries[order].tolist(), strict=True
+        ):
+            if len(chosen[story]) < MOST_COUNTRIES:
+                chosen[story].append(country)
+        return chosen
+
+
+class Model(NamedTuple):
+    codes: list[str]
+    associations: Associations
+    network: Network
+
+    def save(self, path: Path = FILE) -> None:
+        tables = self.associations._asdict()
+        small = {name: tables[name].astype(np.float16) for name in ("shares", "scores")}
+        gaps = {name: np.diff(tables[name], prepend=np.uint64(0)) for name in ("keys", "scored_keys")}
+        np.savez_compressed(path, codes=np.array(self.codes), **tables | small | gaps, **self.network._asdict())
+
+    @staticmethod
+    @cache
+    def load(path: Path = FILE) -> "Model":
+        with np.load(path) as file:
+            tables = {name: file[name] for name in Associations._fields}
+            tables |= {name: tables[name].cumsum() for name in ("keys", "scored_keys")}
+            return Model(file["codes"].tolist(), Associations(**tables), Network(file["hidden"], file["output"]))
+
+
+class CountryFinder:
+    def __init__(self, gazetteer: Gazetteer) -> None:
+        self._model = Model.load()
+        self._reader = FactReader(gazetteer, self._model.codes)
+
+    def countries(self, stories: Sequence[Story], evidence: Evidence) -> list[tuple[str, ...]]:
+        """The ISO 3166 codes of each story's countries, the main one first."""
+        codes, associations, network = self._model
+        candidates = candidates_of(self._reader.facts(stories, evidence), associations)
+        return [tuple(codes[country] for country in chosen) for chosen in network.choose(candidates, len(stories))]
