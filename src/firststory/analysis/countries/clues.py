@@ -25,7 +25,7 @@ MENTION = np.dtype(
     align=True,
 )
 """A place that lies within one country."""
-LEAST_SHARE = 0.5
+LEAST_SHARE = 0.35
 """A name or a place makes a country a candidate if this share of its stories are about it. A plain word never does."""
 COMMONEST = 2
 _STRIDE, _FEW_KNOWN = 256, 0.25
