@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 DATA ?= ../shared/data
 
-.PHONY: demo test lint clean models linker encoder-linker trackers hindsight makkonen countries
+.PHONY: demo test lint clean models linker encoder-linker trackers hindsight makkonen countries categories
 
 demo: .venv/.runnable
 	@$(BIN)/firststory demo
@@ -18,7 +18,7 @@ lint: .venv/.testable
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Rebuilds every shipped model from the *-train files alone. Each has a target of its own, and -j runs them side by side.
+# Rebuilds every shipped model from the *-train files and tools/labels. Each has a target of its own, and -j runs them side by side.
 DAILY = $(sort $(wildcard $(DATA)/daily/*-train.*))
 EVENTS = $(sort $(wildcard $(DATA)/events/*-train.*))
 CHRONICLE = $(DATA)/storylines/chronicle-train.jsonl.xz
@@ -28,7 +28,7 @@ LINKER = $(BIN)/firststory train $(DAILY) $(EVENTS) $(addprefix --storylines ,$(
 TRACKER = $(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch
 PACKAGE = src/firststory
 
-models: linker encoder-linker trackers hindsight makkonen countries
+models: linker encoder-linker trackers hindsight makkonen countries categories
 
 linker: .venv/.testable
 	$(LINKER) -o $(PACKAGE)/detection/linker/models/default.npz
@@ -49,6 +49,9 @@ makkonen: .venv/.testable
 countries: .venv/.testable
 	$(BIN)/python tools/labelled_streams.py $(DATA) .venv/streams
 	$(BIN)/python tools/fit_countries.py $(DATA)/other/rss-2023.jsonl.xz $(DAILY) .venv/streams/*-train.jsonl
+
+categories: | $(UV)
+	$(UV) run tools/fit_categories.py $(DATA)
 
 clean:
 	rm -rf .uv .venv

@@ -32,3 +32,24 @@ def made_up(size, seed=0):
             Story(id=f"s{position}", title=title, text=text, time=time, source=source, lang="en", event=event)
         )
     return stories
+
+
+def with_filler():
+    """Five publishers run one betting advert, and then two report a quake and one a steel mill's job cuts."""
+    advert = (
+        "Ohio Zappobet promo code: claim ${}00 in bonus bets for the game on Sunday",
+        "Sign up with the Zappobet bonus code.",
+    )
+    rows = [(advert[0].format(n), f"{advert[1]} Offer {n} is for new users in Ohio.") for n in range(1, 6)]
+    rows += [
+        (
+            "Earthquake kills twelve near Valparaiso on Sunday",
+            "Rescuers searched collapsed houses in Chile after the earthquake.",
+        ),
+        ("Twelve dead in Valparaiso earthquake", "The earthquake destroyed houses across Chile, rescuers said."),
+        ("Steel mill in Tornio to cut 300 jobs", "The steelmaker told its workers and their union of the layoffs."),
+    ]
+    return [
+        {"id": n, "title": title, "text": text, "source": f"paper{n}.example", "time": f"2026-03-09T08:0{n}Z"}
+        for n, (title, text) in enumerate(rows, 1)
+    ]

@@ -132,7 +132,7 @@ def analyze(
     tagger: Tagger | None = None,
     scheduler: "str | Client | None" = None,
 ) -> Results[Analysis]:
-    """Find the terms, names, places and times of each story.
+    """Find the kind, subject, terms, names, places and times of each story.
 
     Args:
         stories: A file, a data frame, or dicts, strings or `Story` objects.

@@ -95,6 +95,13 @@ def test_old_stories_get_their_entities(monitor):
     assert monitor.search(name="Mr Juma Mwakessi") == monitor.search(name="Mwakesi") != []
 
 
+def test_a_store_gains_kinds_subjects_and_industries(monitor):
+    stored = list(monitor.all_stories())
+    fresh = firststory.analyze([story.as_story() for story in stored])
+    assert fields(stored, "kind subject industries") == [[one.kind, one.subject, list(one.industries)] for one in fresh]
+    assert len(monitor.search(kind="report", limit=1000)) == sum(one.kind == "report" for one in fresh) > 20
+
+
 def test_a_store_goes_on_where_it_stopped(monitor, stories):
     assert monitor.ingest(stories).repeated == len(stories)
     assert monitor.post(stories[49])[0].outcome == "forgotten"

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
+from streams import with_filler
 
 from firststory.results.basemap import project
 from firststory.web.pages import events, front
@@ -148,3 +149,16 @@ def test_an_ambiguous_place_links_to_the_other(start, path):
     page = start().client.get(path, params={"place": "Georgia OR Armenia"}).raise_for_status()
     (hint,) = (node for node in LexborHTMLParser(page.text).css(".hint") if "the country Georgia" in node.text())
     assert hint.css_first("a").attributes["href"] == f"{path}?place=Armenia+OR+Georgia,+United+States"
+
+
+def test_kinds_and_subjects_are_filters_on_the_pages_and_in_the_api(start):
+    client = start(empty=True).client
+    client.post("/api/stories", json=with_filler()).raise_for_status()
+    assert "Zappobet" not in client.get("/").text
+    assert texts(client.get("/stories/8"), "[aria-labelledby=about] a") == ["Report", "Labour", "Metals"]
+    page = client.get("/explore?kind=filler")
+    assert (len(texts(page, "#results article")), texts(page, "option[selected]")) == (1, ["Filler"])
+    assert client.get("/api/stories?kind=filler").text.count('"kind":"filler"') == 5
+    client.post("/watches", data={"subject": "sport", "kind": "any"})
+    assert '"filters":{"subject":"sport","kind":"any"}' in client.get("/api/watches").text
+    assert '"kind":"comment"' in client.post("/api/watches", json={"kind": "comment"}).text

@@ -1,4 +1,4 @@
-"""`analyze`: the terms, names, places and times of each story."""
+"""`analyze`: the kind, subject, terms, names, places and times of each story."""
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,6 +38,21 @@ class Analysis:
         return self._unpacker.lang
 
     @property
+    def kind(self) -> str:
+        """report, comment, roundup, filler or unknown."""
+        return self._unpacker.categories[self._index].kind
+
+    @property
+    def subject(self) -> str:
+        """One of IPTC's 17 top-level topics, such as "crime" or "sport", or "unknown"."""
+        return self._unpacker.categories[self._index].subject
+
+    @property
+    def industries(self) -> tuple[str, ...]:
+        """Any of aviation, banking, cars, energy, metals and pharma."""
+        return self._unpacker.categories[self._index].industries
+
+    @property
     def terms(self) -> tuple[Term, ...]:
         """The stems of its content words, by falling rank score."""
         return self._unpacker.terms[self._index]
@@ -71,6 +86,9 @@ class Analysis:
         return {
             "id": self.id,
             "lang": self.lang,
+            "kind": self.kind,
+            "subject": self.subject,
+            "industries": list(self.industries),
             "countries": list(self.countries),
             **lists,
             "main_place": main.to_dict() if main else None,

@@ -10,6 +10,8 @@ from typing import TypeVar, get_args
 import numpy as np
 
 from firststory.analysis.analyzer import Group
+from firststory.analysis.categories.model import shipped
+from firststory.analysis.categories.taxonomy import Categories
 from firststory.analysis.countries.model import CountryFinder
 from firststory.analysis.entries import rank_score
 from firststory.analysis.markup import as_read
@@ -38,6 +40,10 @@ class Unpacker:
         self._words, self._pipeline, self._gazetteer = group.words, group.pipeline, gazetteer
         # Copies, since each array is part of a larger buffer that would otherwise be kept too.
         self._tokens, self._spans = Tokens(*map(_copied, group.tokens)), Spans(*map(_copied, group.spans))
+
+    @cached_property
+    def categories(self) -> list[Categories]:
+        return shipped().categories(self._words, self._tokens)
 
     @cached_property
     def terms(self) -> list[tuple[Term, ...]]:

@@ -33,12 +33,13 @@ _FILTERS = {
     "until": ("WHEN", "Up to a time, or to the end of a day."),
     "place": ("NAME", 'About a country, or naming a place or any part of it: Portugal, PT, "Lisbon, Ohio".'),
     "name": ("NAME", "Naming a person or an organisation."),
-    "subject": ("WORDS", 'About a subject, such as "the metal industry".'),
+    "subject": ("WORDS", 'About a subject or an industry, such as sport or "the metal industry".'),
+    "kind": ("KIND", "report, comment, roundup, filler or any. Unless told, filler never alerts or comes first."),
     "source": ("NAME", "From one publisher, such as bbc.co.uk."),
     "tag": ("NAME", "With a tag of the story or of its feed."),
     "watch": ("ID", "Matched by a watch or a follow."),
 }
-_REPEATABLE = {"text", "place", "name", "subject", "source", "tag"}
+_REPEATABLE = {"text", "place", "name", "subject", "kind", "source", "tag"}
 
 
 def with_filters(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -10,6 +10,7 @@ import msgspec
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.annotations import CLASSES, Analysis, analyze_batches
+from firststory.analysis.categories.taxonomy import Categories
 from firststory.analysis.mentions import NameMention, PlaceMention, Term, TimeMention
 from firststory.core.batches import batched
 from firststory.core.story import Story, StoryId
@@ -22,6 +23,9 @@ class _Row(msgspec.Struct):
     id: StoryId
     lang: str
     countries: tuple[str, ...]
+    kind: str
+    subject: str
+    industries: tuple[str, ...]
     terms: tuple[Term, ...]
     names: tuple[NameMention, ...]
     places: tuple[PlaceMention, ...]
@@ -54,6 +58,7 @@ class _Fetched(Analysis):
 
     def __init__(self, piece: Piece, place: int, row: _Row) -> None:
         unpacked = SimpleNamespace(lang=row.lang, **{name: [getattr(row, name)] for name in ("countries", *CLASSES)})
+        unpacked.categories = [Categories(row.kind, row.subject, row.industries)]
         super().__init__(row.id, cast(Any, unpacked), 0)
         self._piece, self._place = piece, place
 

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -15,7 +16,7 @@ from firststory.core.wording import joined
 from firststory.monitor import erasure, upgrade
 from firststory.monitor.alerts import watch_rules
 from firststory.monitor.ingest.calendar import DAY
-from firststory.monitor.queries.filters import Filters, alternatives, check_size, described, select
+from firststory.monitor.queries.filters import Filters, alternatives, check_size, described, select, wants_filler
 from firststory.monitor.queries.namesakes import PlaceChoice, choices, namesakes
 from firststory.monitor.queries.references import StoryRef, story_number
 from firststory.store import events, maintenance, stories, watches
@@ -115,18 +116,19 @@ class Reader:
     def events(
         self, *, order: str = "matches", sources: int = 1, limit: int = 50, offset: int = 0, **filters: Unpack[Filters]
     ) -> Page[Event]:
-        """Events with a story that passes the filters.
+        """Events with a story that passes the filters. Filler comes last, unless a `kind` is given.
 
         Args:
             order: "sources", "latest" (activity), "newest", or "matches": by how many stories pass the filters.
             sources: The fewest independent sources that an event must have.
             limit: The size of the page.
             offset: Where the page starts: the `next_offset` of the page before.
-            filters: `text`, `since`, `until`, `place`, `name`, `subject`, `source`, `tag` and `watch`.
+            filters: `text`, `since`, `until`, `place`, `name`, `subject`, `kind`, `source`, `tag` and `watch`.
         """
         with self._db.reading():
+            selection, size = self._select(filters), _page_size(limit, offset)
             ids, partial = events.find(
-                self._db, self._select(filters), order, _page_size(limit, offset), offset, sources
+                self._db, selection, order, size, offset, sources, filler_last=not wants_filler(filters)
             )
             return Page(events.get(self._db, ids), limit, offset, partial=partial)
 
@@ -171,7 +173,8 @@ class Reader:
     ) -> Page[Storyline]:
         """The storylines of the events that pass the filters, in an `order` as for `events`."""
         with self._db.reading():
-            ids, partial = events.find(self._db, self._select(filters), order, LEADING_EVENTS)
+            selection, filler_last = self._select(filters), not wants_filler(filters)
+            ids, partial = events.find(self._db, selection, order, LEADING_EVENTS, filler_last=filler_last)
             ranked = events.storylines_of(self._db, ids, _page_size(limit, offset), offset, order == "sources")
             found = events.storylines(self._db, ranked)
             return Page(found, limit, offset, partial=partial or len(ids) == LEADING_EVENTS)
@@ -190,7 +193,7 @@ class Reader:
     def places(self, *, limit: int = 500, **filters: Unpack[Filters]) -> Records[PlaceCount]:
         """For a map: how many of the leading events have each place as their main one."""
         with self._db.reading():
-            ids, _ = events.find(self._db, self._select(filters), "matches", LEADING_EVENTS)
+            ids, _ = events.find(self._db, self._select_news(filters), "matches", LEADING_EVENTS)
             return Records(events.places_of(self._db, ids, _checked(limit)))
 
     def find_place(self, name: str) -> list["Place"]:
@@ -212,7 +215,7 @@ class Reader:
         """
         from firststory.monitor.queries import changes
 
-        db, now, selection = self._db, self._clock(), self._select(filters)
+        db, now, selection = self._db, self._clock(), self._select_news(filters)
         since, until, watch = filters.get("since"), filters.get("until"), filters.get("watch")
         days = REPORTED_DAYS if selection.is_filtered else 1
         if after is not None:
@@ -277,6 +280,10 @@ class Reader:
     def backup(self, path: str | PathLike[str]) -> None:
         """Write a consistent copy, which is a store in its own right. Writers go on meanwhile."""
         maintenance.backup(self._db, Path(path))
+
+    def _select_news(self, filters: Filters) -> Selection:
+        """Without filler, unless the filters ask for it."""
+        return replace(self._select(filters), filler=wants_filler(filters))
 
     def _select(self, filters: Filters) -> Selection:
         if (watch := filters.get("watch")) is not None:

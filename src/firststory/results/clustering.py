@@ -92,9 +92,14 @@ class Clustering(Events[Assignment]):
         """The whole tree of named levels, with summaries. With a `path` it is also written there."""
         return _saved(json.dumps(self.root.to_tree()), path)
 
-    def to_html(self, path: str | PathLike[str] | None = None) -> str:
-        """One self-contained page of the largest clusters. With a `path` it is also written there."""
-        return _saved(page(self.root, self.method), path)
+    def to_html(self, path: str | PathLike[str] | None = None, *, filler: bool = False) -> str:
+        """One self-contained page of the largest clusters.
+
+        Args:
+            path: A file to write it to as well.
+            filler: Show clusters that are mostly filler too.
+        """
+        return _saved(page(self.root, self.method, filler), path)
 
     def _headline(self, event: Event) -> str:
         return summarize(event.stories).headline

@@ -10,6 +10,7 @@ from typing import Any
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.annotations import Analysis, analyze_batches
+from firststory.analysis.categories.taxonomy import is_filler
 from firststory.analysis.mentions import EntityKind
 from firststory.analysis.places import Gazetteer, Place
 from firststory.clustering.archive import Archive
@@ -32,6 +33,8 @@ class Description(Summary):
     people: tuple[str, ...] = ()
     histogram: tuple[tuple[date, int], ...] = ()
     """How many stories were published on each day that had any."""
+    filler: bool = False
+    """Whether most of its stories are."""
 
     @property
     def first(self) -> date | None:
@@ -52,6 +55,7 @@ class Description(Summary):
         return Summary.to_dict(self) | {
             "place": self.place,
             "people": list(self.people),
+            "filler": self.filler,
             "first": self.first and self.first.isoformat(),
             "last": self.last and self.last.isoformat(),
             "histogram": {day.isoformat(): count for day, count in self.histogram},
@@ -71,7 +75,8 @@ def describe(clusters: Sequence[Array], archive: Archive, analyzer: Analyzer) ->
             days = Counter(time.date() for at in members if (time := archive.outlines[at].time))
             place = place_of(analysed, analyzer.gazetteer)
             where_who_when = place.label if place else "", _people(analysed), tuple(sorted(days.items()))
-            yield Description(summary.headline, summary.keywords, summary.sentences, *where_who_when)
+            filler = is_filler([one.kind for one in analysed])
+            yield Description(summary.headline, summary.keywords, summary.sentences, *where_who_when, filler)
 
 
 def analyze_leads(stories: Iterable[Story], analyzer: Analyzer) -> Iterator[Analysis]:

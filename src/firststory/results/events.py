@@ -1,12 +1,14 @@
 """The results of `detect` and `cluster`, which can be drawn."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from firststory.analysis.analyzer import OwnPlaces
+from firststory.analysis.categories.classifier import Classifier
+from firststory.analysis.categories.taxonomy import is_filler
 from firststory.core.errors import InputError, NotFoundError, OptionError
 from firststory.files import Stories
 from firststory.files.time_order import time_order, timestamps
@@ -14,6 +16,7 @@ from firststory.results.base import Results, StoryRecord
 from firststory.results.figures import Event, Target, check_target
 from firststory.results.timeline import draw_timeline
 from firststory.results.worldmap import draw_map
+from firststory.summaries.summary import READ_STORIES, even_sample
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,28 +42,30 @@ class Events(Results[R]):
         super().__init__(records, given)
         self._places = places
 
-    def plot(self, path: Target = None, *, events: int | Iterable[int] = 15) -> "Figure":
+    def plot(self, path: Target = None, *, events: int | Iterable[int] = 15, filler: bool = False) -> "Figure":
         """A timeline with a row for each event.
 
         Args:
             path: A .png, .svg or .pdf file to save it in.
             events: How many of the largest to show, or their ids.
+            filler: Let events that are mostly filler count among the largest.
         """
         check_target(path)
-        chosen = self._chosen(events)
+        chosen = self._chosen(events, filler)
         if len(chosen) > MOST_ROWS:
             raise OptionError(f"cannot draw {len(chosen):,} events in one timeline. Choose {MOST_ROWS} at most.")
         return draw_timeline(chosen, self._headline, path)
 
-    def map(self, path: Target = None, *, events: int | Iterable[int] = 500) -> "Figure":
+    def map(self, path: Target = None, *, events: int | Iterable[int] = 500, filler: bool = False) -> "Figure":
         """A map of where the events happened.
 
         Args:
             path: A .png, .svg or .pdf file to save it in.
             events: How many of the largest to show, or their ids.
+            filler: Let events that are mostly filler count among the largest.
         """
         check_target(path)
-        return draw_map(self._chosen(events), self._headline, self._places, path)
+        return draw_map(self._chosen(events, filler), self._headline, self._places, path)
 
     def _frame_row(self, record: Any) -> dict[str, Any]:
         """Every field, so that a frame's columns do not depend on whether there were any copies."""
@@ -70,7 +75,7 @@ class Events(Results[R]):
         """The headline of its first story."""
         return next((story for story in event.stories if story.time), event.stories[0]).headline
 
-    def _chosen(self, events: int | Iterable[int]) -> list[Event]:
+    def _chosen(self, events: int | Iterable[int], filler: bool) -> list[Event]:
         """Largest first."""
         members = defaultdict(list)
         for at, record in enumerate(self._records):
@@ -81,10 +86,23 @@ class Events(Results[R]):
         if unknown := [id for id in ids if id not in members]:
             raise NotFoundError(f"there is no event {unknown[0]!r}. Take ids from the results' event column.")
         ids.sort(key=lambda id: (-len(members[id]), id))
-        if not isinstance(events, Iterable):
-            ids = ids[: max(events, 0)] if isinstance(events, Integral) else []
-        if not ids:
+        count = len(ids) if isinstance(events, Iterable) else events if isinstance(events, Integral) else 0
+        if count < 1:
             raise OptionError(f"events={events!r} leaves nothing to draw. Give a number from 1, or a list of ids.")
+        if filler or isinstance(events, Iterable):
+            return self._events(ids[:count], members)
+        classifier, step = Classifier(), 2 * count  # each step reads the input again
+        news = (
+            event
+            for start in range(0, len(ids), step)
+            for event in self._events(ids[start : start + step], members)
+            if not is_filler([one.kind for one in classifier.categories(even_sample(event.stories, READ_STORIES))])
+        )
+        if not (chosen := list(islice(news, count))):
+            raise InputError("every event is filler. Pass filler=True to draw them.")
+        return chosen
+
+    def _events(self, ids: list[int], members: Mapping[int, list[int]]) -> list[Event]:
         stories = iter(self._stories_of([at for id in ids for at in members[id]]))
         chosen = []
         for id in ids:

@@ -14,11 +14,12 @@ FOLDER = Path(__file__).with_name("templates")
 SHOWN_CLUSTERS, SHOWN_PARTS, SHOWN_STORIES, TABLE_ROWS = 100, 12, 30, 15
 
 
-def page(root: Cluster, method: str) -> str:
+def page(root: Cluster, method: str, filler: bool) -> str:
     style, script = ((FOLDER / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     level = top_level(root)
-    root.tree.summarize(_with_branches(root.cut(level)[:SHOWN_CLUSTERS]))
+    shown = root.cut(level).leading(SHOWN_CLUSTERS, filler=filler)
+    root.tree.summarize(_with_branches(shown))
     values = {
         "style": style,
         "script": script,
@@ -27,7 +28,7 @@ def page(root: Cluster, method: str) -> str:
         "other_stories": _other_stories,
     }
     return render(
-        "firststory.results", "report.html", root=root, level=level, method=method, most=SHOWN_CLUSTERS, **values
+        "firststory.results", "report.html", root=root, level=level, method=method, shown=shown, filler=filler, **values
     )
 
 

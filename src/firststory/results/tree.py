@@ -234,6 +234,17 @@ class Cluster:
 class Clusters(Records[Cluster]):
     """A list of clusters of one result."""
 
+    def leading(self, count: int, *, filler: bool = False) -> "Clusters":
+        """The first `count` of them. Those that are mostly filler are passed over, unless `filler` is true."""
+        check_number("count", count, 1, whole=True)
+        found = Clusters()
+        for start in range(0, len(self), count):
+            self[0].tree.summarize(some := self[start : start + count])
+            found += [one for one in some if filler or not one.summary.filler][: count - len(found)]
+            if len(found) == count:
+                break
+        return found
+
     def to_dicts(self) -> list[dict[str, Any]]:
         if self:
             self[0].tree.summarize(self)

@@ -27,9 +27,10 @@ ORDERS = {
 }
 _INDEXES = {"sources": "events_by_rank", "newest": "events_by_start"}
 
-DERIVED = "stories, sources, first_time, last_time, first_number, last_number"
+DERIVED = "stories, sources, first_time, last_time, first_number, last_number, filler"
 DERIVATION = """
-SELECT count(*), count(DISTINCT voice), min(time), max(time), min(number), max(number * (lane = 0))
+SELECT count(*), count(DISTINCT voice), min(time), max(time), min(number), max(number * (lane = 0)),
+    2 * (SELECT count(*) FROM stories WHERE event = events.id AND kind = 'filler') > count(*)
 FROM stories WHERE event = events.id
 """
 # A story's `place` is the path to its main place: ids with spaces between them.
@@ -44,7 +45,8 @@ SELECT json_group_array(json_array(id, stories, place, json((
 _EVENTS = f"""
 SELECT json_group_array(json_array(
     e.id, e.storyline, e.name, s.title, substr(s.text, 1, 400), e.stories, e.sources,
-    CAST(round(e.first_time * 1e3) AS INT), CAST(round(e.last_time * 1e3) AS INT), e.place, s.number, s.source, s.url
+    CAST(round(e.first_time * 1e3) AS INT), CAST(round(e.last_time * 1e3) AS INT), e.place, s.number, s.source, s.url,
+    e.filler
 )) FROM events e CROSS JOIN stories s
     ON s.number = (SELECT min(number) FROM stories WHERE event = e.id AND time = e.first_time)
 WHERE e.id IN {EACH}
@@ -116,7 +118,7 @@ def get(db: Database, ids: Sequence[int]) -> list[Event]:
     """In the order given, without those that have no stories."""
     rows = decode(db.value(_EVENTS, as_json(ids)))
     places, found = stories.locations(db, {row[9] for row in rows}), {}
-    for event, storyline, name, title, text, size, sources, first, last, place, number, source, url in rows:
+    for event, storyline, name, title, text, size, sources, first, last, place, number, source, url, filler in rows:
         found[event] = Event(
             id=event,
             storyline=storyline,
@@ -129,12 +131,20 @@ def get(db: Database, ids: Sequence[int]) -> list[Event]:
             first_story=number,
             source=shortened(source),
             url=shown_link(url),
+            filler=bool(filler),
         )
     return [found[event] for event in ids if event in found]
 
 
 def find(
-    db: Database, selection: Selection, order: str, limit: int, offset: int = 0, sources: int = 1
+    db: Database,
+    selection: Selection,
+    order: str,
+    limit: int,
+    offset: int = 0,
+    sources: int = 1,
+    *,
+    filler_last: bool = False,
 ) -> tuple[list[int], bool]:
     """The ids, and whether too many stories matched for all to be considered. A `limit` of -1 lifts both limits."""
     if order not in ORDERS:
@@ -142,8 +152,18 @@ def find(
     if order == "matches" and not selection.is_filtered:
         order = "sources"
     source, parameters, partial = _source_of(db, selection, order, -1 if limit < 0 else MOST_MATCHES)
-    sql = f"SELECT e.id {source} AND e.sources >= ? ORDER BY {ORDERS[order]} LIMIT ? OFFSET ?"
-    return db.column(sql, *parameters, max(sources, 1), limit, offset), partial
+
+    def ranked(condition: str, most: int, skipped: int = 0) -> list[int]:
+        sql = f"SELECT e.id {source} AND e.sources >= ? AND {condition} ORDER BY {ORDERS[order]} LIMIT ? OFFSET ?"
+        return db.column(sql, *parameters, max(sources, 1), most, skipped)
+
+    if not filler_last:
+        return ranked("true" if selection.filler else "NOT e.filler", limit, offset), partial
+    ids = ranked("NOT e.filler", limit, offset)
+    if len(ids) < limit:  # two queries, since no index has this order
+        before = offset if ids else len(ranked("NOT e.filler", offset))
+        ids += ranked("e.filler", limit - len(ids), offset - before)
+    return ids, partial
 
 
 def _source_of(db: Database, selection: Selection, order: str, most: int) -> tuple[str, list[Any], bool]:
@@ -190,9 +210,10 @@ def storylines(db: Database, ids: Sequence[int]) -> list[Storyline]:
 
 def storylines_of(db: Database, events: Sequence[int], limit: int, offset: int, by_sources: bool) -> list[int]:
     """Those with the most sources among these events first, or else in the order of the events."""
+    rank = "sum(sources * NOT filler) DESC, sum(sources) DESC" if by_sources else "min(given.key)"
     return db.column(
         "SELECT storyline FROM json_each(?) given CROSS JOIN events e WHERE e.id = given.value GROUP BY storyline "
-        f"ORDER BY {'sum(sources) DESC' if by_sources else 'min(given.key)'}, storyline DESC LIMIT ? OFFSET ?",
+        f"ORDER BY {rank}, storyline DESC LIMIT ? OFFSET ?",
         as_json(events),
         limit,
         offset,

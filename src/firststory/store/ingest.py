@@ -39,6 +39,9 @@ class Row(NamedTuple):
     mentions: str
     facets: str
     countries: str
+    kind: str
+    subject: str
+    industries: str
     title: str
     text: str
 
@@ -52,6 +55,10 @@ class Findings(NamedTuple):
     """Without those of the kinds that are `search.GIVEN`."""
     countries: str
     """Their codes, with spaces between them."""
+    kind: str
+    subject: str
+    industries: str
+    """With spaces between them."""
 
 
 class Known(NamedTuple):

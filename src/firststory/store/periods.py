@@ -44,15 +44,19 @@ def story_count(db: Database, period: Period) -> int:
 
 
 def ranked(db: Database, period: Period, new: bool, limit: int) -> tuple[list[Matching], int]:
-    """The leading events that began in the period, or else that began before it and grew; and how many there are."""
+    """The leading events that began in the period, or else that began before it and grew; and how many there are.
+
+    Filler is left out.
+    """
     if period.cursor is None:
-        where = f"e.last_time >= ?1 AND e.first_time < ?2 AND e.first_time {'>=' if new else '<'} ?1"
+        where = f"NOT e.filler AND e.last_time >= ?1 AND e.first_time < ?2 AND e.first_time {'>=' if new else '<'} ?1"
         if not new:
             where += " AND EXISTS (SELECT 1 FROM stories WHERE event = e.id AND time >= ?1 AND time < ?2)"
         parameters: list[Any] = [period.since, period.until]
         counted = f"events e INDEXED BY events_by_time WHERE {where}"
     else:
-        where, parameters = f"e.last_number > ?1 AND e.first_number {'>' if new else '<='} ?1", [period.cursor]
+        where = f"NOT e.filler AND e.last_number > ?1 AND e.first_number {'>' if new else '<='} ?1"
+        parameters = [period.cursor]
         counted = f"events e NOT INDEXED WHERE e.id IN (SELECT event FROM stories WHERE number > ?1) AND {where}"
         if db.last_id("stories") - period.cursor > events.FEW_EVENTS:
             counted = f"events e INDEXED BY events_by_rank WHERE {where}"

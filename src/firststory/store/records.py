@@ -107,6 +107,11 @@ class StoredStory(Plain):
     url: str
     """An http(s) address, or empty."""
     lang: str
+    kind: str
+    """report, comment, roundup, filler or unknown."""
+    subject: str
+    """One of IPTC's 17 top-level topics, or unknown."""
+    industries: tuple[str, ...]
     tags: tuple[str, ...]
     novelty: float
     why: str
@@ -164,6 +169,8 @@ class Event(Plain):
     source: str
     """This and `url` are the first story's."""
     url: str
+    filler: bool
+    """Whether most of its stories are."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -166,6 +166,18 @@ DROP TABLE search;
 CREATE VIRTUAL TABLE search USING fts5 (title, text, facets, content='', columnsize=0, tokenize='ascii');
 INSERT INTO search (search, rank) VALUES ('automerge', 8);
 
+ALTER TABLE stories ADD kind TEXT NOT NULL DEFAULT 'unknown';
+ALTER TABLE stories ADD subject TEXT NOT NULL DEFAULT 'unknown';
+ALTER TABLE stories ADD industries TEXT NOT NULL DEFAULT '';
+CREATE INDEX filler_by_event ON stories (event) WHERE kind = 'filler';
+ALTER TABLE events ADD filler INTEGER NOT NULL DEFAULT 0;
+DROP INDEX events_by_rank;
+DROP INDEX events_by_time;
+DROP INDEX events_by_start;
+CREATE INDEX events_by_rank ON events (sources, last_time, first_time, first_number, last_number, filler);
+CREATE INDEX events_by_time ON events (last_time, first_time, id, filler);
+CREATE INDEX events_by_start ON events (first_time, last_time, id, filler);
+
 ALTER TABLE feeds ADD listing TEXT NOT NULL DEFAULT '';
 CREATE TABLE pauses (host TEXT PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL) WITHOUT ROWID;
 

@@ -64,6 +64,8 @@ class Selection:
     names: NameSearch | None = None
     """A further test of the stories that `match`."""
     watch: int | None = None
+    filler: bool = True
+    """If not, filler does not count as a `match`, and events that are filler are left out."""
 
     @property
     def is_filtered(self) -> bool:
@@ -137,7 +139,8 @@ def source_of(selection: Selection) -> tuple[str, list[Any], str]:
         tables = f"search CROSS JOIN stories s INDEXED BY stories_in_brief ON s.number = {NUMBER}"
         order = "search.rowid DESC"
         where += " AND search MATCH ? AND search.rowid >= ? AND search.rowid < ?"
-        parameters += [selection.match, row_id(0, selection.since), row_id(0, selection.until + 60)]
+        match = selection.match if selection.filler else f"({selection.match}) NOT facets : {facet('kind', 'filler')}"
+        parameters += [match, row_id(0, selection.since), row_id(0, selection.until + 60)]
     elif selection.watch is not None:
         tables, order = "matches m CROSS JOIN stories s ON s.number = m.story", "m.story DESC"
     if selection.watch is not None:

@@ -20,6 +20,7 @@ _STORIES = f"""
 SELECT json_group_array(json_array(
     s.number, json(s.id), s.event, e.storyline, s.new, s.title, s.text, s.source, s.url, s.lang, json(s.tags), s.why,
     s.event != s.decided_event, s.copy_of, s.revision_of, s.lane, s.countries, json(s.mentions), s.novelty,
+    s.kind, s.subject, s.industries,
     (SELECT count(*) FROM revisions WHERE story = s.number),
     (SELECT json_group_array(feed) FROM carried WHERE story = s.number),
     CAST(round(s.time * 1e3) AS INT), CAST(round(s.claimed * 1e3) AS INT), CAST(round(s.arrived * 1e3) AS INT)
@@ -55,6 +56,9 @@ class _Row(Struct, array_like=True, gc=False):
     countries: str
     mentions: _Mentions
     novelty: float
+    kind: str
+    subject: str
+    industries: str
     revisions: int
     feeds: tuple[int, ...]
     time: int
@@ -91,6 +95,9 @@ def _story(row: _Row, known: dict[str, Location]) -> StoredStory:
         source=row.source,
         url=web_link(row.url),
         lang=row.lang,
+        kind=row.kind,
+        subject=row.subject,
+        industries=tuple(row.industries.split()),
         tags=row.tags,
         novelty=row.novelty,
         why=row.why,
@@ -178,5 +185,11 @@ def latest_time(db: Database) -> float | None:
 
 
 def first_stories(db: Database, limit: int) -> list[int]:
-    """The first stories that arrived last, without those of backfills."""
-    return db.column("SELECT number FROM stories WHERE new AND lane = 0 ORDER BY number DESC LIMIT ?", limit)
+    """The first stories that arrived last, without filler and those of backfills."""
+    sql = "SELECT number FROM stories WHERE new AND lane = 0 AND kind != 'filler' ORDER BY number DESC LIMIT ?"
+    return db.column(sql, limit)
+
+
+def filler_among(db: Database, numbers: Iterable[int]) -> set[int]:
+    sql = f"SELECT number FROM stories NOT INDEXED WHERE number IN {EACH} AND kind = 'filler'"
+    return set(db.column(sql, as_json(list(numbers))))

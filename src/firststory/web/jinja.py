@@ -10,6 +10,7 @@ from jinja2 import Environment
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
+from firststory.analysis.categories import taxonomy
 from firststory.core.jinja import environment_of
 from firststory.results import basemap
 from firststory.web import charts, highlights, wording
@@ -74,5 +75,5 @@ def static_address() -> str:
 def _templates(root: str) -> Environment:
     environment = environment_of("firststory.web")
     environment.globals.update(root=root, static=root + static_address(), FILE_BYTES=FILE_BYTES)
-    environment.globals.update(charts=charts, highlights=highlights, wording=wording)
+    environment.globals.update(charts=charts, highlights=highlights, taxonomy=taxonomy, wording=wording)
     return environment

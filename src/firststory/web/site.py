@@ -66,11 +66,12 @@ async def _story_filters(
     text: Annotated[str | None, _words('Words, "a phrase", this OR that, -without, prefix*.')] = None,
     place: Annotated[str | None, _words('A name such as "Lisbon, Ohio", or an id. It contains its parts.')] = None,
     name: Annotated[str | None, _words("A person or an organisation.")] = None,
-    subject: Annotated[str | None, _words('Such as "the metal industry".')] = None,
+    subject: Annotated[str | None, _words('Such as "sport" or "the metal industry".')] = None,
+    kind: Annotated[str | None, _words("report, comment, roundup, filler, unknown or any.")] = None,
     source: Annotated[str | None, _words("A publisher.")] = None,
     tag: Annotated[str | None, _words("Of the story or of its feed.")] = None,
 ) -> dict[str, str]:
-    given = {"text": text, "place": place, "name": name, "subject": subject, "source": source, "tag": tag}
+    given = {"text": text, "place": place, "name": name, "subject": subject, "kind": kind, "source": source, "tag": tag}
     return {key: value.strip() for key, value in given.items() if value and value.strip()}
 
 

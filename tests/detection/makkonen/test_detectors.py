@@ -50,6 +50,13 @@ def test_only_a_shared_category_or_none_at_all_lets_a_story_join(method):
     assert not detector.add(flood(tags=("sport",))).new
 
 
+def test_subjects_serve_as_categories_where_a_story_has_none():
+    stories = [flood(categories=("sport",)), flood(categories=("Disaster",)), flood()]
+    assert [decision.event for decision in detect(stories, "makkonen", subjects=True)] == [1, 2, 2]
+    assert [decision.new for decision in detect(stories[::2], "makkonen", subjects=True)] == [True, True]
+    assert [decision.new for decision in detect(stories[::2], "makkonen")] == [True, False]
+
+
 def test_an_event_is_its_first_and_last_story():
     texts = ("Bakers demand cheaper flour", "Pilots refuse night shifts", "Miners occupy flooded shaft")
     detector = Detector("makkonen")

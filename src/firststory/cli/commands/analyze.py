@@ -23,7 +23,19 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-COLUMNS = ("id", "lang", "countries", "terms", "names", "places", "times", "main_place")
+COLUMNS = (
+    "id",
+    "lang",
+    "kind",
+    "subject",
+    "industries",
+    "countries",
+    "terms",
+    "names",
+    "places",
+    "times",
+    "main_place",
+)
 STYLES = {"person": "magenta", "organisation": "blue", "place": "green", "time": "yellow"}
 WIDEST = 110
 SHOWN_TERMS = 12
@@ -42,7 +54,7 @@ def analyze(
     places: options.Places = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Show the terms, names, places and times of each story."""
+    """Show the kind, subject, terms, names, places and times of each story."""
     from firststory.analysis.analyzer import Analyzer
     from firststory.analysis.annotations import analyze_batches
 
@@ -106,6 +118,8 @@ def _resolved(analysis: "Analysis") -> "Table":
 
     places = sorted(analysis.places, key=lambda place: not place.main)
     rows = {
+        "Kind": inert(analysis.kind),
+        "Subject": inert(", ".join([analysis.subject, *analysis.industries])),
         "People": _listed([(name.name, name) for name in analysis.names if name.kind == "person"], "person"),
         "Organisations": _listed(
             [(name.name, name) for name in analysis.names if name.kind != "person"], "organisation"

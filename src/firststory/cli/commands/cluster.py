@@ -67,6 +67,7 @@ def cluster(
         Option(metavar="NAME", help="Show storylines, events, sub-events, or the tree cut into a number of clusters."),
     ] = None,
     find: Annotated[str | None, Option(metavar="WORDS", help="Show the clusters that match these words.")] = None,
+    filler: Annotated[bool, Option("--filler", help="Let the table and the page show filler too.")] = False,
     method: Annotated[str, Option(metavar="NAME", help="default, gac or incr.")] = "default",
     encoder: options.Encoder = None,
     model: options.Model = None,
@@ -100,13 +101,13 @@ def cluster(
                 waiting.enter_context(console.status("Clustering"))
             result = clustering_of(firststory.read(chain.from_iterable(batches)), method, chosen, archive)
             if page:
-                page.write(result.to_html().encode(errors="replace"))
+                page.write(result.to_html(filler=filler).encode(errors="replace"))
             if branches:
                 branches.write(result.to_json().encode())
         if write:
             write(result.to_dicts())
     if shown:
-        _show(result, cut, find)
+        _show(result, cut, find, filler)
 
 
 def _parse_level(level: str) -> str | int:
@@ -120,7 +121,7 @@ def _parse_level(level: str) -> str | int:
     raise OptionError(f"--level {level}: give storyline, event, sub-event or a number of clusters.")
 
 
-def _show(result: "Clustering", level: str | int | None, query: str | None) -> None:
+def _show(result: "Clustering", level: str | int | None, query: str | None, filler: bool) -> None:
     from rich.console import Console
 
     from firststory.clustering.method import EVENT
@@ -129,13 +130,16 @@ def _show(result: "Clustering", level: str | int | None, query: str | None) -> N
     if query is not None:
         clusters: list[Cluster] = result.find(query, level or EVENT, TABLE_ROWS)
     else:
-        clusters = result.cut(level or top_level(result.root))[: level if isinstance(level, int) else TABLE_ROWS]
+        parts = result.cut(level or top_level(result.root))
+        clusters = parts if isinstance(level, int) else parts.leading(TABLE_ROWS, filler=filler)
     show_text(
         f"Stories: [bold]{len(result):,}[/]   Events: [bold]{len({one.event for one in result}):,}[/]   "
         f"Storylines: [bold]{len({one.storyline for one in result}):,}[/]\n"
     )
     if not clusters and query is not None:
         show_text(inert(f'Nothing matches "{query}".'))
+    if not clusters and query is None and len(result):
+        show_text("All of it is filler, which --filler shows.")
     if not clusters:
         return
     axis = result.root.tree.time_axis(_MOST_BARS) if Console().width >= _NARROW else None

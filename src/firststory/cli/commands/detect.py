@@ -46,6 +46,10 @@ class PaperOptions:
     threshold: Annotated[
         float | None, Option(metavar="X", help="makkonen, skew and the cosines: join an event only above this score.")
     ] = None
+    subjects: Annotated[
+        bool | None,
+        Option(help="makkonen, skew and the cosines: join only events of the story's subject. Off unless told."),
+    ] = None
     class_weights: Annotated[
         tuple[float, float, float, float] | None,
         Option(metavar="PLACES NAMES TERMS TIMES", help="makkonen and cosine-classes: 2 2 0.8 1 unless told."),

@@ -8,6 +8,8 @@ from typing import ClassVar
 import numpy as np
 
 from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.categories.classifier import Classifier
+from firststory.analysis.categories.taxonomy import UNKNOWN
 from firststory.analysis.characters import fold
 from firststory.analysis.evidence import ENTRY
 from firststory.analysis.places import Gazetteer
@@ -40,12 +42,15 @@ class Makkonen(TaggedMethod):
     window: int = 2500
     threshold: float | None = None
     """A story joins the best event if its score exceeds this. None is the one chosen on the training streams."""
+    subjects: bool = False
+    """Give each story without `categories` its subject as one, if that is known."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.threshold is None:
             self.threshold = fitted_threshold(self.name)
         check_number("threshold", self.threshold, 0)
+        self._classifier = Classifier() if self.subjects else None
         self._threshold = float(self.threshold)
         self.space = r.SearchArrays(
             *(np.zeros(1, dtype) for dtype in (r.COUNTS, r.STORY_SUM, "i4", r.CANDIDATE, "f4", r.TERM_CACHE))
@@ -63,7 +68,11 @@ class Makkonen(TaggedMethod):
 
     def analyze(self, stories: Sequence[Story]) -> tuple[Array, Array]:
         """The stories' categories as entries, and their bounds."""
-        names = [dict.fromkeys(fold(name.strip()) for name in story.categories) for story in stories]
+        given = [story.categories for story in stories]
+        for at, found in enumerate(self._classifier.categories(stories) if self._classifier else ()):
+            if not given[at] and found.subject != UNKNOWN:
+                given[at] = (found.subject,)
+        names = [dict.fromkeys(fold(name.strip()) for name in own) for own in given]
         bounds = offsets(list(map(len, names)))
         entries = np.zeros(bounds[-1], ENTRY)
         if len(entries):

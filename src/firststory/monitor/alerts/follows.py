@@ -61,6 +61,12 @@ def confirmed(likely: Mapping[int, "Match"], event_of: Mapping[int, int], on_top
     return reasons
 
 
+def without_filler(db: Database, rule: Rule, reasons: dict[int, str]) -> dict[int, str]:
+    """A follow takes filler only if an example is filler."""
+    filler = stories.filler_among(db, [*reasons, *rule.examples]) if reasons else set()
+    return {n: why for n, why in reasons.items() if n not in filler} if filler.isdisjoint(rule.examples) else reasons
+
+
 class LookBack:
     """A follow's search of the latest stories, and of the days around its first example."""
 
@@ -82,7 +88,7 @@ class LookBack:
         reasons |= dict.fromkeys(rule.examples, "an example")
         for event in followed_events(db, rule):
             reasons |= dict.fromkeys(stories.of_event(db, event), IN_THE_EVENT)
-        kept = stories.events_of(db, list(reasons)).keys() - rule.rejected
+        kept = stories.events_of(db, list(without_filler(db, rule, reasons))).keys() - rule.rejected
         watches.set_topic(db, watch, self._tracker.topics[0].to_bytes())
         watches.remove_matches(db, watch, list({*self._read, *rule.rejected} - kept))
         watches.add_matches(db, watch, {number: reasons[number] for number in kept})
@@ -130,7 +136,7 @@ class Follower:
                 if likely or len(arrived) > 1:  # one story off the topic changes too little to be worth a write
                     self._stored[watch] = tracker.topics[watch].to_bytes()
                     watches.set_topic(self._db, watch, self._stored[watch])
-            watches.add_matches(self._db, watch, reasons)
+            watches.add_matches(self._db, watch, without_filler(self._db, rule, reasons))
 
     def _load_topics(self, tracker: "Tracker", follows: Mapping[int, Rule]) -> None:
         from firststory.tracking import Topic

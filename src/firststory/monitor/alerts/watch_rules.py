@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
 import msgspec
 
 from firststory.core.errors import Command, NotFoundError, Remedy
 from firststory.monitor.configuration import gazetteer_of
 from firststory.monitor.queries import subjects
-from firststory.monitor.queries.filters import Filters, alternatives, select
+from firststory.monitor.queries.filters import WORDINGS, Filters, alternatives, select, wants_filler
 from firststory.store import stories, watches
 from firststory.store.database import Database
 from firststory.store.records import StoredStory, seconds_of
@@ -27,6 +28,7 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     place_label: str = ""
     name: str = ""
     subject: str = ""
+    kind: str = ""
     text: str = ""
     source: str = ""
     tag: str = ""
@@ -40,14 +42,12 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
         return bool(self.examples or self.texts)
 
     @property
-    def kind(self) -> str:
+    def role(self) -> str:
         return "follow" if self.follows else "watch"
 
     def selection(self, db: Database, since: float, until: float) -> Selection:
-        filters = Filters(
-            place=self.place, name=self.name, subject=self.subject, text=self.text, source=self.source, tag=self.tag
-        )
-        return replace(select(db, filters, 0.0), since=since, until=until)
+        filters = cast(Filters, {name: getattr(self, name) for name in WORDINGS})
+        return replace(select(db, filters, 0.0), since=since, until=until, filler=wants_filler(filters))
 
 
 def rules(db: Database) -> dict[int, Rule]:
@@ -112,8 +112,9 @@ def reason(db: Database, rule: Rule, story: StoredStory, sources: int, shared: s
     if rule.name:
         parts.append(f"names {rule.name}")
     if rule.subject:
-        words = ", ".join(subjects.words_in(rule.subject, f"{story.title}\n{story.text}"))
-        parts.append(f"mentions {words}" if words else f"about {rule.subject}")
+        parts.append(subjects.reason(rule.subject, story))
+    if rule.kind and story.kind != "report":
+        parts.append(story.kind)
     labelled = (("matches", rule.text), ("from", rule.source), ("tagged", rule.tag))
     parts += [f"{label} {value}" for label, value in labelled if value]
     if sources > 1:

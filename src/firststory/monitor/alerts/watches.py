@@ -82,7 +82,8 @@ class Watches:
             label: Its name. By default, the filters in words.
             place: A place such as "Lisbon, Ohio". Places within it match too.
             name: A person or an organisation.
-            subject: A subject, such as "shipping".
+            subject: A subject or an industry, such as "sport" or "shipping".
+            kind: report, comment, roundup, filler or any. Without it, all but filler.
             text: Words, "a phrase", this OR that, -without, prefix*.
             source: A publisher.
             tag: A tag of the story or of its feed.
@@ -283,7 +284,7 @@ def _record(watch: int, created: float, stored: str) -> Watch:
     filters = {name: getattr(rule, name) for name in WORDINGS} | {"place": rule.place_label}
     return Watch(
         id=watch,
-        kind=rule.kind,
+        kind=rule.role,
         label=rule.label,
         sources=rule.sources,
         notify=tuple(map(sender.hidden, rule.notify)),

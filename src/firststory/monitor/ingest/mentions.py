@@ -1,11 +1,14 @@
 """The places, names and dates that the store keeps of a story, taken from its evidence."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from firststory.analysis import evidence as e
+from firststory.analysis.categories.classifier import Classifier
+from firststory.analysis.categories.taxonomy import Categories
 from firststory.analysis.countries.model import CountryFinder
 from firststory.analysis.places import Gazetteer
 from firststory.core.story import Story
@@ -14,6 +17,7 @@ from firststory.monitor.ingest.names import StoryNames, names_of
 from firststory.store.database import as_json
 from firststory.store.ingest import Findings
 from firststory.store.records import Location
+from firststory.store.search import facet
 
 LEAD_SENTENCES = 3
 """A place counts if it is the main one, is named twice, or comes this early in the text. Others are in passing."""
@@ -29,15 +33,25 @@ class Mentions(NamedTuple):
     places: list[Location]
     """Those that are listed, and those on the path."""
     countries: str
+    categories: Categories = Categories()
 
     @property
     def findings(self) -> Findings:
-        return Findings(self.place, self.listed, self.facets, self.countries)
+        facets = f"{self.facets} {_category_facets(self.categories)}"
+        kind, subject, industries = self.categories
+        return Findings(self.place, self.listed, facets, self.countries, kind, subject, " ".join(industries))
+
+
+@cache
+def _category_facets(categories: Categories) -> str:
+    industries = (facet("industry", industry) for industry in categories.industries)
+    return " ".join([facet("kind", categories.kind), facet("subject", categories.subject), *industries])
 
 
 class MentionExtractor:
     def __init__(self, gazetteer: Gazetteer) -> None:
         self.locator, self._finder = Locator(gazetteer), CountryFinder(gazetteer)
+        self._classifier = Classifier()
 
     def mentions(self, stories: Sequence[Story], evidence: e.Evidence) -> list[Mentions]:
         entries = evidence.entries
@@ -58,8 +72,8 @@ class MentionExtractor:
                 rows.insert(0 if marks & e.MAIN_PLACE else len(rows), low)
             else:
                 dates.append((words, low, high))
-        countries = self._finder.countries(stories, evidence)
-        return [self._mentions_of(*lists, about) for lists, about in zip(found, countries, strict=True)]
+        about = zip(found, self._finder.countries(stories, evidence), self._classifier.categories(stories), strict=True)
+        return [self._mentions_of(*lists, countries)._replace(categories=own) for lists, countries, own in about]
 
     def _mentions_of(
         self, rows: list[int], names: StoryNames, dates: list[object], countries: tuple[str, ...]

@@ -6,11 +6,12 @@ from functools import cache
 from msgspec.json import decode
 
 from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.categories.taxonomy import Categories
 from firststory.core.errors import NotFoundError
 from firststory.core.story import Story
 from firststory.monitor import names
 from firststory.monitor.configuration import gazetteer_of
-from firststory.monitor.ingest.mentions import MentionExtractor
+from firststory.monitor.ingest.mentions import MentionExtractor, Mentions
 from firststory.store import ingest, journal, search
 from firststory.store.database import Database
 from firststory.store.ingest import Findings
@@ -30,11 +31,12 @@ class Reanalysis:
         db, wordings = self._db, journal.present_wordings(self._db, numbers)
         stories = list(wordings.values())
         mentions = self._extractor.mentions(stories, self._analyzer.evidence(stories))
-        found = {number: one.findings for number, one in zip(wordings, mentions, strict=True)}
+        analysed = dict(zip(wordings, mentions, strict=True))
+        found = {number: one.findings for number, one in analysed.items()}
         pruned = sorted(journal.pruned(db, numbers))
         kept_names = dict(zip(pruned, names.mentions(db, pruned), strict=True))
         for number, before in ingest.findings(db, pruned).items():
-            found[number] = self._of_pruned(before, found[number], kept_names[number])
+            found[number] = self._of_pruned(before, analysed[number], kept_names[number])
         ingest.add_places(db, {place.id: place for one in mentions for place in one.places}.values())
         ingest.set_findings(db, found)
 
@@ -43,11 +45,13 @@ class Reanalysis:
         self._extractor = MentionExtractor(self._analyzer.gazetteer)
         self._row_of = cache(self._analyzer.gazetteer.row_of)
 
-    def _of_pruned(self, before: Findings, in_title: Findings, kept_names: list[Mention]) -> Findings:
-        """A pruned story keeps the places, names and dates found in its text. The rest comes from its title.
+    def _of_pruned(self, before: Findings, analysed: Mentions, kept_names: list[Mention]) -> Findings:
+        """A pruned story keeps all that was found in its text. What it never had comes from its title.
 
         One that was pruned before countries were kept is about its title's countries and that of its main place.
         """
+        kept = Categories(before.kind, before.subject, tuple(before.industries.split()))
+        in_title = analysed._replace(categories=analysed.categories if kept == Categories() else kept).findings
         gazetteer, rows = self._analyzer.gazetteer, []
         for id in decode(before.mentions)[0]:
             with suppress(NotFoundError):  # the user has removed that place

@@ -40,7 +40,8 @@ def source_key_of(story: Story, number: int) -> int:
 def row_of(
     arrival: Arrival, lang: str, new: NewStory, decision: Decision, source_key: int, version: int, found: Mentions
 ) -> ingest.Row:
-    story, facets = arrival.story, [found.facets]
+    story, findings = arrival.story, found.findings
+    facets = [findings.facets]
     if story.source:
         facets.append(search.facet("source", story.source))
     if arrival.feed is not None:
@@ -72,6 +73,9 @@ def row_of(
         mentions=found.listed,
         facets=" ".join(facets),
         countries=found.countries,
+        kind=findings.kind,
+        subject=findings.subject,
+        industries=findings.industries,
         title=story.title,
         text=story.text,
     )

@@ -91,7 +91,7 @@ def digest(db: Database, title: str, period: Period, selection: Selection, limit
             grown_events=found.grown_events,
             gaps=found.gaps,
             followed=tuple(
-                Followed(watch, rule.kind, shortened(rule.label), len(matches), _items(db, matches[:most]))
+                Followed(watch, rule.role, shortened(rule.label), len(matches), _items(db, matches[:most]))
                 for watch, rule, matches in found.watched
             ),
             new=_items(db, found.new),
@@ -108,7 +108,7 @@ def front_page(db: Database, after: int | None, days: int | None, now: float) ->
         new = [one.event for one in found.new]
         grown = {one.event: len(one.stories) for one in found.grown[:GROWN_SHOWN]}
         since = min(period.since, last_days(db, enough, now).since)
-        leading, _ = events.find(db, Selection(since=since), "sources", 150)
+        leading, _ = events.find(db, Selection(since=since, filler=False), "sources", 150)
         earlier = [event for event in leading if event not in (*new, *grown)][: NEW_SHOWN - len(new)]
         cards = {card.event.id: card for card in cards_of(db, events.get(db, [*new, *grown, *earlier]))}
         return FrontPage(

@@ -67,7 +67,7 @@ def view(
             )
         entity, *others = found
         first, last = stories.get(db, [numbers[0], numbers[-1]])
-        ids, _ = events.find(db, selection, order, limit + 1, offset)
+        ids, _ = events.find(db, selection, order, limit + 1, offset, filler_last=True)
         page = Page(events.get(db, ids), limit, offset)
         named = entities_of(names.mentions(db, even_sample(numbers, READ_FOR_ENTITIES)))
         own = [one for one in named if not set(one.spellings).isdisjoint(entity.spellings)]

@@ -25,7 +25,7 @@ Exported: TypeAlias = StoredStory | Event
 FORMATS = ("jsonl", "csv", "geojson", "atom")
 _FIELDS = {
     "stories": "id event storyline new title text time source url lang tags novelty why copy_of revision_of number "
-    "countries",
+    "countries kind subject industries",
     "events": "id storyline title stories sources first last source url",
 }
 COLUMNS = {what: [*fields.split(), "place", "lat", "lon"] for what, fields in _FIELDS.items()}

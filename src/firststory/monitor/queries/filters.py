@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from typing import TypeAlias, TypedDict
 
+from firststory.analysis.categories.taxonomy import KINDS, UNKNOWN
 from firststory.core.errors import InputError, OptionError
+from firststory.core.wording import shortened
 from firststory.files.dates.parser import parse_time
 from firststory.monitor.ingest.calendar import DAY
 from firststory.monitor.queries.namesakes import namesakes
@@ -19,7 +21,15 @@ When: TypeAlias = datetime | date | timedelta | str
 """A time, a day, or how long ago. As text: "2026-03-09", "2026-03-09T06:00Z", "12h", "3d", "2w" or "yesterday"."""
 
 OR = " OR "
-WORDINGS = {"place": "in", "name": "naming", "subject": "about", "text": "matching", "source": "from", "tag": "tagged"}
+WORDINGS = {
+    "place": "in",
+    "name": "naming",
+    "subject": "about",
+    "text": "matching",
+    "source": "from",
+    "tag": "tagged",
+    "kind": "of the kind",
+}
 """The filters on what a story says and where it is from, and the word that introduces each."""
 MOST_WORDS, LONGEST_FILTER = 200, 10_000
 MOST_LOOKUPS = 2000
@@ -33,7 +43,7 @@ _AGO = re.compile(rf"(\d{{1,6}}(?:\.\d+)?) ?({'|'.join(_UNITS)})s?(?: ago)?")
 class WatchFilters(TypedDict, total=False):
     """A story must pass all that are given. None or an empty text is the same as leaving one out.
 
-    A place, name, source or tag may be several, as in "Finland OR Sweden".
+    A place, name, kind, source or tag may be several, as in "Finland OR Sweden".
     """
 
     text: str | None
@@ -43,6 +53,9 @@ class WatchFilters(TypedDict, total=False):
     name: str | None
     """A person or an organisation, in any spelling."""
     subject: str | None
+    """One of IPTC's topics, an industry, or words."""
+    kind: str | None
+    """report, comment, roundup, filler, unknown or any. Without it, filler raises no alert and leads no list."""
     source: str | None
     tag: str | None
     """Of the story, or of a feed that carried it."""
@@ -65,6 +78,7 @@ def select(db: Database, filters: Filters, now: float) -> Selection:
         [search.facet("place", place_id(db, place)) for place in places],
         [search.facet("source", source) for source in sources],
         [search.facet("tag", tag) for tag in tags] + tagged,
+        [search.facet("kind", kind) for kind in _kinds(given.get("kind", ""))],
     )
     named = _name_search(db, names) if names else None
     parts = [_word_query(given, search.languages(db)), named.match if named else ""]
@@ -81,6 +95,18 @@ def _name_search(db: Database, names: list[str]) -> NameSearch:
     from firststory.monitor.queries.name_filter import name_search  # it loads numpy
 
     return name_search(db, names)
+
+
+def wants_filler(filters: Mapping[str, object]) -> bool:
+    """Whether filler counts like any other story. A watch has already chosen its own."""
+    return "kind" in _texts(filters) or filters.get("watch") is not None
+
+
+def _kinds(value: str) -> list[str]:
+    known, kinds = [*KINDS, UNKNOWN], [kind for kind in re.split(r"[\s,]+", value.casefold()) if kind not in ("", "or")]
+    if value and not (kinds and {*known, "any"}.issuperset(kinds)):
+        raise OptionError(f'there is no kind "{shortened(value)}". Choose from: {", ".join(known)}, any.')
+    return known if "any" in kinds else kinds
 
 
 def check_size(filters: Mapping[str, object]) -> None:

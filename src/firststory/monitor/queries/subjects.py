@@ -1,32 +1,56 @@
-"""A subject such as "the metal industry" as the words that stories about it use."""
+"""A subject as a person types it, turned into the model's categories and into words that stories about it use."""
 
 import re
 import tomllib
 from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from firststory.analysis.categories.taxonomy import INDUSTRIES, SUBJECTS, UNKNOWN
 from firststory.core.errors import OptionError
 from firststory.store import queries
 from firststory.store.index_text import words_of
+from firststory.store.records import StoredStory
+from firststory.store.search import facet
+
+
+class Concept(NamedTuple):
+    words: list[str]
+    """Any of them will do. With a `category`, they count only in a story that the model could not judge."""
+    category: str = ""
+    """A subject or an industry that the model gives."""
+
+    @property
+    def level(self) -> str:
+        return "industry" if self.category in INDUSTRIES else "subject"
+
+    @property
+    def unknown_field(self) -> str:
+        """What is unknown in such a story. The model gives industries in the languages in which it gives kinds."""
+        return "kind" if self.category in INDUSTRIES else "subject"
 
 
 @cache
 def _thesaurus() -> dict[str, Any]:
     data = tomllib.loads(Path(__file__).with_name("subjects.toml").read_text(encoding="utf-8"))
     subjects = {
-        _singular(name): words.split(", ") for names, words in data["subjects"].items() for name in names.split(", ")
+        _singular(name): Concept(words.split(", "))
+        for names, words in data["subjects"].items()
+        for name in names.split(", ")
     }
-    return {"filler": set(data["filler"].split()), "weak": set(data["weak"].split()), "subjects": subjects}
+    for category in (*SUBJECTS, *INDUSTRIES):
+        for name in [category, *filter(None, data["categories"].get(category, "").split(", "))]:
+            subjects[_singular(name)] = subjects.get(_singular(name), Concept([name]))._replace(category=category)
+    return {"ignored": set(data["ignored"].split()), "weak": set(data["weak"].split()), "subjects": subjects}
 
 
 def _singular(name: str) -> str:
     return name.removesuffix("s")
 
 
-def expand(subject: str) -> list[list[list[str]]]:
-    """Split at commas and "or" into alternatives. Each needs all its concepts, and a concept any of its words."""
+def expand(subject: str) -> list[list[Concept]]:
+    """Split at commas and "or" into alternatives. Each needs all its concepts."""
     subjects, alternatives = _thesaurus()["subjects"], []
     if len(subject) > 1000:
         raise OptionError("a subject may have at most 1,000 characters. To track a longer text, follow it.")
@@ -35,8 +59,8 @@ def expand(subject: str) -> list[list[list[str]]]:
         while words:
             size = next((size for size in (3, 2) if _singular(" ".join(words[:size])) in subjects), 1)
             term, words = " ".join(words[:size]), words[size:]
-            if term not in _thesaurus()["filler"]:
-                concepts.append(subjects.get(_singular(term)) or [term.strip('"')])
+            if term not in _thesaurus()["ignored"]:
+                concepts.append(subjects.get(_singular(term)) or Concept([term.strip('"')]))
         if concepts:
             alternatives.append(concepts)
     if not alternatives:
@@ -45,7 +69,11 @@ def expand(subject: str) -> list[list[list[str]]]:
 
 
 def explained(subject: str) -> str:
-    return "; or ".join(" with ".join(map(", ".join, concepts)) for concepts in expand(subject))
+    return "; or ".join(" with ".join(map(_worded, concepts)) for concepts in expand(subject))
+
+
+def _worded(concept: Concept) -> str:
+    return f"the {concept.level} {concept.category}" if concept.category else ", ".join(concept.words)
 
 
 def subject_query(subject: str, languages: Sequence[str]) -> str:
@@ -54,7 +82,15 @@ def subject_query(subject: str, languages: Sequence[str]) -> str:
     )
 
 
-def _concept_query(words: list[str], languages: Sequence[str]) -> str:
+def _concept_query(concept: Concept, languages: Sequence[str]) -> str:
+    words = _word_query(concept.words, languages)
+    if not concept.category:
+        return words
+    by_words = queries.all_of([queries.any_facet([facet(concept.unknown_field, UNKNOWN)]), words])
+    return queries.any_of([queries.any_facet([facet(concept.level, concept.category)]), by_words])
+
+
+def _word_query(words: list[str], languages: Sequence[str]) -> str:
     """A weak word, which often turns up in passing, counts only in a title or beside a second weak word."""
     weak = [word for word in words if word in _thesaurus()["weak"] and len(words) > 1]
     phrase = partial(queries.phrase, languages=languages)
@@ -65,9 +101,20 @@ def _concept_query(words: list[str], languages: Sequence[str]) -> str:
     return queries.any_of([*alone, *pairs])
 
 
-def words_in(subject: str, text: str) -> list[str]:
-    """The subject's words as a text has them, to tell a reader why it matched."""
-    words = {" ".join(words_of(word)) for concepts in expand(subject) for words in concepts for word in words}
+def reason(subject: str, story: StoredStory) -> str:
+    """Why a story matched."""
+    concepts, own = [one for some in expand(subject) for one in some], (story.subject, *story.industries)
+    categories = dict.fromkeys(one.category for one in concepts if one.category in own)
+    by_words = (one for one in concepts if not one.category or getattr(story, one.unknown_field) == UNKNOWN)
+    sought = [word for one in by_words for word in one.words]
+    found = _words_in(sought, f"{story.title}\n{story.text}") if sought else []
+    parts = [f"{lead} {', '.join(names)}" for lead, names in (("about", categories), ("mentions", found)) if names]
+    return "; ".join(parts) or f"about {subject}"
+
+
+def _words_in(sought: list[str], text: str) -> list[str]:
+    """As the text spells them."""
+    words = {" ".join(words_of(word)) for word in sought}
     stems = sorted(
         (re.escape(re.sub("(?<=....)(s|e|y|ing)$", "", word)).replace(r"\ ", r"\W+") for word in words),
         key=len,

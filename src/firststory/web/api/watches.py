@@ -36,6 +36,7 @@ class NewWatch(_AlertSettings):
     place: Words = ""
     name: Words = ""
     subject: Words = ""
+    kind: Words = ""
     source: Words = ""
     tag: Words = ""
 

@@ -46,6 +46,7 @@ def add_watch(
     place: Field = "",
     name: Field = "",
     subject: Field = "",
+    kind: Field = "",
     text: Field = "",
     source: Field = "",
     tag: Field = "",
@@ -53,7 +54,7 @@ def add_watch(
     sources: Annotated[int, Form()] = 1,
 ) -> Response:
     filters = {"place": place, "name": name, "subject": subject, "text": text, "source": source, "tag": tag}
-    watch = monitor.watches.add(label=label, sources=sources, notify=(), **filters)
+    watch = monitor.watches.add(label=label, sources=sources, notify=(), kind=kind, **filters)
     notes = [f"{choice} {choice.offer}" for choice in monitor.place_choices(place)]
     saved = "The watch is saved. Each new event that matches raises one alert."
     return done(request, f"/watches/{watch.id}", " ".join([saved, *notes]))

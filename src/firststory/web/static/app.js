@@ -85,7 +85,7 @@ function listen(after, show) {
     stream.addEventListener("story", ({ data }) => {
       const story = JSON.parse(data);
       after = story.number;
-      show(story);
+      if (story.kind !== "filler") show(story);
     });
   };
   document.addEventListener("visibilitychange", follow);

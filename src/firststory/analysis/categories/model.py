@@ -1,0 +1,89 @@
+"""A linear model over a story's features. `tools/fit_categories.py` makes the one that ships."""
+
+from dataclasses import asdict, dataclass
+from functools import cache
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from firststory.analysis.categories.features import Features, features_of
+from firststory.analysis.categories.taxonomy import FILLER, INDUSTRIES, KINDS, SUBJECTS, UNKNOWN, Categories
+from firststory.analysis.tokens import Tokens
+from firststory.analysis.words import Words
+from firststory.kernels.compiler import Array
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+STARTS = np.cumsum([0, len(KINDS), len(SUBJECTS), len(INDUSTRIES)])
+KIND, SUBJECT, INDUSTRY = map(slice, STARTS, STARTS[1:])
+"""The columns of each part of the model."""
+DAMPING = 6
+"""Added to a story's count of features, so that a word or two cannot make the model sure."""
+_FILLER = KINDS.index(FILLER)
+_NO_INDUSTRY = [SUBJECTS.index(subject) for subject in ("arts", "conflict", "human-interest", "sport")]
+"""Here an industry's words mostly mean something else, as in heavy metal, the West Bank or a gold medal."""
+
+
+@dataclass(frozen=True)
+class Model:
+    keys: Array
+    """Of the features, sorted."""
+    weights: Array
+    """A row of small integers for each feature."""
+    step: Array
+    """The weight that 1 stands for."""
+    languages: Array
+    biases: Array
+    """A row for each language, as in `thresholds`."""
+    thresholds: Array
+    """The least probability at which each kind, subject and industry is given."""
+
+    def save(self, path: Path) -> None:
+        arrays = asdict(self) | {"keys": np.diff(self.keys, prepend=self.keys.dtype.type(0)), "weights": self.weights.T}
+        np.savez_compressed(path, allow_pickle=False, **{name: array.copy("C") for name, array in arrays.items()})
+
+    @classmethod
+    def load(cls, path: Path) -> "Model":
+        with np.load(path) as stored:
+            arrays = dict(stored)
+        return cls(**arrays | {"keys": arrays["keys"].cumsum(dtype=np.uint32), "weights": arrays["weights"].T.copy()})
+
+    def categories(self, words: Words, tokens: Tokens) -> list[Categories]:
+        """Of each story. All is unknown in a language that the model lacks, or without a word that it knows."""
+        count, codes = len(tokens.bounds) // 2, self.languages.tolist()
+        if words.language.code not in codes:
+            return [Categories()] * count
+        language, found = codes.index(words.language.code), [Categories()] * count
+        stories, scores = self.scores(features_of(words, tokens))
+        chances = probabilities(scores + self.biases[language])
+        chances[:, INDUSTRY] *= 1 - chances[:, SUBJECT][:, _NO_INDUSTRY].sum(axis=1, keepdims=True)
+        chances[chances < self.thresholds[language]] = 0
+        chances[chances[:, _FILLER] > 0, _FILLER] = 1  # past its threshold it wins, even if another kind is likelier
+        kinds, subjects = _best(chances[:, KIND], KINDS), _best(chances[:, SUBJECT], SUBJECTS)
+        for story, kind, subject, row in zip(stories, kinds, subjects, chances[:, INDUSTRY].tolist(), strict=True):
+            found[story] = Categories(kind, subject, tuple(compress(INDUSTRIES, row)))
+        return found
+
+    def scores(self, features: Features) -> tuple[list[int], Array]:
+        """The stories that have a known feature, and their scores. Sums of integers do not depend on the batch."""
+        rows = np.minimum(self.keys.searchsorted(features.keys), len(self.keys) - 1)
+        known = self.keys[rows] == features.keys
+        stories, starts, counts = np.unique(features.stories[known], return_index=True, return_counts=True)
+        sums = np.add.reduceat(self.weights.take(rows[known], axis=0), starts, dtype=np.int32)
+        return stories.tolist(), sums * self.step / np.sqrt(counts + DAMPING)[:, None]
+
+
+@cache
+def shipped() -> Model:
+    return Model.load(WEIGHTS)
+
+
+def probabilities(scores: Array) -> Array:
+    """A story has one kind and one subject, and any number of industries."""
+    choices = [np.exp(part - part.max(axis=1, keepdims=True)) for part in (scores[:, KIND], scores[:, SUBJECT])]
+    shares = [odds / odds.sum(axis=1, keepdims=True) for odds in choices]
+    return np.hstack([*shares, (1 + np.tanh(scores[:, INDUSTRY] / 2)) / 2])
+
+
+def _best(chances: Array, names: tuple[str, ...]) -> list[str]:
+    return list(np.where(chances.any(axis=1), np.array(names)[chances.argmax(axis=1)], UNKNOWN).tolist())

@@ -1,0 +1,82 @@
+"""The stories are invented."""
+
+import numpy as np
+import pytest
+
+import firststory
+from firststory.analysis.categories.classifier import Classifier
+from firststory.analysis.categories.model import Model, shipped
+from firststory.analysis.categories.taxonomy import Categories
+from firststory.core.story import Story
+
+
+def analysed(title, text="", lang=""):
+    return firststory.analyze([{"title": title, "text": text, "lang": lang}])[0]
+
+
+@pytest.mark.parametrize(
+    ("title", "kind", "subject"),
+    [
+        ("Earthquake kills twelve and traps dozens in Chile", "report", "disaster"),
+        ("Man jailed for life over murder of neighbour", "report", "crime"),
+        ("Why the opposition cannot win this election. An essay", "comment", "politics"),
+        ("The Morning Briefing: your Tuesday newsletter on the election", "roundup", "politics"),
+        ("An easy recipe for tomato soup with garlic bread", "filler", "lifestyle"),
+        ("Piłkarze Legii wygrali mecz w lidze", "report", "sport"),
+    ],
+)
+def test_a_story_has_a_kind_and_a_subject(title, kind, subject):
+    record = analysed(title).to_dict()
+    assert (record["kind"], record["subject"]) == (kind, subject)
+
+
+@pytest.mark.parametrize(
+    ("title", "industries"),
+    [
+        ("Volvo Cars recalls 90,000 vehicles over faulty brakes", ("cars",)),
+        ("Steel mill in Tornio to cut 300 jobs", ("metals",)),
+        ("Huta ograniczy produkcję stali", ("metals",)),
+        ("Drugmaker halts trial of its cancer pill", ("pharma",)),
+        ("Budget airline orders 40 Airbus jets", ("aviation",)),
+        ("Banki podnoszą oprocentowanie lokat", ("banking",)),
+        ("Opec agrees to cut oil output", ("energy",)),
+        ("Cheese recalled over listeria, FDA says", ()),
+        ("Man killed in car crash on motorway", ()),
+        ("Heavy metal festival opens", ()),
+        ("Israeli raid in West Bank kills three", ()),
+    ],
+)
+def test_an_industry_is_found_by_meaning(title, industries):
+    assert analysed(title).industries == industries
+
+
+@pytest.mark.parametrize(
+    "story", [{"title": "Terästehdas vähentää 300 työpaikkaa Torniossa"}, {"title": "地震で12人が死亡"}, {"title": ""}]
+)
+def test_all_is_unknown_in_another_language_or_without_words(story):
+    assert Classifier().categories([Story(**story)]) == [Categories("unknown", "unknown", ())]
+
+
+def test_german_gets_only_a_subject():
+    found = analysed(
+        "Bayern gewinnt das Finale", "Die Mannschaft schoss drei Tore, und der Trainer lobte sie.", lang="de"
+    )
+    assert (found.kind, found.subject) == ("unknown", "sport")
+
+
+def test_only_the_lead_of_an_article_counts():
+    lead = "The central bank raised interest rates again as inflation stayed high. " * 8
+    assert analysed("Rates rise", lead + "The striker scored a goal in the cup final. " * 200).subject == "economy"
+
+
+def test_categories_depend_on_the_story_alone(sample):
+    stories = [Story(), *sample, Story(title="?")]
+    together = Classifier().categories(stories)
+    assert together == [one for story in stories for one in Classifier().categories([story])]
+    assert together == [(one.kind, one.subject, one.industries) for one in firststory.analyze(stories)]
+
+
+def test_a_saved_model_loads_unchanged(tmp_path):
+    model = Model(*(array[:3] if array.ndim else array for array in vars(shipped()).values()))
+    model.save(tmp_path / "model.npz")
+    np.testing.assert_equal(vars(Model.load(tmp_path / "model.npz")), vars(model))

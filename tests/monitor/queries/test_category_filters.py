@@ -1,0 +1,103 @@
+import json
+
+import pytest
+from streams import with_filler
+
+from firststory.core.errors import OptionError
+
+ADVERTS, QUAKE, STEEL = 1, 2, 3
+"""The events, in order of arrival."""
+
+
+@pytest.fixture
+def news(monitor):
+    monitor.ingest(with_filler())
+    assert [event.stories for event in monitor.all_events()] == [5, 2, 1]
+    return monitor
+
+
+def ids(records):
+    return [record.id for record in records]
+
+
+def test_the_store_keeps_the_categories_and_filters_by_them(news):
+    story = news.story(8)
+    assert (story.kind, story.subject, story.industries) == ("report", "labour", ("metals",))
+    assert ids(news.search(subject="disasters")) == [7, 6]
+    assert ids(news.search(subject="the metal industry")) == ids(news.search(subject="labour jobs")) == [8]
+    assert ids(news.search(kind="report", subject="metals OR disaster")) == [8, 7, 6]
+    assert ids(news.search(kind="Filler OR comment")) == ids(news.search(text="zappobet")) == [5, 4, 3, 2, 1]
+
+
+def test_words_stand_in_only_where_the_model_does_not_know(monitor):
+    finnish = {"id": 1, "title": "Tesla avaa uuden huoltokeskuksen Ouluun ensi keväänä", "lang": "fi"}
+    monitor.ingest([finnish, {"id": 2, "title": "Film about the inventor Tesla wins an Oscar for its actor"}])
+    assert ids(monitor.search(subject="cars")) == [1]
+    assert [hit.reason for hit in monitor.watches.preview(subject="cars")] == ["mentions tesla; first report"]
+
+
+@pytest.mark.parametrize("kind", ["advert", "report OR advert", "OR"])
+def test_an_unknown_kind_is_refused(news, kind):
+    with pytest.raises(OptionError, match="Choose from: report, comment"):
+        news.watches.add(kind=kind)
+    assert news.watches.all() == []
+
+
+def test_filler_comes_last_in_lists_unless_asked_for(news):
+    assert ids(news.events()) == ids(news.storylines()) == [QUAKE, STEEL, ADVERTS]
+    assert [ids(news.events(limit=1, offset=at)) for at in range(4)] == [[QUAKE], [STEEL], [ADVERTS], []]
+    assert ids(news.events(text="sunday")) == [QUAKE, ADVERTS]
+    assert ids(news.events(kind="any")) == [ADVERTS, QUAKE, STEEL]
+
+
+@pytest.mark.parametrize("period", [{"since": "2026-03-09"}, {"after": 0}])
+def test_filler_is_in_no_digest_unless_asked_for(news, period):
+    def told(**filters):
+        digest = news.digest(**period, **filters)
+        assert digest.new_events == len(digest.new)
+        return [item.event.id for item in digest.new]
+
+    assert (told(), told(text="sunday"), told(kind="filler")) == ([QUAKE, STEEL], [QUAKE], [ADVERTS])
+
+
+def test_filler_is_not_on_the_front_page_or_the_map(news):
+    assert "Zappobet" not in json.dumps(news.views.front_page().to_dict())
+    assert sum(place.count for place in news.places()) == sum(place.count for place in news.places(kind="any")) - 1
+
+
+def test_filler_raises_no_alert_unless_asked_for(monitor):
+    plain, asked = monitor.watches.add(text="sunday"), monitor.watches.add(text="sunday", kind="filler")
+    industry = monitor.watches.add(subject="the metal industry")
+    alerts = monitor.ingest(with_filler(), alerts=True).alerts
+    assert [(one.watch, one.event) for one in alerts] == [(asked.id, ADVERTS), (plain.id, QUAKE), (industry.id, STEEL)]
+    assert alerts[-1].reason == "about metals; first report"
+    assert [hit.event.id for hit in monitor.watches.preview(text="sunday")] == [QUAKE]
+
+
+def test_a_follow_takes_filler_only_if_it_follows_filler(monitor):
+    first, *others = with_filler()
+    monitor.ingest([first])
+    pasted, stored = monitor.watches.follow(texts=first["title"]), monitor.watches.follow(examples=1)
+    monitor.ingest(others)
+    assert (ids(monitor.search(watch=pasted.id)), ids(monitor.search(watch=stored.id))) == ([], [5, 4, 3, 2, 1])
+
+
+def test_a_revision_is_classified_again(news):
+    assert news.ingest(
+        [
+            with_filler()[7]
+            | {
+                "title": "Airline in Tornio to cut 300 jobs",
+                "text": "The airline told its pilots and their union of the layoffs.",
+            }
+        ]
+    ).revised
+    assert (ids(news.search(subject="metals")), ids(news.search(subject="airlines"))) == ([], [8])
+    assert news.check() == []
+
+
+def test_an_event_is_filler_while_most_of_its_stories_are(news):
+    merged = news.corrections.merge(ADVERTS, into=QUAKE).event
+    assert news.event(merged).filler
+    news.forget([1, 2, 3])
+    assert (news.event(merged).filler, news.check()) == (False, [])
