@@ -1,4 +1,4 @@
-"""Text as the index holds it: each word without case and accents, and then each word's stem in the story's language.
+"""Text as the index holds it: each word without case and accents, and each word's stem in the story's language.
 
 A row is deleted by indexing it again, so this may change only together with a migration that starts a REINDEX.
 """
@@ -9,9 +9,9 @@ from functools import lru_cache
 
 MOST_PIECES = 100_000
 """A table of pieces is emptied when it passes this size."""
-_MARK = "·"
-"""The index reads it as a letter, and no word has it. So stems never meet words, or the stems of another language."""
 _SPACED = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
+# In UTF-8: dashes, curly quotes and the ellipsis. Without them most English is ASCII, which needs no table.
+_PUNCTUATION = re.compile(b"\xe2\x80[\x90-\xa6]")
 # A dictionary cuts a few of these characters differently from a sentence of them, so they are searched as phrases.
 _HAN_OR_KANA = re.compile("[\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
 
@@ -25,7 +25,6 @@ class _Pieces(dict[str, str]):
 
         self._characters = characters
         self._stem: Callable[[list[str], list[str]], list[str]] | None = language(code).stem if code else None
-        self._lead = f"{_MARK}{code}{_MARK}" if code else ""
 
     def __missing__(self, piece: str) -> str:
         if len(self) > MOST_PIECES:
@@ -34,9 +33,7 @@ class _Pieces(dict[str, str]):
         if not piece.isascii():
             folded = self._characters.split_words(_HAN_OR_KANA.sub(r" \g<0> ", self._characters.fold(piece)))
             words = list(map(self._characters.unaccent, folded))
-        self[piece] = tokens = " ".join(
-            [self._lead + word for word in (self._stem(folded, words) if self._stem else words)]
-        )
+        self[piece] = tokens = " ".join(self._stem(folded, words) if self._stem and words else words)
         return tokens
 
 
@@ -45,28 +42,33 @@ def _table(code: str | None) -> _Pieces:
     return _Pieces(code)
 
 
-def _pieces(text: str) -> list[str]:
-    return text.encode(errors="replace").translate(_SPACED).decode().split()
+def _spaced(text: str) -> str:
+    return _PUNCTUATION.sub(b" ", text.encode(errors="replace")).translate(_SPACED).decode()
+
+
+def _tokens(spaced: str, code: str | None = None) -> str:
+    """The stems in this language, or without one the words."""
+    return spaced if not code and spaced.isascii() else " ".join(map(_table(code).__getitem__, spaced.split()))
 
 
 def words_of(text: str) -> list[str]:
     """Without case and accents."""
-    return " ".join(map(_table(None).__getitem__, _pieces(text))).split()
+    return _tokens(_spaced(text)).split()
 
 
 def stems_of(text: str, code: str) -> list[str]:
-    """Each marked with the language."""
-    return " ".join(map(_table(code).__getitem__, _pieces(text))).split()
+    return _tokens(_spaced(text), code).split()
 
 
-def unmarked(stem: str) -> str:
-    return stem.rpartition(_MARK)[2]
+def indexed(text: str, code: str) -> tuple[str, str]:
+    """Its words and its stems. Most stems are words of the text too, and then share their entry in the index."""
+    spaced = _spaced(text)
+    return _tokens(spaced), _tokens(spaced, code) if is_stemmed(code) else ""
 
 
-def indexed(text: str, code: str) -> str:
-    pieces = _pieces(text)
-    words = " ".join(pieces if text.isascii() else map(_table(None).__getitem__, pieces))
-    return f"{words} {' '.join(map(_table(code).__getitem__, pieces))}" if is_stemmed(code) else words
+def language_facet(code: str) -> str:
+    """It keeps the stems of one language from matching those of another."""
+    return f"l{code}0"
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from firststory.core.errors import OptionError
-from firststory.store.index_text import is_stemmed, stems_of, words_of
+from firststory.store.index_text import is_stemmed, language_facet, stems_of, words_of
 
 DEEPEST = 6
 _OPERATORS = ("AND", "OR", "NOT")
@@ -27,9 +27,15 @@ def phrase(words: str, languages: Sequence[str], columns: str = "title text") ->
     """The words in this order, with any endings of these languages. A final * matches every longer word too."""
     if not (spelled := words_of(words)):
         raise OptionError(f"{words!r} has no letter or digit to search for. Give a word.")
-    forms = [f'"{" ".join(spelled)}"{"*" * words.rstrip().endswith("*")}']
-    forms += [f'"{" ".join(stems_of(words, code))}"' for code in languages if is_stemmed(code)]
-    return f"{{{columns}}} : ({' OR '.join(forms)})"
+    forms = [f'{{{columns}}} : "{" ".join(spelled)}"{"*" * words.rstrip().endswith("*")}']
+    stemmed_in: dict[str, list[str]] = {}
+    for code in filter(is_stemmed, languages):
+        stemmed_in.setdefault(" ".join(stems_of(words, code)), []).append(code)
+    stem_columns = " ".join(f"{column}_stems" for column in columns.split())
+    for stems, codes in stemmed_in.items():
+        in_languages = f" AND {any_facet(map(language_facet, codes))}" if len(stemmed_in) > 1 else ""
+        forms.append(f'{{{stem_columns}}} : "{stems}"{in_languages}')
+    return " OR ".join(forms)
 
 
 def word_count(text: str) -> int:

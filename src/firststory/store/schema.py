@@ -163,7 +163,9 @@ UPDATE stories SET pruned = 1 WHERE number IN (
 ) AND mentions != '[[],[],[]]';
 
 DROP TABLE search;
-CREATE VIRTUAL TABLE search USING fts5 (title, text, facets, content='', columnsize=0, tokenize='ascii');
+CREATE VIRTUAL TABLE search USING fts5 (
+    text, text_stems, title, title_stems, facets, content='', columnsize=0, tokenize='ascii'
+);
 INSERT INTO search (search, rank) VALUES ('automerge', 8);
 
 ALTER TABLE stories ADD kind TEXT NOT NULL DEFAULT 'unknown';

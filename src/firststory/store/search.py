@@ -23,6 +23,7 @@ GIVEN = ("source", "tag", "feed")
 """The kinds of facet that come with a story. All others are found in it, and replaced when it is analysed again."""
 EVENT_SECONDS = 30 * 86400
 """How far before and after a period an event's stories are read for the full names that it has."""
+_COLUMNS = "rowid, text, text_stems, title, title_stems, facets"
 _MINUTES_BEFORE_1970 = 719_163 * 1440
 _LAST_MINUTE = 2**31 - 2
 
@@ -93,7 +94,7 @@ def _initial(kind: str) -> str:
 def add(db: Database, stories: Iterable[Sequence[Any]]) -> None:
     """Each story is its number, time, title, text, facets and `lang`."""
     rows, codes = _rows(stories)
-    db.insert("INSERT INTO search (rowid, title, text, facets)", rows)
+    db.insert(f"INSERT INTO search ({_COLUMNS})", rows)
     if not codes.issubset(known := languages(db)):
         db.set("languages", sorted(codes.union(known)))
 
@@ -119,7 +120,7 @@ def add_stored(db: Database, numbers: Sequence[int]) -> None:
 def remove(db: Database, numbers: Sequence[int]) -> None:
     """Call it before the stories change."""
     rows = [("delete", *row) for row in _rows(_stored(db, numbers))[0]]
-    db.insert("INSERT INTO search (search, rowid, title, text, facets)", rows)
+    db.insert(f"INSERT INTO search (search, {_COLUMNS})", rows)
 
 
 def clear(db: Database) -> None:
@@ -182,13 +183,13 @@ def _stored(db: Database, numbers: Sequence[int]) -> list[Any]:
     )
 
 
-def _rows(stories: Iterable[Sequence[Any]]) -> tuple[list[tuple[int, str, str, str]], set[str]]:
+def _rows(stories: Iterable[Sequence[Any]]) -> tuple[list[tuple[int, str, str, str, str, str]], set[str]]:
     """The rows, and the codes of their languages."""
     from firststory.analysis.language_id import code_of, language_of
 
     rows, codes = [], set()
     for number, time, title, text, facets, lang in stories:
         codes.add(code := code_of(lang) or language_of(Story(title=title, text=text)))
-        fields = index_text.indexed(title, code), index_text.indexed(text, code)
-        rows.append((row_id(number, time), *fields, f"{facets} {EVERY}"))
+        fields = *index_text.indexed(text, code), *index_text.indexed(title, code)
+        rows.append((row_id(number, time), *fields, f"{facets} {EVERY} {index_text.language_facet(code)}"))
     return sorted(rows), codes  # out of order, the index would start a new segment for each row

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from firststory.analysis.characters import split_words
-from firststory.store.index_text import is_stemmed, stems_of, unmarked
+from firststory.store.index_text import is_stemmed, stems_of
 from firststory.store.records import StoredStory
 from firststory.summaries.passages import sentences
 
@@ -34,7 +34,7 @@ def sought_words(*queries: str | None, languages: Sequence[str] = ("en",)) -> tu
     """The words of a search, and their stems in these languages."""
     wanted = re.sub(r'(?<!\S)((-|NOT )("[^"]*"|\([^)]*\)|\S+)|OR|AND)(?!\S)', " ", " ".join(filter(None, queries)))
     words = split_words(wanted)[:_MOST_WORDS]
-    stems = (unmarked(stem) for code in filter(is_stemmed, languages) for stem in stems_of(" ".join(words), code))
+    stems = (stem for code in filter(is_stemmed, languages) for stem in stems_of(" ".join(words), code))
     return tuple(dict.fromkeys([*words, *(stem for stem in stems if len(stem) > _LONGEST_WHOLE)]))
 
 

@@ -60,5 +60,17 @@ def test_words_are_counted_as_the_index_finds_them(text):
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute("CREATE VIRTUAL TABLE search USING fts5 (text, tokenize='ascii')")
         db.execute("CREATE VIRTUAL TABLE words USING fts5vocab (search, instance)")
-        db.execute("INSERT INTO search VALUES (?)", [indexed(text, "th")])
+        db.execute("INSERT INTO search VALUES (?)", indexed(text, "th")[:1])
         assert queries.word_count(text) == db.execute("SELECT count(*) FROM words").fetchone()[0]
+
+
+def test_the_deepest_search_runs_in_a_store_of_several_languages(monitor):
+    monitor.ingest([{"title": "Running houses at Shell", "lang": lang} for lang in ("en", "de", "fi")])
+    text = "houses OR gardens -sheds"
+    for _ in range(queries.DEEPEST):
+        text = f"running -sheds gardens OR ({text})"
+    assert monitor.search(text=text, name="Shell OR Ada Okoro", subject="houses")
+    text = "running sheds OR houses"
+    for _ in range(queries.DEEPEST):
+        text = f"running -sheds NOT (running gardens OR {text})"
+    assert monitor.search(text=text, name="Shell OR Ada Okoro", subject="houses")
