@@ -42,6 +42,14 @@ def counts(*stories, kind=PERSON):
         "Ursula von der Leyen, Von der Leyen, pl:Ursuli von der Leyen",
         "pl:Karol Nawrocki, pl:Karola Nawrockiego, pl:Karolem Nawrockim, pl:Nawrockiemu",
         "pl:Andrzej Duda, pl:Andrzeja Dudy, pl:Dudzie, pl:Dudę",
+        "pl:Szymon Hołownia, pl:Szymona Hołowni, pl:Hołownię",
+        "pl:Iga Świątek, pl:Igi Świątek, pl:Idze Świątek",
+        "sk:Robert Fico, sk:Roberta Fica, sk:Ficovi, sk:Ficom",
+        "hr:Andrej Plenković, hr:Andreja Plenkovića, bs:Plenkoviću, sl:Plenkovićem",
+        "sr:Aleksandar Vučić, sr:Vučićem, sr:Вучића",
+        "hu:Orbán, hu:Orbánt, hu:Orbánnak, hu:Orbánnal",
+        "el:Κυριάκος Μητσοτάκης, el:Κυριάκου Μητσοτάκη, Kyriakos Mitsotakis",
+        "sv:Ulf Kristersson, sv:Kristerssons, no:Ulf Kristerssons",
         "fi:Sauli Niinistö, fi:Sauli Niinistön, fi:Niinistölle",
     ],
 )
@@ -61,6 +69,7 @@ def test_the_forms_of_a_person_are_one_entity(names):
         "Exxon Mobil, ExxonMobil",
         "Hezbollah, Hizbullah, de:Hisbollah",
         "EU, fi:EU:n",
+        "PKN Orlen, Orlen",
     ],
 )
 def test_the_forms_of_an_organisation_are_one_entity(names):
@@ -102,6 +111,10 @@ def test_a_story_counts_once_and_a_name_is_shown_without_its_ending():
     assert counts("pl:Donalda Tuska, pl:Tusk", "pl:Donalda Tuska", "pl:Donald Tusk") == {"Donald Tusk": 3}
 
 
+def test_a_well_known_body_is_not_short_for_another():
+    assert len(counts("EU", "EU Council", "Emory University", kind=ORGANISATION)) == 3
+
+
 def test_a_person_is_not_a_company():
     stories = [story("Okoro"), story("Okoro Foundation, Ford", ORGANISATION), story("Doug Ford")]
     assert len(entities_of(stories)) == 4
@@ -116,3 +129,20 @@ mentions = st.builds(
 def test_any_names_give_entities_that_stories_wrote(stories):
     for entity in entities_of(stories):
         assert 0 < entity.stories <= sum(any(one.text in entity.spellings for one in names) for names in stories)
+
+
+def test_a_surname_outlives_the_rare_relatives_that_share_it():
+    assert counts(*["Okoro"] * 30, "Ada Okoro", "Ben Okoro") == {"Okoro": 30, "Ada Okoro": 1, "Ben Okoro": 1}
+
+
+@pytest.mark.parametrize(
+    ("joined", "first", "second", "times"),
+    [
+        ("Ada Okoro Peter Dunmore", "Ada Okoro", "Peter Dunmore", 1),
+        ("Ada Okoro-Peter Dunmore", "Ada Okoro", "Dunmore", 3),
+        ("Okoro-Dunmore", "Okoro", "Dunmore", 11),
+    ],
+)
+def test_two_names_that_a_story_runs_together_stay_two(joined, first, second, times):
+    found = entities_of([story(name) for name in [joined, *[first, second] * times]])
+    assert [len({first, second}.intersection(one.spellings)) for one in found] == [1, 1]

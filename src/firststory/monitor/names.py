@@ -6,6 +6,7 @@ from functools import lru_cache
 from firststory.analysis.language_id import code_of
 from firststory.analysis.mentions import EntityKind
 from firststory.analysis.names.forms import acronym_of, form_of, short_keys
+from firststory.analysis.names.spellings import case_endings
 from firststory.analysis.templates import names_publisher
 from firststory.core.wording import shortened
 from firststory.store import queries, stories
@@ -22,6 +23,8 @@ def facets_of(text: str, kind: int, lang: str, short_form: str = "") -> str:
     """`short_form` is one that the story itself uses for the name."""
     form = form_of(text, lang)
     shorter = [*form.core, *form.surname] if kind == EntityKind.PERSON else []
+    if case_endings(lang):  # the tagger often misses that an inflected name is a person's
+        shorter += form.surname
     if short_form and (used := form_of(short_form, lang).own):
         shorter += set(used).intersection(short_keys(text, lang, kind == EntityKind.PERSON))
     return " ".join([*(facet(NAMED, key) for key in form.own), *(facet(FULLER, key) for key in sorted(set(shorter)))])

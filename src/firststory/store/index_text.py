@@ -89,10 +89,12 @@ def libraries() -> str:
 def has_name(text: str, names: str) -> bool:
     """Whether any of these words, joined by "|", occurs other than all in small letters, as Shell and eBay do.
 
-    A word that is given in capitals must occur so: WHO is not Who.
+    A word that is given in capitals must occur so: WHO is not Who. One with a final * may go on.
     """
     sought = names.split("|")
-    return any(not word.islower() and not _bare(word).isdisjoint(sought) for word in set(text.split()))
+    prefixes = tuple(name[:-1] for name in sought if name.endswith("*"))
+    written = (form for word in set(text.split()) if not word.islower() for form in _bare(word))
+    return any(form in sought or form.startswith(prefixes) for form in written)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -55,7 +55,7 @@ class _Group:
     def full_mentions(self) -> Counter[Mention]:
         """Those of several words, unless they are rare."""
         full = Counter({one: count for one, count in self.mentions.items() if len(self.forms[one].words) > 1})
-        return full if full.total() >= FULL_NAME_SHARE * (self.mentions.total() - full.total()) else self.mentions
+        return self.mentions if _is_rare(full.total(), self.mentions.total() - full.total()) else full
 
     def kind(self) -> EntityKind:
         """The tagger knows more about a full name than about one word."""
@@ -98,20 +98,33 @@ def _same_names(stories: Sequence[Sequence[Mention]]) -> list[_Group]:
 def _with_short_forms(groups: list[_Group]) -> list[_Group]:
     """Add each name to the fuller one that it stands for, the longest names first."""
     meanings: dict[str, list[_Group]] = defaultdict(list)
+    sizes = {group: len(group.stories) for group in groups}
     kept = []
     for group in sorted(groups, key=lambda group: [-length for length in _length(group)]):
         kind, own = group.kind(), {loose_key(key) for form in group.forms.values() for key in form.own}
         shorter = {key for one in group.mentions for key in short_keys(one.text, one.lang, kind == EntityKind.PERSON)}
-        roots = dict.fromkeys(one.root() for key in sorted(own) for one in meanings.get(key, ()))
+        offers = [one for key in sorted(own) for one in meanings.get(key, ())]
+        # A rare name does not make one of two common ones: Trump-Xi.
+        roots = dict.fromkeys(
+            one.root() for one in offers if not _is_rare(sizes[one], min(sizes[group], len(one.root().stories)))
+        )
         fuller = [one for one in roots if _may_stand_for(group, kind, one)]
         for key in shorter:
             meanings[loose_key(key)].append(group)
         best = max(fuller, key=lambda one: len(one.stories), default=None)
         if best and leads(len(best.stories), sum(len(one.stories) for one in fuller if one is not best)):
             best.take(group)
-        elif not (best and best.kind() == EntityKind.PERSON and _length(group)[0] == 1):
+        elif not (best and _length(group)[0] == 1 and _could_well_mean(group, best)):
             kept.append(group)
     return sorted(kept, key=lambda group: min(group.stories))
+
+
+def _is_rare(count: int, beside: int) -> bool:
+    return count < FULL_NAME_SHARE * beside
+
+
+def _could_well_mean(short: _Group, full: _Group) -> bool:
+    return full.kind() == EntityKind.PERSON and not _is_rare(len(full.stories), len(short.stories))
 
 
 def _length(group: _Group) -> tuple[int, int]:
@@ -122,7 +135,7 @@ def _length(group: _Group) -> tuple[int, int]:
 def _may_stand_for(short: _Group, kind: EntityKind, full: _Group) -> bool:
     if full.kind() != EntityKind.PERSON:
         return kind != EntityKind.PERSON  # Trump is not the Trump Organization
-    return kind == EntityKind.PERSON or len(full.stories) >= FULL_NAME_SHARE * len(short.stories)
+    return kind == EntityKind.PERSON or _could_well_mean(short, full)
 
 
 def _usual_name(group: _Group) -> str:

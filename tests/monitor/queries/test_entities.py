@@ -151,3 +151,97 @@ def test_an_event_and_a_cluster_list_a_person_once_and_no_false_names(monitor):
     view = monitor.show(1)
     assert [(one.name, one.count) for one in view.people + view.organisations] == [("Nicolás Brandão", 5)]
     assert firststory.cluster(stories).events[0].summary.people == ("Nicolás Brandão",)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Federal Reserve", "Fed", "US Federal Reserve"),
+        ("European Union", "EU", "E.U."),
+        ("Manchester United", "Man Utd", "Man United"),
+    ],
+)
+def test_a_well_known_short_form_needs_no_story_to_explain_it(monitor, names):
+    monitor.ingest([{"title": f"Talks with the {name} break down", "lang": "en"} for name in names])
+    for name in names:
+        assert numbers(monitor.search(name=name)) == [1, 2, 3]
+        assert (monitor.entity(name).name, monitor.entity(name).stories) == (names[0], 3)
+
+
+def test_a_well_known_body_is_found_under_its_foreign_names(monitor):
+    titles = {"pl": "Polska czeka na decyzję Unii Europejskiej", "fr": "Un accord avec l'UE est proche"}
+    monitor.ingest([{"title": title, "lang": lang} for lang, title in titles.items()])
+    assert numbers(monitor.search(name="European Union")) == [1, 2]
+
+
+def test_an_acronym_means_what_its_event_spells_out(monitor):
+    in_events(
+        monitor,
+        ["Judge fines the National Dockers Union over strike", "Judge orders NDU to pay"],
+        ["Exams at NDU begin"],
+    )
+    assert numbers(monitor.search(name="National Dockers Union")) == [1, 2]
+
+
+def test_an_acronym_is_not_part_of_a_longer_one(monitor):
+    text = "Members of the National Dockers Union left the NDUC."
+    monitor.ingest([{"title": "Port strike ends", "text": text}, "Exams at NDU begin"])
+    assert numbers(monitor.search(name="National Dockers Union")) == [1]
+
+
+def test_a_name_that_is_spelled_like_an_acronym_is_another(monitor):
+    monitor.ingest(["Judge orders ICE to leave", "Skater quits Dancing On Ice after a fall"])
+    assert numbers(monitor.search(name="ICE")) == [1]
+
+
+def test_a_surname_that_is_mostly_a_plain_word_needs_its_event(monitor):
+    plain = ["A good year for wine", "Rain is good for crops"]
+    in_events(monitor, ["Police shot Helen Good", "Vigil is held for Good"], *([title] for title in plain))
+    in_events(monitor, ["Charity renames itself as Good"])
+    assert numbers(monitor.search(name="Helen Good")) == [1, 2]
+
+
+def test_a_royal_title_stands_before_a_given_name(monitor):
+    titles = ["Actor Josh Charles wins a prize", "Police say William fled on foot", "Crowds greet Prince William"]
+    in_events(monitor, *([title] for title in titles))
+    assert monitor.search(name="King Charles") == []
+    assert numbers(monitor.search(name="Prince William")) == [3]
+    assert (monitor.entity("Prince William").name, monitor.entity("Prince William").stories) == ("Prince William", 1)
+    in_events(monitor, ["Crowds greet Charles III"])
+    assert numbers(monitor.search(name="King Charles")) == [4]
+    assert monitor.entity("King Charles").name == "Charles III"
+
+
+def test_a_title_tells_two_people_with_one_surname_apart(monitor):
+    titles = ["Late goal by Peter Okoro", "Fans cheer Peter Okoro", "Budget passes, says Senator Helen Okoro"]
+    in_events(monitor, *([title] for title in titles))
+    monitor.ingest([{"title": "Vote is put off", "text": "Critics blame Senator Okoro. But Helen Okoro is calm."}])
+    assert numbers(monitor.search(name="Senator Okoro")) == [3, 4]
+    assert monitor.entity("Senator Okoro").name == "Helen Okoro"
+
+
+def test_a_given_name_that_is_a_family_name_in_korea_hides_no_surname(monitor):
+    in_events(monitor, ["Court clears Kim Dunmore", "Fans cheer Dunmore outside court"])
+    assert numbers(monitor.search(name="Kim Dunmore")) == [1, 2]
+
+
+def test_a_name_may_be_typed_with_a_space_or_a_star(monitor):
+    monitor.ingest(["Strike at ZorvexTel ends", "A zorvexite is found"])
+    assert numbers(monitor.search(name="Zorvex Tel")) == numbers(monitor.search(name="Zorvex*")) == [1]
+
+
+def test_a_garbled_form_of_a_name_is_no_namesake(monitor):
+    names = ["Helen Okoro", "Helen Okoro", "Peter Dunmore Helen Okoro", "Ada Okoro"]
+    in_events(monitor, *([f"Prize goes to {name} today"] for name in names))
+    assert [one.name for one in monitor.entity("Helen Okoro").namesakes] == ["Ada Okoro"]
+
+
+def test_a_surname_finds_an_inflected_name_of_any_kind(monitor):
+    monitor.ingest([{"title": "Pytanie o Lecha Kaczyńskiego na maturze", "lang": "pl"}])
+    assert numbers(monitor.search(name="Kaczyński")) == [1]
+
+
+def test_two_letters_stand_for_a_name_only_in_its_events(monitor):
+    both = {"title": "Studio is sold", "text": "The sale of Walker Studios (WS) was agreed."}
+    monitor.ingest([both, "Floods close schools in WS"])
+    assert numbers(monitor.search(name="Walker Studios")) == [1]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from firststory.analysis.characters import fold, split_words
 from firststory.analysis.language import language
-from firststory.analysis.names.spellings import given_name_key, keys_of, loose_key
+from firststory.analysis.names.spellings import given_name_key, keys_of, loose_key, well_known_names
 
 MOST_READINGS = 12
 """Each word of an inflected name has several plain forms. Only this many of their combinations are tried."""
@@ -38,14 +38,32 @@ def listed(name: str, lang: str = "en") -> frozenset[str]:
 @lru_cache(maxsize=1 << 14)
 def form_of(text: str, lang: str = "") -> Form:
     """With a `lang`, its words may have that language's case endings."""
+    form, known = _form_of(text, lang), _well_known()
+    if known.keys().isdisjoint(form.own):
+        return form
+    return Form(form.words, tuple(dict.fromkeys(known.get(key, key) for key in form.own)))
+
+
+@cache
+def _well_known() -> dict[str, str]:
+    """From the key of each name of a listed organisation to that of its first."""
+    keys = [[_form_of(name, "").own[0] for name in names] for names in well_known_names()]
+    return {key: group[0] for group in keys for key in group}
+
+
+def _form_of(text: str, lang: str) -> Form:
     words, generation = _parts(text)
     if not words:
         return Form((), ())
+    if len(words) == 1 and words[0] in listed("lookalikes") and text[:2].istitle() and text[:2].isalpha():
+        return Form(words, (f"{words[0]} as a word",))  # Ice is not ICE
     keys = [keys_of(word, lang) for word in words]
     alone = _joined(keys[-1], [generation]) if generation else keys[-1]
     if len(words) == 1:
         return Form(words, alone, (), keys[0] if generation else ())
-    surname = keys[0] if words[0] in listed("family_names_first") else (*keys[-1], *alone)
+    surname = (*keys[-1], *alone)
+    if words[0] in listed("family_names_first"):  # Kim Jong Un, though perhaps Kim Kardashian
+        surname = keys[0] + surname * (len(words) == 2)
     if words[-1] in listed("organisations"):  # Ford alone is seldom a Mr Ford
         surname = ()
     keys[1:] = [tuple(dict.fromkeys(map(loose_key, some))) for some in keys[1:]]
@@ -53,7 +71,7 @@ def form_of(text: str, lang: str = "") -> Form:
     given = list(dict.fromkeys(map(given_name_key, keys[0])))
     own = _joined(given, *keys[1:-1], last)
     if len(words) == 3 and words[1] == "of":  # the Department of Justice is the Justice Department
-        own += form_of(f"{words[2]} {words[0]}").own
+        own += _form_of(f"{words[2]} {words[0]}", "").own
     if len(words) > LONGEST_PERSON or not listed("links").isdisjoint(words):
         return Form(words, own)
     core: tuple[str, ...] = ()
@@ -71,15 +89,18 @@ def short_keys(text: str, lang: str, is_person: bool) -> tuple[str, ...]:
         shorter = [f"{some} {generation}" for some in _of_person(text, words)] + [acronym_of(text)] * (len(words) > 2)
     else:
         shorter = _of_organisation(text, words)
-    keys = [key for some in shorter for key in form_of(some.title(), lang).own]
+    keys = [key for some in shorter for key in form_of(some if some.isupper() else some.title(), lang).own]
     keys += form.core + form.surname if is_person else ()
-    return tuple(key for key in dict.fromkeys(keys) if key not in form.own)
+    # The EU is not short for the EU Commission.
+    return tuple(key for key in dict.fromkeys(keys) if key not in form.own and key not in _well_known())
 
 
 def _of_person(text: str, words: Sequence[str]) -> list[str]:
     if len(words) < 2:
         return []
-    shorter = [*words, *map(" ".join, (words[1:], words[:2], words[-2:])), f"{words[0][0]} {words[-1]}"]
+    shorter = [*words[-2:], *map(" ".join, (words[1:], words[-2:])), f"{words[0][0]} {words[-1]}"]
+    if len(words) <= 3:  # a longer one may be two names that the tagger ran together
+        shorter += [words[0], " ".join(words[:2])]
     shorter += ["".join(word[0] for word in words)] * (len(words) > 2)
     shorter += [
         f"{word} {words[-1]}" for word in _split(text)[-2:-1] if word.lower() in listed("particles")
@@ -91,10 +112,10 @@ def _of_organisation(text: str, words: Sequence[str]) -> list[str]:
     if len(words) < 2:
         return []
     acronyms = acronym_of(text), acronym_of(text.partition(" and ")[0]), "".join(word[0] for word in words)
-    shorter = [*(acronym for acronym in acronyms if len(acronym) > 1), "".join(words)]
+    shorter = [*(acronym.upper() for acronym in acronyms if len(acronym) > 1), "".join(words)]
     if words[-1] in listed("organisation_words") or words[0] in listed("organisations"):  # Samsung Electronics
         shorter.append(" ".join(words[:-1]))
-    if len(words[0]) == 2 and text[0].isupper() and not text[1].islower():  # the US Senate
+    if len(words[0]) in (2, 3) and text[0].isupper() and not text[1].islower():  # the US Senate, PKN Orlen
         shorter.append(" ".join(words[1:]))
     if words[0] in listed("organisation_words") and len(words) > 3 and words[1] in listed("links"):
         shorter.append(" ".join(words[2:]))  # the Department of Homeland Security
@@ -104,6 +125,11 @@ def _of_organisation(text: str, words: Sequence[str]) -> list[str]:
 def acronym_of(text: str) -> str:
     """The initials of its capitalised words."""
     return "".join(word[0] for word in _split(text) if word[0].isupper() and word.lower() not in _unwanted())
+
+
+def is_regnal(title: str) -> bool:
+    """Whether a given name follows it, as in King Charles."""
+    return fold(title) in listed("regnal_titles")
 
 
 def without_titles(text: str, languages: Sequence[str]) -> str:

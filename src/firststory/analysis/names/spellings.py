@@ -22,6 +22,7 @@ class _Tables(NamedTuple):
     transliterated: re.Pattern[str]
     variants: str
     same: str
+    organisations: str
 
 
 @cache
@@ -30,7 +31,13 @@ def _tables() -> _Tables:
     letters, sibilants = ({ord(pair[0]): pair[1:] for pair in data[name].split()} for name in ("letters", "sibilants"))
     rules = [(re.compile(pattern), replacement) for pattern, replacement in data["rules"]]
     patterns = (re.compile(data[name]) for name in ("loose_vowels", "transliterated"))
-    return _Tables(letters, sibilants, rules, next(patterns), next(patterns), data["variants"], data["same"])
+    lists = (data[name] for name in ("variants", "same", "organisations"))
+    return _Tables(letters, sibilants, rules, next(patterns), next(patterns), *lists)
+
+
+def well_known_names() -> list[list[str]]:
+    """All the names of each listed organisation."""
+    return [line.split(", ") for line in _tables().organisations.splitlines()]
 
 
 @lru_cache(maxsize=1 << 15)
@@ -65,7 +72,7 @@ def given_name_key(key: str) -> str:
 def base_forms(word: str, lang: str) -> list[str]:
     """What a folded word may stand for, by its longest case ending."""
     if endings := case_endings(lang):
-        for cut in range(max(len(word) - LONGEST_ENDING, 2), len(word)):
+        for cut in range(max(len(word) - LONGEST_ENDING, 1), len(word)):
             if (plain := endings.get(word[cut:])) is not None:
                 forms = (word[:cut] + ending for ending in plain)
                 return [form for form in forms if form != word and len(form) >= SHORTEST_BASE]
@@ -74,7 +81,8 @@ def base_forms(word: str, lang: str) -> list[str]:
 
 @lru_cache(maxsize=256)
 def case_endings(lang: str) -> dict[str, list[str]]:
-    return dict(language(lang).data("names").get("case_endings", {})) if lang else {}
+    data = language(lang).data("names") if lang else {}
+    return {**data.get("case_endings", {}), **data.get("doubtful_case_endings", {})}
 
 
 def _key(word: str) -> str:

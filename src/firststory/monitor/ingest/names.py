@@ -1,5 +1,6 @@
 """The names that the store keeps of a story, taken from its evidence."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
@@ -19,6 +20,7 @@ from firststory.monitor.names import facets_of, likely_acronym
 
 MOST_SEARCHED = 100
 SHORTEST_UNTAGGED = 4
+_WORD = re.compile(r"\w+")
 _KINDS = {e.OF_PERSON: EntityKind.PERSON, e.OF_ORGANISATION: EntityKind.ORGANISATION}
 
 
@@ -53,7 +55,9 @@ def _short_form(story: Story, first: str, full: str, kind: EntityKind) -> str:
     """One that the story has for a name: the way that it first writes it, or its acronym."""
     if first != full:
         return first
-    return acronym if kind == EntityKind.ORGANISATION and (acronym := likely_acronym(full)) in story.text else ""
+    if kind != EntityKind.ORGANISATION or not (acronym := likely_acronym(full)) or acronym not in story.text:
+        return ""
+    return acronym if acronym in _WORD.findall(story.text) else ""
 
 
 @cache

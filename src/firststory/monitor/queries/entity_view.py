@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from firststory.analysis.mentions import EntityKind
-from firststory.analysis.names.forms import form_of, without_titles
+from firststory.analysis.names.forms import form_of, short_keys, without_titles
 from firststory.core.errors import Command, NotFoundError, Remedy
 from firststory.core.wording import shortened
 from firststory.monitor import names
-from firststory.monitor.queries.name_filter import bearers, latest_mentions, naming
+from firststory.monitor.queries.name_filter import bearers, latest_mentions, naming, titled_bearers
 from firststory.store import events, search, stories
 from firststory.store.database import Database
 from firststory.store.records import Event, Page, Plain
@@ -89,11 +89,12 @@ def view(
 
 def _bearers(db: Database, typed: str) -> list[Entity]:
     """The name as it was typed comes first, then without titles, and then without middle names."""
-    words = (untitled := without_titles(typed, search.languages(db))).split()
-    for name in dict.fromkeys([typed, untitled, " ".join(words[:1] + words[1:][-1:])]):
-        if found := bearers(db, name, READ_FOR_BEARERS):
-            return found
-    return []
+    if found := bearers(db, typed, READ_FOR_BEARERS):
+        return found
+    words = without_titles(typed, search.languages(db)).split()
+    if words != typed.split() and (found := titled_bearers(db, typed, " ".join(words), READ_FOR_BEARERS)):
+        return found
+    return bearers(db, f"{words[0]} {words[-1]}", READ_FOR_BEARERS) if len(words) > 2 else []
 
 
 def _namesakes(db: Database, entity: Entity, others: Sequence[Entity]) -> tuple[NameCount, ...]:
@@ -102,4 +103,7 @@ def _namesakes(db: Database, entity: Entity, others: Sequence[Entity]) -> tuple[
         match = f"({names.having(names.FULLER, form.surname)}) NOT ({naming(form.own + form.core)})"
         found = entities_of(latest_mentions(db, match, READ_FOR_BEARERS))
         others = [one for one in found if not set(form_of(one.name).surname).isdisjoint(form.surname)] or others
-    return counts_of((one for one in others if set(one.spellings).isdisjoint(entity.spellings)), EntityKind.PERSON)
+    others = [one for one in others if set(one.spellings).isdisjoint(entity.spellings)]
+    if len(form.words) > 1:  # a longer name that holds this one is no other person's
+        others = [one for one in others if set(short_keys(one.name, "", True)).isdisjoint(form.own)]
+    return counts_of(others, EntityKind.PERSON)

@@ -1,9 +1,10 @@
 """A name as a person types it, turned into a search for the stories that name its bearer in any way."""
 
+import re
 from collections.abc import Sequence
 
 from firststory.analysis.mentions import EntityKind
-from firststory.analysis.names.forms import form_of, listed, short_keys, without_titles
+from firststory.analysis.names.forms import acronym_of, form_of, is_regnal, listed, short_keys, without_titles
 from firststory.analysis.names.spellings import base_forms
 from firststory.monitor import names
 from firststory.monitor.names import FULLER, NAMED, having
@@ -14,7 +15,8 @@ from firststory.store.search import NameSearch, Selection, ShortForm
 from firststory.summaries.names import FULL_NAME_SHARE, Entity, Mention, entities_of, leads
 
 READ_FOR_FILTER = 60
-LONGEST_ACRONYM = 6
+SHORTEST_USUAL_ACRONYM, LONGEST_ACRONYM = 3, 6
+_REGNAL_NAME = re.compile(r"\w+ [IVX]+")
 
 
 def name_search(db: Database, typed: Sequence[str]) -> NameSearch:
@@ -27,10 +29,15 @@ def name_search(db: Database, typed: Sequence[str]) -> NameSearch:
         keys = _keys(db, name)
         tagged.append(queries.any_of([naming(form_of(name).own), having(NAMED, keys)]))
         short_forms += _short_forms(db, name, keys, tagged[-1])
-    last_words = tuple(words_of(name)[-1].upper() if _is_acronym(name) else words_of(name)[-1] for name in typed)
-    # A word without capitals, such as a number or a Chinese name, cannot be written as a name.
-    capitalised = last_words if all(word.lower() != word.upper() and word.isalpha() for word in last_words) else ()
-    return NameSearch(queries.any_of(tagged), written, capitalised, tuple(short_forms))
+    return NameSearch(queries.any_of(tagged), written, _capitalised(typed), tuple(short_forms))
+
+
+def _capitalised(typed: Sequence[str]) -> tuple[str, ...]:
+    """A word without capitals, such as a number or a Chinese name, cannot be written as a name."""
+    words = [words_of(name)[-1].upper() if _is_acronym(name) else words_of(name)[-1] for name in typed]
+    if not all(word.lower() != word.upper() and word.isalpha() for word in words):
+        return ()
+    return tuple(word + "*" * name.endswith("*") for word, name in zip(words, typed, strict=True))
 
 
 def naming(keys: Sequence[str]) -> str:
@@ -38,15 +45,18 @@ def naming(keys: Sequence[str]) -> str:
     return queries.any_of([having(NAMED, keys), having(FULLER, keys)])
 
 
-def bearers(db: Database, name: str, most: int) -> list[Entity]:
-    """Those that go by this name in the latest `most` stories that have it, the commonest first."""
+def bearers(db: Database, name: str, most: int, among: str = "") -> list[Entity]:
+    """Those that go by this name in the latest `most` stories that have it, the commonest first.
+
+    `among` is a query that those stories must match too.
+    """
     if not (keys := form_of(name).own):
         return []
-    read = latest_mentions(db, naming(keys), most)
+    read = latest_mentions(db, queries.all_of([naming(keys), among]), most)
     # Only a story's language tells which plain forms a name may be a case of.
     written = (form_of(one.text, one.lang).own for story in read for one in story)
     if plain := {key for own in written if own[:1] == keys[:1] for key in own}.difference(keys):
-        read = latest_mentions(db, naming([*keys, *sorted(plain)]), most)
+        read = latest_mentions(db, queries.all_of([naming([*keys, *sorted(plain)]), among]), most)
     langs = {one.text: one.lang for story in read for one in story}
 
     def is_called_so(entity: Entity, shortened: bool) -> bool:
@@ -63,6 +73,17 @@ def bearers(db: Database, name: str, most: int) -> list[Entity]:
     return list(dict.fromkeys(one for shortened in (False, True) for one in found if is_called_so(one, shortened)))
 
 
+def titled_bearers(db: Database, name: str, untitled: str, most: int) -> list[Entity]:
+    """The people whom a name with a title may mean: first of all, those whom stories give that title."""
+    titled = bearers(db, untitled, most, queries.phrase(name, ()))
+    if " " not in untitled and is_regnal(name.split()[-2]):
+        # King Charles may be Charles III. He is neither Josh Charles nor every Charles.
+        numbered = [one for one in titled + bearers(db, untitled, most) if _REGNAL_NAME.fullmatch(one.name)]
+        return numbered[:1] or [one._replace(name=name) for one in titled[:1]]
+    found = titled or bearers(db, untitled, most)
+    return found if found and found[0].kind == EntityKind.PERSON else []  # General Motors is no general
+
+
 def latest_mentions(db: Database, match: str, most: int) -> list[list[Mention]]:
     return names.mentions(db, stories.newest(db, Selection(match), most))
 
@@ -76,10 +97,7 @@ def _as_written(name: str) -> str:
 def _usual_name(db: Database, name: str, languages: Sequence[str]) -> str:
     """How the stories write a name that was typed with a title, as an acronym or in a case. Else nothing."""
     if (untitled := without_titles(name, languages)) != " ".join(name.split()):
-        # General Motors is no general.
-        return next(
-            (one.name for one in bearers(db, untitled, READ_FOR_FILTER)[:1] if one.kind == EntityKind.PERSON), ""
-        )
+        return next((one.name for one in titled_bearers(db, name, untitled, READ_FOR_FILTER)), "")
     if _is_acronym(name) or any(base_forms(word, lang) for word in form_of(name).words for lang in languages):
         return next((one.name for one in bearers(db, name, READ_FOR_FILTER)), "")
     return ""
@@ -92,6 +110,8 @@ def _is_acronym(name: str) -> bool:
 def _keys(db: Database, name: str) -> tuple[str, ...]:
     """With those that lack a person's middle names, unless a namesake has others."""
     form = form_of(name)
+    if len(form.words) == 2:  # Open AI
+        return form.own + form_of("".join(form.words)).own
     if not form.core or not listed("organisation_words").isdisjoint(form.words):
         return form.own
     full = naming(form.own)
@@ -100,12 +120,19 @@ def _keys(db: Database, name: str) -> tuple[str, ...]:
 
 
 def _short_forms(db: Database, name: str, keys: Sequence[str], tagged: str) -> list[ShortForm]:
-    """Those that stories have used for it, and that some other story has alone."""
-    found = []
+    """Those that stories have used for it, or that are its acronym, and that some other story has alone."""
+    found, words = [], form_of(name).words
+    acronym = form_of(acronym_of(name)).own if len(words) > 1 else ()
     for key in dict.fromkeys(short_keys(name, "", True) + short_keys(name, "", False)):
         alone, fuller = having(NAMED, [key]), having(FULLER, [key])
         own, rivals = queries.all_of([fuller, tagged]), f"({fuller}) NOT ({tagged})"
-        if key not in keys and (lone := search.count(db, alone)) and (count := search.count(db, own)):
-            is_usual = leads(count, search.count(db, rivals)) and count >= FULL_NAME_SHARE * lone
+        if key in keys or not (lone := search.count(db, alone)):
+            continue
+        if key in acronym and (len(key) < SHORTEST_USUAL_ACRONYM or not search.count(db, own)):
+            found.append(ShortForm(alone, tagged, rivals, is_usual=False))
+        elif count := search.count(db, own):
+            # A word's other uses count against it: Good is seldom a name, and William is mostly someone else.
+            others = f"({fuller} OR {queries.phrase(key, ())}) NOT ({tagged} OR {alone})" if key in words else rivals
+            is_usual = leads(count, search.count(db, others)) and count >= FULL_NAME_SHARE * lone
             found.append(ShortForm(alone, own, rivals, is_usual))
     return found
