@@ -42,7 +42,7 @@ def with_note(main: object, note: object, style: str = "") -> "Text":
 
 
 def when(time: datetime | None) -> str:
-    return f"{time:%Y-%m-%d %H:%M}" if time else ""
+    return f"{time:%Y-%m-%d %H:%M %Z}" if time else ""
 
 
 def show_text(*lines: object) -> None:

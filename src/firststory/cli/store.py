@@ -93,7 +93,7 @@ def say_what_is_left(page: "Page[Any]") -> None:
 
 def show_stories(found: Iterable["StoredStory"]) -> None:
     rows = ((story.number, story.event, when(story.time), with_note(story.headline, story.source)) for story in found)
-    show_table(["Story>", "Event>", "Time (UTC)", "Headline*"], rows, "No stories match.")
+    show_table(["Story>", "Event>", "Time", "Headline*"], rows, "No stories match.")
 
 
 def report_ingest(ingested: "Ingested") -> None:

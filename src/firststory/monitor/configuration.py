@@ -1,14 +1,16 @@
-"""The options of a store's detector: setting them, and reading them back as `Detector` takes them."""
+"""A store's options: checking and setting them, and reading the detector's back as `Detector` takes them."""
 
 import io
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
+from zoneinfo import available_timezones
 
 import msgspec
 
 from firststory.core.errors import Command, InputError, OptionError, Remedy
+from firststory.core.wording import shortened
 from firststory.store import jobs, options
 from firststory.store.database import Database
 from firststory.store.jobs import Job
@@ -52,6 +54,17 @@ def configure(db: Database, given: dict[str, Any]) -> dict[str, Any]:
         for name, content in files.items():
             options.set_file(db, name, content)
     return values
+
+
+def zone_name(typed: str) -> str:
+    """The zone's name in the IANA database, which may be typed in any case."""
+    # "localtime" is a file among the zones, and would mean another zone on each machine.
+    names = {name.casefold(): name for name in available_timezones() - {"localtime"} | {"UTC"}}
+    if name := names.get(typed.strip().casefold().replace(" ", "_")):
+        return name
+    city = "/" + typed.strip().casefold().replace(" ", "_")
+    example = min((name for key, name in names.items() if key.endswith(city)), default="Europe/Helsinki")
+    raise OptionError(f'there is no time zone "{shortened(typed, 60)}". Give a name such as {example}, or UTC.')
 
 
 def detector_options(db: Database) -> tuple[options.Options, dict[str, Any]]:

@@ -86,8 +86,10 @@ class Pipeline:
 
     def poll(self, feeds: Sequence[FeedRow]) -> PollReport:
         """Poll these feeds, and return when all that is waiting has been decided and tried."""
-        now = self._clock()
-        waiting = [Polled(feed_record(row, now), "waiting", 0, row.error) for row in feeds if row.not_before > now]
+        now, zone = self._clock(), self._db.zone()
+        waiting = [
+            Polled(feed_record(row, now, zone), "waiting", 0, row.error) for row in feeds if row.not_before > now
+        ]
         self._report = PollReport(tuple(waiting))
         with self._senders:
             self._senders.start()

@@ -95,6 +95,11 @@ class Reader:
         """A random id, unique to this store."""
         return str(self._db.setting("uid"))
 
+    @property
+    def time_zone(self) -> str:
+        """The zone in which times are given, and in which a day or a time without an offset is read."""
+        return str(self._db.zone())
+
     @cached_property
     def views(self) -> "Views":
         from firststory.monitor.queries.views import Views

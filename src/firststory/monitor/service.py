@@ -161,7 +161,7 @@ class Monitor(Reader):
     def prune(self, before: When) -> int:
         """Drop the text of stories older than `before`, and count them. Titles, decisions, places and names stay."""
         with erasure.erasing(self._db, self._rewrite_snapshots):
-            return stored_erasure.prune(self._db, seconds(before, self._clock()))
+            return stored_erasure.prune(self._db, seconds(before, self._clock(), self._db.zone()))
 
     def forget(self, stories: Iterable[StoryRef] | StoryRef = (), *, source: str | None = None) -> int:
         """Remove stories from the store, its index and its detector for good, and return how many.
@@ -188,6 +188,10 @@ class Monitor(Reader):
         values = configuration.configure(self._db, dict(options))
         upgrade.reanalyze(self._db)
         return values
+
+    def set_time_zone(self, name: str) -> None:
+        """Set `time_zone` for every program that uses the store: "UTC", or a name such as "Europe/Helsinki"."""
+        self._db.set("time zone", configuration.zone_name(name))
 
     def _rewrite_snapshots(self) -> None:
         self._get_writer().rewrite_snapshots()

@@ -37,13 +37,16 @@ def rename(db: Database, event: int, name: str | None) -> str | None:
 def log(db: Database, now: float, kind: str, event: int, description: str, before: Any) -> Correction:
     sql = "INSERT INTO corrections (time, kind, event, description, before) VALUES (?, ?, ?, ?, ?) RETURNING id"
     correction = db.value(sql, now, kind, event, description, as_json(before))
-    return Correction(correction, moment(now), kind, event, description, False)
+    return Correction(correction, moment(now, db.zone()), kind, event, description, False)
 
 
 def history(db: Database) -> list[tuple[Correction, Any]]:
     """Newest first, each with what it changed."""
     rows = db.rows("SELECT id, time, kind, event, description, undone, before FROM corrections ORDER BY id DESC")
-    return [(Correction(row[0], moment(row[1]), row[2], row[3], row[4], bool(row[5])), decode(row[6])) for row in rows]
+    return [
+        (Correction(row[0], moment(row[1], db.zone()), row[2], row[3], row[4], bool(row[5])), decode(row[6]))
+        for row in rows
+    ]
 
 
 def mark_undone(db: Database, correction: int) -> None:

@@ -6,8 +6,10 @@ import threading
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
+from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import msgspec
 
@@ -127,6 +129,11 @@ class Database:
 
     def set(self, name: str, value: Any) -> None:
         self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, as_json(value))
+
+    def zone(self) -> tzinfo:
+        """The time zone in which times are given out, and typed times are read."""
+        name = self.setting("time zone", "UTC")
+        return UTC if name == "UTC" else ZoneInfo(name)
 
     def reading(self) -> AbstractContextManager[None]:
         """Queries in the block see one state of the store. They neither wait for a writer nor hold one up."""

@@ -116,7 +116,7 @@ def resolve(db: Database, event: int) -> int:
 
 def get(db: Database, ids: Sequence[int]) -> list[Event]:
     """In the order given, without those that have no stories."""
-    rows = decode(db.value(_EVENTS, as_json(ids)))
+    rows, zone = decode(db.value(_EVENTS, as_json(ids))), db.zone()
     places, found = stories.locations(db, {row[9] for row in rows}), {}
     for event, storyline, name, title, text, size, sources, first, last, place, number, source, url, filler in rows:
         found[event] = Event(
@@ -125,8 +125,8 @@ def get(db: Database, ids: Sequence[int]) -> list[Event]:
             title=name or stories.headline(title, text),
             stories=size,
             sources=sources,
-            first=moment(first / 1e3),
-            last=moment(last / 1e3),
+            first=moment(first / 1e3, zone),
+            last=moment(last / 1e3, zone),
             place=places.get(place),
             first_story=number,
             source=shortened(source),
@@ -204,7 +204,11 @@ def storylines(db: Database, ids: Sequence[int]) -> list[Storyline]:
         as_json(ids),
     )
     titles = {event.id: event.title for event in get(db, [row[1] for row in rows])}
-    found = {row[0]: Storyline(row[0], titles[row[1]], row[2], row[3], moment(row[4]), moment(row[5])) for row in rows}
+    zone = db.zone()
+    found = {
+        row[0]: Storyline(row[0], titles[row[1]], row[2], row[3], moment(row[4], zone), moment(row[5], zone))
+        for row in rows
+    }
     return [found[storyline] for storyline in ids if storyline in found]
 
 

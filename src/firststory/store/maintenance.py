@@ -34,7 +34,8 @@ def status(db: Database) -> Status:
             (SELECT count(DISTINCT alert) FROM outbox WHERE NOT given_up),
             (SELECT count(DISTINCT alert) FROM outbox WHERE given_up), (SELECT count(*) FROM inbox WHERE error != '')"""
     )[0]
-    return Status(row[0], row[1], moment_or_none(row[2]), moment_or_none(row[3]), stories.cursor(db), *row[4:])
+    first, last = (moment_or_none(time, db.zone()) for time in row[2:4])
+    return Status(row[0], row[1], first, last, stories.cursor(db), *row[4:])
 
 
 def check(db: Database) -> list[str]:

@@ -1,8 +1,8 @@
-"""What the store gives back. Every time is in UTC, and no record holds a password."""
+"""What the store gives back. Every time is in the store's time zone, and no record holds a password."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from math import isnan
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -18,16 +18,22 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EARLIEST, _LATEST = -62_135_596_800, 253_402_300_799  # the years 1 and 9999
 
 
-def moment(seconds: float) -> datetime:
-    return _EPOCH + timedelta(seconds=min(max(seconds, _EARLIEST), _LATEST))
+def moment(seconds: float, zone: tzinfo = UTC) -> datetime:
+    time = _EPOCH + timedelta(seconds=min(max(seconds, _EARLIEST), _LATEST))
+    if zone is UTC or time.year in (1, 9999):
+        return time
+    # A fixed offset, because Python compares and subtracts two times of one zone by their wall clocks.
+    local = time.astimezone(zone)
+    return local.replace(tzinfo=timezone(local.utcoffset() or timedelta(), local.tzname() or ""), fold=0)
 
 
-def moment_or_none(seconds: float | None) -> datetime | None:
-    return None if seconds is None else moment(seconds)
+def moment_or_none(seconds: float | None, zone: tzinfo = UTC) -> datetime | None:
+    return None if seconds is None else moment(seconds, zone)
 
 
-def seconds_of(time: datetime) -> float:
-    return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH).total_seconds()
+def seconds_of(time: datetime, zone: tzinfo = UTC) -> float:
+    """`zone` is for a time that names none."""
+    return ((time if time.tzinfo else time.replace(tzinfo=zone)) - _EPOCH).total_seconds()
 
 
 class Plain:

@@ -1,7 +1,7 @@
 """Reading stories."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, tzinfo
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -74,13 +74,14 @@ def get(db: Database, numbers: Sequence[int]) -> list[StoredStory]:
     """In the order given, without those that are not there."""
     rows = decode(db.value(_STORIES, as_json(numbers)), type=list[_Row])
     places = locations(db, {place for row in rows for place in row.mentions.places})
-    found = {row.number: _story(row, places) for row in rows}
+    zone = db.zone()
+    found = {row.number: _story(row, places, zone) for row in rows}
     return [found[number] for number in numbers if number in found]
 
 
-def _story(row: _Row, known: dict[str, Location]) -> StoredStory:
+def _story(row: _Row, known: dict[str, Location], zone: tzinfo) -> StoredStory:
     places, names, dates = row.mentions
-    time = moment(row.time / 1e3)
+    time = moment(row.time / 1e3, zone)
     return StoredStory(
         id=row.number if row.id is None else row.id,
         event=row.event,
@@ -90,8 +91,8 @@ def _story(row: _Row, known: dict[str, Location]) -> StoredStory:
         text=row.text,
         number=row.number,
         time=time,
-        claimed=time if row.claimed == row.time else moment_or_none(row.claimed and row.claimed / 1e3),
-        arrived=moment_or_none(row.arrived and row.arrived / 1e3),
+        claimed=time if row.claimed == row.time else moment_or_none(row.claimed and row.claimed / 1e3, zone),
+        arrived=moment_or_none(row.arrived and row.arrived / 1e3, zone),
         source=row.source,
         url=web_link(row.url),
         lang=row.lang,
@@ -176,7 +177,7 @@ def events_of(db: Database, numbers: Sequence[int]) -> dict[int, int]:
 
 def revisions(db: Database, number: int) -> list[Revision]:
     rows = db.rows("SELECT replaced, title, text FROM revisions WHERE story = ? ORDER BY id", number)
-    return [Revision(moment(replaced), title, text) for replaced, title, text in rows]
+    return [Revision(moment(replaced, db.zone()), title, text) for replaced, title, text in rows]
 
 
 def latest_time(db: Database) -> float | None:

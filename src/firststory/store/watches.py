@@ -1,6 +1,7 @@
 """Watches, the stories that matched them, their alerts and the outbox."""
 
 from collections.abc import Iterable, Sequence
+from datetime import tzinfo
 from typing import Any, NamedTuple
 
 from msgspec.json import decode
@@ -133,15 +134,16 @@ def _alerts(db: Database, where: str, paging: str, *parameters: object) -> list[
         LEFT JOIN outbox o ON o.alert = a.id WHERE {where} GROUP BY a.id ORDER BY a.id DESC {paging}""",
         *parameters,
     )
-    return list(map(_alert, rows))
+    zone = db.zone()
+    return [_alert(row, zone) for row in rows]
 
 
-def _alert(row: Sequence[Any]) -> Alert:
+def _alert(row: Sequence[Any], zone: tzinfo) -> Alert:
     """Its texts are short enough for a message. A story without a title has no excerpt, since its headline is one."""
     alert, time, watch, label, event, story, title, text, url, source, reason, *delivery = row
     excerpt = shortened(" ".join(text.split()), _EXCERPT) if title.strip() else ""
     texts = headline(title, text), excerpt, shown_link(url), shortened(source), shortened(reason)
-    return Alert(alert, moment(time), watch, shortened(label), event, story, *texts, *delivery)
+    return Alert(alert, moment(time, zone), watch, shortened(label), event, story, *texts, *delivery)
 
 
 def waiting_targets(db: Database) -> list[str]:

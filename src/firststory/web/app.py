@@ -21,7 +21,7 @@ def create_app(site: Site) -> FastAPI:
     app = FastAPI(
         title="firststory",
         version="1",
-        description="First stories, events and storylines from the monitor's store. Times are in UTC.",
+        description="First stories, events and storylines from the monitor's store. Each time has its offset.",
         servers=[{"url": site.access.root or "/"}],
         redirect_slashes=False,  # it would send a proxy's readers to the inner address
         docs_url=None,  # FastAPI's own pages load their scripts from another host

@@ -1,7 +1,7 @@
 """The geometry of sparklines, histograms and maps. The templates draw them as SVG."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from math import ceil, sqrt
 from typing import NamedTuple
@@ -34,7 +34,7 @@ def sparkline(counts: Sequence[int]) -> str:
 
 def bars(histogram: Histogram) -> list[Bar]:
     start, step, most = seconds_of(histogram.start), histogram.step, max([1, *histogram.counts])
-    edges = [moment(start + at * step) for at in range(len(histogram.counts) + 1)]
+    edges = [moment(start + at * step, histogram.start.tzinfo or UTC) for at in range(len(histogram.counts) + 1)]
     return [
         Bar(count, max(round(100 * count / most, 1), LOWEST_BAR), *period)
         for count, period in zip(histogram.counts, pairwise(edges), strict=True)
@@ -43,16 +43,19 @@ def bars(histogram: Histogram) -> list[Bar]:
 
 def ticks(drawn: Sequence[Bar]) -> list[tuple[float, str]]:
     """Percentages of the width and their labels: midnights where there are enough, and else round times."""
-    midnights = [at for at, bar in enumerate(drawn) if not (bar.since.hour or bar.since.minute)]
+    # Steps are equal, so after a change to summer time a day's first bar starts an hour off midnight.
+    starts = [drawn[0].since - timedelta(seconds=1), *(bar.since for bar in drawn)]
+    midnights = [at for at, (before, since) in enumerate(pairwise(starts)) if before.date() != since.date()]
     hours = [at for at, bar in enumerate(drawn) if not bar.since.minute]
     marked = next((some for some in (midnights, hours) if len(some) >= 3), list(range(len(drawn))))
     days = (drawn[-1].until - drawn[0].since).days
 
-    def label(time: datetime) -> str:
-        return hour(time) or (f"{time:%b %Y}" if days > 300 else f"{time.day} {time:%b}")
+    def label(at: int) -> str:
+        time = drawn[at].since
+        return hour(time) if at not in midnights else f"{time:%b %Y}" if days > 300 else f"{time.day} {time:%b}"
 
     spaced = marked[:: ceil(len(marked) / LABELS)]
-    return [(round(100 * at / len(drawn), 2), label(drawn[at].since)) for at in spaced if at < 0.9 * len(drawn)]
+    return [(round(100 * at / len(drawn), 2), label(at)) for at in spaced if at < 0.9 * len(drawn)]
 
 
 class Dot(NamedTuple):

@@ -36,6 +36,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
 
     message = unquote(request.cookies.get(_message_cookie(request), ""))
     context = {"site": site, "admitted": site.admits(request), "path": path, "asked": asked, "message": message}
+    context["zone"] = site.monitor.time_zone if status < 500 else ""  # the store may be what failed
     page = _templates(access.root).get_template(template).render(context | values, link=link, atom=atom)
     response = HTMLResponse(page.encode(errors="replace"), status)
     if message:

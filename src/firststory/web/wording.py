@@ -55,4 +55,4 @@ def sentence(message: str) -> str:
 
 def instant(time: datetime) -> str:
     """As a filter takes it."""
-    return f"{time:%Y-%m-%dT%H:%M}"
+    return f"{time:%Y-%m-%dT%H:%M}" if time.tzinfo is UTC else time.isoformat(timespec="minutes")

@@ -185,7 +185,7 @@ def _show_events(found: Iterable["Event"]) -> None:
         )
         for event in found
     )
-    show_table(["Event>", "Sources>", "Stories>", "First (UTC)", "Title*"], rows, "No events match.")
+    show_table(["Event>", "Sources>", "Stories>", "First", "Title*"], rows, "No events match.")
 
 
 def _show_facts(facts: dict[str, str]) -> None:
@@ -211,7 +211,7 @@ def _show_entity(view: "EntityView") -> None:
 def _show_event(view: "EventView") -> None:
     shown, storyline = view.event, view.storyline
     sizes = counted(shown.stories, "story"), counted(shown.sources, "independent source")
-    span = f"{when(shown.first)} to {when(shown.last)} UTC"
+    span = f"{when(shown.first)} to {when(shown.last)}"
     show_text(with_note(shown.title, joined(f"Event {shown.id}", *sizes, span), "bold"))
     _show_quotes(view.summary)
     facts = {
@@ -229,7 +229,7 @@ def _show_event(view: "EventView") -> None:
         (story.number, when(story.time), with_note(story.headline, joined(story.source, _why(story))))
         for story in view.timeline
     )
-    show_table(["Story>", "Time (UTC)", "Headline, source and why it is here*"], rows)
+    show_table(["Story>", "Time", "Headline, source and why it is here*"], rows)
 
 
 def _show_digest(shown: "Digest") -> None:

@@ -65,7 +65,7 @@ def corrections(db: Db = None) -> None:
     with open_store(db) as monitor:
         if not wrote_records(listed := monitor.corrections.all()):
             rows = ((one.id, when(one.time), one.description, "undone" if one.undone else "") for one in listed)
-            show_table(["Id>", "Time (UTC)", "Correction*", ""], rows, "No corrections yet.")
+            show_table(["Id>", "Time", "Correction*", ""], rows, "No corrections yet.")
 
 
 def _done(correction: "Correction") -> None:

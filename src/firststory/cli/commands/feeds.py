@@ -67,7 +67,7 @@ def list_feeds(db: Db = None, output: options.Output = None) -> None:
                 for feed in listed
             )
             show_table(
-                ["Id>", "Health", "Stories>", "Fetched (UTC)", "Feed*"],
+                ["Id>", "Health", "Stories>", "Fetched", "Feed*"],
                 rows,
                 "No feeds yet. Try: firststory feeds add URL",
             )

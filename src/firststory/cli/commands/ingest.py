@@ -2,14 +2,16 @@
 
 import sys
 import threading
-from datetime import UTC, datetime
+from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
+from zoneinfo import ZoneInfo
 
 import typer
 from typer import Argument, Option
 
 from firststory.cli.options import Inputs, with_option_groups
-from firststory.cli.output import progress, say, wrote_records
+from firststory.cli.output import progress, say, when, wrote_records
 from firststory.cli.store import Db, Every, interval_of, open_store, report_ingest, report_poll
 from firststory.core.errors import OptionError
 
@@ -45,7 +47,7 @@ def poll(
             monitor.retry()
         if forever:
             say(f"Polling every {every}. Ctrl-C stops it.")
-            monitor.run(threading.Event(), every=interval, deadline=deadline, report=_report_round)
+            monitor.run(threading.Event(), every=interval, deadline=deadline, report=partial(_report_round, monitor))
         else:
             _report(monitor.poll(feeds or None, due=due, every=interval, deadline=deadline))
             _say_undelivered(monitor)
@@ -61,9 +63,9 @@ def _say_undelivered(monitor: "Monitor") -> None:
         say(f"Alerts not yet delivered: {pending}. `firststory alerts` lists them, and a later poll tries again.")
 
 
-def _report_round(polled: "PollReport") -> None:
+def _report_round(monitor: "Monitor", polled: "PollReport") -> None:
     if sys.stderr.isatty():  # a log has its own times
-        say(f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC")
+        say(when(datetime.now(ZoneInfo(monitor.time_zone))))
     _report(polled)
 
 

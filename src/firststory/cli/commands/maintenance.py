@@ -20,7 +20,7 @@ def status(db: Db = None) -> None:
     with open_store(db) as monitor:
         held = monitor.status()
     if not wrote_records([held]):
-        dates = f", from {when(held.first)} to {when(held.last)} UTC" if held.stories else ""
+        dates = f", from {when(held.first)} to {when(held.last)}" if held.stories else ""
         rows = [
             ("Stories", f"{held.stories:,}{dates}"),
             ("Events", f"{held.events:,}"),
@@ -79,11 +79,15 @@ def configure(
     model: options.Model = None,
     places: options.Places = None,
     granularity: options.Granularity = None,
-    reset: Annotated[bool, Option("--reset", help="Go back to the defaults first.")] = False,
+    time_zone: Annotated[str | None, Option(metavar="NAME", help="For all times. Such as Europe/Helsinki.")] = None,
+    reset: Annotated[bool, Option("--reset", help="Go back to the detector's defaults first.")] = False,
 ) -> None:
-    """Set or show the options of the store's detector. Past decisions stand."""
+    """Set or show the store's time zone and its detector's options. Past decisions stand."""
     given: dict[str, Any] = {"encoder": encoder, "model": model, "places": places, "granularity": granularity}
     with open_store(db, create=True) as monitor:
+        if time_zone is not None:
+            monitor.set_time_zone(time_zone)
+        say(f"The time zone: {monitor.time_zone}.")
         cleared = dict.fromkeys(monitor.configure() if reset else ())
         now = monitor.configure(**cleared | {name: value for name, value in given.items() if value is not None})
     say(f"The detector's options: {', '.join(f'{name} {value}' for name, value in now.items()) or 'the defaults'}.")

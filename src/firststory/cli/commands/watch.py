@@ -48,7 +48,7 @@ def watch(
             hits = monitor.watches.preview(days=days, sources=sources, limit=10_000, **filters)
             if not wrote_records(hits):
                 rows = ((hit.event.id, when(hit.event.first), with_note(hit.headline, hit.reason)) for hit in hits)
-                show_table(["Event>", "First (UTC)", "Title and reason*"], rows, "Nothing matches.")
+                show_table(["Event>", "First", "Title and reason*"], rows, "Nothing matches.")
             say(f"Alerts that it would have raised in the store's last {days:g} days: {len(hits):,}.")
         else:
             added = monitor.watches.add(sources=sources, notify=notify or (), label=label, **filters)
@@ -152,7 +152,7 @@ def alerts(
         page = monitor.alerts(watch=watch, limit=limit, offset=offset)
     if not wrote_records(page, output):
         rows = ((when(alert.time), alert.watch, alert.event, _described(alert)) for alert in page)
-        show_table(["Time (UTC)", "Watch>", "Event>", "Title and reason*"], rows, "No alerts yet.")
+        show_table(["Time", "Watch>", "Event>", "Title and reason*"], rows, "No alerts yet.")
     say_what_is_left(page)
 
 

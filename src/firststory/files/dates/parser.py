@@ -42,9 +42,9 @@ class AmbiguousDateError(CellError):
     """A date that could have its day or its month first."""
 
 
-def parse_time(value: Any, day_first: bool | None = None) -> datetime | None:
-    """A time with its own offset, or UTC where it names none. None for a value that stands for no date."""
-    moment = iso_time(value)
+def parse_time(value: Any, day_first: bool | None = None, zone: tzinfo = UTC) -> datetime | None:
+    """A time with its own offset, or in `zone` where it names none. None for a value that stands for no date."""
+    moment = iso_time(value, zone)
     if moment is not None:
         return moment
     value = plain(value)
@@ -65,17 +65,17 @@ def parse_time(value: Any, day_first: bool | None = None) -> datetime | None:
         ) from None
     if moment is None or moment.year == 1:  # how Go and .NET write "no date"
         return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
-def iso_time(value: Any) -> datetime | None:
+def iso_time(value: Any, zone: tzinfo = UTC) -> datetime | None:
     """The quick way, for the commonest spelling. None for any other."""
     if type(value) is str and value[4:5] == "-" and value[10:11] in "T " and value > "1":
         try:
             moment = datetime.fromisoformat(value)
         except ValueError:
             return None
-        return moment if moment.tzinfo else datetime.combine(moment, moment.time(), UTC)
+        return moment if moment.tzinfo else datetime.combine(moment, moment.time(), zone)
     return None
 
 

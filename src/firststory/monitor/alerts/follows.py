@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC
 from typing import TYPE_CHECKING
 
 from firststory.core.errors import InputError, NotFoundError, OptionError
@@ -28,7 +30,8 @@ IN_THE_EVENT = "part of the followed event"
 
 
 def _stories(db: Database, numbers: Sequence[int]) -> list[Story]:
-    return [stored.as_story() for stored in stories.get(db, numbers)]
+    # In UTC, so that "yesterday" means the same day whatever zone the store shows.
+    return [replace(one.as_story(), time=one.time.astimezone(UTC)) for one in stories.get(db, numbers)]
 
 
 def new_tracker(db: Database) -> "Tracker":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any, Unpack
 
 import msgspec
@@ -64,7 +64,7 @@ class Watches:
         self._db, self._clock = db, clock
 
     def all(self) -> Records[Watch]:
-        return Records(_record(*row) for row in watches.rules(self._db))
+        return Records(_record(*row, self._db.zone()) for row in watches.rules(self._db))
 
     def get(self, watch: int) -> Watch:
         with self._db.reading():
@@ -279,7 +279,7 @@ def _checked(sources: int) -> int:
     return sources
 
 
-def _record(watch: int, created: float, stored: str) -> Watch:
+def _record(watch: int, created: float, stored: str, zone: tzinfo) -> Watch:
     rule = msgspec.json.decode(stored, type=Rule)
     filters = {name: getattr(rule, name) for name in WORDINGS} | {"place": rule.place_label}
     return Watch(
@@ -288,7 +288,7 @@ def _record(watch: int, created: float, stored: str) -> Watch:
         label=rule.label,
         sources=rule.sources,
         notify=tuple(map(sender.hidden, rule.notify)),
-        created=moment(created),
+        created=moment(created, zone),
         filters={name: value for name, value in filters.items() if value},
         events=rule.events,
         examples=rule.examples,

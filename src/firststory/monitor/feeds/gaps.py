@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 from math import inf
 from typing import NamedTuple
 from zlib import crc32
@@ -62,7 +62,7 @@ def gaps_in(db: Database, since: float, until: float, now: float) -> tuple[Gap, 
             missed.append(Missed(row.id, row.tried or row.added, now, POLLING_STOPPED))
     missed = sorted((one for one in missed if one.feed in rows and one.since <= until), key=lambda one: one.since)
     by_cause = ([one for one in missed if one.cause == cause] for cause in _WORDINGS)
-    return tuple(_gap(spans, rows, now) for spans in by_cause if spans)
+    return tuple(_gap(spans, rows, now, db.zone()) for spans in by_cause if spans)
 
 
 def _late_after(feed: FeedRow, every: float) -> float:
@@ -70,13 +70,13 @@ def _late_after(feed: FeedRow, every: float) -> float:
     return max(feed.due, feed.added) + max(2 * every, 3600.0)
 
 
-def _gap(spans: list[Missed], rows: dict[int, FeedRow], now: float) -> Gap:
+def _gap(spans: list[Missed], rows: dict[int, FeedRow], now: float, zone: tzinfo) -> Gap:
     cause, hit = spans[0].cause, sorted({span.feed for span in spans})
     end, times = spans[0].until, 1
     for span in spans[1:]:
         times += span.since >= end
         end = max(end, span.until)
-    since, until = moment(spans[0].since), moment(end)
+    since, until = moment(spans[0].since, zone), moment(end, zone)
     if cause == FAILING or (times == 1 and end == now):
         when = f"since {clock_time(since)}"
     elif since == until:

@@ -50,7 +50,7 @@ class Poller:
                 return None
             outcome = self._store_failure(feed, answer) if isinstance(answer, Failed) else self._store(feed, answer)
             row = feeds.get(self._db, feed.id)
-        return Polled(feed_record(row or feed, self._clock()), *outcome)
+        return Polled(feed_record(row or feed, self._clock(), self._db.zone()), *outcome)
 
     async def _poll(self, feed: FeedRow) -> Update | Failed:
         fetcher, conditions = self._fetcher, _conditions(feed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import tzinfo
 from os import PathLike
 from pathlib import Path
 
@@ -48,12 +49,12 @@ class Feeds:
         self._db, self._clock = db, clock
 
     def all(self) -> Records[Feed]:
-        return Records(feed_record(row, self._clock()) for row in feeds.subscribed(self._db))
+        return Records(feed_record(row, self._clock(), self._db.zone()) for row in feeds.subscribed(self._db))
 
     def get(self, feed: int | str) -> Feed:
         for row in feeds.subscribed(self._db):
             if str(feed).strip() in (str(row.id), row.url, row.url.removeprefix("https://"), addresses.shown(row.url)):
-                return feed_record(row, self._clock())
+                return feed_record(row, self._clock(), self._db.zone())
         raise NotFoundError(
             f"there is no feed {addresses.shown(str(feed))}.", Remedy("See which there are", Command.LIST_FEEDS)
         )
@@ -110,7 +111,7 @@ class Feeds:
         title = " ".join(entry.title.split()) or row.title
         row = row._replace(title=title, tags=list(dict.fromkeys(tags)), full_text=full_text or row.full_text)
         feeds.update(self._db, row.id, title=row.title, tags=row.tags, full_text=row.full_text)
-        return feed_record(row, self._clock()), known is None
+        return feed_record(row, self._clock(), self._db.zone()), known is None
 
 
 def subscribed(db: Database, now: float) -> list[FeedRow]:
@@ -126,7 +127,7 @@ def _corrected(row: FeedRow, now: float) -> FeedRow:
     return row._replace(added=now) if is_ahead(row.added, now) else row
 
 
-def feed_record(row: FeedRow, now: float) -> Feed:
+def feed_record(row: FeedRow, now: float, zone: tzinfo) -> Feed:
     row = _corrected(row, now)
     return Feed(
         id=row.id,
@@ -137,10 +138,10 @@ def feed_record(row: FeedRow, now: float) -> Feed:
         error=row.error,
         failures=row.failures,
         stories=row.stories,
-        added=moment(row.added),
-        tried=moment_or_none(row.tried),
-        succeeded=moment_or_none(row.succeeded),
-        due=moment_or_none(row.due or None),
+        added=moment(row.added, zone),
+        tried=moment_or_none(row.tried, zone),
+        succeeded=moment_or_none(row.succeeded, zone),
+        due=moment_or_none(row.due or None, zone),
         link=row.link,
         moved=addresses.shown(row.moved),
         full_text=bool(row.full_text),

@@ -82,8 +82,8 @@ def digest(db: Database, title: str, period: Period, selection: Selection, limit
         most = min(limit, MOST_A_WATCH)
         return Digest(
             title=shortened(title),
-            since=moment(period.since),
-            until=moment(min(period.until, now)),
+            since=moment(period.since, db.zone()),
+            until=moment(min(period.until, now), db.zone()),
             cursor=stories.cursor(db),
             lead=_lead(found, selection.is_filtered),
             stories=found.stories,
@@ -112,8 +112,8 @@ def front_page(db: Database, after: int | None, days: int | None, now: float) ->
         earlier = [event for event in leading if event not in (*new, *grown)][: NEW_SHOWN - len(new)]
         cards = {card.event.id: card for card in cards_of(db, events.get(db, [*new, *grown, *earlier]))}
         return FrontPage(
-            since=moment(period.since),
-            until=moment(latest_time(db, now)),
+            since=moment(period.since, db.zone()),
+            until=moment(latest_time(db, now), db.zone()),
             days=(days or enough) if after is None else None,
             cursor=stories.cursor(db),
             stories=found.stories,

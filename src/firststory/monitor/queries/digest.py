@@ -74,7 +74,7 @@ class Digest(Plain):
 
     @property
     def period(self) -> str:
-        return f"{clock_time(self.since)} to {clock_time(self.until)} UTC"
+        return f"{clock_time(self.since)} to {clock_time(self.until)} {self.until:%Z}"
 
     def sections(self) -> Iterator[tuple[str, list[Item]]]:
         """Each section's heading and items. An event that an earlier section has is listed without quotes."""

@@ -113,7 +113,7 @@ def _entry(record: Exported | Card | Gap) -> _Entry:
         entry = _entry(record.event)
         return entry._replace(text=" ".join([*(sentence.text for sentence in record.summary), f"({entry.text})"]))
     if isinstance(record, Gap):
-        key = f"gap:{quote(record.cause)}:{record.since:%Y%m%d%H%M%S}"
+        key = f"gap:{quote(record.cause)}:{record.since.astimezone(UTC):%Y%m%d%H%M%S}"
         return _Entry(key, f"News may be missing ({record.cause})", record.since, record.since, record.text)
     if isinstance(record, Event):
         sizes = f"{counted(record.stories, 'story')} from {counted(record.sources, 'independent source')}"

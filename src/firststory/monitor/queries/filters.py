@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from typing import TypeAlias, TypedDict
 
 from firststory.analysis.categories.taxonomy import KINDS, UNKNOWN
 from firststory.core.errors import InputError, OptionError
 from firststory.core.wording import shortened
 from firststory.files.dates.parser import parse_time
-from firststory.monitor.ingest.calendar import DAY
 from firststory.monitor.queries.namesakes import namesakes
 from firststory.monitor.queries.subjects import subject_query
 from firststory.store import feeds, queries, search
@@ -84,8 +83,8 @@ def select(db: Database, filters: Filters, now: float) -> Selection:
     parts = [_word_query(given, search.languages(db)), named.match if named else ""]
     parts += [queries.any_facet(some) for some in facets if some]
     since, until = filters.get("since"), filters.get("until")
-    start = seconds(since, now) if since else Selection().since
-    end = seconds(until, now, end=True) if until else Selection().until
+    start = seconds(since, now, db.zone()) if since else Selection().since
+    end = seconds(until, now, db.zone(), end=True) if until else Selection().until
     if start > end:
         raise OptionError(f"the period would end ({until}) before it starts ({since}). Swap the two.")
     return Selection(queries.all_of(parts), start, end, named, filters.get("watch"))
@@ -154,16 +153,18 @@ def place_id(db: Database, place: str) -> str:
     return place if re.fullmatch(r"[a-z]+:\d+|own:\S+", place) else namesakes(db, place)[0].id
 
 
-def seconds(when: When, now: float, *, end: bool = False) -> float:
+def seconds(when: When, now: float, zone: tzinfo, *, end: bool = False) -> float:
     if isinstance(when, str):
-        when = _parse(when.strip(), now)
+        when = _parse(when.strip(), now, zone)
     if isinstance(when, timedelta):
         return now - when.total_seconds()
     if isinstance(when, datetime):
-        return seconds_of(when)
+        return seconds_of(when, zone)
     if not isinstance(when, date):
         raise OptionError(f'{when!r} is not a time. Give a date, or a text such as "2026-03-09" or "3d".')
-    return seconds_of(datetime.combine(when, time(), UTC)) + (DAY if end else 0)
+    if end:  # not every day has 24 hours
+        return seconds_of(datetime.combine(when, time(23, 59, 59, fold=1)), zone) + 1
+    return seconds_of(datetime.combine(when, time()), zone)
 
 
 def duration(text: str) -> timedelta | None:
@@ -171,13 +172,13 @@ def duration(text: str) -> timedelta | None:
     return timedelta(seconds=float(found[1]) * _UNITS[found[2]]) if found else None
 
 
-def _parse(text: str, now: float) -> datetime | date | timedelta:
+def _parse(text: str, now: float, zone: tzinfo) -> datetime | date | timedelta:
     if (ago := duration(text)) is not None:
         return ago
     if text.lower() in ("today", "yesterday"):
-        return moment(now).date() - timedelta(days=text.lower() == "yesterday")
+        return moment(now, zone).date() - timedelta(days=text.lower() == "yesterday")
     try:
-        parsed = None if text.isdecimal() and len(text) != 8 else parse_time(text)
+        parsed = None if text.isdecimal() and len(text) != 8 else parse_time(text, zone=zone)
     except InputError:
         parsed = None
     if parsed is None:

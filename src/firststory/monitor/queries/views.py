@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta, tzinfo
 from typing import Unpack
 
 from firststory.core.errors import NotFoundError
@@ -61,20 +61,20 @@ class Views:
                 return None
             first, last = extent
             bulk = first if filters.get("since") else periods.time_after_outliers(db)
-            start, step, steps = _axis(bulk if 0 < last - bulk < bulk - first else first, last)
+            start, step, steps = _axis(bulk if 0 < last - bulk < bulk - first else first, last, db.zone())
             counts = periods.histogram(db, replace(selection, since=max(selection.since, start)), start, step, steps)
             if first < start:
                 counts[0] += len(stories.selected(db, replace(selection, until=start)))
-            return Histogram(moment(start), step, tuple(counts))
+            return Histogram(moment(start).astimezone(self._db.zone()), step, tuple(counts))
 
     def event_histogram(self, event: int) -> Histogram:
         with self._db.reading():
             times = events.times_of(self._db, events.resolve(self._db, event))
-        start, step, steps = _axis(times[0], max(times[-1], times[0] + 6 * 3600), MOST_BARS // 2)
+        start, step, steps = _axis(times[0], max(times[-1], times[0] + 6 * 3600), self._db.zone(), MOST_BARS // 2)
         counts = [0] * steps
         for time in times:
             counts[(time - start) // step] += 1
-        return Histogram(moment(start), step, tuple(counts))
+        return Histogram(moment(start).astimezone(self._db.zone()), step, tuple(counts))
 
     def forgotten_originals(self, shown: Sequence[StoredStory]) -> set[int]:
         """The stories that these copy or rewrite, and that the store no longer has."""
@@ -93,7 +93,7 @@ class Views:
         return search.languages(self._db)
 
     def latest(self) -> datetime:
-        return moment(changes.latest_time(self._db, self._clock()))
+        return moment(changes.latest_time(self._db, self._clock()), self._db.zone())
 
     def neighbours(self, event: Event, count: int) -> list[Event]:
         """The events around this one in its storyline, and itself, oldest first."""
@@ -125,9 +125,10 @@ class Views:
         return self.titled(events.get(db, [other for other in dict.fromkeys(ids) if other != event.id])[:limit])
 
 
-def _axis(first: float, last: float, most: int = MOST_BARS) -> tuple[int, int, int]:
+def _axis(first: float, last: float, zone: tzinfo, most: int = MOST_BARS) -> tuple[int, int, int]:
     """A round start, a round step, and how many steps reach the last time."""
     least = (last - first) / most
     step = next((step for step in _STEPS if step >= least), int(least // DAY + 1) * DAY)
-    start = int(first // min(step, DAY)) * min(step, DAY)
+    offset = int((moment(first, zone).utcoffset() or timedelta()).total_seconds()) // 60 * 60
+    start = int((first + offset) // min(step, DAY)) * min(step, DAY) - offset
     return start, step, int((last - start) // step) + 1
