@@ -44,6 +44,7 @@ _CHOICE = re.compile(r"\(([^()]*)\)")
 
 _OF_YEAR = "~year|~near_year|~this year_word|~year_word this_after|~year_word year"
 _YEARS = "year|year_word year|near_year|this year_word"
+_BEFORE_DIGITS = "weekday ,|day_word |day_word weekday ,|"
 _MINUTES = "+colon +minute|+dot +minute"
 
 _NOT_DATES = [
@@ -57,8 +58,12 @@ _NOT_DATES = [
     "(<blocker|<digits) count (unit|units) ago",
     "(blocker|count) +dash +count (unit|units) ago",
     "digits +dot +digits +slash +year",
+    "(weekday |day_word )day_number +slash +digits",
 ]
-_OF_UNKNOWN_ERA = ["digits link month (day|)"]  # 令和2年5月3日
+_NOT_YEAR_FIRST_DATES = [
+    "digits link month (day|)",  # 令和2年5月3日, of another era
+    "year .day +dot (to|and) .day .month",  # "2020. gada 3.-5. maijā", whose end would lose its year
+]
 _DATES = [
     "(part ~|)(near_day|near_year|idiom)",
     "near_day (,weekday|) (~time_of_day|)",
@@ -95,26 +100,26 @@ _DATES = [
     "day_number +dash +month +dash +year",
     "(this |)day_word day_number (>stop|~this month_word)",
     "day_number ~this month_word",
-    "year (+dash +month_number +dash|+slash +month_number +slash|+dot +month_number +dot) +day_number",
+    "(weekday ,|)year (+dash +month_number +dash|+slash +month_number +slash|+dot +month_number +dot) +day_number",
 ]
 _NUMERIC = [
-    "day_number +dot +month_number +dot +year",
-    "day_number +dash +month_number +dash +year",
-    "day_number +slash +month_number +slash (+year|+short_year)",
+    f"({_BEFORE_DIGITS})day_number +dot +month_number +dot +year",
+    f"({_BEFORE_DIGITS})day_number +dash +month_number +dash +year",
+    f"({_BEFORE_DIGITS})day_number +slash +month_number +slash (+year|+short_year)",
 ]
 _BY_CUSTOM = {
     "month_first": [
         f"(weekday ,|this weekday ,|near_day ,|this |part |)month ~day (,year|{_OF_YEAR}|)",
         "short_month day ,year",
-        "month_number +slash +day_number +slash (+year|+short_year)",
-        "month_number (+dash +day_number +dash|+dot +day_number +dot) +year",
+        "(weekday ,|)month_number +slash +day_number +slash (+year|+short_year)",
+        "(weekday ,|)month_number (+dash +day_number +dash|+dot +day_number +dot) +year",
     ],
     "day_after_comma": ["(this |)weekday comma day_number (>comma|>dot)"],
     "year_first": [
         "year (.month|.month .day|.short_month .day|.day .month|.day .short_month)",
         "year +dot .month_number +dot .day_number",
     ],
-    "abbreviated_eras": ["day (month|short_month) (.year|.short_year)", "(month|year_word) .year"],
+    "abbreviated_eras": ["day (~month|~short_month) (.year|.short_year)", "(month|year_word) .year"],
     "dotted": [
         "(weekday ,|)day_number +dot +month_number +dot (year|+short_year|)",
         "(weekday ,|)day_number +dot month_number +dot year",
@@ -152,7 +157,7 @@ def compiled(customs: frozenset[str]) -> tuple[Array, dict[int, int]]:
     kinds = [
         (m.TIME_OF_DAY, _TIMES_OF_DAY),
         (m.NO_DATE, _NOT_DATES),
-        (m.NO_DATE, _OF_UNKNOWN_ERA * ("year_first" in customs)),
+        (m.NO_DATE, _NOT_YEAR_FIRST_DATES * ("year_first" in customs)),
         (m.NUMERIC, _NUMERIC),
         (m.DATE, [pattern for custom in sorted(customs) for pattern in _BY_CUSTOM[custom]] + _DATES),
         (m.TIME_OF_DAY, ["<cue time_of_day"]),

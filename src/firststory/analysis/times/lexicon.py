@@ -94,7 +94,7 @@ class Lexicon:
             self._add([f"{(year + era) % 100:02}"], "short_year", {m.YEAR: year})
         for year in range(_LONE_YEARS.start, _LAST_YEAR + 1) if era else ():
             self._add([str(year + era)], "year", {m.YEAR: year})
-        for year in range(data.get("first_year", _FIRST_YEAR), _LAST_YEAR + 1):
+        for year in range(data.get("first_year", _FIRST_YEAR), data.get("last_year", _LAST_YEAR) + 1):
             alone = "" if year % 100 == 0 else "lone_year" if year in _LONE_YEARS else "old_year" * (year < 1800)
             self._add([str(year)], f"year {alone}", {m.YEAR: year})
         for number, forms in _numbered(data.get("ordinals", [])):
@@ -121,6 +121,7 @@ class Lexicon:
             self._add(names, "month", {m.MONTH: month})
             self._add(set(names) - doubtful if has_verbs else [], "lone_month", {m.MONTH: month})
             short = [name.rstrip(".") for name in calendar.names("months", "abbreviated", month)]
+            short += [name.replace("׳", "'") for name in short]  # as Hebrew is typed
             short += [prefix + name for prefix in prefixes for name in short]
             self._add([name for name in short if not name.isdecimal()], "short_month", {m.MONTH: month})
         for weekday in range(7 if has_verbs else 0):  # "Sunday" is also "week" in several languages
