@@ -9,6 +9,12 @@ Flood in Lisbon, Ohio | | US
 Ferry sinks off Lombok | | ID
 New museum opens in Tampere | | FI
 Explosions in Caracas as US launches strikes | | VE US
+US bombs Nigeria | | NG US
+Trump says US has struck Venezuela | | VE US
+Israel launches strikes on southern Lebanon | | LB IL
+UK jets strike weapons store in Syria | | SY GB
+Indien attackiert Pakistan | | PK IN
+Rosja atakuje Ukrainę | | UA RU
 Землетрясение в Турции | | TR
 Latin America faces a year of slow growth | |
 Danube reaches record level | |
@@ -21,6 +27,8 @@ Trump droht mit neuen Zöllen | | US
 Hallitus leikkaa tukia | | FI
 Council approves new bus lanes | herald.co.nz | NZ
 Patient dies at St Thomas' Hospital | bbc.com | GB
+Council approves new bus lanes | austintexas.gov | US
+Alcaldía anuncia nuevas rutas de bus | elpais.com.co | CO
 Earthquake hits Tonga | bbc.com | TO
 """
 STORIES = [[cell.strip() for cell in line.split("|")] for line in CASES.strip().splitlines()]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firststory.analysis.countries.associations import Associations
+from firststory.analysis.countries.attacks import targets_of
 from firststory.analysis.countries.clues import Candidates, FactReader, candidates_of
 from firststory.analysis.evidence import Evidence
 from firststory.analysis.places import Gazetteer
@@ -68,11 +69,16 @@ class Model(NamedTuple):
 
 class CountryFinder:
     def __init__(self, gazetteer: Gazetteer) -> None:
-        self._model = Model.load()
+        self._gazetteer, self._model = gazetteer, Model.load()
         self._reader = FactReader(gazetteer, self._model.codes)
 
     def countries(self, stories: Sequence[Story], evidence: Evidence) -> list[tuple[str, ...]]:
         """The ISO 3166 codes of each story's countries, the main one first."""
         codes, associations, network = self._model
         candidates = candidates_of(self._reader.facts(stories, evidence), associations)
-        return [tuple(codes[country] for country in chosen) for chosen in network.choose(candidates, len(stories))]
+        found = [[codes[country] for country in chosen] for chosen in network.choose(candidates, len(stories))]
+        for index, (countries, language) in enumerate(zip(found, evidence.digests["language"].tolist(), strict=True)):
+            if len(countries) > 1 and (targets := targets_of(stories[index].title, evidence.of(index), language)):
+                attacked = set(map(self._gazetteer.country_of, targets))
+                countries.sort(key=attacked.__contains__, reverse=True)
+        return list(map(tuple, found))

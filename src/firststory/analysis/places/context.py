@@ -11,6 +11,7 @@ from firststory.analysis.tokens import (
     CASELESS,
     GLUED,
     LOWER,
+    NUMBER,
     OPENS_LINE,
     OPENS_SENTENCE,
     PUNCTUATION,
@@ -34,6 +35,7 @@ MENTION = np.dtype(
     align=True,
 )
 MOST_CANDIDATES = 64
+_ENDS_PHRASE = lx.INSIDE | lx.TOWARDS | lx.LINK | lx.DOT | lx.SPEECH
 _TITLE, _DATELINE, _LEAD, _BODY, _DEMONYM = 4.0, 2.5, 2.0, 1.0, 0.25  # prominence
 
 
@@ -100,8 +102,8 @@ def weigh(places: Places, facts: Array, tokens: Tokens, nouns: bool, matches: Ar
             facts, records, first
         ):
             evidence += weights["name_before"]
-        if before["roles"] & lx.PERSON and not flags & DEMONYM:
-            evidence += weights["person_before"]
+        if not (flags & DEMONYM or roles & (lx.INSIDE | lx.TOWARDS)) and _is_person(facts, records, first, stop):
+            evidence += weights["person"]
         if head["roles"] & lx.SAINT and _names_building(facts, records, stop):
             is_possessive = (after["roles"] | facts[records[stop - 2]["word"]]["roles"]) & lx.APOSTROPHE
             evidence += weights["dedication"] if is_possessive else weights["likely_dedication"]
@@ -210,10 +212,27 @@ def _follows_name(facts: Array, records: Array, first: int) -> bool:
 
 
 @step
+def _is_person(facts: Array, records: Array, first: int, stop: int) -> bool:
+    """Whether it follows a word such as "daughter", or an age follows it: "Victoria, 51, said"."""
+    before = facts[records[first - 1]["word"]]["roles"]
+    if before & lx.PERSON or not facts[records[stop]["word"]]["roles"] & lx.COMMA:
+        return bool(before & lx.PERSON)
+    if before & lx.COMMA and facts[records[first - 2]["word"]]["roles"] & lx.PERSON:
+        return True
+    age = records[stop + 1]
+    if before & lx.COMMA or facts[age["word"]]["shape"] != NUMBER or age["end"] - age["start"] > 2:
+        return False  # a list of scores has commas on both sides
+    ends = facts[records[stop + 2]["word"]]["roles"] & (lx.COMMA | lx.DOT)
+    return bool(ends and facts[records[stop + 3]["word"]]["shape"] != NUMBER)
+
+
+@step
 def _names_building(facts: Array, records: Array, stop: int) -> bool:
-    """Whether a word such as "Hospital" follows, perhaps after a possessive ending."""
+    """Whether a word such as "Hospital" follows, or is left out after a possessive ending: "at St Paul's in May"."""
     if facts[records[stop]["word"]]["roles"] & lx.APOSTROPHE:
         stop += 1 + (records[stop + 1]["flags"] & GLUED != 0 and records[stop + 1]["word"] != 0)
+        if not records[stop]["word"] or facts[records[stop]["word"]]["roles"] & _ENDS_PHRASE:
+            return True
     return bool(facts[records[stop]["word"]]["roles"] & lx.BUILDING)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from firststory.core.story import Story
 
 _HOST = re.compile(r"(?:\w+://)?([\w.-]{1,250}\.[a-z]{2,20})(?:[:/?]|$)", re.IGNORECASE)
+_NATIONAL_DOMAINS = {"uk": "GB", "gov": "US", "edu": "US", "mil": "US"}
 _GENERIC_DOMAINS = frozenset(
     ["AI", "AM", "CC", "CO", "EU", "FM", "GG", "IO", "LA", "LY", "ME", "NU", "SH", "TK", "TO", "TV", "WS"]
 )
@@ -26,8 +27,9 @@ def _country_of(host: str) -> str:
     labels = host.lower().split(".")
     if listed := _listed().get(".".join(labels[-2:])):
         return listed
-    code = labels[-1].upper()
-    return "GB" if code == "UK" else code if len(code) == 2 and code not in _GENERIC_DOMAINS else ""
+    code = _NATIONAL_DOMAINS.get(labels[-1], labels[-1].upper())
+    is_generic = code in _GENERIC_DOMAINS and labels[-2] not in ("com", "gov", "org")  # .co, but not .com.co
+    return code if len(code) == 2 and not is_generic else ""
 
 
 @cache

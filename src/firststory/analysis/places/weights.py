@@ -30,7 +30,7 @@ _WEIGHTS = {
     "institution": 0.5,
     "name_before": -3.0,
     "name_after": -2.0,
-    "person_before": -8.0,  # "his daughter Victoria"
+    "person": -8.0,  # "his daughter Victoria", and "Victoria, 51,"
     "dedication": -9.0,  # "St Thomas' Hospital"
     "likely_dedication": -1.0,  # "St Thomas Hospital", but also "St. Cloud Hospital"
     "speech": -3.0,
