@@ -2,6 +2,8 @@
 
 import pytest
 
+from firststory import Monitor
+
 TAGUS = "Tagus bursts its banks in Toledo, Spain"
 TITLES = [
     TAGUS,
@@ -60,6 +62,11 @@ def test_a_revision_changes_the_countries(monitor):
         ("Georgia", {"Georgia": ["Georgia, United States"]}),
         ("Finland OR Washington", {"Washington": ["geonames:5815135"]}),
         ("Congo", {"Congo": ["Republic of the Congo"]}),
+        ("Korea", {"Korea": ["North Korea"]}),
+        ("Punjab", {"Punjab": ["Punjab, India"]}),
+        ("Birmingham", {"Birmingham": ["Birmingham, Alabama, United States"]}),
+        ("Toledo", {"Toledo": ["Toledo, Philippines", "Toledo, Spain", "Toledo, Brazil"]}),
+        ("Paris", {}),
         ("Georgia, United States", {}),
         ("GE", {}),
         ("New York", {}),
@@ -68,3 +75,19 @@ def test_a_revision_changes_the_countries(monitor):
 )
 def test_an_ambiguous_name_offers_the_other_places(monitor, typed, offered):
     assert {choice.typed: list(choice.others) for choice in monitor.place_choices(typed)} == offered
+
+
+@pytest.mark.parametrize("typed", ["Gaza", "America", "NYC", "Washington state"])
+def test_a_typed_name_means_what_it_does_in_a_story(monitor, typed):
+    monitor.ingest([title := f"Storm floods thousands of homes in {typed}"])
+    assert titles(monitor, typed) == [title]
+
+
+@pytest.mark.parametrize(
+    "own", [{"name": "Zorvania", "kind": "country", "lat": 1, "lon": 2}, {"name": "Gaza", "parent": "Portugal"}]
+)
+def test_an_own_place_takes_the_stories_that_name_it(tmp_path, own):
+    with Monitor(tmp_path / "own.db") as monitor:
+        monitor.configure(places=[own])
+        monitor.ingest([title := f"Storm floods thousands of homes in {own['name']}"])
+        assert titles(monitor, own["name"]) == [title]

@@ -5,7 +5,6 @@ from functools import cache
 from typing import NamedTuple
 
 from firststory.analysis.places import Gazetteer
-from firststory.analysis.places.tables import COUNTRY
 from firststory.store.records import Location
 from firststory.store.search import facet
 from firststory.summaries.places import path_to, scene_of
@@ -43,9 +42,8 @@ class Locator:
         return Locations(list(map(self._location, rows)), [] if scene is None else self._path(scene), distinct)
 
     def _holders_within_country(self, row: int) -> list[int]:
-        line = [*self._gazetteer.ancestors(row), row]
-        kinds = self._gazetteer.kinds[line].tolist()
-        return line[kinds.index(COUNTRY) + 1 :] if COUNTRY in kinds else line
+        line, code = [*self._gazetteer.ancestors(row), row], self._gazetteer.country_of(row)
+        return line[line.index(self._gazetteer.countries[code]) + 1 :] if code else line
 
     def _facets(self, rows: list[int]) -> list[str]:
         return [facet("place", self._location(row).id) for row in rows]

@@ -1,7 +1,8 @@
 """The place that a typed name is taken for, and the others that it could as well mean."""
 
-import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from firststory.core.errors import NotFoundError
@@ -34,27 +35,16 @@ class PlaceChoice(NamedTuple):
 
 
 def namesakes(db: Database, place: str) -> list["Place"]:
-    """The best-known place with this name or id, and any elsewhere that is large enough to be meant as well."""
-    gazetteer, name = gazetteer_of(db), place.strip()
-    if not (rows := gazetteer.search(name) or gazetteer.search(re.sub("(?i)^the ", "", name))):
-        raise NotFoundError(f'no place is called "{name}". Check the spelling, or search for it as a name.')
-    best = gazetteer[rows[0]]
-    if len(name) == 2 and name == best.name.upper():  # "EU" is not the town of Eu
-        raise NotFoundError(f'no place is abbreviated "{name}". Give its countries, or search for it as a name.')
-    apart = (row for row in rows if not (gazetteer.contains(row, rows[0]) or gazetteer.contains(rows[0], row)))
-    return [best, *(one for one in map(gazetteer.__getitem__, apart) if _could_be_meant(one, best))]
+    """What a name is taken for in this store, and then the alternatives."""
+    from firststory.analysis.places.typed_names import meanings
+
+    return meanings(gazetteer_of(db), place)
 
 
-def _could_be_meant(other: "Place", best: "Place") -> bool:
-    if other.kind == "county":  # nobody means Washington County by "Washington"
-        return False
-    return other.kind == best.kind == "country" or 0 < best.population < 2 * other.population
-
-
-def text_for(db: Database, place: "Place") -> str:
-    """Its label, unless that would find another place."""
+def text_for(place: "Place", find: Callable[[str], list["Place"]]) -> str:
+    """What to type for a place: its label, or its id if `find` takes the label for another."""
     with suppress(NotFoundError):
-        if namesakes(db, place.label)[0].id == place.id:
+        if find(place.label)[0].id == place.id:
             return place.label
     return place.id
 
@@ -62,7 +52,7 @@ def text_for(db: Database, place: "Place") -> str:
 def choices(db: Database, names: list[str]) -> list[PlaceChoice]:
     """One for each of these names that is ambiguous."""
     return [
-        PlaceChoice(name, taken, {text_for(db, other): other for other in others[:MOST_OTHERS]})
+        PlaceChoice(name, taken, {text_for(other, partial(namesakes, db)): other for other in others[:MOST_OTHERS]})
         for name in names
         if ":" not in name
         for taken, *others in [namesakes(db, name)]

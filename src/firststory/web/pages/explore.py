@@ -1,7 +1,6 @@
 """Any period at any level of detail, with a histogram and a map that narrow it."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any, Literal
 
@@ -10,6 +9,7 @@ from fastapi import APIRouter, Request, Response
 from firststory.core.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor
 from firststory.monitor.queries.filters import OR, Filters, alternatives
+from firststory.monitor.queries.namesakes import text_for
 from firststory.store.records import StoredStory
 from firststory.web import highlights
 from firststory.web.errors import cause_of, status_of
@@ -65,20 +65,12 @@ def _worded(monitor: Monitor, filters: Filters) -> tuple[dict[str, object], dict
     """The filters as the form's fields show them, and as the heading does: with names for ids."""
     typed, labels = dict(filters), dict(filters)
     if place := filters.get("place"):
-        named = [_named(monitor, one) for one in alternatives(place)]
-        labels["place"], typed["place"] = (OR.join(one[part] for one in named) for part in range(2))
+        places = [monitor.find_place(name)[0] for name in alternatives(place)]
+        labels["place"] = OR.join(one.label for one in places)
+        typed["place"] = OR.join(text_for(one, monitor.find_place) for one in places)
     if watch := filters.get("watch"):
         labels["watch"] = monitor.watches.get(watch).label
     return typed, labels
-
-
-def _named(monitor: Monitor, place: str) -> tuple[str, str]:
-    """The place's label, and the text for its field: the label too, unless that would find another place."""
-    found = monitor.find_place(place)[0]
-    with suppress(NotFoundError):
-        if monitor.find_place(found.label)[0].id == found.id:
-            return found.label, found.label
-    return found.label, place
 
 
 def _sentences(story: StoredStory, words: Sequence[str]) -> list[tuple[int, str]]:
