@@ -162,3 +162,10 @@ def test_kinds_and_subjects_are_filters_on_the_pages_and_in_the_api(start):
     client.post("/watches", data={"subject": "sport", "kind": "any"})
     assert '"filters":{"subject":"sport","kind":"any"}' in client.get("/api/watches").text
     assert '"kind":"comment"' in client.post("/api/watches", json={"kind": "comment"}).text
+
+
+def test_a_story_lists_each_of_its_countries_once(start):
+    app = start(empty=True)
+    app.site.monitor.ingest(["Explosions in Caracas as US launches strikes"])
+    rows = texts(app.client.get("/stories/1"), "[aria-labelledby=evidence] li")
+    assert rows == ["Venezuela country", "United States country", "Caracas, Venezuela place"]

@@ -2,14 +2,8 @@
 
 from datetime import UTC, date, datetime, timedelta
 
-from babel import Locale
-
 from firststory.core.wording import counted, day, period
 from firststory.store.records import Dates
-
-
-def country(code: str) -> str:
-    return str(Locale("en").territories.get(code, code))
 
 
 def hour(time: datetime) -> str:

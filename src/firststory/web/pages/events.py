@@ -66,7 +66,10 @@ def story_page(request: Request, monitor: Store, number: Id) -> Response:
     story = monitor.story(number)
     event, revisions = monitor.views.titled([monitor.event(story.event)])[0], monitor.revisions(number)
     forgotten = monitor.views.forgotten_originals([story])
-    return render(request, "story.html", story=story, event=event, revisions=revisions, forgotten=forgotten)
+    countries = [monitor.find_place(code)[0] for code in story.countries]
+    return render(
+        request, "story.html", story=story, event=event, revisions=revisions, forgotten=forgotten, countries=countries
+    )
 
 
 def _with_repeats(timeline: Sequence[StoredStory]) -> list[tuple[StoredStory, list[StoredStory]]]:
