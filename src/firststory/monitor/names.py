@@ -41,9 +41,13 @@ def having(kind: str, keys: Iterable[str]) -> str:
     return queries.any_facet([facet(kind, key) for key in keys])
 
 
-def mentions(db: Database, numbers: Sequence[int]) -> list[list[Mention]]:
-    """The names of each story, in order of arrival. A publisher's own name is left out."""
+def mentions(db: Database, numbers: Sequence[int], *, with_publishers: bool = False) -> list[list[Mention]]:
+    """The names of each story, in order of arrival. A publisher's own name is left out unless asked for."""
     return [
-        [Mention(shortened(text), kind, code_of(lang)) for text, kind in names if not names_publisher(text, source)]
+        [
+            Mention(shortened(text), kind, code_of(lang))
+            for text, kind in names
+            if with_publishers or not names_publisher(text, source)
+        ]
         for lang, source, names in stories.names_of(db, numbers)
     ]

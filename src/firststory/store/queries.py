@@ -8,6 +8,8 @@ from firststory.store.index_text import is_stemmed, language_facet, stems_of, wo
 
 DEEPEST = 6
 _OPERATORS = ("AND", "OR", "NOT")
+_KOREAN = re.compile("[가-힣]{2,}")
+"""Korean has no stemmer, and adds its particles to the unchanged word."""
 _TOKEN = re.compile(r'(-?)(?:["“”]([^"“”]*)["“”]?(\*?)|([()]|[^\s()]+))')
 
 
@@ -27,7 +29,8 @@ def phrase(words: str, languages: Sequence[str], columns: str = "title text") ->
     """The words in this order, with any endings of these languages. A final * matches every longer word too."""
     if not (spelled := words_of(words)):
         raise OptionError(f"{words!r} has no letter or digit to search for. Give a word.")
-    forms = [f'{{{columns}}} : "{" ".join(spelled)}"{"*" * words.rstrip().endswith("*")}']
+    is_prefix = words.rstrip().endswith("*") or _KOREAN.fullmatch(spelled[-1]) is not None
+    forms = [f'{{{columns}}} : "{" ".join(spelled)}"{"*" * is_prefix}']
     stemmed_in: dict[str, list[str]] = {}
     for code in filter(is_stemmed, languages):
         stemmed_in.setdefault(" ".join(stems_of(words, code)), []).append(code)

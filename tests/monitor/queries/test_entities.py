@@ -4,6 +4,7 @@ import pytest
 
 import firststory
 from firststory.core.errors import NotFoundError
+from firststory.monitor.queries import entity_view
 
 ZELENSKY = [
     {"title": "Zelenskyy visits the front", "text": "President Volodymyr \u2060Zelenskyy met Ada Okoro.", "lang": "en"},
@@ -245,3 +246,19 @@ def test_two_letters_stand_for_a_name_only_in_its_events(monitor):
     both = {"title": "Studio is sold", "text": "The sale of Walker Studios (WS) was agreed."}
     monitor.ingest([both, "Floods close schools in WS"])
     assert numbers(monitor.search(name="Walker Studios")) == [1]
+
+
+def test_every_name_of_a_story_leads_to_an_entity(monitor, monkeypatch):
+    monkeypatch.setattr(entity_view, "READ_FOR_BEARERS", 2)
+    stories = [
+        {"title": "Premier rozmawiał z Donaldem Trumpem", "lang": "pl", "time": "2026-03-01"},
+        {"title": "Port reopens", "text": "Dockers told Harbour News of it.", "source": "harbournews.example"},
+    ]
+    monitor.ingest([*stories, "Court rules against Donald Trump", "Crowds greet Donald Trump"])
+    written = [name.text for number in (1, 2) for name in monitor.story(number).names]
+    assert [monitor.entity(text).name for text in written] == ["Donald Trump", "Harbour News"]
+
+
+def test_hungarian_puts_the_family_name_first(monitor):
+    monitor.ingest([{"title": "Levelet írt Orbán Viktornak", "lang": "hu"}, "Crowds greet Viktor Orban"])
+    assert numbers(monitor.search(name="Viktor Orbán")) == numbers(monitor.search(name="Orbán")) == [1, 2]

@@ -68,6 +68,8 @@ def test_search_folds_spellings_and_reads_unspaced_scripts(monitor):
         ("hi", "काम", "सड़क का काम शुरू", "दाम कम हुए"),
         ("th", "ข่าว", "อ่านข่าววันนี้", "ราคาข้าวขาววันนี้"),
         ("th", "มา", "เขามาที่นี่", "คนขับเมาแล้วขับ"),
+        ("ko", "관세", "미국이 관세를 올렸다", "세관이 문을 닫았다"),
+        ("ko", '"기준 금리"', "기준 금리가 올랐다", "금리 기준이 바뀌었다"),
         ("pl", "podatek OR ustawa", "Sejm przyjął ustawę", "Sejm wybrał marszałka"),
         ("pt", '"eleicao presidencial"', "Data da eleição presidencial", "Eleição municipal"),
         ("ru", "пожар", "Причина пожара неизвестна", "Пожалуйста, ждите"),

@@ -39,9 +39,17 @@ def listed(name: str, lang: str = "en") -> frozenset[str]:
 def form_of(text: str, lang: str = "") -> Form:
     """With a `lang`, its words may have that language's case endings."""
     form, known = _form_of(text, lang), _well_known()
+    if len(form.words) == 2 and _puts_family_names_first(lang):  # foreign names keep their order, so either may hold
+        turned = _form_of(" ".join(form.words[::-1]), lang)
+        form = form._replace(own=form.own + turned.own, surname=form.surname + turned.surname)
     if known.keys().isdisjoint(form.own):
         return form
     return Form(form.words, tuple(dict.fromkeys(known.get(key, key) for key in form.own)))
+
+
+@lru_cache(maxsize=256)
+def _puts_family_names_first(lang: str) -> bool:
+    return bool(lang and language(lang).data("names").get("given_names_last"))
 
 
 @cache

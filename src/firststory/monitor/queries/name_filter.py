@@ -56,7 +56,7 @@ def bearers(db: Database, name: str, most: int, among: str = "") -> list[Entity]
     # Only a story's language tells which plain forms a name may be a case of.
     written = (form_of(one.text, one.lang).own for story in read for one in story)
     if plain := {key for own in written if own[:1] == keys[:1] for key in own}.difference(keys):
-        read = latest_mentions(db, queries.all_of([naming([*keys, *sorted(plain)]), among]), most)
+        read += latest_mentions(db, f"({queries.all_of([naming(sorted(plain)), among])}) NOT ({naming(keys)})", most)
     langs = {one.text: one.lang for story in read for one in story}
 
     def is_called_so(entity: Entity, shortened: bool) -> bool:
@@ -85,7 +85,7 @@ def titled_bearers(db: Database, name: str, untitled: str, most: int) -> list[En
 
 
 def latest_mentions(db: Database, match: str, most: int) -> list[list[Mention]]:
-    return names.mentions(db, stories.newest(db, Selection(match), most))
+    return names.mentions(db, stories.newest(db, Selection(match), most), with_publishers=True)
 
 
 def _as_written(name: str) -> str:
