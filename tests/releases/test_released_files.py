@@ -16,6 +16,8 @@ from servers import Server
 import firststory
 from firststory.analysis.places import Gazetteer
 from firststory.core.errors import InputError
+from firststory.core.story import Story
+from firststory.monitor.ingest.identity import Arrival, keys_of
 
 SAVED_AFTER = 60
 
@@ -84,6 +86,17 @@ def test_a_story_pruned_by_the_release_is_about_the_country_of_its_main_place(fo
     with firststory.Monitor(folder / "news.db") as monitor:
         assert monitor.story(1).countries == (country,)
         assert 1 in [story.number for story in monitor.search(place=country, limit=100)]
+
+
+def test_an_old_headline_without_text_is_not_taken_for_a_pruned_story(folder):
+    headline = Story(id="h", title="Pożar w Poznaniu", source="a.example", lang="pl")
+    with closing(sqlite3.connect(folder / "news.db")) as connection, connection:
+        changes = "id = '\"h\"', title = ?, source = ?, version = ?, text = '', url = '', lang = 'pl', time = 0"
+        values = headline.title, headline.source, keys_of(Arrival(headline)).version
+        connection.execute(f"UPDATE stories SET {changes} WHERE number = 1", values)
+    with firststory.Monitor(folder / "news.db") as monitor:
+        story = monitor.story(1)
+        assert (story.countries, [place.label for place in story.places]) == (("PL",), ["Poznań, Poland"])
 
 
 def test_old_stories_are_searched_by_the_new_index(monitor):

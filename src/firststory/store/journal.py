@@ -66,9 +66,10 @@ def present_wordings(db: Database, numbers: Sequence[int]) -> dict[int, Story]:
     return {number: _story(*row) for number, *row in db.rows(sql, as_json(numbers))}
 
 
-def pruned(db: Database, numbers: Sequence[int]) -> list[int]:
-    """Those of these stories that have lost their text."""
-    return db.column(f"SELECT number FROM stories WHERE number IN {EACH} AND pruned AND text = ''", as_json(numbers))
+def pruned(db: Database, numbers: Sequence[int]) -> dict[int, int]:
+    """Those of these stories that may have lost their text, each with the key of the version that arrived."""
+    sql = f"SELECT number, version FROM stories WHERE number IN {EACH} AND pruned AND text = '' ORDER BY number"
+    return dict(db.rows(sql, as_json(numbers)))
 
 
 def _story(title: str, text: str, id: str, time: float | None, zone: int, source: str, url: str, lang: str) -> Story:

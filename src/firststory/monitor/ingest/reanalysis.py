@@ -11,6 +11,7 @@ from firststory.core.errors import NotFoundError
 from firststory.core.story import Story
 from firststory.monitor import names
 from firststory.monitor.configuration import gazetteer_of
+from firststory.monitor.ingest.identity import Arrival, keys_of
 from firststory.monitor.ingest.mentions import MentionExtractor, Mentions
 from firststory.store import ingest, journal, search
 from firststory.store.database import Database
@@ -33,7 +34,9 @@ class Reanalysis:
         mentions = self._extractor.mentions(stories, self._analyzer.evidence(stories))
         analysed = dict(zip(wordings, mentions, strict=True))
         found = {number: one.findings for number, one in analysed.items()}
-        pruned = sorted(journal.pruned(db, numbers))
+        # The migration takes bare headlines for pruned stories, but their keys show that nothing is lost.
+        versions = journal.pruned(db, numbers)
+        pruned = [number for number in versions if keys_of(Arrival(wordings[number])).version != versions[number]]
         kept_names = dict(zip(pruned, names.mentions(db, pruned), strict=True))
         for number, before in ingest.findings(db, pruned).items():
             found[number] = self._of_pruned(before, analysed[number], kept_names[number])
