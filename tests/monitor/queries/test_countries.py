@@ -32,6 +32,12 @@ def test_other_places_take_the_stories_that_name_them_or_their_countries(monitor
     assert set(titles(monitor, "Europe")) == {TAGUS, *TITLES[3:]}
 
 
+def test_a_town_named_in_passing_does_not_bring_its_country(monitor):
+    text = "Waiting lists in England have grown again, the NHS said. Doctors in London heard it on a trip to Nairobi."
+    monitor.ingest([{"title": "NHS waiting lists grow again in England", "text": text}])
+    assert [len(titles(monitor, place)) for place in ("GB", "Nairobi", "Kenya", "Africa")] == [1, 1, 0, 0]
+
+
 def test_a_watch_says_which_of_its_countries_a_story_is_about(monitor):
     monitor.watches.add(place="Portugal")
     monitor.watches.add(place="Portugal OR Spain OR Poland")
