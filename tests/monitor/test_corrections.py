@@ -98,3 +98,29 @@ def test_a_number_that_is_also_another_storys_id_is_not_guessed_at(monitor):
     with pytest.raises(OptionError, match="several stories"):
         monitor.forget("1")
     assert [monitor.story(name).title for name in (1, "#1", "id:1")] == ["Ferry sinks", "Ferry sinks", "Comet seen"]
+
+
+def test_a_merge_passes_a_given_title_on_or_says_that_it_is_dropped(filled):
+    corrections, own = filled.corrections, filled.event(1).title
+    corrections.rename(2, "Dock strike")
+    merge = corrections.merge(2, into=1)
+    assert merge.description == "Merged event 2 into event 1. It takes the title given to event 2"
+    assert filled.event(1).title == "Dock strike"
+    corrections.rename(1, "Ports")
+    with pytest.raises(OptionError, match="correction 3 changed the same events"):
+        corrections.undo(merge.id)
+    corrections.undo()
+    corrections.undo()
+    assert (filled.event(1).title, filled.event(2).title) == (own, "Dock strike")
+    corrections.rename(1, "Ports")
+    merge = corrections.merge(2, into=1)
+    assert merge.description.endswith("The title given to event 2 is no longer used")
+    assert (merge.title, merge.headlines) == ("Ports", ("Dock strike",))
+
+
+def test_the_log_has_headlines_until_their_stories_are_forgotten(filled):
+    headline = filled.story("s003").headline
+    filled.corrections.split("s003")
+    assert [(one.title, one.headlines) for one in filled.corrections.all()] == [(headline, (headline,))]
+    filled.forget("s003")
+    assert [(one.title, one.headlines) for one in filled.corrections.all()] == [("", ())]

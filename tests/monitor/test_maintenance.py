@@ -54,7 +54,7 @@ def test_forgetting_a_source_keeps_the_others(filled, sample):
     theirs = [story for story in sample if story.source == "harbourwire.example"]
     assert filled.forget(source="harbourwire.example") == len(theirs)
     assert (filled.status().stories, filled.check()) == (len(sample) - len(theirs), [])
-    assert filled.event(1).title == sample[2].title
+    assert filled.story(filled.event(1).first_story).id == sample[2].id
 
 
 def test_prune_drops_only_old_text(filled, sample):

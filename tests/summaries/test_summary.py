@@ -4,40 +4,91 @@ from dataclasses import replace
 
 import pytest
 
-from firststory import OptionError, Story
+from firststory import Story
 from firststory.analysis.language import Language
 from firststory.kernels.keys import keys_of
+from firststory.summaries import summary
 from firststory.summaries.passages import passages, sentences
-from firststory.summaries.summary import Summary, summarize, title_of
+from firststory.summaries.sample import Sample
+from firststory.summaries.summary import Summary
 
 SINKING = "The ferry Tunu Pratama sank off Lombok on Monday with 53 passengers."
 FERRY = [
     Story(id=1, title="What we know", text="Divers searched the wreck of the Tunu Pratama overnight.", source="a"),
     Story(id=2, title="Ferry sinks off Lombok, passengers missing", text=SINKING, source="b"),
-    Story(id=3, title="Lombok ferry disaster", text=f"{SINKING} Mr. Hadi, the captain, blamed a leak.", source="c"),
+    Story(
+        id=3,
+        title="Lombok ferry disaster",
+        text=f"{SINKING} Mr. Hadi, the captain of the Tunu Pratama, blamed a leak.",
+        source="c",
+    ),
 ]
 
 
+def summarize(stories):
+    return summary.summarize(Sample.of(stories, ["report"] * len(stories), len(stories)))
+
+
+def quotes_of(*texts):
+    stories = [replace(FERRY[1], text=text, source=str(at), lang="en") for at, text in enumerate(texts)]
+    return [quote.text for quote in summarize(stories).sentences]
+
+
 def test_the_headline_is_the_typical_one_and_keywords_are_readable():
-    summary = summarize(FERRY)
-    assert summary.headline == "Ferry sinks off Lombok, passengers missing"
-    assert {"Tunu Pratama", "Lombok", "passengers"} <= set(summary.keywords)
+    found = summarize(FERRY)
+    assert found.headline == "Ferry sinks off Lombok, passengers missing"
+    assert {"Tunu Pratama", "Lombok", "passengers"} <= set(found.keywords)
 
 
 def test_quotes_are_word_for_word_with_their_source_and_never_repeat():
-    quotes = summarize(FERRY, sentences=3).sentences
+    quotes = summarize(FERRY).sentences
     assert [(quote.text, quote.source) for quote in quotes] == [
         (SINKING, "b"),
+        ("Mr. Hadi, the captain of the Tunu Pratama, blamed a leak.", "c"),
         (FERRY[0].text, "a"),
-        ("Mr. Hadi, the captain, blamed a leak.", "c"),
     ]
+
+
+def test_a_summary_opens_with_what_happened_and_then_adds_to_it():
+    reaction = "Ministers promised to inspect every boat like the Lombok ferry before the holidays."
+    reworded = "A ferry with 53 passengers sank on Monday near Lombok, and some are missing."
+    first, second = quotes_of(reaction, SINKING, reworded, reaction)
+    assert (first in (SINKING, reworded), second) == (True, reaction)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Harbour News' Ana Reis has more on the Lombok ferry and its owners.",
+        "Our correspondent Ana Reis reports from the Lombok quay where the ferry was due.",
+        "Follow live updates on the Lombok ferry and the weather at sea.",
+        "{beacon} The Big Story Lombok ferry owners face an inquiry into overloading.",
+        "The owners of the Lombok ferry face an inquiry into overloading, according to…",
+        "The owners of the Lombok ferry face an inquiry into overloading and the",
+        "But the owners of the Lombok ferry deny that it was overloaded.",
+        "Owners of Lombok ferry face inquiry into overloading after survivors complain Prosecutors opened an "
+        "inquiry into overloading on Tuesday after survivors accused the owners.",
+        FERRY[1].title,
+    ],
+)
+def test_blurbs_fragments_and_run_on_sentences_are_not_quoted(text):
+    assert quotes_of(SINKING, text) == quotes_of(text, SINKING) == [SINKING]
+
+
+def test_a_standfirst_and_a_dateline_are_taken_off_a_sentence():
+    assert quotes_of(f"Boat went down within minutes, say survivors {SINKING}")[0] == SINKING
+    assert quotes_of(f"NEW DELHI, India (AP) — {SINKING}") == [SINKING]
+
+
+def test_a_lone_story_is_quoted_even_if_its_feed_cut_it_off():
+    assert quotes_of(cut := "Divers are searching the strait for the 53 people who…") == [cut]
 
 
 def test_what_a_source_says_under_every_title_is_neither_quoted_nor_a_keyword():
     notice = "Sign up to our ferry newsletter for daily updates."
-    summary = summarize([replace(story, text=f"{notice} {story.text}", source="a") for story in FERRY])
-    assert SINKING in [quote.text for quote in summary.sentences]
-    assert "newsletter" not in str(summary)
+    found = summarize([replace(story, text=f"{notice} {story.text}", source="a") for story in FERRY])
+    assert SINKING in [quote.text for quote in found.sentences]
+    assert "newsletter" not in str(found)
 
 
 def test_an_abbreviation_is_one_keyword_with_or_without_its_dots():
@@ -48,11 +99,6 @@ def test_an_abbreviation_is_one_keyword_with_or_without_its_dots():
 @pytest.mark.parametrize("stories", [[], [Story()], [Story(text=" \n")]])
 def test_no_text_gives_an_empty_summary(stories):
     assert summarize(stories) == Summary()
-
-
-def test_a_negative_count_is_refused():
-    with pytest.raises(OptionError, match="negative"):
-        summarize(FERRY, sentences=-1)
 
 
 def test_a_sentence_cut_by_the_end_of_the_lead_is_not_quoted():
@@ -69,7 +115,8 @@ def test_background_by_spelling_matches_background_by_key():
 def test_summaries_do_not_load_numba():
     code = (
         "import sys, firststory; from firststory.summaries.summary import summarize;"
-        "summarize([firststory.Story(title='Ferry sinks off Lombok')]); sys.exit('numba' in sys.modules)"
+        "from firststory.summaries.sample import Sample; stories = [firststory.Story(title='Ferry sinks')] * 2;"
+        "summarize(Sample.of(stories, ['report'] * 2, 2)); sys.exit('numba' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
@@ -85,16 +132,6 @@ def test_summaries_do_not_load_numba():
 )
 def test_sentences_end_where_a_reader_ends_them(code, text):
     assert "|".join(sentences(text.replace("|", ""), code)) == text
-
-
-def test_a_first_headline_that_says_little_gives_way_in_a_large_group():
-    titles = ["What we know", *(f"Lombok ferry sinks, {count} passengers missing" for count in range(20, 25))]
-    stories = [Story(title=title, lang="en") for title in titles]
-    assert [title_of(some, summarize(some)) for some in (stories, stories[:5])] == [
-        summarize(stories).headline,
-        titles[0],
-    ]
-    assert summarize(stories).headline != titles[0]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from servers import item, rss
 
 from firststory import Story
 from firststory.sample import PATH as SAMPLE
+from firststory.web.pages import events, front
 
 expect.set_options(timeout=40_000)
 
@@ -153,6 +154,52 @@ def test_an_event_is_renamed_merged_split_and_put_back(served, visit):
     page.get_by_label("Title").fill("Odalys closes the port")
     press(page, "Rename")
     expect(page.locator("h1")).to_have_text("Odalys closes the port")
+
+
+@pytest.mark.parametrize("script", [True, False])
+def test_ticks_outlast_enter_a_search_and_another_page(served, visit, monkeypatch, script):
+    monkeypatch.setattr(events, "TIMELINE_STORIES", 3)
+    page, monitor = visit(served, "/events/1?correct=1&find=2", java_script_enabled=script), served.site.monitor
+    page.get_by_role("radio").first.check()
+    page.get_by_text("1 copy").click()
+    copy = page.locator("[name=story][value='4']")
+    copy.check()
+    copy.press("Enter")
+    if script:
+        expect(page.locator("#ticked")).to_be_focused()
+    else:
+        page.wait_for_url(re.compile("story=4"))
+    page.get_by_label("Find another event").fill("Event 2")
+    page.keyboard.press("Enter")
+    page.wait_for_url(re.compile(r"find=Event"))
+    expect(copy).to_be_visible()
+    press(page, "Later")
+    expect(page.get_by_text("Ticked on other pages")).to_be_visible()
+    assert monitor.corrections.all() == []
+    press(page, "Move to the chosen")
+    expect(page.locator(".message")).to_contain_text("Moved story 4 to event 2")
+
+
+def test_a_reload_keeps_the_unread_list_however_long_the_page_was_open(served, visit, monkeypatch):
+    page = visit(served)
+    monkeypatch.setattr(front, "VISIT_SECONDS", -1)
+    page.reload()
+    expect(page.locator(".edition p")).to_contain_text("new events")
+    page.goto("about:blank")
+    page.goto("/")
+    expect(page.locator(".edition p")).to_contain_text("Nothing new")
+
+
+def test_on_a_phone_the_map_comes_before_the_timeline_and_the_bar_never_covers_the_focus(served, visit):
+    served.site.monitor.corrections.merge(range(2, 12), into=1)
+    page = visit(served, "/events/1?correct=1", viewport={"width": 360, "height": 640})
+    assert [one.get_attribute("id") for one in page.locator("#timeline, #people, #where").all()][-1] == "timeline"
+    assert page.locator("#people").bounding_box()["y"] < page.locator("#timeline").bounding_box()["y"]
+    page.locator("[name=story]").first.focus()
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        focus, bar = (page.locator(one).bounding_box() for one in (":focus", "#ticked"))
+        assert focus["y"] + focus["height"] <= bar["y"]
 
 
 def test_exploring_zooms_from_a_place_down_to_a_sentence(served, visit):

@@ -96,6 +96,72 @@ def test_a_reload_hides_nothing_and_the_next_visit_shows_what_came_since(client,
     assert "Nothing new since your last visit" in client.get("/").text
 
 
+@pytest.mark.parametrize("how", ["Cache-Control", "Sec-Fetch-Site", "Referer"])
+def test_a_page_that_was_long_open_keeps_its_unread_list(client, monkeypatch, how):
+    headers = {"Cache-Control": "max-age=0", "Sec-Fetch-Site": "same-origin", "Referer": f"{client.base_url}/alerts"}
+    client.post("/read", data={"cursor": 98})
+    client.post("/api/stories", json=NEWS)
+    client.get("/")
+    monkeypatch.setattr(front, "VISIT_SECONDS", -1)
+    assert texts(client.get("/", headers={how: headers[how]}), "[aria-labelledby=new] h3") == [NEWS["title"]]
+
+
+def test_the_last_visits_list_can_be_brought_back(client, monkeypatch):
+    first = texts(client.get("/"), "[aria-labelledby=new] h3")
+    with monkeypatch.context() as later:
+        later.setattr(front, "VISIT_SECONDS", -1)
+        [button] = LexborHTMLParser(client.get("/").text).css("button[name=cursor]")
+    client.post("/read", data={"cursor": button.attributes["value"]})
+    assert (button.text(), texts(client.get("/"), "[aria-labelledby=new] h3")) == ("Bring back the last list", first)
+
+
+def test_more_events_lists_what_arrived_since_the_last_visit_whatever_its_date(client):
+    client.post("/read", data={"cursor": 98})
+    client.post("/api/stories", json=NEWS | {"time": "2026-03-17T06:00Z"})
+    more = LexborHTMLParser(client.get("/").text).css_first(".more a").attributes["href"]
+    for view in ("", "&level=stories", "&level=storylines", "&text=choir OR storm"):
+        page = client.get(more + view)
+        assert texts(page, "#results h3") == [NEWS["title"]]
+        assert texts(page, ".edition p")[0].startswith("1 story")
+    assert (
+        NEWS["title"] in client.get(LexborHTMLParser(page.text).css_first("[href*=markdown]").attributes["href"]).text
+    )
+
+
+def test_a_long_storyline_leads_with_its_main_events_and_the_latest(served, client, monkeypatch):
+    for name in ("SHORT_STORYLINE", "MAIN_EVENTS", "STORYLINE_EVENTS"):
+        monkeypatch.setattr(events, name, 1)
+    monitor = served.site.monitor
+    storyline, listed = monitor.storyline(max(monitor.storylines(), key=lambda one: one.events).id)
+    page = client.get(f"/storylines/{storyline.id}")
+    assert texts(page, ".timeline h3") == [storyline.title, listed[-1].title]
+    assert sum(map(int, texts(page, ".tally span"))) == sum(bool(event.place) for event in listed) > 1
+    assert texts(client.get(f"/storylines/{storyline.id}?order=oldest"), ".timeline h3") == [listed[0].title]
+
+
+def test_an_event_is_found_by_its_number_as_the_pages_write_it(client):
+    third = client.get("/api/stories/5").json()["event"]
+    client.post("/api/corrections/merge", json={"events": [third], "into": 2})
+    for typed in ("2", "Event 2", "event #2", f"{client.base_url}/events/2?correct=1", f"Event {third}"):
+        assert texts(client.get("/events/1", params={"correct": 1, "find": typed}), ".choice a")[0] == "Event 2"
+
+
+def test_the_log_of_corrections_has_numbers_and_headlines(served, client):
+    monitor = served.site.monitor
+    monitor.corrections.move(3, to=2)
+    page = client.get("/corrections")
+    assert texts(page, ".log .kicker, .log .headline") == ["Correction 1", monitor.event(2).title]
+    assert texts(page, ".log .branches li") == [monitor.story(3).headline]
+
+
+def test_a_merged_event_shows_one_first_report(client):
+    client.post("/api/corrections/merge", json={"events": [1], "into": 2})
+    kickers = [texts(client.get(f"/stories/{number}"), ".opening .kicker")[0] for number in (1, 2)]
+    assert [kicker.startswith("First report") for kicker in kickers] == [True, False]
+    early = client.get("/explore", params={"level": "stories", "until": client.get("/api/stories/3").json()["time"]})
+    assert (len(texts(early, "#results h3")), len(texts(early, "#results .first"))) == (2, 1)
+
+
 def test_a_misleading_first_headline_gives_way_to_a_typical_one_but_not_a_chosen_one(start):
     client, odd = start(empty=True).client, "A night that nobody will forget"
     others = "shuts", "closes", "halts", "blocks", "stops", "silences"

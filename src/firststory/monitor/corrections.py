@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from contextlib import suppress
 from typing import Any
 
 from firststory.core.errors import NotFoundError, OptionError
@@ -11,10 +11,12 @@ from firststory.core.wording import counted, plural
 from firststory.monitor.alerts import watch_rules
 from firststory.monitor.queries.references import StoryRef, each, story_number
 from firststory.store import corrections, events, stories
+from firststory.store.corrections import Entry
 from firststory.store.database import Database
-from firststory.store.records import Correction
+from firststory.store.records import Correction, moment
 
 LONGEST_NAME = 300
+MOST_HEADLINES = 5
 
 
 class Corrections:
@@ -23,12 +25,16 @@ class Corrections:
     def __init__(self, db: Database, clock: Callable[[], float]) -> None:
         self._db, self._clock = db, clock
 
-    def all(self) -> Records[Correction]:
-        """Newest first."""
-        return Records(correction for correction, _ in corrections.history(self._db))
+    def all(self, *, event: int | None = None, limit: int | None = None) -> Records[Correction]:
+        """Newest first: all of them, or those that renamed an `event` or gave it stories."""
+        with self._db.reading():
+            return Records(map(self._record, corrections.history(self._db, event, -1 if limit is None else limit)))
 
     def merge(self, merged: Iterable[int] | int, *, into: int) -> Correction:
-        """Move all stories of the `merged` events to the event `into`. The old ids then redirect to it."""
+        """Move all stories of the `merged` events to the event `into`. The old ids then redirect to it.
+
+        If `into` has no given title, it takes that of the largest of them that has one.
+        """
         with self._db.writing():
             target = events.resolve(self._db, into)
             others = sorted({events.resolve(self._db, event) for event in each(merged)} - {target})
@@ -64,22 +70,24 @@ class Corrections:
             return self._move("move", numbers, target, f"Moved {_listed('story', numbers)} to event {target}")
 
     def rename(self, event: int, title: str) -> Correction:
-        """An empty title gives the event its first story's headline again."""
+        """The title stands whatever stories come. An empty one lets a headline be chosen again."""
         if len(name := " ".join(title.split())) > LONGEST_NAME:
             raise OptionError(f"the title has {len(name):,} characters. Give at most {LONGEST_NAME}.")
         with self._db.writing():
             event = events.resolve(self._db, event)
             before = {"events": [event], "name": corrections.rename(self._db, event, name or None)}
-            return corrections.log(self._db, self._clock(), "rename", event, f"Renamed event {event}", before)
+            description = f"Renamed event {event}" if name else f"Removed the given title of event {event}"
+            return self._record(corrections.log(self._db, self._clock(), "rename", event, description, before))
 
     def undo(self, correction: int | None = None) -> Correction:
         """Undo this correction, or else the latest. Stories that arrived after a merge stay where they are."""
         db = self._db
         with db.writing():
-            undone, before = self._undoable(correction)
-            if undone.kind == "rename":
+            undone = self._undoable(correction)
+            before = undone.before
+            if "name" in before:
                 corrections.rename(db, undone.event, before["name"])
-            else:
+            if "stories" in before:
                 back = defaultdict(list)
                 for number, event in before["stories"]:
                     back[event].append(number)
@@ -88,20 +96,20 @@ class Corrections:
                 for event, numbers in back.items():
                     corrections.move(db, numbers, event)
             corrections.mark_undone(db, undone.id)
-        return replace(undone, undone=True)
+            return self._record(undone._replace(undone=1))
 
-    def _undoable(self, wanted: int | None) -> tuple[Correction, Any]:
-        later: list[tuple[Correction, Any]] = []
-        for correction, before in corrections.history(self._db):
-            if correction.undone:
+    def _undoable(self, wanted: int | None) -> Entry:
+        later: list[Entry] = []
+        for entry in corrections.history(self._db):
+            if entry.undone:
                 continue
-            if wanted in (None, correction.id):
-                for other, changed in later:
-                    alike = (other.kind == "rename") == (correction.kind == "rename")
-                    if alike and set(changed["events"]) & set(before["events"]):
+            if wanted in (None, entry.id):
+                for other in later:
+                    alike = other.before.keys() & entry.before.keys() & {"name", "stories"}
+                    if alike and set(other.before["events"]) & set(entry.before["events"]):
                         raise OptionError(f"correction {other.id} changed the same events later. Undo that one first.")
-                return correction, before
-            later.append((correction, before))
+                return entry
+            later.append(entry)
         raise NotFoundError(f"there is no correction {f'{wanted} ' if wanted else ''}left to undo.")
 
     def _numbers(self, given: Iterable[StoryRef] | StoryRef) -> list[int]:
@@ -110,12 +118,42 @@ class Corrections:
         return numbers
 
     def _move(self, kind: str, numbers: list[int], event: int, description: str) -> Correction:
-        origins = stories.events_of(self._db, numbers)
-        before = {"events": [event, *set(origins.values())], "stories": list(origins.items())}
-        corrections.move(self._db, numbers, event)
+        db, origins = self._db, stories.events_of(self._db, numbers)
+        before: dict[str, Any] = {"events": [event, *set(origins.values())], "stories": list(origins.items())}
+        names = corrections.names(db, before["events"])
+        if kind == "merge":
+            before["vouched"] = [part.first_story for part in events.get(db, before["events"])]
+        elif kind == "move":
+            before["vouched"] = stories.by_time(db, numbers)[:1]
+        corrections.move(db, numbers, event)
+        if emptied := [other for other in names if other != event and events.resolve(db, other) == event]:
+            if event not in names:
+                before["name"] = corrections.rename(db, event, names[emptied[0]])
+                description += f". It takes the title given to event {emptied.pop(0)}"
+            if emptied:
+                description += f". The title given to {_listed('event', emptied)} is no longer used"
         # No alert for an event that gains sources by a merge: whoever merged it has seen it.
-        watch_rules.settle(self._db, watch_rules.rules(self._db), [event], (), self._clock())
-        return corrections.log(self._db, self._clock(), kind, event, description, before)
+        watch_rules.settle(db, watch_rules.rules(db), [event], (), self._clock())
+        return self._record(corrections.log(db, self._clock(), kind, event, description, before))
+
+    def _record(self, entry: Entry) -> Correction:
+        title = ""
+        with suppress(NotFoundError):
+            title = events.get(self._db, [events.resolve(self._db, entry.event)])[0].title
+        time, headlines = moment(entry.time, self._db.zone()), self._headlines(entry)
+        return Correction(
+            entry.id, time, entry.kind, entry.event, entry.description, bool(entry.undone), title, headlines
+        )
+
+    def _headlines(self, entry: Entry) -> tuple[str, ...]:
+        origins = dict(entry.before.get("stories", ()))
+        numbers, names = sorted(stories.events_of(self._db, list(origins))), {}
+        if entry.kind == "merge":
+            preferred = [*reversed(numbers), *(n for n in entry.before.get("vouched", ()) if n in numbers)]
+            numbers = sorted({origins[number]: number for number in preferred}.values())
+            names = corrections.names(self._db, entry.before["events"])
+        moved = stories.get(self._db, numbers[:MOST_HEADLINES])
+        return tuple(names.get(origins[story.number], story.headline) for story in moved)
 
 
 def _listed(noun: str, numbers: list[int]) -> str:

@@ -184,15 +184,20 @@ class Reader:
             found = events.storylines(self._db, ranked)
             return Page(found, limit, offset, partial=partial or len(ids) == LEADING_EVENTS)
 
-    def storyline(self, storyline: int, *, limit: int = 200, offset: int = 0) -> tuple[Storyline, Page[Event]]:
-        """A storyline and its events, oldest first. One that merges emptied leads to where its first event went."""
+    def storyline(
+        self, storyline: int, *, order: str = "oldest", limit: int = 200, offset: int = 0
+    ) -> tuple[Storyline, Page[Event]]:
+        """A storyline and its events. One that merges emptied leads to where its first event went.
+
+        `order` is "oldest", "newest", "latest" (activity) or "sources".
+        """
         db = self._db
         with db.reading():
             try:
                 [found] = events.storylines(db, [storyline]) or events.storylines(db, [self.event(storyline).storyline])
             except NotFoundError:
                 raise NotFoundError(f"there is no storyline {storyline}. Each event names its own.") from None
-            ids = events.of_storyline(db, found.id, _page_size(limit, offset), offset)
+            ids = events.of_storyline(db, found.id, _page_size(limit, offset), offset, order)
             return found, Page(events.get(db, ids), limit, offset)
 
     def places(self, *, limit: int = 500, **filters: Unpack[Filters]) -> Records[PlaceCount]:
@@ -209,21 +214,20 @@ class Reader:
         """For each ambiguous name in a `place` filter, what it is taken for and how to ask for the others."""
         return choices(self._db, alternatives(place))
 
-    def digest(self, *, after: int | None = None, limit: int = 10, **filters: Unpack[Filters]) -> "Digest":
+    def digest(self, *, limit: int = 10, **filters: Unpack[Filters]) -> "Digest":
         """What happened in a period, or after a cursor, or else since `mark_read`. It marks nothing as read.
 
         Args:
-            after: A cursor, such as an earlier digest's.
             limit: How many events each section has.
-            filters: `since` and `until` set the period. Any other makes it a report on the stories that pass them,
-                by default over the store's last week.
+            filters: `since` and `until` set the period, or `after` a cursor, such as an earlier digest's. Any other
+                makes it a report on the stories that pass them, by default over the store's last week.
         """
         from firststory.monitor.queries import changes
 
         db, now, selection = self._db, self._clock(), self._select_news(filters)
         since, until, watch = filters.get("since"), filters.get("until"), filters.get("watch")
         days = REPORTED_DAYS if selection.is_filtered else 1
-        if after is not None:
+        if (after := selection.after) is not None:
             if since or until:
                 raise OptionError("a digest is of a period or of what came after a cursor. Give only one.")
             period = period_after(db, after, now)

@@ -17,10 +17,8 @@ from firststory.files import Stories, read
 from firststory.files.output import atomic_write
 from firststory.kernels.compiler import Array
 from firststory.results.events import Events
-from firststory.results.figures import Event
 from firststory.results.report import corpus_table, page
 from firststory.results.tree import Cluster, Clusters, Tree
-from firststory.summaries.summary import summarize
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,9 +98,6 @@ class Clustering(Events[Assignment]):
             filler: Show clusters that are mostly filler too.
         """
         return _saved(page(self.root, self.method, filler), path)
-
-    def _headline(self, event: Event) -> str:
-        return summarize(event.stories).headline
 
     def _repr_html_(self) -> str:
         return corpus_table(self.root)

@@ -10,17 +10,20 @@ from typing import Any
 
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.annotations import Analysis, analyze_batches
+from firststory.analysis.categories.classifier import Classifier
 from firststory.analysis.categories.taxonomy import is_filler
 from firststory.analysis.mentions import EntityKind
 from firststory.analysis.places import Gazetteer, Place
 from firststory.clustering.archive import Archive
 from firststory.core.batches import batched
-from firststory.core.story import Story
+from firststory.core.story import Story, StoryId
 from firststory.core.wording import shortened
 from firststory.kernels.compiler import Array
+from firststory.summaries.choice import choose
 from firststory.summaries.names import Mention, entities_of
 from firststory.summaries.places import AGREEMENT, agreed_place, path_to, scene_of
-from firststory.summaries.summary import READ_STORIES, Summary, even_sample, summarize
+from firststory.summaries.sample import Sample, to_read
+from firststory.summaries.summary import Summary, summarize
 
 CLUSTERS_AT_ONCE = 256
 MOST_PEOPLE = 3
@@ -35,6 +38,8 @@ class Description(Summary):
     """How many stories were published on each day that had any."""
     filler: bool = False
     """Whether most of its stories are."""
+    first_story: StoryId | None = None
+    """The id of its first report: the earliest story that is about what the rest are."""
 
     @property
     def first(self) -> date | None:
@@ -56,6 +61,7 @@ class Description(Summary):
             "place": self.place,
             "people": list(self.people),
             "filler": self.filler,
+            "first_story": self.first_story,
             "first": self.first and self.first.isoformat(),
             "last": self.last and self.last.isoformat(),
             "histogram": {day.isoformat(): count for day, count in self.histogram},
@@ -66,17 +72,26 @@ def describe(clusters: Sequence[Array], archive: Archive, analyzer: Analyzer) ->
     """Describe each cluster from a sample of its stories. The samples of many clusters are analysed together."""
     for start in range(0, len(clusters), CLUSTERS_AT_ONCE):
         some = [members.tolist() for members in clusters[start : start + CLUSTERS_AT_ONCE]]
-        samples = [even_sample(members, READ_STORIES) for members in some]
+        samples = [to_read(members) for members in some]
         wanted = sorted(set().union(*samples))
         stories = dict(zip(wanted, archive.take(wanted), strict=True))
         analyses = dict(zip(wanted, analyze_leads(stories.values(), analyzer), strict=True))
         for members, read in zip(some, samples, strict=True):
-            summary, analysed = summarize([stories[at] for at in read]), [analyses[at] for at in read]
+            sample = Sample.of([stories[at] for at in read], [analyses[at].kind for at in read], len(members))
+            summary, analysed = summarize(sample), [analyses[read[at]] for at in sample.spread]
+            first = sample.stories[choose(sample).first].id if members else None
             days = Counter(time.date() for at in members if (time := archive.outlines[at].time))
             place = place_of(analysed, analyzer.gazetteer)
             where_who_when = place.label if place else "", _people(analysed), tuple(sorted(days.items()))
             filler = is_filler([one.kind for one in analysed])
-            yield Description(summary.headline, summary.keywords, summary.sentences, *where_who_when, filler)
+            yield Description(summary.headline, summary.keywords, summary.sentences, *where_who_when, filler, first)
+
+
+def title_of(stories: Sequence[Story], classifier: Classifier) -> str:
+    """The headline that `describe` gives these stories, which are oldest first."""
+    read = to_read(stories)
+    kinds = [one.kind for one in classifier.categories(read)]
+    return read[choose(Sample.of(read, kinds, len(stories))).title].headline
 
 
 def analyze_leads(stories: Iterable[Story], analyzer: Analyzer) -> Iterator[Analysis]:

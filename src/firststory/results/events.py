@@ -13,10 +13,11 @@ from firststory.core.errors import InputError, NotFoundError, OptionError
 from firststory.files import Stories
 from firststory.files.time_order import time_order, timestamps
 from firststory.results.base import Results, StoryRecord
-from firststory.results.figures import Event, Target, check_target
+from firststory.results.descriptions import title_of
+from firststory.results.figures import Event, Headline, Target, check_target
 from firststory.results.timeline import draw_timeline
 from firststory.results.worldmap import draw_map
-from firststory.summaries.summary import READ_STORIES, even_sample
+from firststory.summaries.sample import READ_STORIES, even_sample
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,6 +35,11 @@ class EventRecord(StoryRecord, Protocol):
 
 
 R = TypeVar("R", bound=EventRecord)
+
+
+def _titles() -> Headline:
+    classifier = Classifier()
+    return lambda event: title_of(event.stories, classifier)
 
 
 class Events(Results[R]):
@@ -54,7 +60,7 @@ class Events(Results[R]):
         chosen = self._chosen(events, filler)
         if len(chosen) > MOST_ROWS:
             raise OptionError(f"cannot draw {len(chosen):,} events in one timeline. Choose {MOST_ROWS} at most.")
-        return draw_timeline(chosen, self._headline, path)
+        return draw_timeline(chosen, _titles(), path)
 
     def map(self, path: Target = None, *, events: int | Iterable[int] = 500, filler: bool = False) -> "Figure":
         """A map of where the events happened.
@@ -65,15 +71,11 @@ class Events(Results[R]):
             filler: Let events that are mostly filler count among the largest.
         """
         check_target(path)
-        return draw_map(self._chosen(events, filler), self._headline, self._places, path)
+        return draw_map(self._chosen(events, filler), _titles(), self._places, path)
 
     def _frame_row(self, record: Any) -> dict[str, Any]:
         """Every field, so that a frame's columns do not depend on whether there were any copies."""
         return {field: getattr(record, field) for field in record.__match_args__}
-
-    def _headline(self, event: Event) -> str:
-        """The headline of its first story."""
-        return next((story for story in event.stories if story.time), event.stories[0]).headline
 
     def _chosen(self, events: int | Iterable[int], filler: bool) -> list[Event]:
         """Largest first."""

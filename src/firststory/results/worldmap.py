@@ -13,7 +13,7 @@ from firststory.core.wording import counted, shortened
 from firststory.results import basemap
 from firststory.results.descriptions import analyze_leads, place_of
 from firststory.results.figures import BLUE, GREY, INK, Event, Headline, Target, new_figure, saved, text_style
-from firststory.summaries.summary import READ_STORIES, even_sample
+from firststory.summaries.sample import READ_STORIES, even_sample
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,12 +1,25 @@
 """Moving stories between events, and the log that lets it be undone."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.json import decode
 
 from firststory.store import events, journal, stories
 from firststory.store.database import EACH, Database, as_json
-from firststory.store.records import Correction, moment
+
+
+class Entry(NamedTuple):
+    """A row of the log. It holds no headline, so that none outlasts its story."""
+
+    id: int
+    time: float
+    kind: str
+    event: int
+    description: str
+    undone: int
+    before: dict[str, Any]
+    """The `events` that it touched. If it changed them: where the `stories` were, and the `name` that `event` had.
+    `vouched` has the stories that may be the first report of `event`, however unlike the rest they are."""
 
 
 def open_event(db: Database, beside: int) -> int:
@@ -27,26 +40,30 @@ def move(db: Database, numbers: list[int], event: int) -> None:
     journal.note_edits(db, numbers)
 
 
+def names(db: Database, ids: list[int]) -> dict[int, str]:
+    """The given titles of these events, the largest event first. A merged event keeps its own, for an undo."""
+    sql = f"SELECT id, name FROM events WHERE id IN {EACH} AND name NOT NULL ORDER BY stories DESC, id"
+    return dict(db.rows(sql, as_json(ids)))
+
+
 def rename(db: Database, event: int, name: str | None) -> str | None:
     """Returns the name that it had."""
-    before: str | None = db.value("SELECT name FROM events WHERE id = ?", event)
+    before = names(db, [event]).get(event)
     db.run("UPDATE events SET name = ? WHERE id = ?", name, event)
     return before
 
 
-def log(db: Database, now: float, kind: str, event: int, description: str, before: Any) -> Correction:
+def log(db: Database, now: float, kind: str, event: int, description: str, before: dict[str, Any]) -> Entry:
     sql = "INSERT INTO corrections (time, kind, event, description, before) VALUES (?, ?, ?, ?, ?) RETURNING id"
     correction = db.value(sql, now, kind, event, description, as_json(before))
-    return Correction(correction, moment(now, db.zone()), kind, event, description, False)
+    return Entry(correction, now, kind, event, description, 0, before)
 
 
-def history(db: Database) -> list[tuple[Correction, Any]]:
-    """Newest first, each with what it changed."""
-    rows = db.rows("SELECT id, time, kind, event, description, undone, before FROM corrections ORDER BY id DESC")
-    return [
-        (Correction(row[0], moment(row[1], db.zone()), row[2], row[3], row[4], bool(row[5])), decode(row[6]))
-        for row in rows
-    ]
+def history(db: Database, event: int | None = None, limit: int = -1) -> list[Entry]:
+    """Newest first."""
+    columns = ", ".join(Entry._fields)
+    sql = f"SELECT {columns} FROM corrections WHERE event = coalesce(?, event) ORDER BY id DESC LIMIT ?"
+    return [Entry._make([*row, decode(before)]) for *row, before in db.rows(sql, event, limit)]
 
 
 def mark_undone(db: Database, correction: int) -> None:

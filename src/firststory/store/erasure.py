@@ -16,6 +16,7 @@ def prune(db: Database, before: float) -> int:
     numbers = db.column("SELECT number FROM stories WHERE time < ? AND text != ''", before)
     for some in chunks(numbers, BATCH):
         with db.writing():
+            events.keep_choices(db, list(set(stories.events_of(db, some).values())))
             search.remove(db, some)
             sql = f"SELECT number, text FROM stories WHERE trim(title) = '' AND number IN {EACH}"
             for number, text in db.rows(sql, as_json(some)):

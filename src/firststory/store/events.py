@@ -1,16 +1,18 @@
 """Events and storylines. `refresh` derives an event's counts, times and place from its stories."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from msgspec.json import decode
 
 from firststory.core.errors import Command, NotFoundError, OptionError, Remedy
+from firststory.core.story import Story
 from firststory.core.wording import shortened, shown_link
 from firststory.store import search, stories
 from firststory.store.database import EACH, Database, as_json, chunks
 from firststory.store.records import Event, PlaceCount, Storyline, moment
 from firststory.store.search import Selection
+from firststory.summaries.choice import choose
 from firststory.summaries.places import agreed_place
 
 MOST_MATCHES = 20_000
@@ -25,6 +27,8 @@ ORDERS = {
     "latest": "e.last_time DESC, e.first_time DESC, e.id DESC",
     "newest": "e.first_time DESC, e.last_time DESC, e.id DESC",
 }
+_MAIN = "sources DESC, stories DESC, id"
+"""A storyline's events, from the one that gives it its title."""
 _INDEXES = {"sources": "events_by_rank", "newest": "events_by_start"}
 
 DERIVED = "stories, sources, first_time, last_time, first_number, last_number, filler"
@@ -44,24 +48,25 @@ SELECT json_group_array(json_array(id, stories, place, json((
 
 _EVENTS = f"""
 SELECT json_group_array(json_array(
-    e.id, e.storyline, e.name, s.title, substr(s.text, 1, 400), e.stories, e.sources,
-    CAST(round(e.first_time * 1e3) AS INT), CAST(round(e.last_time * 1e3) AS INT), e.place, s.number, s.source, s.url,
-    e.filler
-)) FROM events e CROSS JOIN stories s
-    ON s.number = (SELECT min(number) FROM stories WHERE event = e.id AND time = e.first_time)
-WHERE e.id IN {EACH}
+    id, storyline, name, stories, sources, CAST(round(first_time * 1e3) AS INT), CAST(round(last_time * 1e3) AS INT),
+    place, filler
+)) FROM events WHERE stories AND id IN {EACH}
+"""
+# A person who merges two events says that the first report of each belongs.
+_VOUCHED = f"""
+SELECT s.event, s.number FROM corrections c, json_each(c.before, '$.vouched') v CROSS JOIN stories s
+WHERE c.event IN {EACH} AND NOT c.undone AND s.number = v.value AND s.event = c.event
 """
 
-_OPENING = "json_array(number, substr(title, 1, ?2), substr(text, 1, ?2), source, url, lang)"
-# A copy stands for itself once its original is forgotten or in another event, so every event has an opening.
-_UNCOPIED = """FROM stories s WHERE event = e.value
-    AND NOT EXISTS (SELECT 1 FROM stories original WHERE original.number = s.copy_of AND original.event = s.event)"""
-_OPENINGS = f"""
+_OPENING = "json_array(number, title, substr(text, 1, 400), source, url)"
+# A copy stands for itself once its original is forgotten or in another event.
+_UNCOPIED = """FROM stories s WHERE event = first.event AND (time, number) >= (first.time, first.number)
+    AND (number = first.number OR NOT EXISTS (SELECT 1 FROM stories WHERE number = s.copy_of AND event = s.event))"""
+_COVERAGE = f"""
 SELECT json_group_array(json_array(
-    (SELECT json_group_array(json(opening)) FROM (
-        SELECT {_OPENING} opening {_UNCOPIED} ORDER BY time, number LIMIT ?3)),
+    (SELECT json_group_array(json(one)) FROM (SELECT {_OPENING} one {_UNCOPIED} ORDER BY time, number LIMIT ?2)),
     json((SELECT {_OPENING} {_UNCOPIED} ORDER BY time DESC, number DESC LIMIT 1))
-)) FROM json_each(?1) e
+)) FROM json_each(?1) CROSS JOIN stories first ON first.number = value
 """
 
 
@@ -73,7 +78,6 @@ class Opening(NamedTuple):
     text: str
     source: str
     url: str
-    lang: str
 
 
 def next_id(db: Database) -> int:
@@ -116,24 +120,65 @@ def resolve(db: Database, event: int) -> int:
 
 def get(db: Database, ids: Sequence[int]) -> list[Event]:
     """In the order given, without those that have no stories."""
-    rows, zone = decode(db.value(_EVENTS, as_json(ids))), db.zone()
-    places, found = stories.locations(db, {row[9] for row in rows}), {}
-    for event, storyline, name, title, text, size, sources, first, last, place, number, source, url, filler in rows:
+    with db.reading():
+        rows, zone = decode(db.value(_EVENTS, as_json(ids))), db.zone()
+        chosen = _titles_and_firsts(db, [row[0] for row in rows])
+        places, found = stories.locations(db, {row[7] for row in rows}), {}
+    for event, storyline, name, size, sources, first, last, place, filler in rows:
+        titled, report = chosen[event]
         found[event] = Event(
             id=event,
             storyline=storyline,
-            title=name or stories.headline(title, text),
+            title=name or titled.headline,
             stories=size,
             sources=sources,
             first=moment(first / 1e3, zone),
             last=moment(last / 1e3, zone),
             place=places.get(place),
-            first_story=number,
-            source=shortened(source),
-            url=shown_link(url),
+            title_story=cast(int, titled.id),
+            first_story=cast(int, report.id),
+            source=shortened(report.source),
+            url=shown_link(report.url),
             filler=bool(filler),
         )
     return [found[event] for event in ids if event in found]
+
+
+def _titles_and_firsts(db: Database, ids: list[int]) -> dict[int, tuple[Story, Story]]:
+    """By event, the story that gives the title, and the first report."""
+    members = dict(zip(ids, stories.of_events(db, ids), strict=True))
+
+    def read(number: int) -> Story:
+        return stories.samples(db, [[number]])[0].stories[0]
+
+    chosen = {}
+    for event, kept in db.rows(f"SELECT id, kept FROM events WHERE id IN {EACH} AND kept NOT NULL", as_json(ids)):
+        size, titled, report = decode(kept)
+        if size == len(members[event]) and {titled, report}.issubset(members[event]):
+            chosen[event] = read(titled), read(report)
+    others = [event for event in ids if event not in chosen]
+    for event, sample in zip(others, stories.samples(db, [members[event] for event in others]), strict=True):
+        choice = choose(sample)
+        chosen[event] = sample.stories[choice.title], sample.stories[choice.first]
+    for event, number in db.rows(_VOUCHED, as_json(ids)):
+        titled, report = chosen[event]
+        if members[event].index(number) < members[event].index(cast(int, report.id)):
+            chosen[event] = titled, read(number)
+    return chosen
+
+
+def keep_choices(db: Database, ids: Sequence[int]) -> None:
+    """Before text is pruned: an event keeps its title and first report until it gains or loses stories."""
+    for event in get(db, ids):
+        if event.stories > 1:
+            kept = as_json([event.stories, event.title_story, event.first_story])
+            db.run("UPDATE events SET kept = ? WHERE id = ?", kept, event.id)
+
+
+def first_reports(db: Database, among: Sequence[int]) -> set[int]:
+    """Those of these stories that are the first report of their event."""
+    found = get(db, list(set(stories.events_of(db, among).values())))
+    return {event.first_story for event in found}.intersection(among)
 
 
 def find(
@@ -181,6 +226,8 @@ def _source_of(db: Database, selection: Selection, order: str, most: int) -> tup
             count == most,
         )
     period, parameters = "e.last_time >= ? AND e.first_time < ?", [selection.since, selection.until]
+    if selection.after is not None:
+        period, parameters = f"{period} AND e.last_number > ?", [*parameters, selection.after]
     index = "events_by_time" if order == "latest" or _are_few(db, period, *parameters) else _INDEXES[order]
     return f"FROM events e INDEXED BY {index} WHERE {period}", parameters, False
 
@@ -190,15 +237,21 @@ def _are_few(db: Database, period: str, *parameters: Any) -> bool:
     return bool(db.row_once(sql, *parameters)[0] < FEW_EVENTS)
 
 
-def of_storyline(db: Database, storyline: int, limit: int, offset: int = 0) -> list[int]:
-    """Oldest first."""
-    sql = "SELECT id FROM events WHERE storyline = ? AND stories ORDER BY first_time, id LIMIT ? OFFSET ?"
+def of_storyline(db: Database, storyline: int, limit: int, offset: int = 0, order: str = "oldest") -> list[int]:
+    sql = f"SELECT id FROM events e WHERE storyline = ? AND stories ORDER BY {_ordering(order)} LIMIT ? OFFSET ?"
     return db.column(sql, storyline, limit, offset)
+
+
+def _ordering(order: str) -> str:
+    orders = {"oldest": "e.first_time, e.id", "newest": ORDERS["newest"], "latest": ORDERS["latest"], "sources": _MAIN}
+    if order not in orders:
+        raise OptionError(f"a storyline cannot be ordered by {order!r}. Choose one of: {', '.join(orders)}.")
+    return orders[order]
 
 
 def storylines(db: Database, ids: Sequence[int]) -> list[Storyline]:
     rows = db.rows(
-        "SELECT storyline, (SELECT id FROM events WHERE storyline = e.storyline ORDER BY sources DESC, id LIMIT 1), "
+        f"SELECT storyline, (SELECT id FROM events WHERE storyline = e.storyline ORDER BY {_MAIN} LIMIT 1), "
         "count(*), sum(stories), min(first_time), max(last_time) "
         f"FROM events e WHERE storyline IN {EACH} AND stories GROUP BY storyline",
         as_json(ids),
@@ -258,20 +311,16 @@ def source_counts(db: Database, event: int) -> list[tuple[str, int, int]]:
     return [(shortened(source), count, copies) for source, count, copies in db.rows(sql, event)]
 
 
-def openings(
-    db: Database, events: Sequence[int], characters: int, most: int
-) -> list[tuple[tuple[Opening, ...], Opening]]:
-    """Each event's first stories and its latest, leaving out copies of its other stories."""
-    return decode(
-        db.value(_OPENINGS, as_json(events), characters, most), type=list[tuple[tuple[Opening, ...], Opening]]
-    )
+def coverage(db: Database, first_reports: Sequence[int], most: int) -> list[tuple[list[Opening], Opening]]:
+    """For each first report: the stories of its event from it on, and the latest. Copies of others are left out."""
+    return decode(db.value(_COVERAGE, as_json(first_reports), most), type=list[tuple[list[Opening], Opening]])
 
 
 def leading_events(db: Database, storylines: Sequence[int], most: int) -> list[int]:
     """The most widely reported events of each storyline."""
     return db.column(
         "SELECT e.id FROM json_each(?) s CROSS JOIN events e WHERE e.id IN ("
-        "SELECT id FROM events WHERE storyline = s.value AND stories ORDER BY sources DESC, id LIMIT ?)",
+        f"SELECT id FROM events WHERE storyline = s.value AND stories ORDER BY {_MAIN} LIMIT ?)",
         as_json(storylines),
         most,
     )

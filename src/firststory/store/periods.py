@@ -109,12 +109,12 @@ def matching(db: Database, period: Period, selection: Selection, sources: int = 
 
 def histogram(db: Database, selection: Selection, start: int, step: int, steps: int) -> list[int]:
     """How many of the selected stories fall in each step. `start` and `step` are whole minutes, in seconds."""
-    if not selection.is_filtered:
+    if not selection.is_filtered and selection.after is None:
         sql = """SELECT (SELECT count(*) FROM stories WHERE time >= max(value, ?2) AND time < min(value + ?3, ?4))
             FROM json_each(?1)"""
         starts = as_json([start + at * step for at in range(steps)])
         return db.column(sql, starts, selection.since, step, selection.until)
-    if selection.watch is None and not selection.names:
+    if selection.watch is None and selection.after is None and not selection.names:
         # An entry's id begins with its minute, so no story need be read.
         found = "SELECT ((rowid - ?) >> 32) / ? step FROM search WHERE search MATCH ? AND rowid >= ? AND rowid < ?"
         period = search.row_id(0, selection.since), search.row_id(0, selection.until + 59)
@@ -130,6 +130,8 @@ def histogram(db: Database, selection: Selection, start: int, step: int, steps: 
 def extent(db: Database, selection: Selection) -> tuple[float, float] | None:
     """The times of the first and the last story in the selection's period, whether or not they match it."""
     within = "FROM stories WHERE time >= ?1 AND time < ?2"
+    if selection.after is not None:
+        within += f" AND number > {selection.after:d} AND lane = 0"
     sql = f"SELECT (SELECT min(time) {within}), (SELECT max(time) {within})"
     first, last = db.rows(sql, selection.since, selection.until)[0]
     return None if first is None else (first, last)

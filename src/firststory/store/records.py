@@ -164,16 +164,20 @@ class Event(Plain):
     id: int
     storyline: int
     title: str
-    """Its first story's headline, unless it was renamed."""
+    """The title that a person gave it, or else the headline of `title_story`."""
     stories: int
     sources: int
     """Independent sources: all that one publisher wrote, and every copy of it, counts once."""
     first: datetime
+    """The time of its earliest story."""
     last: datetime
     place: Location | None
+    title_story: int
+    """Its most telling report."""
     first_story: int
+    """Its first report: the earliest story that is about what the rest are."""
     source: str
-    """This and `url` are the first story's."""
+    """This and `url` are the first report's."""
     url: str
     filler: bool
     """Whether most of its stories are."""
@@ -253,6 +257,10 @@ class Correction(Plain):
     """The event that was renamed or that received the stories."""
     description: str
     undone: bool
+    title: str
+    """The title that the event has now, or nothing if it was forgotten."""
+    headlines: tuple[str, ...]
+    """Of the first few stories that it moved. For a merge, one for each event: its given title if it had one."""
 
 
 @dataclass(frozen=True, slots=True)

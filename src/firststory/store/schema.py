@@ -180,6 +180,8 @@ CREATE INDEX events_by_rank ON events (sources, last_time, first_time, first_num
 CREATE INDEX events_by_time ON events (last_time, first_time, id, filler);
 CREATE INDEX events_by_start ON events (first_time, last_time, id, filler);
 
+ALTER TABLE events ADD kept TEXT;
+
 ALTER TABLE feeds ADD listing TEXT NOT NULL DEFAULT '';
 CREATE TABLE pauses (host TEXT PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL) WITHOUT ROWID;
 

@@ -67,6 +67,8 @@ class Selection:
     watch: int | None = None
     filler: bool = True
     """If not, filler does not count as a `match`, and events that are filler are left out."""
+    after: int | None = None
+    """A cursor: only the live stories that arrived after it."""
 
     @property
     def is_filtered(self) -> bool:
@@ -149,6 +151,9 @@ def source_of(selection: Selection) -> tuple[str, list[Any], str]:
             tables += " CROSS JOIN matches m ON m.story = s.number"
         where += " AND m.watch = ?"
         parameters.append(selection.watch)
+    if selection.after is not None:
+        where += " AND s.number > ? AND s.lane = 0"
+        parameters.append(selection.after)
     if selection.names:
         test, more = _name_test(selection.names, selection.since, selection.until)
         where, parameters = f"{where} AND ({test})", parameters + more

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date, tzinfo
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from firststory.store import queries, search
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import Dates, Location, Name, Revision, StoredStory, moment, moment_or_none
 from firststory.store.search import Selection
+from firststory.summaries.sample import READ_CHARACTERS, Sample, lead_of, to_read
 
 # One row for all the stories: each row that SQLite returns costs a wait for the interpreter's lock.
 _STORIES = f"""
@@ -26,6 +28,28 @@ SELECT json_group_array(json_array(
     CAST(round(s.time * 1e3) AS INT), CAST(round(s.claimed * 1e3) AS INT), CAST(round(s.arrived * 1e3) AS INT)
 )) FROM stories s JOIN events e ON e.id = s.event WHERE s.number IN {EACH}
 """
+_MEMBERS = """
+SELECT json_group_array(json((
+    SELECT json_group_array(number) FROM (SELECT number FROM stories WHERE event = e.value ORDER BY time, number)
+))) FROM json_each(?) e
+"""
+_LEADS = f"""
+SELECT json_group_array(json_array(
+    number, substr(title, 1, {READ_CHARACTERS}), substr(text, 1, {READ_CHARACTERS}),
+    CAST(round(time * 1e3) AS INT), source, url, lang, kind
+)) FROM stories WHERE number IN {EACH}
+"""
+
+
+class _Lead(NamedTuple):
+    number: int
+    title: str
+    text: str
+    milliseconds: int
+    source: str
+    url: str
+    lang: str
+    kind: str
 
 
 class _Mentions(NamedTuple):
@@ -159,6 +183,30 @@ def by_time(db: Database, numbers: Iterable[int]) -> list[int]:
 def of_event(db: Database, event: int, limit: int = -1) -> list[int]:
     """Oldest first."""
     return db.column("SELECT number FROM stories WHERE event = ? ORDER BY time, number LIMIT ?", event, limit)
+
+
+def of_events(db: Database, events: Sequence[int]) -> list[list[int]]:
+    """The numbers of each event's stories, oldest first."""
+    return decode(db.value(_MEMBERS, as_json(events)), type=list[list[int]])
+
+
+def samples(db: Database, groups: Sequence[Sequence[int]]) -> list[Sample]:
+    """Each group has the numbers of stored stories, oldest first. A sampled story has its number as its id."""
+    read, zone = list(map(to_read, groups)), db.zone()
+    found = decode(db.value(_LEADS, as_json([number for some in read for number in some])), type=list[_Lead])
+    stories, kinds = {row.number: _lead(row, zone) for row in found}, {row.number: row.kind for row in found}
+    return [
+        Sample(tuple(map(stories.__getitem__, some)), tuple(map(kinds.__getitem__, some)), len(group))
+        for some, group in zip(read, groups, strict=True)
+    ]
+
+
+@lru_cache(1 << 13)  # pages ask for the same stories again and again
+def _lead(row: _Lead, zone: tzinfo) -> Story:
+    number, title, text, time, source, url, lang, _ = row
+    return lead_of(
+        Story(id=number, title=title, text=text, time=moment(time / 1e3, zone), source=source, url=url, lang=lang)
+    )
 
 
 def of_source(db: Database, source: str) -> list[int]:

@@ -1,1 +1,1 @@
-"""Any group of stories -> its title, sentences, keywords, people and place. Archives and the monitor share it."""
+"""Any group of stories -> its title, first report, sentences, keywords, people and place. Batch and live share it."""

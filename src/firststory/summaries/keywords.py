@@ -19,6 +19,11 @@ PHRASE_SHARE = 0.5
 """A word is shown in a phrase if this share of its uses are in that phrase."""
 
 
+def rarities(stems: Sequence[str], code: str) -> list[float]:
+    """Each stem's inverse document frequency in ordinary news."""
+    return [-log(0.9 * share + RAREST) for share in language(code).background.shares_of(stems)]
+
+
 def stem_weights(stories: Sequence[Sequence[Passage]], code: str) -> dict[str, float]:
     """The stems that most stories hold, heaviest first."""
     held = Counter(stem for story in stories for stem in dict.fromkeys(s for part in story for s in part.stems))
@@ -26,8 +31,8 @@ def stem_weights(stories: Sequence[Sequence[Passage]], code: str) -> dict[str, f
     del held[""]
     stems = [stem for stem, _ in held.most_common(WEIGHED_STEMS)]
     weights = {
-        stem: (held[stem] - FIRST_MENTION + TITLE_BONUS * titled.get(stem, 0)) * -log(0.9 * share + RAREST)
-        for stem, share in zip(stems, language(code).background.shares_of(stems), strict=True)
+        stem: (held[stem] - FIRST_MENTION + TITLE_BONUS * titled.get(stem, 0)) * rarity
+        for stem, rarity in zip(stems, rarities(stems, code), strict=True)
     }
     return dict(sorted(weights.items(), key=lambda item: -item[1]))
 

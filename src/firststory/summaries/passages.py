@@ -31,10 +31,12 @@ class Passage(NamedTuple):
     is_title: bool
 
 
-def passages(story: Story, code: str) -> list[Passage]:
+def passages(story: Story, code: str) -> Iterator[Passage]:
+    """Its title, and then its sentences."""
     _, own_text = without_templates(story, language(code))
-    texts = [(story.title[:LEAD_CHARACTERS], True), *((text, False) for text in sentences(own_text, code))]
-    return [passage(text, code, is_title) for text, is_title in texts if text.strip()]
+    if story.title.strip():
+        yield passage(story.title[:LEAD_CHARACTERS], code, True)
+    yield from (passage(text, code) for text in sentences(own_text, code) if text.strip())
 
 
 @lru_cache(maxsize=1 << 12)  # a story is summarised with its storyline, its event and its sub-event

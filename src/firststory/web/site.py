@@ -86,17 +86,19 @@ _Time = Annotated[str | None, AfterValidator(_with_plus)]
 Since = Annotated[_Time, _words("A date (2026-03-09), a time, or so long ago (12h, 3d).")]
 Until = Annotated[_Time, _words("A time, or a day to its end.")]
 OfWatch = Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="Matched by this watch or follow.")]
+Cursor = Annotated[int | None, Query(ge=0, le=LARGEST_ID, description="Only what came after this number.")]
 
 
-async def _filters(given: WatchFilters, since: Since = None, until: Until = None, watch: OfWatch = None) -> Filters:
-    more = {"since": since, "until": until, "watch": watch}
-    return cast(Filters, given | {key: value for key, value in more.items() if value})
+async def _filters(
+    given: WatchFilters, since: Since = None, until: Until = None, watch: OfWatch = None, after: Cursor = None
+) -> Filters:
+    more = {"since": since or None, "until": until or None, "watch": watch, "after": after}
+    return cast(Filters, given | {key: value for key, value in more.items() if value is not None})
 
 
 Filtered = Annotated[Filters, Depends(_filters)]
 Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
 Named = Annotated[str, _words("A person or an organisation, in any spelling.")]
-Cursor = Annotated[int | None, Query(ge=0, le=LARGEST_ID, description="Only what came after this number.")]
 Limit = Annotated[int, Query(ge=1, le=1000, description="How many to give.")]
 Offset = Annotated[int, Query(ge=0, le=LARGEST_ID, description="How many to skip: the last page's `next_offset`.")]
 Sources = Annotated[int, Query(ge=1, le=1000, description="With at least this many independent sources.")]

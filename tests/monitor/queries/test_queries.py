@@ -192,7 +192,7 @@ def test_a_digest_tells_an_older_event_by_its_news(monitor, sample):
     monitor.mark_read()
     monitor.ingest([sample[2]])
     [grown] = (digest := monitor.digest()).grown
-    assert (grown.headline, grown.url, grown.event.title) == (sample[2].title, sample[2].url, sample[0].title)
+    assert (grown.headline, grown.url, grown.summary.headline) == (sample[0].title, sample[0].url, sample[2].title)
     assert digest.followed[0].items == (grown,)
     assert digest.to_html().count("<cite>") == len(grown.summary.sentences) > 0
 

@@ -226,7 +226,7 @@ def _show_event(view: "EventView") -> None:
         facts["Storyline"] = f"{storyline.id}, with {storyline.events} events: {storyline.title}"
     _show_facts(facts)
     rows = (
-        (story.number, when(story.time), with_note(story.headline, joined(story.source, _why(story))))
+        (story.number, when(story.time), with_note(story.headline, joined(story.source, _why(story, shown))))
         for story in view.timeline
     )
     show_table(["Story>", "Time", "Headline, source and why it is here*"], rows)
@@ -244,12 +244,14 @@ def _show_digest(shown: "Digest") -> None:
             _show_quotes(item.summary)
 
 
-def _why(story: "StoredStory") -> str:
+def _why(story: "StoredStory", event: "Event") -> str:
+    if story.number == event.first_story:
+        return joined("first report", "revised" if story.revisions else "")
     if story.moved:
         return "moved here by a correction"
     if story.copy_of or story.revision_of:
         return f"copy of story {story.copy_of}" if story.copy_of else f"revision of story {story.revision_of}"
-    return joined("first story" if story.new else story.why, "revised" if story.revisions else "")
+    return joined("arrived as a new event" if story.new else story.why, "revised" if story.revisions else "")
 
 
 def _show_quotes(summary: "Summary") -> None:

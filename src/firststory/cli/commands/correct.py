@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from firststory.cli.output import say, show_table, when, wrote_records
+from firststory.cli.output import say, show_table, when, with_note, wrote_records
 from firststory.cli.store import Db, open_store
+from firststory.core.wording import joined
 
 if TYPE_CHECKING:
+    from rich.text import Text
+
     from firststory.store.records import Correction
 
 app = typer.Typer()
@@ -64,8 +67,12 @@ def corrections(db: Db = None) -> None:
     """List the corrections that were made."""
     with open_store(db) as monitor:
         if not wrote_records(listed := monitor.corrections.all()):
-            rows = ((one.id, when(one.time), one.description, "undone" if one.undone else "") for one in listed)
+            rows = ((one.id, when(one.time), _told(one), "undone" if one.undone else "") for one in listed)
             show_table(["Id>", "Time", "Correction*", ""], rows, "No corrections yet.")
+
+
+def _told(correction: "Correction") -> "Text":
+    return with_note(correction.description, joined("; ".join(correction.headlines), correction.title, by=" → "))
 
 
 def _done(correction: "Correction") -> None:

@@ -1,7 +1,7 @@
 """What changed in a period. The digest and the front page both show it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,16 +9,16 @@ from firststory.core.wording import counted, shortened, shown_link
 from firststory.monitor.alerts import watch_rules
 from firststory.monitor.feeds.gaps import FAILING, Gap, gaps_in
 from firststory.monitor.ingest.calendar import DAY, is_ahead
-from firststory.monitor.queries.cards import Card, Link, cards_of, title_stories, titled
+from firststory.monitor.queries.cards import Card, cards_of
 from firststory.monitor.queries.digest import Digest, Followed, Item
-from firststory.monitor.queries.event_view import read_for_summary, summary_of
 from firststory.store import events, periods, stories
 from firststory.store.database import Database
 from firststory.store.periods import Matching, Period
 from firststory.store.records import Event, PlaceCount, Plain, StoredStory, moment
 from firststory.store.search import Selection
+from firststory.summaries.summary import summarize
 
-MOST_A_WATCH = 5
+MOST_A_WATCH, ITEM_SENTENCES = 5, 2
 NEW_SHOWN, GROWN_SHOWN, WATCHED_SHOWN, FIRSTS_SHOWN = 13, 8, 3, 14
 ENOUGH_STORIES = 50
 """A first visit covers the store's last day, or up to a week where a day holds fewer stories than this."""
@@ -110,7 +110,7 @@ def front_page(db: Database, after: int | None, days: int | None, now: float) ->
         since = min(period.since, last_days(db, enough, now).since)
         leading, _ = events.find(db, Selection(since=since, filler=False), "sources", 150)
         earlier = [event for event in leading if event not in (*new, *grown)][: NEW_SHOWN - len(new)]
-        cards = {card.event.id: card for card in cards_of(db, events.get(db, [*new, *grown, *earlier]))}
+        cards = {card.event.id: card for card in cards_of(db, [*new, *grown, *earlier])}
         return FrontPage(
             since=moment(period.since, db.zone()),
             until=moment(latest_time(db, now), db.zone()),
@@ -124,10 +124,10 @@ def front_page(db: Database, after: int | None, days: int | None, now: float) ->
             grown=tuple((cards[event], added) for event, added in grown.items()),
             earlier=tuple(cards[event] for event in earlier),
             followed=tuple(
-                (watch, rule.label, tuple(titled(db, _events(db, matches[:WATCHED_SHOWN]))))
+                (watch, rule.label, tuple(_events(db, matches[:WATCHED_SHOWN])))
                 for watch, rule, matches in found.watched
             ),
-            first_stories=tuple(stories.get(db, stories.first_stories(db, FIRSTS_SHOWN))),
+            first_stories=_first_reports(db),
             places=tuple(events.places_of(db, leading, 60)),
         )
 
@@ -154,20 +154,21 @@ def _events(db: Database, found: Sequence[Matching]) -> list[Event]:
     return events.get(db, [one.event for one in found])
 
 
+def _first_reports(db: Database) -> tuple[StoredStory, ...]:
+    """Of the stories that arrived as new, the latest that are still the first report of their event."""
+    numbers = stories.first_stories(db, 2 * FIRSTS_SHOWN)
+    return tuple(stories.get(db, sorted(events.first_reports(db, numbers), reverse=True)[:FIRSTS_SHOWN]))
+
+
 def _items(db: Database, found: Sequence[Matching]) -> tuple[Item, ...]:
-    listed = _events(db, found)
-    better = title_stories(db, listed)
-    return tuple(_item(db, event, better.get(event.id), one.stories) for event, one in zip(listed, found, strict=True))
+    return tuple(_item(db, event, one.stories) for event, one in zip(_events(db, found), found, strict=True))
 
 
-def _item(db: Database, event: Event, better: Link | None, numbers: list[int]) -> Item:
-    read = read_for_summary(db, stories.by_time(db, numbers))
-    summary = summary_of(read, 2)
-    lead = better or Link(event.first_story, event.title, event.source, event.url)
-    if lead.number in numbers:
-        return Item(event, lead.headline, lead.url, len(numbers), summary)
-    typical = next((story for story in read if story.headline == summary.headline), read[0])
-    return Item(event, typical.headline, shown_link(typical.url), len(numbers), summary)
+def _item(db: Database, event: Event, numbers: list[int]) -> Item:
+    summary = summarize(stories.samples(db, [stories.by_time(db, numbers)])[0])
+    headline = event.title if event.title_story in numbers else summary.headline
+    summary = replace(summary, headline=headline, sentences=summary.sentences[:ITEM_SENTENCES])
+    return Item(event, event.title, shown_link(stories.get(db, [event.title_story])[0].url), len(numbers), summary)
 
 
 def _lead(found: _Changes, filtered: bool) -> str:

@@ -24,11 +24,13 @@ class Item(Plain):
 
     event: Event
     headline: str
-    """The event's title, or their most typical headline if the title is from another story."""
+    """The event's title."""
     url: str
+    """The link of the event's most telling report."""
     added: int
     """The number of those stories."""
     summary: Summary
+    """Of those stories. Its headline is that of one of them, if the title is from another story."""
 
     @property
     def facts(self) -> str:
@@ -39,7 +41,8 @@ class Item(Plain):
             counted(event.sources, "source"),
             f"{self.added:,} of {size}" if self.added < event.stories else size,
             f"since {clock_time(event.first)}",
-            f"event {event.id}" if self.headline == event.title else f"event {event.id}: {event.title}",
+            f"event {event.id}",
+            f"led by: {self.summary.headline}" if self.summary.headline not in ("", self.headline) else "",
         )
 
 

@@ -15,7 +15,7 @@ from firststory.store.database import Database
 from firststory.store.records import Event, Page, Plain
 from firststory.store.search import Selection
 from firststory.summaries.names import Entity, entities_of
-from firststory.summaries.summary import even_sample
+from firststory.summaries.sample import even_sample
 
 MOST_LISTED = 15
 READ_FOR_ENTITIES = 1000

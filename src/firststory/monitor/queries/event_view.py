@@ -1,20 +1,17 @@
 """One event in full: its summary, timeline, places, people, dates and sources."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from firststory.analysis.mentions import EntityKind
-from firststory.core.story import Story
 from firststory.monitor import names
 from firststory.monitor.queries.entity_view import MOST_LISTED, NameCount, counts_of
 from firststory.store import events, stories
 from firststory.store.database import Database
 from firststory.store.records import Dates, Event, Page, PlaceCount, Plain, StoredStory, Storyline
 from firststory.summaries.names import entities_of
-from firststory.summaries.passages import LEAD_CHARACTERS
-from firststory.summaries.summary import READ_STORIES, Summary, even_sample, summarize
+from firststory.summaries.sample import even_sample
+from firststory.summaries.summary import Summary, summarize
 
 READ_FOR_MENTIONS = 300
 
@@ -44,23 +41,6 @@ class EventView(Plain):
     storyline: Storyline
 
 
-def read_for_summary(db: Database, numbers: Sequence[int]) -> list[StoredStory]:
-    """An even sample of these stories, without those that copy another of them."""
-    read = stories.get(db, even_sample(numbers, READ_STORIES))
-    originals = set(numbers)
-    return [story for story in read if story.copy_of not in originals] or read
-
-
-def summary_of(read: Sequence[StoredStory], sentences: int) -> Summary:
-    leads = (replace(story.as_story(), text=story.text[: LEAD_CHARACTERS + 1]) for story in read)
-    return _summarized(tuple(leads), sentences)
-
-
-@lru_cache(512)  # keyed by the text, so no edit can leave it stale
-def _summarized(leads: tuple[Story, ...], sentences: int) -> Summary:
-    return summarize(leads, sentences)
-
-
 def view(db: Database, event: int, limit: int, offset: int) -> EventView:
     with db.reading():
         found = events.get(db, [events.resolve(db, event)])[0]
@@ -76,7 +56,7 @@ def view(db: Database, event: int, limit: int, offset: int) -> EventView:
         named = [one for one in named if one.name not in towns]
         return EventView(
             found,
-            summary_of(read_for_summary(db, numbers), 3),
+            replace(summarize(stories.samples(db, [numbers])[0]), headline=found.title),
             tuple(timeline),
             timeline.next_offset,
             tuple(PlaceCount(*counted) for counted in places.most_common(MOST_LISTED)),

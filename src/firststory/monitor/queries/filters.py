@@ -65,6 +65,8 @@ class Filters(WatchFilters, total=False):
     until: When | None
     """A day is included to its end."""
     watch: int | None
+    after: int | None
+    """A cursor: only what arrived after it, whatever its date. Backfills are left out."""
 
 
 def select(db: Database, filters: Filters, now: float) -> Selection:
@@ -87,7 +89,7 @@ def select(db: Database, filters: Filters, now: float) -> Selection:
     end = seconds(until, now, db.zone(), end=True) if until else Selection().until
     if start > end:
         raise OptionError(f"the period would end ({until}) before it starts ({since}). Swap the two.")
-    return Selection(queries.all_of(parts), start, end, named, filters.get("watch"))
+    return Selection(queries.all_of(parts), start, end, named, filters.get("watch"), after=filters.get("after"))
 
 
 def _name_search(db: Database, names: list[str]) -> NameSearch:

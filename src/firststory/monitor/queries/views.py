@@ -1,8 +1,9 @@
 """The queries that only the web app's pages need."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 from typing import Unpack
@@ -10,16 +11,18 @@ from typing import Unpack
 from firststory.core.errors import NotFoundError
 from firststory.monitor.ingest.calendar import DAY
 from firststory.monitor.queries import changes
-from firststory.monitor.queries.cards import Card, cards_of, titled
+from firststory.monitor.queries.cards import Card, cards_of
 from firststory.monitor.queries.event_view import EventView
 from firststory.monitor.queries.filters import Filters
 from firststory.store import events, periods, queries, search, stories
 from firststory.store.database import Database
-from firststory.store.records import Event, Plain, StoredStory, moment, seconds_of
+from firststory.store.records import Event, PlaceCount, Plain, StoredStory, moment, seconds_of
 from firststory.store.search import Selection
 
 MOST_BARS = 72
 _STEPS = (60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600, DAY, 2 * DAY, 7 * DAY, 14 * DAY, 28 * DAY)
+_EVENT_ID = re.compile(r"(?:.*/events/|event)?\s*#?(\d[\d,]{0,14})(?:[?#/]\S*|\.)?", re.IGNORECASE)
+"""As a person copies one from a page: "1843", "Event 1843", "#1,843" or the page's address."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +44,11 @@ class Views:
         return self._db.reading()
 
     def cards(self, listed: Sequence[Event]) -> list[Card]:
-        return cards_of(self._db, listed)
+        return cards_of(self._db, [event.id for event in listed])
 
-    def titled(self, listed: Sequence[Event]) -> list[Event]:
-        """With the titles that their cards have."""
-        return titled(self._db, listed)
+    def first_reports(self, shown: Sequence[StoredStory]) -> set[int]:
+        """The numbers of those that are the first report of their event."""
+        return events.first_reports(self._db, [story.number for story in shown])
 
     def front_page(self, *, after: int | None = None, days: int | None = None) -> changes.FrontPage:
         return changes.front_page(self._db, after, days, self._clock())
@@ -81,13 +84,6 @@ class Views:
         originals = {number for story in shown if (number := story.copy_of or story.revision_of)}
         return originals - stories.events_of(self._db, list(originals)).keys()
 
-    def is_forgotten(self, event: int) -> bool:
-        try:
-            events.resolve(self._db, event)
-        except NotFoundError:
-            return True
-        return False
-
     def languages(self) -> list[str]:
         """The codes of those that the store's stories are in."""
         return search.languages(self._db)
@@ -100,19 +96,30 @@ class Views:
         ids = events.of_storyline(self._db, event.storyline, -1)
         at = ids.index(event.id) if event.id in ids else 0
         start = max(min(at - count // 2, len(ids) - count), 0)
-        return self.titled(events.get(self._db, ids[start : start + count]))
+        return events.get(self._db, ids[start : start + count])
 
     def leading_events(self, storylines: Sequence[int], count: int) -> list[list[Event]]:
         """Each storyline's most widely reported events, oldest first."""
         ids = events.leading_events(self._db, storylines, count)
-        found = sorted(self.titled(events.get(self._db, ids)), key=lambda event: event.first)
+        found = sorted(events.get(self._db, ids), key=lambda event: event.first)
         return [[event for event in found if event.storyline == storyline] for storyline in storylines]
+
+    def storyline_places(self, storyline: int, limit: int) -> list[PlaceCount]:
+        """How many of all its events have each place as their main one."""
+        return events.places_of(self._db, events.of_storyline(self._db, storyline, -1), limit)
+
+    def stories_among(self, event: int, numbers: Sequence[int]) -> list[StoredStory]:
+        """Those of these stories that are in the event, in order of arrival."""
+        return [story for story in stories.get(self._db, sorted(set(numbers))) if story.event == event]
 
     def merge_candidates(self, view: EventView, text: str = "", limit: int = 8) -> list[Event]:
         """Events to merge with this one: those that a search or an id finds, or else those that share its keywords."""
         db, event = self._db, view.event
         if text.strip():
-            ids = [int(text)] if text.strip().isdecimal() and len(text) < 16 else []
+            ids = []
+            if typed := _EVENT_ID.fullmatch(text.strip()):
+                with suppress(NotFoundError):
+                    ids.append(events.resolve(db, int(typed[1].replace(",", ""))))
             ids += events.find(db, self._select({"text": text}), "latest", limit)[0]
         else:
             since, until = seconds_of(event.first) - 7 * DAY, seconds_of(event.last) + 7 * DAY
@@ -122,7 +129,7 @@ class Views:
                 shared.update(events.find(db, having, "sources", 200)[0])
             del shared[event.id]
             ids = [other for other, count in shared.most_common(limit) if 2 * count > max(shared.values())]
-        return self.titled(events.get(db, [other for other in dict.fromkeys(ids) if other != event.id])[:limit])
+        return events.get(db, [other for other in dict.fromkeys(ids) if other != event.id][:limit])
 
 
 def _axis(first: float, last: float, zone: tzinfo, most: int = MOST_BARS) -> tuple[int, int, int]:

@@ -54,7 +54,7 @@ def move_stories(monitor: Store, move: Move) -> Response:
 
 @router.post("/rename", response_model=Correction)
 def rename_event(monitor: Store, rename: Rename) -> Response:
-    """An empty title gives the event its first story's headline again."""
+    """An empty title lets a headline be chosen again."""
     return answer(monitor.corrections.rename(rename.event, rename.title))
 
 

@@ -68,7 +68,6 @@ def count_stories(monitor: Store, filters: Filtered) -> Response:
 def get_digest(
     monitor: Store,
     filters: Filtered,
-    after: Cursor = None,
     limit: Annotated[int, Query(ge=1, le=100, description="How many events to give of each kind.")] = 10,
     format: Annotated[Literal["json", "html", "markdown"], Query(description="The last two are a report.")] = "json",
 ) -> Response:
@@ -76,7 +75,7 @@ def get_digest(
 
     With other filters it covers the stories that pass them, in the store's last week unless a period is given.
     """
-    digest = monitor.digest(after=after, limit=limit, **filters)
+    digest = monitor.digest(limit=limit, **filters)
     if format == "html":
         return download(digest.to_html(), "digest.html", "text/html")
     if format == "markdown":

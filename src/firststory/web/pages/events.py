@@ -1,31 +1,52 @@
 """The pages of a storyline, an event and a story, and the forms and the log of corrections."""
 
-from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Query, Request, Response
+from pydantic import Field
 
 from firststory.core.errors import OptionError
 from firststory.monitor.queries.event_view import READ_FOR_MENTIONS
-from firststory.store.records import PlaceCount, StoredStory
+from firststory.store.records import StoredStory
 from firststory.web.jinja import done, render
-from firststory.web.site import Id, Offset, Store
+from firststory.web.site import LARGEST_ID, Id, Offset, Store
 
 TIMELINE_STORIES, STORYLINE_EVENTS, NEIGHBOURS = 60, 30, 7
+SHORT_STORYLINE, MAIN_EVENTS, MAP_PLACES = 8, 5, 60
+"""A short storyline is told from its start. A longer one leads with its main events, and then the newest."""
+MOST_CORRECTIONS = 500
 JUST_CORRECTED = timedelta(minutes=10)
 
 router = APIRouter()
 
 
 @router.get("/storylines/{storyline}")
-def storyline_page(request: Request, monitor: Store, storyline: Id, offset: Offset = 0) -> Response:
-    found, events = monitor.storyline(storyline, limit=STORYLINE_EVENTS, offset=offset)
-    places = [PlaceCount(*one) for one in Counter(event.place for event in events if event.place).most_common()]
-    title = monitor.views.leading_events([found.id], 1)[0][0].title
-    listed = {"page": events, "cards": monitor.views.cards(events), "page_size": STORYLINE_EVENTS}
-    return render(request, "storyline.html", storyline=found, title=title, places=places, **listed)
+def storyline_page(
+    request: Request,
+    monitor: Store,
+    storyline: Id,
+    order: Literal["newest", "oldest", "sources"] | None = None,
+    offset: Offset = 0,
+) -> Response:
+    with monitor.views.transaction():
+        found, main = monitor.storyline(storyline, order="sources", limit=MAIN_EVENTS)
+        is_long = found.events > SHORT_STORYLINE
+        order = order or ("newest" if is_long else "oldest")
+        _, events = monitor.storyline(found.id, order=order, limit=STORYLINE_EVENTS, offset=offset)
+        return render(
+            request,
+            "storyline.html",
+            storyline=found,
+            main=monitor.views.cards(main if is_long and not offset and order == "newest" else []),
+            is_long=is_long,
+            order=order,
+            places=monitor.views.storyline_places(found.id, MAP_PLACES),
+            page=events,
+            cards=monitor.views.cards(events),
+            page_size=STORYLINE_EVENTS,
+        )
 
 
 @router.get("/events/{event}")
@@ -36,18 +57,22 @@ def event_page(
     offset: Offset = 0,
     correct: bool = False,
     find: Annotated[str, Query(max_length=200)] = "",
+    story: Annotated[list[Annotated[int, Field(ge=1, le=LARGEST_ID)]] | None, Query()] = None,
+    other: int | None = None,
 ) -> Response:
+    """`story` and `other` are what was ticked and chosen before a search, or on another page of the timeline."""
     view = monitor.show(event, limit=TIMELINE_STORIES, offset=offset)
     if view.event.id != event:
         return done(request, f"/events/{view.event.id}", f"Event {event} was merged into this one.")
-    standing = [one for one in monitor.corrections.all() if one.event == event and not one.undone]
+    standing = [one for one in monitor.corrections.all(event=event, limit=10) if not one.undone]
     corrections = [one for one in standing if correct or datetime.now(UTC) - one.time < JUST_CORRECTED]
     first = monitor.story(view.event.first_story)
+    ticked, shown = monitor.views.stories_among(event, story or ()), {one.number for one in view.timeline}
     return render(
         request,
         "event.html",
         view=view,
-        event=monitor.views.titled([view.event])[0],
+        event=view.event,
         first=first,
         forgotten=monitor.views.forgotten_originals([first, *view.timeline]),
         timeline=_with_repeats(view.timeline),
@@ -58,13 +83,16 @@ def event_page(
         follow=next((watch for watch in monitor.watches.all() if event in watch.events), None),
         corrections=corrections[:3],
         others=monitor.views.merge_candidates(view, find) if correct else None,
+        chosen=other,
+        ticked={one.number for one in ticked},
+        ticked_elsewhere=[one for one in ticked if one.number not in shown],
     )
 
 
 @router.get("/stories/{number}")
 def story_page(request: Request, monitor: Store, number: Id) -> Response:
     story = monitor.story(number)
-    event, revisions = monitor.views.titled([monitor.event(story.event)])[0], monitor.revisions(number)
+    event, revisions = monitor.event(story.event), monitor.revisions(number)
     forgotten = monitor.views.forgotten_originals([story])
     countries = [monitor.find_place(code)[0] for code in story.countries]
     return render(
@@ -88,9 +116,7 @@ def _with_repeats(timeline: Sequence[StoredStory]) -> list[tuple[StoredStory, li
 
 @router.get("/corrections")
 def corrections_page(request: Request, monitor: Store) -> Response:
-    corrections = monitor.corrections.all()[:500]
-    forgotten = set(filter(monitor.views.is_forgotten, {correction.event for correction in corrections}))
-    return render(request, "corrections.html", corrections=corrections, forgotten=forgotten)
+    return render(request, "corrections.html", corrections=monitor.corrections.all(limit=MOST_CORRECTIONS))
 
 
 @router.post("/events/{event}/rename")
@@ -123,5 +149,5 @@ def regroup(
 @router.post("/corrections/{correction}/undo")
 def undo(request: Request, monitor: Store, correction: Id) -> Response:
     undone = monitor.corrections.undo(correction)
-    page = "/corrections" if monitor.views.is_forgotten(undone.event) else f"/events/{monitor.event(undone.event).id}"
+    page = f"/events/{monitor.event(undone.event).id}" if undone.title else "/corrections"
     return done(request, page, f"Undone: {undone.description}.")

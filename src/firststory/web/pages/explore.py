@@ -31,7 +31,7 @@ def explore_page(
     order: Order | None = None,
     offset: Offset = 0,
 ) -> Response:
-    is_narrowed = bool(filters.keys() - {"since", "until"})
+    is_narrowed = bool(filters.keys() - {"since", "until", "after"})
     order = order or ("matches" if is_narrowed else "sources")
     form = {"level": level, "order": order, "is_narrowed": is_narrowed, "periods": _periods(monitor)}
     try:
@@ -58,7 +58,7 @@ def _listed(monitor: Monitor, filters: Filters, level: Level, order: Order, offs
         return {"page": events, "rows": monitor.views.cards(events), "words": words}
     stories = monitor.search(limit=PAGE, offset=offset, **filters)
     rows = [(story, _sentences(story, words)) for story in stories] if level == "sentences" else stories
-    return {"page": stories, "rows": rows, "words": words}
+    return {"page": stories, "rows": rows, "words": words, "firsts": monitor.views.first_reports(stories)}
 
 
 def _worded(monitor: Monitor, filters: Filters) -> tuple[dict[str, object], dict[str, object]]:

@@ -12,7 +12,7 @@ from firststory.web.jinja import done, render, set_cookie
 from firststory.web.site import Store, site_of
 
 VISIT_SECONDS = 30 * 60
-"""A visit ends after this long away from the front page. Until then, a reload hides nothing."""
+"""A visit ends after this long away from the front page. Only a reader who arrives afresh starts the next."""
 ATOM = "application/atom+xml; charset=utf-8"
 
 router = APIRouter()
@@ -25,21 +25,30 @@ class Visit(NamedTuple):
     """The cursor at the end of the last visit, or 0 if there was none."""
     seen: int
     time: int
+    before: int = 0
+    """What `read` was until it last moved, so that the list of that visit can be brought back."""
+
+    def with_read(self, cursor: int) -> "Visit":
+        return self if cursor == self.read else self._replace(read=cursor, before=self.read)
 
 
 @router.get("/")
 def front_page(request: Request, monitor: Store, days: Annotated[int | None, Query(ge=1, le=31)] = None) -> Response:
-    read = _read_up_to(request, monitor)
+    visit = _last_visit(request, monitor)
+    if time.time() - visit.time > VISIT_SECONDS and not _is_still_here(request):
+        visit = visit.with_read(visit.seen)
+    read = visit.read
     edition = monitor.views.front_page(after=read if read and not days else None, days=days)
     if not (edition.new or edition.earlier or edition.grown):
         return render(request, "welcome.html", cursor=edition.cursor, feeds=monitor.feeds.all())
-    response = render(request, "front.html", edition=edition, read=read)
-    return _with_visit_cookie(request, response, Visit(read, edition.cursor, int(time.time())))
+    response = render(request, "front.html", edition=edition, read=read, before=visit.before)
+    return _with_visit_cookie(request, response, visit._replace(seen=edition.cursor))
 
 
 @router.post("/read")
-def mark_read(request: Request, cursor: Annotated[int, Form(ge=0, lt=10**15)]) -> Response:
-    return _with_visit_cookie(request, done(request, "/"), Visit(cursor, cursor, int(time.time())))
+def mark_read(request: Request, monitor: Store, cursor: Annotated[int, Form(ge=0, lt=10**15)]) -> Response:
+    visit = _last_visit(request, monitor).with_read(cursor)
+    return _with_visit_cookie(request, done(request, "/"), visit._replace(seen=cursor))
 
 
 @router.get("/digest.atom")
@@ -53,13 +62,21 @@ def _cookie(monitor: Monitor) -> str:
     return f"firststory-visit-{monitor.uid[:8]}"
 
 
-def _read_up_to(request: Request, monitor: Monitor) -> int:
-    if not (found := re.fullmatch(r"(\d{1,15})-(\d{1,15})-(\d{1,15})", request.cookies.get(_cookie(monitor), ""))):
-        return 0
-    last = Visit(*map(int, found.groups()))
-    return last.seen if time.time() - last.time > VISIT_SECONDS else last.read
+def _last_visit(request: Request, monitor: Monitor) -> Visit:
+    cookie = request.cookies.get(_cookie(monitor), "")
+    return Visit(*map(int, cookie.split("-"))) if re.fullmatch(r"\d{1,15}(-\d{1,15}){2,3}", cookie) else Visit(0, 0, 0)
+
+
+def _is_still_here(request: Request) -> bool:
+    """Whether the page is reloaded, or reached from another of ours."""
+    headers = request.headers
+    if headers.get("cache-control") in ("max-age=0", "no-cache") or headers.get("sec-fetch-site") == "same-origin":
+        return True
+    # Over plain HTTP, a browser sends Sec-Fetch-Site only to its own machine.
+    return headers.get("referer", "").startswith(f"http://{headers.get('host')}/")
 
 
 def _with_visit_cookie(request: Request, response: Response, visit: Visit) -> Response:
-    set_cookie(request, response, _cookie(site_of(request).monitor), "-".join(map(str, visit)), seconds=365 * 86400)
+    value = "-".join(map(str, visit._replace(time=int(time.time()))))
+    set_cookie(request, response, _cookie(site_of(request).monitor), value, seconds=365 * 86400)
     return response

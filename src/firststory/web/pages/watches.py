@@ -82,7 +82,8 @@ def watch_page(request: Request, monitor: Store, watch: Id, offset: Offset = 0) 
     found = monitor.watches.get(watch)
     stories = monitor.search(limit=PAGE, offset=offset, watch=watch)
     alerts = monitor.alerts(watch=watch, limit=5)
-    return render(request, "watch.html", watch=found, page=stories, alerts=alerts, page_size=PAGE)
+    firsts = monitor.views.first_reports(stories)
+    return render(request, "watch.html", watch=found, page=stories, firsts=firsts, alerts=alerts, page_size=PAGE)
 
 
 @router.post("/watches/{watch}/notify")

@@ -138,6 +138,10 @@ if (upload) {
 if (matchMedia("(max-width: 56rem)").matches) one("[data-fold-on-phones]")?.removeAttribute("open");
 
 document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches("[name=story][type=checkbox]") && one("#ticked")) {
+    event.preventDefault();
+    one("#ticked").focus({ preventScroll: true });
+  }
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea, select")) return;
   const step = { j: 1, k: -1 }[event.key];
   if (step) {
