@@ -20,6 +20,7 @@ lint: .venv/.testable
 
 # Rebuilds every shipped model from the *-train files and tools/labels. Each has a target of its own, and -j runs them side by side.
 DAILY = $(sort $(wildcard $(DATA)/daily/*-train.*))
+LABELLED = $(patsubst tools/labels/daily/%.txt,build/daily/%-train.jsonl,$(sort $(wildcard tools/labels/daily/*.txt)))
 EVENTS = $(sort $(wildcard $(DATA)/events/*-train.*))
 CHRONICLE = $(DATA)/storylines/chronicle-train.jsonl.xz
 # A shooting's event runs from the crime to the verdict, so that stream also shows what is not one storyline.
@@ -29,6 +30,9 @@ TRACKER = $(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scrat
 PACKAGE = src/firststory
 
 models: linker encoder-linker trackers hindsight makkonen countries categories
+
+$(LABELLED) &: $(wildcard tools/labels/daily/*.txt) | .venv/.testable
+	$(BIN)/python tools/labelled_streams.py $(DATA) build/daily
 
 linker: .venv/.testable
 	$(LINKER) -o $(PACKAGE)/detection/linker/models/default.npz
@@ -50,8 +54,8 @@ countries: .venv/.testable
 	$(BIN)/python tools/labelled_streams.py $(DATA) .venv/streams
 	$(BIN)/python tools/fit_countries.py $(DATA)/other/rss-2023.jsonl.xz $(DAILY) .venv/streams/*-train.jsonl
 
-categories: | $(UV)
-	$(UV) run tools/fit_categories.py $(DATA)
+categories: $(LABELLED)
+	$(UV) run --no-sync --with wordfreq python tools/fit_categories.py $(DATA)/other/rss-2023.jsonl.xz $(DAILY) $(LABELLED)
 
 clean:
 	rm -rf .uv .venv

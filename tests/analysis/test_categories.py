@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 import firststory
+from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.categories.classifier import Classifier
-from firststory.analysis.categories.model import Model, shipped
-from firststory.analysis.categories.taxonomy import Categories
+from firststory.analysis.categories.features import features_of
+from firststory.analysis.categories.model import SUBJECT, Model, shipped
+from firststory.analysis.categories.taxonomy import SUBJECTS, Categories
 from firststory.core.story import Story
 
 
@@ -43,6 +45,10 @@ def test_a_story_has_a_kind_and_a_subject(title, kind, subject):
         ("Cheese recalled over listeria, FDA says", ()),
         ("Man killed in car crash on motorway", ()),
         ("Heavy metal festival opens", ()),
+        ("Olive oil prices soar", ()),
+        ("Palm oil price surges", ()),
+        ("Aluminium prices jump", ("metals",)),
+        ("Families shelter under zinc roofs", ()),
         ("Israeli raid in West Bank kills three", ()),
     ],
 )
@@ -55,6 +61,26 @@ def test_an_industry_is_found_by_meaning(title, industries):
 )
 def test_all_is_unknown_in_another_language_or_without_words(story):
     assert Classifier().categories([Story(**story)]) == [Categories("unknown", "unknown", ())]
+
+
+@pytest.mark.parametrize(
+    ("title", "kind"),
+    [
+        ("Zappobet bonus code ZAP20 unlocks $175 bonus for Rams-Eagles", "filler"),
+        ("Updated Zappobet promo code claims $200 offer for NBA games in Iowa", "filler"),
+        ("Regulator fines bookmaker over adverts aimed at children", "report"),
+    ],
+)
+def test_betting_codes_are_filler_and_news_of_betting_is_not(title, kind):
+    assert analysed(title).kind == kind
+
+
+def test_the_source_is_a_clue_but_never_the_only_one():
+    stories = [Story(title="A look at the new season", source=source, lang="en") for source in ("", "pcgamer.com")]
+    (group,) = Analyzer(tagged=False).split([*stories, Story(source="pcgamer.com", lang="en")])
+    scored, (without, known) = shipped().scores(features_of(group.stories, group.words, group.tokens))
+    arts = SUBJECTS.index("arts")
+    assert (scored, known[SUBJECT][arts] > without[SUBJECT][arts]) == ([0, 1], True)
 
 
 def test_german_gets_only_a_subject():

@@ -5,19 +5,20 @@ import lzma
 from pathlib import Path
 
 import numpy as np
-from labelled_streams import LABELS, labelled
 
 from firststory.analysis.categories.model import INDUSTRY, KIND, STARTS, SUBJECT
 from firststory.analysis.categories.taxonomy import FILLER, INDUSTRIES, KINDS, SUBJECTS
 from firststory.core.story import Story
 
-FOLDER = LABELS.with_name("categories")
+FOLDER = Path(__file__).parents[1] / "labels" / "categories"
 HELD_OUT = "2023-07"
 """Nothing about industries is learned from this month, which is the last third of rss-2023."""
+INVENTED_COPIES = 3
+"""Each invented story stands for a whole sort."""
 
 
 def read(path):
-    with lzma.open(path) as lines:
+    with (lzma.open if path.suffix == ".xz" else open)(path, "rb") as lines:
         return list(map(json.loads, lines))
 
 
@@ -42,38 +43,22 @@ def industry_sample(by_id):
     ]
 
 
-def training_rows(data: Path, by_id):
-    """Each has in `gold` whichever of kind, subject and industries it was labelled for."""
-    rows = [row for path in sorted(data.glob("daily/*-train.*")) for row in read(path)]
-    for path in sorted(LABELS.glob("*.txt")):
-        rows += [labelled(by_id[id], *labels) for id, *labels in map(str.split, path.read_text().splitlines())]
-    rows += [row for row in industry_sample(by_id) if not is_held_out(row)]
+def extra_rows(by_id):
+    """The labels that no stream has. Each row has in `gold` either a kind or industries."""
+    rows = _invented_rows() * INVENTED_COPIES + [row for row in industry_sample(by_id) if not is_held_out(row)]
     rows += [
         by_id[id] | {"gold": {"industries": found.split(",")}} for id, found in lines_of("industries-doubtful.txt")
     ]
-    rows += [by_id[id] | {"gold": {"kind": kind}} for id, kind in lines_of("filler-doubtful.txt")]
-    invented = lines_of("filler-invented.txt", "|")
-    return rows + [
-        {"lang": lang, "title": title, "text": text, "gold": {"kind": FILLER}} for lang, title, text in invented
+    return rows + [by_id[id] | {"gold": {"kind": kind}} for id, kind in lines_of("filler-doubtful.txt")]
+
+
+def _invented_rows():
+    filler = [(*line, {"kind": FILLER}) for line in lines_of("filler-invented.txt", "|")]
+    headlines = [
+        (lang, title, "", {"industries": found.split(",")})
+        for lang, found, title in lines_of("industries-invented.txt", "|")
     ]
-
-
-def term_examples(rows, copies=8):
-    """Each term of an industry, put into some of these rows at random. They teach words that the sample lacks.
-
-    Each comes with its unchanged row as a negative example, so that the term alone gets the credit.
-    """
-    rng, examples = np.random.default_rng(0), []
-    by_language = {lang: [row for row in rows if row["lang"] == lang] for lang in {row["lang"] for row in rows}}
-    for lang, industry, terms in lines_of("industries-terms.txt", "|"):
-        for term in terms.split(", ") * copies * (5 if industry == "-" else 1):  # a pair must outweigh its stem
-            row, field = by_language[lang][rng.integers(len(by_language[lang]))], rng.choice(["title", "title", "text"])
-            row = row | {"text": ""} if field == "title" and rng.random() < 0.4 else row
-            words = row[field].split()
-            words.insert(rng.integers(min(len(words), 20) + 1), term)
-            examples.append(row | {field: " ".join(words), "gold": {"industries": [industry]}})
-            examples.append(row | {"gold": {"industries": []}})
-    return examples
+    return [dict(zip(("lang", "title", "text", "gold"), row, strict=True)) for row in filler + headlines]
 
 
 def targets_of(rows):

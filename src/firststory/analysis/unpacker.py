@@ -43,7 +43,7 @@ class Unpacker:
 
     @cached_property
     def categories(self) -> list[Categories]:
-        return shipped().categories(self._words, self._tokens)
+        return shipped().categories(self.stories, self._words, self._tokens)
 
     @cached_property
     def terms(self) -> list[tuple[Term, ...]]:

@@ -17,5 +17,6 @@ class Classifier:
     def categories(self, stories: Sequence[Story]) -> list[Categories]:
         found: dict[int, Categories] = {}
         for group in self._analyzer.split(stories):
-            found.update(zip(group.indexes, self._model.categories(group.words, group.tokens), strict=True))
+            own = self._model.categories(group.stories, group.words, group.tokens)
+            found.update(zip(group.indexes, own, strict=True))
         return [found[index] for index in range(len(stories))]

@@ -1,5 +1,6 @@
 """A linear model over a story's features. `tools/fit_categories.py` makes the one that ships."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import compress
@@ -11,15 +12,14 @@ from firststory.analysis.categories.features import Features, features_of
 from firststory.analysis.categories.taxonomy import FILLER, INDUSTRIES, KINDS, SUBJECTS, UNKNOWN, Categories
 from firststory.analysis.tokens import Tokens
 from firststory.analysis.words import Words
+from firststory.core.story import Story
 from firststory.kernels.compiler import Array
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 STARTS = np.cumsum([0, len(KINDS), len(SUBJECTS), len(INDUSTRIES)])
 KIND, SUBJECT, INDUSTRY = map(slice, STARTS, STARTS[1:])
 """The columns of each part of the model."""
-DAMPING = 6
-"""Added to a story's count of features, so that a word or two cannot make the model sure."""
-_FILLER = KINDS.index(FILLER)
+_REPORT, _FILLER = KINDS.index("report"), KINDS.index(FILLER)
 _NO_INDUSTRY = [SUBJECTS.index(subject) for subject in ("arts", "conflict", "human-interest", "sport")]
 """Here an industry's words mostly mean something else, as in heavy metal, the West Bank or a gold medal."""
 
@@ -48,19 +48,20 @@ class Model:
             arrays = dict(stored)
         return cls(**arrays | {"keys": arrays["keys"].cumsum(dtype=np.uint32), "weights": arrays["weights"].T.copy()})
 
-    def categories(self, words: Words, tokens: Tokens) -> list[Categories]:
+    def categories(self, stories: Sequence[Story], words: Words, tokens: Tokens) -> list[Categories]:
         """Of each story. All is unknown in a language that the model lacks, or without a word that it knows."""
-        count, codes = len(tokens.bounds) // 2, self.languages.tolist()
+        found, codes = [Categories()] * len(stories), self.languages.tolist()
         if words.language.code not in codes:
-            return [Categories()] * count
-        language, found = codes.index(words.language.code), [Categories()] * count
-        stories, scores = self.scores(features_of(words, tokens))
+            return found
+        language = codes.index(words.language.code)
+        scored, scores = self.scores(features_of(stories, words, tokens))
         chances = probabilities(scores + self.biases[language])
         chances[:, INDUSTRY] *= 1 - chances[:, SUBJECT][:, _NO_INDUSTRY].sum(axis=1, keepdims=True)
         chances[chances < self.thresholds[language]] = 0
-        chances[chances[:, _FILLER] > 0, _FILLER] = 1  # past its threshold it wins, even if another kind is likelier
+        # Past its threshold, filler yields only to a report: to hide one of those does the most harm.
+        chances[chances[:, _FILLER] > chances[:, _REPORT], _FILLER] = 1
         kinds, subjects = _best(chances[:, KIND], KINDS), _best(chances[:, SUBJECT], SUBJECTS)
-        for story, kind, subject, row in zip(stories, kinds, subjects, chances[:, INDUSTRY].tolist(), strict=True):
+        for story, kind, subject, row in zip(scored, kinds, subjects, chances[:, INDUSTRY].tolist(), strict=True):
             found[story] = Categories(kind, subject, tuple(compress(INDUSTRIES, row)))
         return found
 
@@ -68,9 +69,10 @@ class Model:
         """The stories that have a known feature, and their scores. Sums of integers do not depend on the batch."""
         rows = np.minimum(self.keys.searchsorted(features.keys), len(self.keys) - 1)
         known = self.keys[rows] == features.keys
-        stories, starts, counts = np.unique(features.stories[known], return_index=True, return_counts=True)
-        sums = np.add.reduceat(self.weights.take(rows[known], axis=0), starts, dtype=np.int32)
-        return stories.tolist(), sums * self.step / np.sqrt(counts + DAMPING)[:, None]
+        stories, starts = np.unique(features.stories[known], return_index=True)
+        products = self.weights.take(rows[known], axis=0) * features.values[known, None]
+        sums = np.add.reduceat(products, starts, dtype=np.int32)
+        return stories.tolist(), sums * self.step / features.norms()[stories, None]
 
 
 @cache
