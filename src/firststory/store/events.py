@@ -32,10 +32,15 @@ _MAIN = "sources DESC, stories DESC, id"
 _INDEXES = {"sources": "events_by_rank", "newest": "events_by_start"}
 
 DERIVED = "stories, sources, first_time, last_time, first_number, last_number, filler"
+# Where most stories are filler, only reports count as sources, so a report is neither hidden nor lifted by adverts.
 DERIVATION = """
-SELECT count(*), count(DISTINCT voice), min(time), max(time), min(number), max(number * (lane = 0)),
-    2 * (SELECT count(*) FROM stories WHERE event = events.id AND kind = 'filler') > count(*)
-FROM stories WHERE event = events.id
+SELECT size, coalesce(nullif(reporting, 0), voices), began, ended, lowest, highest, reporting IS 0 FROM (
+    SELECT count(*) size, count(DISTINCT voice) voices, min(time) began, max(time) ended, min(number) lowest,
+        max(number * (lane = 0)) highest,
+        CASE WHEN 2 * (SELECT count(*) FROM stories WHERE event = events.id AND kind = 'filler') > count(*) THEN (
+            SELECT count(DISTINCT voice) FROM stories WHERE event = events.id AND kind IN ('report', 'unknown')
+        ) END reporting
+    FROM stories WHERE event = events.id)
 """
 # A story's `place` is the path to its main place: ids with spaces between them.
 _VOTES = f"""

@@ -180,7 +180,7 @@ class Event(Plain):
     """This and `url` are the first report's."""
     url: str
     filler: bool
-    """Whether most of its stories are."""
+    """Whether most of its stories are, and none is a report."""
 
 
 @dataclass(frozen=True, slots=True)

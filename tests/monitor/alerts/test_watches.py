@@ -78,7 +78,8 @@ def test_what_was_under_way_before_the_watch_is_not_new(monitor, sample):
 def test_subjects_and_names_match_what_a_reader_would(monitor):
     metal, shell = monitor.watches.add(subject="the metal industry"), monitor.watches.add(name="shell")
     news = ["Steelmaker closes blast furnace", "Film industry cuts jobs", "Boy finds rare shell", "Shell sells a unit"]
-    passing = [story("Shelling resumes", "Families shelter near the port."), story("Crew hurt", "A tanker left port.")]
+    passing = [story("Storm hits", "Families shelter near the port."), story("Crew hurt", "A tanker left port.")]
+    passing += [story("Shelling resumes", "Families shelter under zinc roofs.")]
     ships = monitor.watches.add(subject="shipping")
     monitor.ingest([*map(story, news), *passing, story("Glencore cuts output", "It will make less copper and zinc.")])
     assert (titles(monitor.alerts(watch=metal.id)), titles(monitor.alerts(watch=shell.id))) == (
@@ -90,7 +91,7 @@ def test_subjects_and_names_match_what_a_reader_would(monitor):
     ]
     assert (
         subjects.explained('Car contests, or "sport" or war')
-        == "the industry cars with contests; or sport; or the subject conflict"
+        == 'the industry cars (or the word "car") with contests; or sport; or the subject conflict'
     )
     assert all(queries.phrase(word, ()) for one in subjects._thesaurus()["subjects"].values() for word in one.words)
 

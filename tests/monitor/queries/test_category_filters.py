@@ -7,6 +7,12 @@ from firststory.core.errors import OptionError
 
 ADVERTS, QUAKE, STEEL = 1, 2, 3
 """The events, in order of arrival."""
+REPORT = {
+    "id": 9,
+    "title": "Ohio regulator fines Zappobet and accuses it of misleading users before Sunday game, officials say",
+    "source": "paper9.example",
+    "time": "2026-03-09T08:09Z",
+}
 
 
 @pytest.fixture
@@ -78,8 +84,10 @@ def test_a_follow_takes_filler_only_if_it_follows_filler(monitor):
     first, *others = with_filler()
     monitor.ingest([first])
     pasted, stored = monitor.watches.follow(texts=first["title"]), monitor.watches.follow(examples=1)
-    monitor.ingest(others)
-    assert (ids(monitor.search(watch=pasted.id)), ids(monitor.search(watch=stored.id))) == ([], [5, 4, 3, 2, 1])
+    of_report = monitor.watches.follow(texts=REPORT["title"])
+    monitor.ingest([*others, REPORT])
+    taken = [set(ids(monitor.search(watch=follow.id))) - {REPORT["id"]} for follow in (pasted, stored, of_report)]
+    assert taken == [{1, 2, 3, 4, 5}, {1, 2, 3, 4, 5}, set()]
 
 
 def test_a_revision_is_classified_again(news):
@@ -96,8 +104,33 @@ def test_a_revision_is_classified_again(news):
     assert news.check() == []
 
 
-def test_an_event_is_filler_while_most_of_its_stories_are(news):
-    merged = news.corrections.merge(ADVERTS, into=QUAKE).event
-    assert news.event(merged).filler
-    news.forget([1, 2, 3])
-    assert (news.event(merged).filler, news.check()) == (False, [])
+def test_a_report_among_filler_is_neither_hidden_nor_lifted_by_it(news):
+    news.corrections.move([8], to=ADVERTS)
+    event = news.event(ADVERTS)
+    assert (event.filler, event.stories, event.sources) == (False, 6, 1)
+    told = [item.event.id for item in news.digest(since="2026-03-09").new]
+    assert told == [QUAKE, ADVERTS]
+    assert f'"id": {ADVERTS}, "storyline"' in json.dumps(news.views.front_page().to_dict())
+    news.forget([8])
+    assert (news.event(ADVERTS).filler, news.event(ADVERTS).sources, news.check()) == (True, 5, [])
+
+
+@pytest.mark.parametrize(
+    ("subject", "title"),
+    [
+        ("trade war", "Exporters' profits and shares fall as the trade war hits sales"),
+        ("war crimes", "Court sentences former general to prison for war crimes"),
+        ("science fiction", "Science fiction film wins the Oscar for its director and actors"),
+        ("car crash", "Two killed in car crash on motorway"),
+        ("food banks", "Food banks run short as poverty grows"),
+    ],
+)
+def test_in_a_phrase_the_name_of_a_category_is_a_word_too(news, subject, title):
+    news.ingest([{"id": 9, "title": title, "time": "2026-03-09T09:00Z"}])
+    assert ids(news.search(subject=subject)) == [9]
+
+
+def test_words_count_in_german_whatever_its_subject(monitor):
+    text = "Die Mannschaft schoss im Stadion drei Tore, und der Trainer lobte die Spieler nach der Saison."
+    monitor.ingest([{"id": 1, "title": "Bayern gewinnt das Finale wie ein Tsunami", "text": text, "lang": "de"}])
+    assert ids(monitor.search(subject="disasters")) == ids(monitor.search(subject="sport")) == [1]

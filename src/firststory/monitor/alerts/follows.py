@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from firststory.analysis.categories.taxonomy import FILLER
 from firststory.core.errors import InputError, NotFoundError, OptionError
 from firststory.core.story import Decision, Story
 from firststory.monitor.alerts import watch_rules
@@ -65,9 +67,18 @@ def confirmed(likely: Mapping[int, "Match"], event_of: Mapping[int, int], on_top
 
 
 def without_filler(db: Database, rule: Rule, reasons: dict[int, str]) -> dict[int, str]:
-    """A follow takes filler only if an example is filler."""
+    """A follow takes filler only if an example, stored or pasted, is filler."""
     filler = stories.filler_among(db, [*reasons, *rule.examples]) if reasons else set()
-    return {n: why for n, why in reasons.items() if n not in filler} if filler.isdisjoint(rule.examples) else reasons
+    if not filler or not filler.isdisjoint(rule.examples) or _has_filler(rule.texts):
+        return reasons
+    return {number: why for number, why in reasons.items() if number not in filler}
+
+
+@lru_cache(256)
+def _has_filler(texts: tuple[str, ...]) -> bool:
+    from firststory.analysis.categories.classifier import Classifier
+
+    return any(one.kind == FILLER for one in Classifier().categories([Story(text=text) for text in texts]))
 
 
 class LookBack:

@@ -17,18 +17,15 @@ from firststory.store.search import facet
 
 class Concept(NamedTuple):
     words: list[str]
-    """Any of them will do. With a `category`, they count only in a story that the model could not judge."""
+    """Any of them will do. With a `category`, they count only in a story of unknown kind."""
     category: str = ""
     """A subject or an industry that the model gives."""
+    typed: str = ""
+    """In a phrase, a category's name also stands for itself: a trade war is not filed under conflict."""
 
     @property
     def level(self) -> str:
         return "industry" if self.category in INDUSTRIES else "subject"
-
-    @property
-    def unknown_field(self) -> str:
-        """What is unknown in such a story. The model gives industries in the languages in which it gives kinds."""
-        return "kind" if self.category in INDUSTRIES else "subject"
 
 
 @cache
@@ -55,12 +52,16 @@ def expand(subject: str) -> list[list[Concept]]:
     if len(subject) > 1000:
         raise OptionError("a subject may have at most 1,000 characters. To track a longer text, follow it.")
     for part in re.split(r",|\bor\b", subject.casefold()):
-        words, concepts = re.findall(r'"[^"]*\w[^"]*"|[^\W_]+(?:[-\'’][^\W_]+)*\*?', part), []
+        words, terms = re.findall(r'"[^"]*\w[^"]*"|[^\W_]+(?:[-\'’][^\W_]+)*\*?', part), []
         while words:
             size = next((size for size in (3, 2) if _singular(" ".join(words[:size])) in subjects), 1)
             term, words = " ".join(words[:size]), words[size:]
             if term not in _thesaurus()["ignored"]:
-                concepts.append(subjects.get(_singular(term)) or Concept([term.strip('"')]))
+                terms.append(term)
+        concepts = [subjects.get(_singular(term)) or Concept([term.strip('"')]) for term in terms]
+        if len(concepts) > 1:
+            pairs = zip(terms, concepts, strict=True)
+            concepts = [one._replace(typed=term) if one.category else one for term, one in pairs]
         if concepts:
             alternatives.append(concepts)
     if not alternatives:
@@ -73,7 +74,9 @@ def explained(subject: str) -> str:
 
 
 def _worded(concept: Concept) -> str:
-    return f"the {concept.level} {concept.category}" if concept.category else ", ".join(concept.words)
+    if not concept.category:
+        return ", ".join(concept.words)
+    return f"the {concept.level} {concept.category}" + (f' (or the word "{concept.typed}")' if concept.typed else "")
 
 
 def subject_query(subject: str, languages: Sequence[str]) -> str:
@@ -86,8 +89,9 @@ def _concept_query(concept: Concept, languages: Sequence[str]) -> str:
     words = _word_query(concept.words, languages)
     if not concept.category:
         return words
-    by_words = queries.all_of([queries.any_facet([facet(concept.unknown_field, UNKNOWN)]), words])
-    return queries.any_of([queries.any_facet([facet(concept.level, concept.category)]), by_words])
+    by_words = queries.all_of([queries.any_facet([facet("kind", UNKNOWN)]), words])
+    by_name = [_word_query([concept.typed], languages)] if concept.typed else []
+    return queries.any_of([queries.any_facet([facet(concept.level, concept.category)]), by_words, *by_name])
 
 
 def _word_query(words: list[str], languages: Sequence[str]) -> str:
@@ -105,8 +109,8 @@ def reason(subject: str, story: StoredStory) -> str:
     """Why a story matched."""
     concepts, own = [one for some in expand(subject) for one in some], (story.subject, *story.industries)
     categories = dict.fromkeys(one.category for one in concepts if one.category in own)
-    by_words = (one for one in concepts if not one.category or getattr(story, one.unknown_field) == UNKNOWN)
-    sought = [word for one in by_words for word in one.words]
+    sought = [word for one in concepts if not one.category or story.kind == UNKNOWN for word in one.words]
+    sought += [one.typed for one in concepts if one.typed and one.category not in own]
     found = _words_in(sought, f"{story.title}\n{story.text}") if sought else []
     parts = [f"{lead} {', '.join(names)}" for lead, names in (("about", categories), ("mentions", found)) if names]
     return "; ".join(parts) or f"about {subject}"
