@@ -1,11 +1,14 @@
-"""A publisher and an alert service, on loopback."""
+"""A publisher, an alert service and a mail server, on loopback."""
 
+import email
+import email.policy
 import json
 import threading
 import time
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import StreamRequestHandler, ThreadingTCPServer
 from xml.sax.saxutils import escape
 
 MORNING = datetime(2026, 3, 9, 8, tzinfo=UTC)
@@ -86,3 +89,28 @@ class Server:
         self.closing.set()
         self._http.shutdown()
         self._http.server_close()
+
+
+class MailServer(ThreadingTCPServer):
+    """Enough SMTP to accept mail, which it keeps in `messages`."""
+
+    def __init__(self):
+        messages = self.messages = []
+
+        class Handler(StreamRequestHandler):
+            def handle(self):
+                self.wfile.write(b"220 ready\r\n")
+                for command in self.rfile:
+                    if command.upper().startswith(b"DATA"):
+                        self.wfile.write(b"354 go on\r\n")
+                        content = b"".join(iter(self.rfile.readline, b".\r\n"))
+                        messages.append(email.message_from_bytes(content, policy=email.policy.default))
+                    self.wfile.write(b"221 bye\r\n" if command.upper().startswith(b"QUIT") else b"250 ok\r\n")
+
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.notify = f"mailto://127.0.0.1:{self.server_address[1]}?from=news@desk.example&to=reader@desk.example"
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def close(self):
+        self.shutdown()
+        self.server_close()

@@ -117,3 +117,10 @@ def test_an_ambiguous_place_says_which_was_taken(command, tmp_path, name):
     result = CliRunner().invoke(APP, [name, "--place", "Georgia", "--db", tmp_path / "cli.db"])
     said = " ".join(result.stderr.split())
     assert 'taken to be the country Georgia. For another of that name, write "Georgia, United States".' in said
+
+
+def test_a_briefing_is_scheduled_in_the_stores_time_zone(command, server):
+    command("configure", "--time-zone", "Asia/Tokyo")
+    [timetable] = records(command("schedule", "--at", "06:30", "--notify", server.notify, "--test"))
+    assert (timetable["next"][10:], len(server.messages)) == ("T06:30:00+09:00", 1)
+    assert records(command("schedule", "--notify", ""))[0]["next"] is None

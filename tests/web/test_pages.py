@@ -86,12 +86,12 @@ def test_the_map_of_a_vast_country_reaches_its_coasts(client):
 
 
 def test_a_reload_hides_nothing_and_the_next_visit_shows_what_came_since(client, monkeypatch):
-    first = texts(client.get("/"), "[aria-labelledby=new] h3")
-    assert texts(client.get("/"), "[aria-labelledby=new] h3") == first != []
+    first = texts(client.get("/"), "[aria-labelledby=top] h3")
+    assert texts(client.get("/"), "[aria-labelledby=top] h3") == first != []
     client.post("/api/stories", json=NEWS | {"time": "2026-03-18T16:00Z"})
     monkeypatch.setattr(front, "VISIT_SECONDS", -1)
     later = client.get("/")
-    assert texts(later, "[aria-labelledby=new] h3") == [NEWS["title"]]
+    assert texts(later, "[aria-labelledby=top] h3") == [NEWS["title"]]
     assert texts(later, "[aria-labelledby=earlier] h3")
     assert "Nothing new since your last visit" in client.get("/").text
 
@@ -103,16 +103,16 @@ def test_a_page_that_was_long_open_keeps_its_unread_list(client, monkeypatch, ho
     client.post("/api/stories", json=NEWS)
     client.get("/")
     monkeypatch.setattr(front, "VISIT_SECONDS", -1)
-    assert texts(client.get("/", headers={how: headers[how]}), "[aria-labelledby=new] h3") == [NEWS["title"]]
+    assert texts(client.get("/", headers={how: headers[how]}), "[aria-labelledby=top] h3") == [NEWS["title"]]
 
 
 def test_the_last_visits_list_can_be_brought_back(client, monkeypatch):
-    first = texts(client.get("/"), "[aria-labelledby=new] h3")
+    first = texts(client.get("/"), "[aria-labelledby=top] h3")
     with monkeypatch.context() as later:
         later.setattr(front, "VISIT_SECONDS", -1)
         [button] = LexborHTMLParser(client.get("/").text).css("button[name=cursor]")
     client.post("/read", data={"cursor": button.attributes["value"]})
-    assert (button.text(), texts(client.get("/"), "[aria-labelledby=new] h3")) == ("Bring back the last list", first)
+    assert (button.text(), texts(client.get("/"), "[aria-labelledby=top] h3")) == ("Bring back the last list", first)
 
 
 def test_more_events_lists_what_arrived_since_the_last_visit_whatever_its_date(client):

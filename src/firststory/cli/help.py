@@ -8,7 +8,7 @@ PANELS = {
     "Work on files": ("demo", "detect", "cluster", "track", "analyze", "evaluate", "train"),
     "Collect news in the monitor's store": ("serve", "feeds", "poll", "ingest"),
     "Read the news": ("digest", "events", "show", "entity", "search", "export"),
-    "Get alerts": ("watch", "follow", "watches", "alerts"),
+    "Get alerts": ("watch", "follow", "watches", "alerts", "schedule"),
     "Correct events": ("merge", "split", "move", "rename", "undo", "corrections"),
     "Maintain the store": ("status", "check", "backup", "prune", "forget", "configure"),
 }

@@ -124,6 +124,10 @@ def report_poll(polled: "PollReport") -> None:
         say(f"Gave up on {error}.")
     for error in polled.undelivered:
         say(f"An alert was not delivered: {error}. It will be tried again.")
+    if polled.briefings:
+        say(f"Briefings sent: {polled.briefings}.")
+    for error in polled.briefing_errors:
+        say(f"The briefing was not delivered: {error}. It will be tried again.")
 
 
 def interval_of(every: str) -> float:

@@ -56,14 +56,18 @@ def configure(db: Database, given: dict[str, Any]) -> dict[str, Any]:
     return values
 
 
+@lru_cache(1)
+def zone_names() -> list[str]:
+    # "localtime" is a file among the zones, and would mean another zone on each machine.
+    return sorted(available_timezones() - {"localtime"} | {"UTC"})
+
+
 def zone_name(typed: str) -> str:
     """The zone's name in the IANA database, which may be typed in any case."""
-    # "localtime" is a file among the zones, and would mean another zone on each machine.
-    names = {name.casefold(): name for name in available_timezones() - {"localtime"} | {"UTC"}}
-    if name := names.get(typed.strip().casefold().replace(" ", "_")):
-        return name
-    city = "/" + typed.strip().casefold().replace(" ", "_")
-    example = min((name for key, name in names.items() if key.endswith(city)), default="Europe/Helsinki")
+    names, sought = {name.casefold(): name for name in zone_names()}, typed.strip().casefold().replace(" ", "_")
+    if sought in names:
+        return names[sought]
+    example = min((name for key, name in names.items() if key.endswith(f"/{sought}")), default="Europe/Helsinki")
     raise OptionError(f'there is no time zone "{shortened(typed, 60)}". Give a name such as {example}, or UTC.')
 
 

@@ -10,7 +10,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from firststory.core.errors import FirstStoryError, OptionError
-from firststory.monitor.alerts.outbox import Senders
+from firststory.monitor.alerts.outbox import Delivered, Senders
+from firststory.monitor.alerts.schedule import Schedule
 from firststory.monitor.feeds.rounds import Rounds
 from firststory.monitor.feeds.subscriptions import Polled, feed_record, subscribed
 from firststory.monitor.ingest.inbox import InboxResult, SetAside, drain_inbox
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 TICK = 2.0
 """How often to look for due feeds, items and alerts, which may have come from another process."""
 AFTER_AN_ERROR = 60.0
+BRIEFING_WAIT = 300.0
+"""How long a due briefing may wait for the feeds that are being polled."""
 _STEP = 0.2
 
 
@@ -42,6 +45,9 @@ class PollReport(Plain):
     set_aside: tuple[SetAside, ...] = ()
     rejected: tuple[str, ...] = ()
     """The alerts that were given up, each with its address's answer."""
+    briefings: int = 0
+    """How many addresses accepted the daily briefing."""
+    briefing_errors: tuple[str, ...] = ()
 
 
 class Pipeline:
@@ -65,6 +71,10 @@ class Pipeline:
         self._wake, self._closing, self._resources = threading.Event(), threading.Event(), ExitStack()
         self._senders = Senders(db, clock, self._stopped)
         self._decider = ThreadPoolExecutor(1, "decider")
+        self._schedule, self._briefer = Schedule(db, clock), ThreadPoolExecutor(1, "briefing")
+        self._briefing: Future[Delivered] | None = None
+        self._briefing_deadline: float | None = None
+        """Set while a briefing is due and waits for the news."""
         self._rounds = Rounds()
         self._fetches: dict[int, tuple[FeedRow, Future[Update | Failed]]] = {}
         self._drain: Future[InboxResult] | None = None
@@ -78,6 +88,7 @@ class Pipeline:
     def __enter__(self) -> Self:
         self._resources.enter_context(self._senders)
         self._resources.enter_context(self._decider)
+        self._resources.enter_context(self._briefer)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -101,6 +112,8 @@ class Pipeline:
                     break
                 self._wait()
             self._senders.start()
+            if not self._stopped():
+                self._note_briefings(self._schedule.send_due())
         self._note_deliveries()
         return self._take_report()
 
@@ -114,6 +127,7 @@ class Pipeline:
                 self._attempt(self._send)
             self._attempt(self._store_answers)
             self._attempt(self._decide)
+            self._attempt(self._brief)
             # Feeds are reported together with their stories.
             if self._errors or not (self._drain or self._rounds.holds_items()):
                 polled = self._take_report()
@@ -191,7 +205,22 @@ class Pipeline:
     def _send(self) -> bool:
         self._note_deliveries()
         self._senders.start()
+        if not (self._briefing or self._briefing_deadline) and self._schedule.is_due():
+            self._briefing_deadline = time.monotonic() + BRIEFING_WAIT
         return True
+
+    def _brief(self) -> bool:
+        """After the news is in, so that a computer which slept through the night does not send an empty briefing."""
+        if finished := self._briefing if self._briefing and self._briefing.done() else None:
+            self._briefing = None
+            self._note_briefings(finished.result())
+        is_busy = self._fetches or self._drain or self._rounds.holds_items()
+        if self._briefing_deadline and not (is_busy and time.monotonic() < self._briefing_deadline):
+            self._briefing, self._briefing_deadline = self._briefer.submit(self._schedule.send_due), None
+        return finished is not None
+
+    def _note_briefings(self, sent: Delivered) -> None:
+        self._report = replace(self._report, briefings=sent.accepted, briefing_errors=sent.errors)
 
     def _note_deliveries(self) -> None:
         sent, report = self._senders.collect(), self._report

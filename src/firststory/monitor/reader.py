@@ -214,32 +214,35 @@ class Reader:
         """For each ambiguous name in a `place` filter, what it is taken for and how to ask for the others."""
         return choices(self._db, alternatives(place))
 
-    def digest(self, *, limit: int = 10, **filters: Unpack[Filters]) -> "Digest":
+    def digest(self, *, limit: int = 10, complete: bool = False, **filters: Unpack[Filters]) -> "Digest":
         """What happened in a period, or after a cursor, or else since `mark_read`. It marks nothing as read.
 
         Args:
-            limit: How many events each section has.
+            limit: How many storylines the top has. Above 10, the rest of the digest grows with it.
+            complete: List every event that `events` would for the same filters, and not five minutes' reading.
             filters: `since` and `until` set the period, or `after` a cursor, such as an earlier digest's. Any other
                 makes it a report on the stories that pass them, by default over the store's last week.
         """
-        from firststory.monitor.queries import changes
+        from firststory.monitor.queries import briefing, changes
 
-        db, now, selection = self._db, self._clock(), self._select_news(filters)
+        db, now, selection = self._db, self._clock(), self._select(filters) if complete else self._select_news(filters)
         since, until, watch = filters.get("since"), filters.get("until"), filters.get("watch")
         days = REPORTED_DAYS if selection.is_filtered else 1
         if (after := selection.after) is not None:
             if since or until:
                 raise OptionError("a digest is of a period or of what came after a cursor. Give only one.")
             period = period_after(db, after, now)
+        elif complete:
+            period = Period(selection.since, selection.until)
         elif since or until:
             period = Period(selection.since if since else selection.until - days * DAY, selection.until)
         else:
             period = changes.last_days(db, days, now) if selection.is_filtered else changes.unread(db, now)
         if watch is None:
-            title = f"News {described(filters) or 'digest'}"
+            title = f"News {described(filters) or ('report' if complete else 'briefing')}"
         else:
             title = joined(watch_rules.rule_of(db, watch).label, described(filters), by=", ")
-        return changes.digest(db, title, period, selection, _checked(limit), now)
+        return briefing.digest(db, title, period, selection, now, _checked(limit), complete)
 
     def alerts(self, *, watch: int | None = None, after: int = 0, limit: int = 50, offset: int = 0) -> Page[Alert]:
         """The alert log, newest first. `after` is the id of an alert."""

@@ -11,6 +11,7 @@ from firststory.core.story import Story
 from firststory.files import StoryInput, as_stories
 from firststory.monitor import configuration, erasure, upgrade
 from firststory.monitor.alerts.outbox import Senders
+from firststory.monitor.alerts.schedule import Schedule
 from firststory.monitor.alerts.watches import Watches
 from firststory.monitor.corrections import Corrections
 from firststory.monitor.feeds.gaps import SET_ASIDE
@@ -45,6 +46,10 @@ class Monitor(Reader):
     @cached_property
     def watches(self) -> Watches:
         return Watches(self._db, self._clock)
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return Schedule(self._db, self._clock)
 
     @cached_property
     def corrections(self) -> Corrections:
@@ -99,7 +104,7 @@ class Monitor(Reader):
         deadline: float = DEADLINE,
         stop: threading.Event | None = None,
     ) -> PollReport:
-        """Fetch feeds once, decide their new items in order of time, and send the alerts.
+        """Fetch feeds once, decide their new items in order of time, and send the alerts and a due briefing.
 
         Args:
             feeds: Ids or addresses. By default, all feeds.
@@ -124,7 +129,7 @@ class Monitor(Reader):
         deadline: float = DEADLINE,
         report: Callable[[PollReport], None] = lambda report: None,
     ) -> None:
-        """Keep polling the feeds and sending the alerts that are due.
+        """Keep polling the feeds and sending the alerts and briefings that are due.
 
         Args:
             stop: Set this to end the run.
@@ -136,10 +141,10 @@ class Monitor(Reader):
             pipeline.run(report)
 
     def deliver(self) -> int:
-        """Send the alerts that are due. Returns how many messages were accepted."""
+        """Send the alerts and briefings that are due. Returns how many messages were accepted."""
         with Senders(self._db, self._clock) as senders:
             senders.start()
-        return senders.collect().accepted
+        return senders.collect().accepted + self.schedule.send_due().accepted
 
     def retry(self) -> None:
         """Have the next poll try again the items that were set aside, and the alerts that were rejected."""

@@ -1,6 +1,7 @@
 """Events and storylines. `refresh` derives an event's counts, times and place from its stories."""
 
 from collections.abc import Iterable, Sequence
+from math import inf
 from typing import Any, NamedTuple, cast
 
 from msgspec.json import decode
@@ -57,6 +58,17 @@ SELECT json_group_array(json_array(
     place, filler
 )) FROM events WHERE stories AND id IN {EACH}
 """
+_EVENTS_UNTIL = f"""
+SELECT json_group_array(json_array(id, storyline, name, size, voices, first, last, json((
+    SELECT json_group_object(place, n) FROM (
+        SELECT place, count(*) n FROM stories WHERE event = known.id AND time < ?1 AND place NOT NULL
+        GROUP BY place ORDER BY min(number))
+)), filler)) FROM (
+    SELECT e.id, storyline, name, filler, count(*) size, count(DISTINCT voice) voices,
+        CAST(round(min(time) * 1e3) AS INT) first, CAST(round(max(time) * 1e3) AS INT) last
+    FROM events e CROSS JOIN stories ON event = e.id AND time < ?1 WHERE e.id IN {EACH} GROUP BY e.id
+) known
+"""
 # A person who merges two events says that the first report of each belongs.
 _VOUCHED = f"""
 SELECT s.event, s.number FROM corrections c, json_each(c.before, '$.vouched') v CROSS JOIN stories s
@@ -68,10 +80,9 @@ _OPENING = "json_array(number, title, substr(text, 1, 400), source, url)"
 _UNCOPIED = """FROM stories s WHERE event = first.event AND (time, number) >= (first.time, first.number)
     AND (number = first.number OR NOT EXISTS (SELECT 1 FROM stories WHERE number = s.copy_of AND event = s.event))"""
 _COVERAGE = f"""
-SELECT json_group_array(json_array(
-    (SELECT json_group_array(json(one)) FROM (SELECT {_OPENING} one {_UNCOPIED} ORDER BY time, number LIMIT ?2)),
-    json((SELECT {_OPENING} {_UNCOPIED} ORDER BY time DESC, number DESC LIMIT 1))
-)) FROM json_each(?1) CROSS JOIN stories first ON first.number = value
+SELECT json_group_array(json((
+    SELECT json_group_array(json(one)) FROM (SELECT {_OPENING} one {_UNCOPIED} ORDER BY time, number LIMIT ?2)
+))) FROM json_each(?1) CROSS JOIN stories first ON first.number = value
 """
 
 
@@ -102,8 +113,12 @@ def outdated_places(db: Database, ids: Sequence[int]) -> dict[int, str | None]:
         event: agreed
         for some in chunks(ids)
         for event, size, place, votes in decode(db.value(_VOTES, as_json(some)))
-        if (agreed := agreed_place({tuple(path.split()): n for path, n in votes.items()}, size)) != place
+        if (agreed := _agreed(votes, size)) != place
     }
+
+
+def _agreed(votes: dict[str, int], size: int) -> str | None:
+    return agreed_place({tuple(path.split()): n for path, n in votes.items()}, size)
 
 
 def all_ids(db: Database) -> list[int]:
@@ -123,11 +138,11 @@ def resolve(db: Database, event: int) -> int:
     raise NotFoundError(f"there is no event {event}.", Remedy("See which there are", Command.LIST_EVENTS))
 
 
-def get(db: Database, ids: Sequence[int]) -> list[Event]:
-    """In the order given, without those that have no stories."""
+def get(db: Database, ids: Sequence[int], until: float = inf) -> list[Event]:
+    """In the order given, without those that have no stories. Only stories dated before `until` count."""
     with db.reading():
-        rows, zone = decode(db.value(_EVENTS, as_json(ids))), db.zone()
-        chosen = _titles_and_firsts(db, [row[0] for row in rows])
+        rows, zone = decode(db.value(_EVENTS, as_json(ids))) if until == inf else _rows_until(db, ids, until), db.zone()
+        chosen = _titles_and_firsts(db, [row[0] for row in rows], until)
         places, found = stories.locations(db, {row[7] for row in rows}), {}
     for event, storyline, name, size, sources, first, last, place, filler in rows:
         titled, report = chosen[event]
@@ -149,9 +164,20 @@ def get(db: Database, ids: Sequence[int]) -> list[Event]:
     return [found[event] for event in ids if event in found]
 
 
-def _titles_and_firsts(db: Database, ids: list[int]) -> dict[int, tuple[Story, Story]]:
+def _rows_until(db: Database, ids: Sequence[int], until: float) -> list[Any]:
+    """As `_EVENTS` gives them, but derived from the earlier stories."""
+    rows = decode(db.value(_EVENTS_UNTIL, until, as_json(ids)))
+    return [(*row[:7], _agreed(row[7], row[3]), row[8]) for row in rows]
+
+
+def named(db: Database, ids: Sequence[int]) -> set[int]:
+    """Those of these events to which a person gave a title."""
+    return set(db.column(f"SELECT id FROM events WHERE name != '' AND id IN {EACH}", as_json(ids)))
+
+
+def _titles_and_firsts(db: Database, ids: list[int], until: float) -> dict[int, tuple[Story, Story]]:
     """By event, the story that gives the title, and the first report."""
-    members = dict(zip(ids, stories.of_events(db, ids), strict=True))
+    members = dict(zip(ids, stories.of_events(db, ids, until), strict=True))
 
     def read(number: int) -> Story:
         return stories.samples(db, [[number]])[0].stories[0]
@@ -167,7 +193,7 @@ def _titles_and_firsts(db: Database, ids: list[int]) -> dict[int, tuple[Story, S
         chosen[event] = sample.stories[choice.title], sample.stories[choice.first]
     for event, number in db.rows(_VOUCHED, as_json(ids)):
         titled, report = chosen[event]
-        if members[event].index(number) < members[event].index(cast(int, report.id)):
+        if number in members[event] and members[event].index(number) < members[event].index(cast(int, report.id)):
             chosen[event] = titled, read(number)
     return chosen
 
@@ -230,11 +256,18 @@ def _source_of(db: Database, selection: Selection, order: str, most: int) -> tup
             [matches],
             count == most,
         )
-    period, parameters = "e.last_time >= ? AND e.first_time < ?", [selection.since, selection.until]
+    period, parameters = in_period(selection.since, selection.until)
     if selection.after is not None:
         period, parameters = f"{period} AND e.last_number > ?", [*parameters, selection.after]
     index = "events_by_time" if order == "latest" or _are_few(db, period, *parameters) else _INDEXES[order]
     return f"FROM events e INDEXED BY {index} WHERE {period}", parameters, False
+
+
+def in_period(since: float, until: float) -> tuple[str, list[Any]]:
+    """The test of whether an event has a story in a period, and its parameters."""
+    inside = "EXISTS (SELECT 1 FROM stories WHERE event = e.id AND time >= ? AND time < ?)"
+    test = f"e.last_time >= ? AND e.first_time < ? AND (e.first_time >= ? OR e.last_time < ? OR {inside})"
+    return test, [since, until] * 3
 
 
 def _are_few(db: Database, period: str, *parameters: Any) -> bool:
@@ -316,9 +349,9 @@ def source_counts(db: Database, event: int) -> list[tuple[str, int, int]]:
     return [(shortened(source), count, copies) for source, count, copies in db.rows(sql, event)]
 
 
-def coverage(db: Database, first_reports: Sequence[int], most: int) -> list[tuple[list[Opening], Opening]]:
-    """For each first report: the stories of its event from it on, and the latest. Copies of others are left out."""
-    return decode(db.value(_COVERAGE, as_json(first_reports), most), type=list[tuple[list[Opening], Opening]])
+def coverage(db: Database, first_reports: Sequence[int], most: int) -> list[list[Opening]]:
+    """For each first report: the stories of its event from it on. Copies of others are left out."""
+    return decode(db.value(_COVERAGE, as_json(first_reports), most), type=list[list[Opening]])
 
 
 def leading_events(db: Database, storylines: Sequence[int], most: int) -> list[int]:

@@ -1,16 +1,15 @@
 """What changed in a period: the queries behind the digest, the front page and the histograms."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 from typing import Any, NamedTuple
 
 from msgspec.json import decode
 
 from firststory.store import events, search
-from firststory.store.database import EACH, Database, as_json
+from firststory.store.database import Database, as_json
 from firststory.store.search import Selection
-
-_CANDIDATES = 300
-"""The events that grew most are looked for among this many of the largest."""
 
 
 class Period(NamedTuple):
@@ -25,12 +24,27 @@ class Period(NamedTuple):
             return "s.time >= ? AND s.time < ?", [self.since, self.until]
         return "s.number > ? AND s.lane = 0", [self.cursor]
 
+    def began(self) -> tuple[str, float]:
+        """The test of whether an event began in it, and its parameter."""
+        return ("e.first_time >= ?", self.since) if self.cursor is None else ("e.first_number > ?", self.cursor)
 
-class Matching(NamedTuple):
+    @property
+    def known_until(self) -> float:
+        """Stories dated from this time on were not yet known at its end."""
+        return self.until if self.cursor is None and self.until < Selection().until else inf
+
+
+class Activity(NamedTuple):
+    """An event's selected stories in a period."""
+
     event: int
+    storyline: int
     new: int
     """Whether it began in the period."""
+    filler: int
     stories: list[int]
+    voices: list[int]
+    """One for each story."""
 
 
 def period_after(db: Database, cursor: int, now: float) -> Period:
@@ -38,73 +52,83 @@ def period_after(db: Database, cursor: int, now: float) -> Period:
     return Period(now if last_seen is None else last_seen, now, cursor)
 
 
-def story_count(db: Database, period: Period) -> int:
+def arrival_times(db: Database, period: Period) -> tuple[float, float] | None:
+    """When its first and last stories came. For one from a file, that is its date."""
     where, parameters = period.stories()
-    return int(db.value(f"SELECT count(*) FROM stories s WHERE {where}", *parameters))
+    times = "min(coalesce(arrived, time)), max(coalesce(arrived, time))"
+    first, last = db.rows(f"SELECT {times} FROM stories s WHERE {where}", *parameters)[0]
+    return None if first is None else (first, last)
 
 
-def ranked(db: Database, period: Period, new: bool, limit: int) -> tuple[list[Matching], int]:
-    """The leading events that began in the period, or else that began before it and grew; and how many there are.
-
-    Filler is left out.
-    """
-    if period.cursor is None:
-        where = f"NOT e.filler AND e.last_time >= ?1 AND e.first_time < ?2 AND e.first_time {'>=' if new else '<'} ?1"
-        if not new:
-            where += " AND EXISTS (SELECT 1 FROM stories WHERE event = e.id AND time >= ?1 AND time < ?2)"
-        parameters: list[Any] = [period.since, period.until]
-        counted = f"events e INDEXED BY events_by_time WHERE {where}"
-    else:
-        where = f"NOT e.filler AND e.last_number > ?1 AND e.first_number {'>' if new else '<='} ?1"
-        parameters = [period.cursor]
-        counted = f"events e NOT INDEXED WHERE e.id IN (SELECT event FROM stories WHERE number > ?1) AND {where}"
-        if db.last_id("stories") - period.cursor > events.FEW_EVENTS:
-            counted = f"events e INDEXED BY events_by_rank WHERE {where}"
-    count = db.value(f"SELECT count(*) FROM {counted}", *parameters)
-    source = counted if count < events.FEW_EVENTS else f"events e INDEXED BY events_by_rank WHERE {where}"
-    most = limit if new else max(limit, _CANDIDATES)
-    ids = db.column(f"SELECT e.id FROM {source} ORDER BY {events.ORDERS['sources']} LIMIT {most:d}", *parameters)
-    if not new:
-        ids.sort(key=_growth(db, period, ids).__getitem__, reverse=True)
-    return [Matching(event, new, _stories_of(db, period, event)) for event in ids[:limit]], count
-
-
-def _growth(db: Database, period: Period, ids: list[int]) -> dict[int, tuple[int, int]]:
-    """How many independent sources and stories each event got in the period."""
+def story_count(db: Database, period: Period, selection: Selection) -> int:
     where, parameters = period.stories()
-    sql = (
-        "SELECT event, count(*), count(DISTINCT voice) FROM stories s INDEXED BY stories_by_event "
-        f"WHERE event IN {EACH} AND {where} GROUP BY event"
+    source, parameters = (
+        _selected(db, period, selection) if selection.is_filtered else (f"FROM stories s WHERE {where}", parameters)
     )
-    return {event: (voices, count) for event, count, voices in db.rows(sql, as_json(ids), *parameters)}
+    return int(db.value(f"SELECT count(*) {source}", *parameters))
 
 
-def _stories_of(db: Database, period: Period, event: int) -> list[int]:
-    where, parameters = period.stories()
-    sql = f"SELECT number FROM stories s INDEXED BY stories_by_event WHERE event = ? AND {where}"
-    return db.column(sql, event, *parameters)
+def activity(db: Database, period: Period, selection: Selection, most: int) -> tuple[list[Activity], int, int]:
+    """At most so many of the period's events, the largest; and how many in all began in it, and how many grew."""
+    if selection.is_filtered:
+        found = matching(db, period, selection)
+        new = sum(one.new for one in found)
+        return sorted(found, key=lambda one: -len(one.stories))[:most], new, len(found) - new
+    parameters: list[Any]
+    if period.cursor is None:
+        where, parameters = events.in_period(period.since, period.until)
+        tables = "events e INDEXED BY events_by_time"
+    elif db.last_id("stories") - period.cursor > events.FEW_EVENTS:
+        tables, where, parameters = "events e INDEXED BY events_by_rank", "e.last_number > ?", [period.cursor]
+    else:
+        tables, parameters = "events e NOT INDEXED", [period.cursor] * 2
+        where = "e.id IN (SELECT event FROM stories WHERE number > ?) AND e.last_number > ?"
+    where += "" if selection.filler else " AND NOT e.filler"
+    is_new, start = period.began()
+    count, new = db.rows(f"SELECT count(*), total({is_new}) FROM {tables} WHERE {where}", start, *parameters)[0]
+    tables = tables if count < events.FEW_EVENTS else "events e INDEXED BY events_by_rank"
+    largest = f"SELECT e.id FROM {tables} WHERE {where} ORDER BY {events.ORDERS['sources']} LIMIT {most:d}"
+    within, times = period.stories()
+    source = f"FROM stories s INDEXED BY stories_by_event WHERE s.event IN ({largest}) AND {within}"
+    return _activity(db, period, source, [*parameters, *times], 1), int(new), count - int(new)
 
 
-def matching(db: Database, period: Period, selection: Selection, sources: int = 1) -> list[Matching]:
-    """The events with a selected story in the period. Those with the most such stories and sources come first."""
+def matching(db: Database, period: Period, selection: Selection, sources: int = 1) -> list[Activity]:
+    """The events with a selected story in the period, that had so many independent sources by its end."""
+    return _activity(db, period, *_selected(db, period, selection), sources)
+
+
+def _selected(db: Database, period: Period, selection: Selection) -> tuple[str, list[Any]]:
     if period.cursor is None:
         selection = replace(selection, since=period.since, until=period.until)
-        is_new, start = "e.first_time >= ?", period.since
-    else:
-        is_new, start = "e.first_number > ?", period.cursor
     source, parameters, _ = search.source_of(selection)
     where, within = period.stories()
     if selection.watch is not None:  # its matches are in order of arrival, so the older ones can be skipped
         earliest = "SELECT min(+number) FROM stories INDEXED BY stories_by_time WHERE time >= ?"
         where += " AND m.story >= ?"
-        within.append(db.value(earliest, start) if period.cursor is None else start)
+        within.append(db.value(earliest, period.since) if period.cursor is None else period.cursor)
+    return f"{source} AND {where}", parameters + within
+
+
+def _activity(db: Database, period: Period, source: str, parameters: list[Any], sources: int) -> list[Activity]:
+    is_new, start = period.began()
     sql = f"""
-        SELECT json_group_array(json_array(id, new, json(numbers))) FROM (
-            SELECT e.id, {is_new} new, numbers FROM (
-                SELECT s.event, count(*) n, json_group_array(s.number) numbers {source} AND {where} GROUP BY s.event
-            ) CROSS JOIN events e ON e.id = event
-            WHERE e.sources >= ? ORDER BY min(n, e.sources) DESC, {events.ORDERS["sources"]})"""
-    return decode(db.value(sql, start, *parameters, *within, sources), type=list[Matching])
+        SELECT json_group_array(json_array(e.id, e.storyline, {is_new}, e.filler, json(numbers), json(voices))) FROM (
+            SELECT s.event, json_group_array(s.number) numbers, json_group_array(s.voice) voices {source}
+            GROUP BY s.event
+        ) CROSS JOIN events e ON e.id = event
+        WHERE {sources:d} = 1 OR (SELECT count(DISTINCT voice) FROM stories WHERE event = e.id AND time < ?) >= ?"""
+    return decode(db.value(sql, start, *parameters, period.known_until, sources), type=list[Activity])
+
+
+def subjects(db: Database, found: Sequence[Activity]) -> list[str]:
+    """For each, the commonest subject of its stories."""
+    sql = """
+        SELECT json_group_array((
+            SELECT subject FROM json_each(some.value) one CROSS JOIN stories ON number = one.value
+            GROUP BY subject ORDER BY subject = 'unknown', count(*) DESC, min(number) LIMIT 1
+        )) FROM json_each(?) some"""
+    return decode(db.value(sql, as_json([one.stories for one in found])), type=list[str])
 
 
 def histogram(db: Database, selection: Selection, start: int, step: int, steps: int) -> list[int]:

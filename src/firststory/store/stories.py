@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import date, tzinfo
 from functools import lru_cache
+from math import inf
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -30,7 +31,8 @@ SELECT json_group_array(json_array(
 """
 _MEMBERS = """
 SELECT json_group_array(json((
-    SELECT json_group_array(number) FROM (SELECT number FROM stories WHERE event = e.value ORDER BY time, number)
+    SELECT json_group_array(number) FROM (
+        SELECT number FROM stories WHERE event = e.value AND time < ? ORDER BY time, number)
 ))) FROM json_each(?) e
 """
 _LEADS = f"""
@@ -185,9 +187,9 @@ def of_event(db: Database, event: int, limit: int = -1) -> list[int]:
     return db.column("SELECT number FROM stories WHERE event = ? ORDER BY time, number LIMIT ?", event, limit)
 
 
-def of_events(db: Database, events: Sequence[int]) -> list[list[int]]:
-    """The numbers of each event's stories, oldest first."""
-    return decode(db.value(_MEMBERS, as_json(events)), type=list[list[int]])
+def of_events(db: Database, events: Sequence[int], until: float = inf) -> list[list[int]]:
+    """The numbers of each event's stories from before `until`, oldest first."""
+    return decode(db.value(_MEMBERS, until, as_json(events)), type=list[list[int]])
 
 
 def samples(db: Database, groups: Sequence[Sequence[int]]) -> list[Sample]:

@@ -21,9 +21,10 @@ def titles_of(monitor, event, tmp_path):
     with (tmp_path / "events.csv").open(encoding="utf-8") as file:
         [row] = csv.DictReader(file)
     view, [card] = monitor.show(event), monitor.views.cards(monitor.events())
-    reports = monitor.digest(since="2026-03-01").new + monitor.digest(since="2026-03-04").grown
+    whole, later = (monitor.digest(since=since) for since in ("2026-03-01", "2026-03-04"))
+    assert row["title"] in later.to_text()
     shown = [row["title"], view.event.title, view.summary.headline, view.storyline.title, card.event.title]
-    return [*shown, *(item.headline for item in reports)]
+    return [*shown, whole.top[0].headline, later.grown[0].event.title]
 
 
 def test_an_event_has_one_title_everywhere_and_a_given_one_stands(monitor, tmp_path):

@@ -192,9 +192,9 @@ def test_a_digest_tells_an_older_event_by_its_news(monitor, sample):
     monitor.mark_read()
     monitor.ingest([sample[2]])
     [grown] = (digest := monitor.digest()).grown
-    assert (grown.headline, grown.url, grown.summary.headline) == (sample[0].title, sample[0].url, sample[2].title)
+    assert (grown.headline, grown.url, grown.event.title) == (sample[2].title, sample[2].url, sample[0].title)
     assert digest.followed[0].items == (grown,)
-    assert digest.to_html().count("<cite>") == len(grown.summary.sentences) > 0
+    assert digest.to_html().count("<cite") == 1
 
 
 def test_a_filtered_digest_is_a_report_of_the_matching_stories(filled):
@@ -292,6 +292,6 @@ def test_the_digest_and_the_front_page_give_an_event_the_same_title(monitor):
     titles = ["What we know", *(f"Lombok ferry sinks, {count} passengers missing" for count in range(20, 26))]
     monitor.ingest(titles)
     monitor.corrections.merge([event.id for event in monitor.events() if event.id != 1], into=1)
-    assert monitor.digest().new[0].headline == monitor.views.front_page().new[0].event.title != titles[0]
+    assert monitor.digest().new[0].headline == monitor.views.front_page().cards[0].event.title != titles[0]
     monitor.corrections.rename(1, "Ferry")
-    assert monitor.digest().new[0].headline == monitor.views.front_page().new[0].event.title == "Ferry"
+    assert monitor.digest().new[0].headline == monitor.views.front_page().cards[0].event.title == "Ferry"

@@ -25,11 +25,11 @@ from firststory.core.wording import counted, joined, period
 
 if TYPE_CHECKING:
     from firststory.monitor import Monitor
-    from firststory.monitor.queries.digest import Digest
+    from firststory.monitor.queries.digest import Digest, Paragraph
     from firststory.monitor.queries.entity_view import EntityView
     from firststory.monitor.queries.event_view import EventView
     from firststory.store.records import Event, StoredStory
-    from firststory.summaries.summary import Summary
+    from firststory.summaries.summary import Quote
 
 app = typer.Typer()
 
@@ -38,7 +38,8 @@ app = typer.Typer()
 @with_filters()
 def digest(
     db: Db = None,
-    limit: Annotated[int, Option("--limit", "-n", metavar="N", help="How many events in each section.")] = 10,
+    limit: Annotated[int, Option("--limit", "-n", metavar="N", help="How many top storylines.")] = 10,
+    complete: Annotated[bool, Option("--complete", help="List every event that passes the filters.")] = False,
     format: Annotated[str | None, Option(metavar="NAME", help="terminal, markdown, html or json.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="A .md, .html or .json file.")] = None,
     keep_unread: Annotated[bool, Option("--keep-unread", help="Let the next digest cover this period too.")] = False,
@@ -51,14 +52,14 @@ def digest(
         format = "terminal" if is_terminal() and not output else "json"
     write = None if format == "terminal" and not output else writer_for(format, output)
     with open_store(db) as monitor:
-        shown = monitor.digest(limit=limit, **filters)
+        shown = monitor.digest(limit=limit, complete=complete, **filters)
         if write:
             write_document(write(shown), output, monitor)
         else:
             _show_digest(shown)
         if not shown.stories:
             _say_why_nothing_matched(monitor, filters)
-        if not (keep_unread or any(filters.values())):
+        if not (keep_unread or complete or any(filters.values())):
             monitor.mark_read(shown.cursor)
 
 
@@ -213,7 +214,7 @@ def _show_event(view: "EventView") -> None:
     sizes = counted(shown.stories, "story"), counted(shown.sources, "independent source")
     span = f"{when(shown.first)} to {when(shown.last)}"
     show_text(with_note(shown.title, joined(f"Event {shown.id}", *sizes, span), "bold"))
-    _show_quotes(view.summary)
+    _show_quotes(view.summary.sentences)
     facts = {
         "Places": "; ".join(one.place.label for one in view.places),
         "People": ", ".join(one.name for one in view.people),
@@ -233,15 +234,26 @@ def _show_event(view: "EventView") -> None:
 
 
 def _show_digest(shown: "Digest") -> None:
-
-    show_text(with_note(shown.title, shown.period, "bold"), inert(shown.lead))
+    show_text(with_note(shown.title, shown.period, "bold"), inert(joined(shown.lead, shown.omission, by=" ")))
     for gap in shown.gaps:
         show_text(inert(f"Gap: {gap.text}", "yellow"))
-    for title, items in shown.sections():
-        show_text("", inert(title, "bold cyan"))
-        for item in items:
-            show_text("", with_note(item.headline, item.facts, "bold"))
-            _show_quotes(item.summary)
+    for heading, note, paragraphs in shown.parts():
+        show_text("", inert(heading, "bold cyan") + " " + inert(note, "dim"))
+        for paragraph in paragraphs:
+            _show_paragraph(paragraph)
+
+
+def _show_paragraph(one: "Paragraph") -> None:
+    from rich.padding import Padding
+
+    facts = joined(one.facts, f"event {one.event}")
+    if one.number:
+        show_text("", with_note(f"{one.number}. {one.headline}", facts, "bold"))
+    else:
+        show_text(Padding(inert(f"- {one.headline}") + " " + inert(facts, "dim"), (0, 0, 0, 2), expand=False))
+    _show_quotes(one.quotes, 2 if one.number else 4)
+    for line in one.lines:
+        _show_paragraph(line)
 
 
 def _why(story: "StoredStory", event: "Event") -> str:
@@ -254,8 +266,8 @@ def _why(story: "StoredStory", event: "Event") -> str:
     return joined("arrived as a new event" if story.new else story.why, "revised" if story.revisions else "")
 
 
-def _show_quotes(summary: "Summary") -> None:
+def _show_quotes(quotes: Iterable["Quote"], indent: int = 2) -> None:
     from rich.padding import Padding
 
-    for quote in summary.sentences:
-        show_text(Padding(inert(quote.text) + " " + inert(quote.source, "dim"), (0, 0, 0, 2), expand=False))
+    for quote in quotes:
+        show_text(Padding(inert(quote.text) + " " + inert(quote.source, "dim"), (0, 0, 0, indent), expand=False))

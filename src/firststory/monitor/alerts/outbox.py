@@ -146,15 +146,15 @@ class Senders:
 def next_alert(queue: Sequence[Delivery], now: float) -> int | None:
     """The oldest that is due. An address that is down gets one try after each back-off, however long its queue."""
     down = max(queue, key=lambda one: one.outages, default=None)
-    if down is None or _backs_off(down.tried, down.outages, now):
+    if down is None or backs_off(down.tried, down.outages, now):
         return None
-    due = [one for one in queue if not (one.given_up or _backs_off(one.tried, one.attempts, now))]
+    due = [one for one in queue if not (one.given_up or backs_off(one.tried, one.attempts, now))]
     if down.outages and down.outages % 2 == 0:  # every other try, in case only the oldest alerts are at fault
         due.sort(key=lambda one: (one.attempts, -one.alert))
     return due[0].alert if due else None
 
 
-def _backs_off(tried: float | None, failures: int, now: float) -> bool:
+def backs_off(tried: float | None, failures: int, now: float) -> bool:
     if tried is None or not failures:
         return False
     return is_waiting(tried, tried + back_off(FIRST_RETRY, LONGEST_RETRY, failures), now)

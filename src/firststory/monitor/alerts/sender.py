@@ -9,12 +9,19 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit, urlunsplit
 
 from firststory.core.errors import OptionError
-from firststory.core.wording import joined, one_line
+from firststory.core.wording import joined, one_line, shortened
 from firststory.monitor.feeds.addresses import is_web
 from firststory.store.records import Alert
 
 if TYPE_CHECKING:
     from apprise import NotifyBase
+
+    from firststory.monitor.queries.digest import Digest
+
+SHORTEST_PAGE = 1500
+"""A service that takes fewer characters in a message gets only a digest's top headlines, and not a flood of parts."""
+MAIL_PAGE = 30_000
+"""A chat service that takes HTML has only a few tags, and a lower limit than this."""
 
 _WITH_PLAIN_HOSTS = re.compile(r"(?:json|xml|form|mailto|apprise|gotify)s?://(?:[^/?]*@)?([\w.:-]+)(?:[/?][^@]*)?")
 
@@ -54,7 +61,7 @@ def checked(targets: Iterable[str]) -> tuple[str, ...]:
 
 def message(alert: Alert) -> tuple[str, str]:
     """A title and a body. The link comes early, because some services cut a long body short."""
-    url = one_line(alert.url).replace("<", "%3C").replace(">", "%3E").replace("@", "%40")
+    url = _inert_link(alert.url)
     why = f"{alert.watch_label}: {alert.reason}"
     origin = joined(alert.source, f"event {alert.event}", f"watch {alert.watch}")
     return _inert(alert.title)[:250], joined(_inert(why), url, _inert(alert.excerpt), _inert(origin), by="\n")
@@ -66,12 +73,28 @@ class Sender:
     def __init__(self, target: str) -> None:
         self._service, self._shown = _service(target), hidden(target)
 
-    def send(self, title: str, body: str) -> Failure | None:
+    def send_digest(self, digest: "Digest") -> Failure | None:
+        """As HTML to mail, and else as text, in parts if need be."""
+        from apprise import NotifyFormat, OverflowMode
+
+        title, service = shortened(_inert(digest.subject), 200), self._service
+        if service is None or (service.resolve_format() == NotifyFormat.HTML and service.body_maxlen >= MAIL_PAGE):
+            return self.send(title, digest.to_html(), html=True)
+        is_short = 0 < service.body_maxlen < SHORTEST_PAGE
+        if service.overflow_mode == OverflowMode.UPSTREAM:
+            service.overflow_mode = OverflowMode.TRUNCATE if is_short else OverflowMode.SPLIT
+        if is_short:
+            return self.send(digest.title, "\n".join(_inert(entry.headline) for entry in digest.top) or digest.lead)
+        return self.send(title, digest.to_text(_inert, _inert_link))
+
+    def send(self, title: str, body: str, *, html: bool = False) -> Failure | None:
         from apprise import Apprise, NotifyFormat
 
         if self._service is None:
             return Failure(f"{self._shown} is no longer an address that Apprise knows", Fault.ADDRESS)
-        with Apprise(self._service).notify(body, title, body_format=NotifyFormat.TEXT) as result:
+        with Apprise(self._service).notify(
+            body, title, body_format=NotifyFormat.HTML if html else NotifyFormat.TEXT
+        ) as result:
             if result:
                 return None
             log = " ".join(entry.message for entry in result.logs())
@@ -110,6 +133,10 @@ def _as_webhook(url: str) -> str:
     parts = urlsplit(url)
     query = "&".join(f"-{pair}" for pair in parts.query.split("&") if pair)  # a minus has Apprise pass it on
     return urlunsplit((parts.scheme.replace("http", "json"), parts.netloc, parts.path, query, ""))
+
+
+def _inert_link(url: str) -> str:
+    return one_line(url).replace("<", "%3C").replace(">", "%3E").replace("@", "%40")
 
 
 def _inert(text: str) -> str:

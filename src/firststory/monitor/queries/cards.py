@@ -29,8 +29,6 @@ class Card(Plain):
     summary: tuple[Quote, ...]
     outlets: tuple[Link, ...]
     """The first publishers to report it, one story from each."""
-    latest: Link | None
-    """The latest story, unless it is the first report."""
     activity: tuple[int, ...]
 
 
@@ -42,13 +40,12 @@ def cards_of(db: Database, ids: Sequence[int]) -> list[Card]:
         read = stories.samples(db, stories.of_events(db, [event.id for event in listed]))
         coverage = events.coverage(db, [event.first_story for event in listed], CARD_STORIES)
     cards = []
-    for event, sample, (first, last) in zip(listed, read, coverage, strict=True):
+    for event, sample, first in zip(listed, read, coverage, strict=True):
         outlets: dict[str, Link] = {}
         for opening in first:
             outlets.setdefault(opening.source, _link(opening))
-        latest = _link(last) if last.number != event.first_story else None
         quotes = summarize(sample).sentences[:CARD_SENTENCES]
-        cards.append(Card(event, quotes, tuple(outlets.values()), latest, tuple(activity[event.id])))
+        cards.append(Card(event, quotes, tuple(outlets.values()), tuple(activity[event.id])))
     return cards
 
 

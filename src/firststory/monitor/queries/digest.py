@@ -1,21 +1,32 @@
-"""The digest, and how it reads as Markdown, HTML and JSON. Publishers' text stays text in each."""
+"""The digest, and how it reads as Markdown, text, HTML and JSON. Publishers' text stays text in each."""
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
+from firststory.analysis.categories.taxonomy import UNKNOWN
 from firststory.core.errors import OptionError
 from firststory.core.jinja import render
-from firststory.core.wording import clock_time, counted, joined, one_line
+from firststory.core.wording import clock_time, counted, day, joined, one_line, period
 from firststory.files.output import atomic_write
 from firststory.monitor.feeds.gaps import Gap
 from firststory.store.database import as_json
 from firststory.store.records import Event, Plain
-from firststory.summaries.summary import Summary
+from firststory.summaries.summary import Quote, Summary
+
+_LABELS = {
+    "arts": "Arts and entertainment",
+    "crime": "Crime and justice",
+    "disaster": "Disasters and accidents",
+    "economy": "Economy and business",
+    "science": "Science and technology",
+    UNKNOWN: "Other news",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,27 +34,56 @@ class Item(Plain):
     """An event, told by those of its stories that are in the period and pass any filters."""
 
     event: Event
+    """As it was known at the end of the period."""
     headline: str
-    """The event's title."""
+    """The event's title. If that is from before the period or beside the filters, their most telling headline."""
+    factual: bool
+    """Whether the headline states news, as that of a comment, a live blog or a teaser does not."""
+    story: int
+    """This number, `source` and `url` are of the story that the headline is from."""
+    source: str
     url: str
-    """The link of the event's most telling report."""
+    new: bool
+    """Whether the event began in the period."""
     added: int
     """The number of those stories."""
+    sources: int
+    """How many independent sources they are from."""
     summary: Summary
-    """Of those stories. Its headline is that of one of them, if the title is from another story."""
 
     @property
-    def facts(self) -> str:
-        event = self.event
-        size = counted(event.stories, "story")
-        return joined(
-            event.place.label if event.place else "",
-            counted(event.sources, "source"),
-            f"{self.added:,} of {size}" if self.added < event.stories else size,
-            f"since {clock_time(event.first)}",
-            f"event {event.id}",
-            f"led by: {self.summary.headline}" if self.summary.headline not in ("", self.headline) else "",
-        )
+    def size(self) -> str:
+        """In brief, for a list."""
+        return counted(self.sources, "source") if self.sources > 1 else self.source
+
+
+@dataclass(frozen=True, slots=True)
+class Report(Plain):
+    number: int
+    headline: str
+    source: str
+    url: str
+    time: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Entry(Plain):
+    """A top storyline."""
+
+    storyline: int
+    headline: str
+    """This and `url` are the lead's."""
+    url: str
+    events: int
+    """This, `stories` and `sources` count only what is in the period and passes any filters."""
+    stories: int
+    sources: int
+    first: Report
+    """The lead's first report."""
+    quotes: tuple[Quote, ...]
+    """From the lead's summary: the first sentence that adds to the headline."""
+    lead: Item
+    developments: tuple[Item, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +92,41 @@ class Followed(Plain):
     kind: str
     """watch or follow."""
     label: str
+    stories: int
+    """How many it matched."""
     events: int
-    """How many it matched. `items` has the leading ones."""
+    items: tuple[Item, ...] = ()
+    """The leading event, and then others that the digest has not told."""
+
+
+@dataclass(frozen=True, slots=True)
+class Section(Plain):
+    subject: str
+    """One of IPTC's 17 top-level topics, or unknown. A complete report ends with filler."""
     items: tuple[Item, ...]
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self.subject) or self.subject.replace("-", " ").capitalize()
+
+
+class Paragraph(NamedTuple):
+    """An entry or an item, in the words that every format gives it."""
+
+    event: int
+    headline: str
+    url: str
+    facts: str
+    quotes: tuple[Quote, ...] = ()
+    number: int = 0
+    """Its place in the top, if it is there."""
+    lines: tuple["Paragraph", ...] = ()
+
+
+class Part(NamedTuple):
+    heading: str
+    note: str
+    paragraphs: list[Paragraph]
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,45 +142,105 @@ class Digest(Plain):
     new_events: int
     grown_events: int
     gaps: tuple[Gap, ...]
-    followed: tuple[Followed, ...]
-    """Follows and watches that matched something."""
-    new: tuple[Item, ...]
-    grown: tuple[Item, ...]
+    complete: bool
+    """Whether it was asked to list every event, each with its summary."""
+    top: tuple[Entry, ...] = ()
+    followed: tuple[Followed, ...] = ()
+    """Follows and watches that matched something, those with the most stories first."""
+    sections: tuple[Section, ...] = ()
+    new: tuple[Item, ...] = ()
+    """Each event that is told above and began in the period. `grown` has the others."""
+    grown: tuple[Item, ...] = ()
 
     @property
     def period(self) -> str:
-        return f"{clock_time(self.since)} to {clock_time(self.until)} {self.until:%Z}"
+        if self.since < self.until and self.since.time() == self.until.time() == time():
+            return f"{period(self.since, self.until - timedelta(days=1))} {self.since:%Z}"
+        since = f"{clock_time(self.since)} {self.since:%Z}".removesuffix(f" {self.until:%Z}")
+        until = f"{clock_time(self.until)} {self.until:%Z}".removeprefix(f"{day(self.since)} ")
+        return f"{since} to {until}"
 
-    def sections(self) -> Iterator[tuple[str, list[Item]]]:
-        """Each section's heading and items. An event that an earlier section has is listed without quotes."""
-        parts = [
-            (f"Following: {one.label}" if one.kind == "follow" else one.label, one.items, one.events)
-            for one in self.followed
-        ]
-        parts += [("New", self.new, self.new_events), ("Growing", self.grown, self.grown_events)]
-        told: set[int] = set()
-        for title, items, total in parts:
-            if items:
-                heading = f"{title} (the top {len(items)} of {total:,})" if total > len(items) else title
-                yield heading, [replace(item, summary=Summary()) if item.event.id in told else item for item in items]
-                told.update(item.event.id for item in items)
+    @property
+    def subject(self) -> str:
+        """For a message."""
+        return f"{self.title}: {self.top[0].headline if self.top else self.lead}"
+
+    @property
+    def words(self) -> int:
+        return len(self.to_markdown().split())
+
+    @property
+    def omission(self) -> str:
+        """What a complete report had no room for."""
+        left_out = self.new_events + self.grown_events - len(self.new) - len(self.grown)
+        return f"It leaves out {counted(left_out, 'event')}: narrow the period." if self.complete and left_out else ""
+
+    def parts(self) -> Iterator[Part]:
+        if self.top:
+            yield Part("Top stories", "", [self._entry(entry, at) for at, entry in enumerate(self.top, 1)])
+        places = {entry.lead.event.id: at for at, entry in enumerate(self.top, 1)}
+        for one in self.followed:
+            note = f"{counted(one.stories, 'story')} in {counted(one.events, 'event')}"
+            lines = [self._line(item, places.get(item.event.id)) for item in one.items]
+            yield Part(f"{'Following' if one.kind == 'follow' else 'Watch'}: {one.label}", note, lines)
+        for section in self.sections:
+            yield Part(section.label, "", list(map(self._line, section.items)))
+
+    def _entry(self, entry: Entry, number: int) -> Paragraph:
+        lead, first = entry.lead, entry.first
+        size = counted(entry.stories, "story") + (f" from {entry.sources:,} sources" if entry.sources > 1 else "")
+        is_new = lead.new or first.time >= self.since
+        when = clock_time(first.time) if is_new else day(first.time)
+        when, by = when.replace(f" {self.until.year}", "").removesuffix(" 00:00"), first.source and f"by {first.source}"
+        facts = joined(size, _background(lead), joined("first reported", by, f"on {when}", by=" "))
+        lines = tuple(map(self._line, entry.developments))
+        return Paragraph(lead.event.id, entry.headline, entry.url, facts, entry.quotes, number, lines)
+
+    def _line(self, item: Item, place: int | None = None) -> Paragraph:
+        if not self.complete:
+            return Paragraph(item.event.id, item.headline, item.url, f"see {place} above" if place else item.size)
+        facts = joined(item.size, period(item.event.first, item.event.last), _background(item))
+        return Paragraph(item.event.id, item.headline, item.url, facts, item.summary.sentences[:1])
 
     def to_json(self) -> str:
         return as_json(self) + "\n"
 
     def to_markdown(self) -> str:
-        blocks = [f"# {_markdown(self.title)}", f"{self.period}. {self.lead}"]
+        def linked(one: Paragraph) -> str:
+            url = quote(one.url, safe=":/?#@!$&*+,;=%")
+            return f"[{_markdown(one.headline)}]({url})" if url else _markdown(one.headline)
+
+        def line(one: Paragraph) -> str:
+            head = joined(linked(one), one.facts and f"({_markdown(one.facts)})", by=" ")
+            return joined(f"- {head}", _markdown(_quoted(one)), by="  \n  ")
+
+        blocks = [f"# {_markdown(self.title)}", joined(f"{self.period}.", self.lead, self.omission, by=" ")]
         blocks += [f"> **Gap:** {_markdown(gap.text)}" for gap in self.gaps]
-        for title, items in self.sections():
-            blocks.append(f"## {_markdown(title)}")
-            for item in items:
-                headline, url = _markdown(item.headline), quote(item.url, safe=":/?#@!$&*+,;=%")
-                blocks += [f"### [{headline}]({url})" if url else f"### {headline}", _markdown(item.facts)]
-                quotes = (f"{one.text} ({one.source})" if one.source else one.text for one in item.summary.sentences)
-                blocks.append("\n".join(f"- {_markdown(text)}" for text in quotes))
-        return "\n\n".join(filter(None, blocks)) + "\n"
+        for heading, note, paragraphs in self.parts():
+            blocks += [f"## {_markdown(heading)}", note and f"*{note}*"]
+            for one in filter(lambda one: one.number, paragraphs):
+                blocks += [f"### {one.number}. {linked(one)}", _markdown(_quoted(one)), f"*{_markdown(one.facts)}*"]
+                blocks.append("\n".join(map(line, one.lines)))
+            blocks.append("\n".join(line(one) for one in paragraphs if not one.number))
+        return joined(*blocks, by="\n\n") + "\n"
+
+    def to_text(self, escape: Callable[[str], str] = one_line, escape_link: Callable[[str], str] = one_line) -> str:
+        def block(one: Paragraph) -> str:
+            if one.number:
+                texts = f"{one.number}. {one.headline}", _quoted(one), one.facts
+            else:
+                texts = f"- {one.headline}" + (one.facts and f" ({one.facts})"), _quoted(one), ""
+            return joined(*map(escape, texts), escape_link(one.url), *map(block, one.lines), by="\n")
+
+        blocks = [joined(f"{self.period}.", self.lead, self.omission, by=" ")]
+        blocks += [escape(f"Gap: {gap.text}") for gap in self.gaps]
+        for heading, note, paragraphs in self.parts():
+            between = "\n\n" if paragraphs[0].number else "\n"
+            blocks.append(between.join([escape(joined(heading.upper(), note)), *map(block, paragraphs)]))
+        return "\n\n".join(blocks) + "\n"
 
     def to_html(self) -> str:
+        """A page that needs nothing else, and is also fit for mail."""
         return render("firststory.monitor.queries", "digest_page.html", digest=self)
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -128,6 +260,14 @@ def writer_for(format: str | None, path: Path | None) -> Callable[[Digest], str]
     if (name := format or (path.suffix[1:] if path else "").lower()) not in writers:
         raise OptionError(f'a digest cannot be written as "{name}". Choose markdown (.md), html or json.')
     return writers[name]
+
+
+def _background(item: Item) -> str:
+    return "" if item.headline == item.event.title else f"{'part of' if item.new else 'follows'}: {item.event.title}"
+
+
+def _quoted(paragraph: Paragraph) -> str:
+    return " ".join(f"{one.text} ({one.source})" if one.source else one.text for one in paragraph.quotes)
 
 
 def _markdown(text: str) -> str:

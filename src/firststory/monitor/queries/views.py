@@ -14,6 +14,7 @@ from firststory.monitor.queries import changes
 from firststory.monitor.queries.cards import Card, cards_of
 from firststory.monitor.queries.event_view import EventView
 from firststory.monitor.queries.filters import Filters
+from firststory.monitor.queries.front_page import FrontPage, front_page
 from firststory.store import events, periods, queries, search, stories
 from firststory.store.database import Database
 from firststory.store.records import Event, PlaceCount, Plain, StoredStory, moment, seconds_of
@@ -50,8 +51,8 @@ class Views:
         """The numbers of those that are the first report of their event."""
         return events.first_reports(self._db, [story.number for story in shown])
 
-    def front_page(self, *, after: int | None = None, days: int | None = None) -> changes.FrontPage:
-        return changes.front_page(self._db, after, days, self._clock())
+    def front_page(self, *, after: int | None = None, days: int | None = None) -> FrontPage:
+        return front_page(self._db, after, days, self._clock())
 
     def histogram(self, **filters: Unpack[Filters]) -> Histogram | None:
         """The stories that pass the filters, over time. None if the period holds no story at all.

@@ -68,14 +68,15 @@ def count_stories(monitor: Store, filters: Filtered) -> Response:
 def get_digest(
     monitor: Store,
     filters: Filtered,
-    limit: Annotated[int, Query(ge=1, le=100, description="How many events to give of each kind.")] = 10,
+    limit: Annotated[int, Query(ge=1, le=100, description="How many storylines the top has.")] = 10,
+    complete: Annotated[bool, Query(description="List every event that passes the filters.")] = False,
     format: Annotated[Literal["json", "html", "markdown"], Query(description="The last two are a report.")] = "json",
 ) -> Response:
-    """What is new and what grew: in a period, after a cursor, or else since it was marked as read.
+    """The top storylines, watches and subjects: of a period, after a cursor, or else since it was marked as read.
 
     With other filters it covers the stories that pass them, in the store's last week unless a period is given.
     """
-    digest = monitor.digest(limit=limit, **filters)
+    digest = monitor.digest(limit=limit, complete=complete, **filters)
     if format == "html":
         return download(digest.to_html(), "digest.html", "text/html")
     if format == "markdown":

@@ -39,10 +39,10 @@ def front_page(request: Request, monitor: Store, days: Annotated[int | None, Que
         visit = visit.with_read(visit.seen)
     read = visit.read
     edition = monitor.views.front_page(after=read if read and not days else None, days=days)
-    if not (edition.new or edition.earlier or edition.grown):
-        return render(request, "welcome.html", cursor=edition.cursor, feeds=monitor.feeds.all())
+    if not (edition.cards or edition.earlier):
+        return render(request, "welcome.html", cursor=edition.digest.cursor, feeds=monitor.feeds.all())
     response = render(request, "front.html", edition=edition, read=read, before=visit.before)
-    return _with_visit_cookie(request, response, visit._replace(seen=edition.cursor))
+    return _with_visit_cookie(request, response, visit._replace(seen=edition.digest.cursor))
 
 
 @router.post("/read")
@@ -53,9 +53,9 @@ def mark_read(request: Request, monitor: Store, cursor: Annotated[int, Form(ge=0
 
 @router.get("/digest.atom")
 def digest_feed(monitor: Store) -> Response:
-    edition = monitor.views.front_page()
-    cards = [*edition.new, *(card for card, _ in edition.grown)]
-    return Response(to_atom([*edition.gaps, *cards], "firststory digest", monitor.uid), media_type=ATOM)
+    digest = monitor.views.front_page().digest
+    cards = monitor.views.cards([item.event for item in digest.new + digest.grown])
+    return Response(to_atom([*digest.gaps, *cards], "firststory digest", monitor.uid), media_type=ATOM)
 
 
 def _cookie(monitor: Monitor) -> str:
