@@ -150,3 +150,13 @@ def test_keywords_are_words_in_scripts_without_spaces(lang, titles, word):
     keywords = summarize([Story(title=title, lang=lang) for title in titles]).keywords
     assert word in keywords
     assert max(map(len, keywords)) <= 7
+
+
+def test_a_publishers_suffix_is_no_keyword_and_no_part_of_a_quote():
+    titles = [
+        "Ferry sinks off Lombok with 53 passengers aboard",
+        "Rescuers pull twelve survivors from the sea after Lombok ferry sinks",
+    ]
+    found = summarize([Story(title=f"{title} - Harbour Wire", source="Harbour Wire", lang="en") for title in titles])
+    assert "Harbour" not in " ".join(found.keywords)
+    assert [quote.text for quote in found.sentences] == titles[1:]

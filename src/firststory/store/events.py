@@ -7,13 +7,11 @@ from typing import Any, NamedTuple, cast
 from msgspec.json import decode
 
 from firststory.core.errors import Command, NotFoundError, OptionError, Remedy
-from firststory.core.story import Story
 from firststory.core.wording import shortened, shown_link
 from firststory.store import search, stories
 from firststory.store.database import EACH, Database, as_json, chunks
 from firststory.store.records import Event, PlaceCount, Storyline, moment
 from firststory.store.search import Selection
-from firststory.summaries.choice import choose
 from firststory.summaries.places import agreed_place
 
 MOST_MATCHES = 20_000
@@ -142,26 +140,32 @@ def get(db: Database, ids: Sequence[int], until: float = inf) -> list[Event]:
     """In the order given, without those that have no stories. Only stories dated before `until` count."""
     with db.reading():
         rows, zone = decode(db.value(_EVENTS, as_json(ids))) if until == inf else _rows_until(db, ids, until), db.zone()
-        chosen = _titles_and_firsts(db, [row[0] for row in rows], until)
+        chosen = _choices(db, [row[0] for row in rows], until)
+        openings = _openings(db, {number for pair in chosen.values() for number in pair})
         places, found = stories.locations(db, {row[7] for row in rows}), {}
     for event, storyline, name, size, sources, first, last, place, filler in rows:
-        titled, report = chosen[event]
+        titled, report = map(openings.__getitem__, chosen[event])
         found[event] = Event(
             id=event,
             storyline=storyline,
-            title=name or titled.headline,
+            title=name or stories.headline(titled.title, titled.text),
             stories=size,
             sources=sources,
             first=moment(first / 1e3, zone),
             last=moment(last / 1e3, zone),
             place=places.get(place),
-            title_story=cast(int, titled.id),
-            first_story=cast(int, report.id),
+            title_story=titled.number,
+            first_story=report.number,
             source=shortened(report.source),
             url=shown_link(report.url),
             filler=bool(filler),
         )
     return [found[event] for event in ids if event in found]
+
+
+def _openings(db: Database, numbers: Iterable[int]) -> dict[int, Opening]:
+    sql = f"SELECT json_group_array({_OPENING}) FROM stories WHERE number IN {EACH}"
+    return {one.number: one for one in decode(db.value(sql, as_json(list(numbers))), type=list[Opening])}
 
 
 def _rows_until(db: Database, ids: Sequence[int], until: float) -> list[Any]:
@@ -175,35 +179,33 @@ def named(db: Database, ids: Sequence[int]) -> set[int]:
     return set(db.column(f"SELECT id FROM events WHERE name != '' AND id IN {EACH}", as_json(ids)))
 
 
-def _titles_and_firsts(db: Database, ids: list[int], until: float) -> dict[int, tuple[Story, Story]]:
-    """By event, the story that gives the title, and the first report."""
+def _choices(db: Database, ids: Sequence[int], until: float = inf) -> dict[int, tuple[int, int]]:
+    """By event, the numbers of its title's story and its first report. Each event has a story before `until`."""
+    from firststory.summaries.choice import choose  # these load NumPy, which most commands can do without
+    from firststory.summaries.sample import to_read
+
     members = dict(zip(ids, stories.of_events(db, ids, until), strict=True))
-
-    def read(number: int) -> Story:
-        return stories.samples(db, [[number]])[0].stories[0]
-
-    chosen = {}
+    chosen = {event: (numbers[0], numbers[0]) for event, numbers in members.items() if len(numbers) == 1}
     for event, kept in db.rows(f"SELECT id, kept FROM events WHERE id IN {EACH} AND kept NOT NULL", as_json(ids)):
         size, titled, report = decode(kept)
         if size == len(members[event]) and {titled, report}.issubset(members[event]):
-            chosen[event] = read(titled), read(report)
-    others = [event for event in ids if event not in chosen]
-    for event, sample in zip(others, stories.samples(db, [members[event] for event in others]), strict=True):
-        choice = choose(sample)
-        chosen[event] = sample.stories[choice.title], sample.stories[choice.first]
+            chosen[event] = titled, report
+    others = {event: numbers for event, numbers in members.items() if event not in chosen}
+    for (event, numbers), sample in zip(others.items(), stories.samples(db, list(others.values())), strict=True):
+        choice, read = choose(sample), to_read(numbers)
+        chosen[event] = read[choice.title], read[choice.first]
     for event, number in db.rows(_VOUCHED, as_json(ids)):
         titled, report = chosen[event]
-        if number in members[event] and members[event].index(number) < members[event].index(cast(int, report.id)):
-            chosen[event] = titled, read(number)
+        if number in members[event]:
+            chosen[event] = titled, min(report, number, key=members[event].index)
     return chosen
 
 
 def keep_choices(db: Database, ids: Sequence[int]) -> None:
     """Before text is pruned: an event keeps its title and first report until it gains or loses stories."""
-    for event in get(db, ids):
-        if event.stories > 1:
-            kept = as_json([event.stories, event.title_story, event.first_story])
-            db.run("UPDATE events SET kept = ? WHERE id = ?", kept, event.id)
+    sql = "UPDATE events SET kept = json_array(stories, ?, ?) WHERE id = ? AND stories > 1"
+    for event, chosen in _choices(db, ids).items():
+        db.run(sql, *chosen, event)
 
 
 def first_reports(db: Database, among: Sequence[int]) -> set[int]:
@@ -337,10 +339,10 @@ def activity(db: Database, events: Sequence[int], buckets: int) -> dict[int, lis
     return counts
 
 
-def time_of_source(db: Database, event: int, count: int) -> float:
-    """When the event came to have this many independent sources."""
+def time_of_source(db: Database, event: int, count: int) -> float | None:
+    """When the event came to have this many independent sources, if it has."""
     sql = "SELECT min(time) FROM stories WHERE event = ? GROUP BY voice ORDER BY 1 LIMIT 1 OFFSET ?"
-    return float(db.value(sql, event, count - 1))
+    return cast(float | None, db.value(sql, event, count - 1))
 
 
 def source_counts(db: Database, event: int) -> list[tuple[str, int, int]]:

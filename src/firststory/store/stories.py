@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, tzinfo
 from functools import lru_cache
 from math import inf
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.json import decode
@@ -16,7 +16,9 @@ from firststory.store import queries, search
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import Dates, Location, Name, Revision, StoredStory, moment, moment_or_none
 from firststory.store.search import Selection
-from firststory.summaries.sample import READ_CHARACTERS, Sample, lead_of, to_read
+
+if TYPE_CHECKING:
+    from firststory.summaries.sample import Sample
 
 # One row for all the stories: each row that SQLite returns costs a wait for the interpreter's lock.
 _STORIES = f"""
@@ -37,7 +39,7 @@ SELECT json_group_array(json((
 """
 _LEADS = f"""
 SELECT json_group_array(json_array(
-    number, substr(title, 1, {READ_CHARACTERS}), substr(text, 1, {READ_CHARACTERS}),
+    number, substr(title, 1, ?1), substr(text, 1, ?1),
     CAST(round(time * 1e3) AS INT), source, url, lang, kind
 )) FROM stories WHERE number IN {EACH}
 """
@@ -192,10 +194,13 @@ def of_events(db: Database, events: Sequence[int], until: float = inf) -> list[l
     return decode(db.value(_MEMBERS, until, as_json(events)), type=list[list[int]])
 
 
-def samples(db: Database, groups: Sequence[Sequence[int]]) -> list[Sample]:
+def samples(db: Database, groups: Sequence[Sequence[int]]) -> list["Sample"]:
     """Each group has the numbers of stored stories, oldest first. A sampled story has its number as its id."""
+    from firststory.summaries.sample import READ_CHARACTERS, Sample, to_read  # not at the top, since it loads NumPy
+
     read, zone = list(map(to_read, groups)), db.zone()
-    found = decode(db.value(_LEADS, as_json([number for some in read for number in some])), type=list[_Lead])
+    numbers = as_json([number for some in read for number in some])
+    found = decode(db.value(_LEADS, READ_CHARACTERS, numbers), type=list[_Lead])
     stories, kinds = {row.number: _lead(row, zone) for row in found}, {row.number: row.kind for row in found}
     return [
         Sample(tuple(map(stories.__getitem__, some)), tuple(map(kinds.__getitem__, some)), len(group))
@@ -205,6 +210,8 @@ def samples(db: Database, groups: Sequence[Sequence[int]]) -> list[Sample]:
 
 @lru_cache(1 << 13)  # pages ask for the same stories again and again
 def _lead(row: _Lead, zone: tzinfo) -> Story:
+    from firststory.summaries.sample import lead_of
+
     number, title, text, time, source, url, lang, _ = row
     return lead_of(
         Story(id=number, title=title, text=text, time=moment(time / 1e3, zone), source=source, url=url, lang=lang)

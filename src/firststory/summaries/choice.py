@@ -5,7 +5,8 @@ weighed by how typical it is, in words and in time. The weights were set on mode
 """
 
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -142,9 +143,9 @@ def _terms(story: Story) -> tuple[list[str], NDArray[np.float64]]:
 
 def _closeness(sample: Sample) -> NDArray[np.float64]:
     hours = np.array([np.nan if story.time is None else story.time.timestamp() / 3600 for story in sample.stories])
-    gaps = np.diff(np.unique(hours[~np.isnan(hours)]))
-    scale = max(CLOSE_HOURS, CLOSE_GAPS * np.median(gaps) if len(gaps) > 1 else 0)
-    return np.asarray(np.nan_to_num(np.exp(-abs(hours[:, None] - hours) / scale), nan=1.0))
+    gaps = [later - earlier for earlier, later in pairwise(sorted(set(hours[~np.isnan(hours)].tolist())))]
+    scale = max(CLOSE_HOURS, CLOSE_GAPS * median(gaps) if len(gaps) > 1 else 0)
+    return np.asarray(np.fmin(np.exp(-abs(hours[:, None] - hours) / scale), 1.0))  # 1 where either is undated
 
 
 def _relative(values: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -32,10 +32,10 @@ class Passage(NamedTuple):
 
 
 def passages(story: Story, code: str) -> Iterator[Passage]:
-    """Its title, and then its sentences."""
-    _, own_text = without_templates(story, language(code))
-    if story.title.strip():
-        yield passage(story.title[:LEAD_CHARACTERS], code, True)
+    """Its title, and then its sentences, without their templates."""
+    title, own_text = without_templates(story, language(code))
+    if title.strip():
+        yield passage(title[:LEAD_CHARACTERS], code, True)
     yield from (passage(text, code) for text in sentences(own_text, code) if text.strip())
 
 

@@ -29,7 +29,7 @@ def quoted(
 ) -> list[Sentence]:
     """`split` has each story's passages, and `weights` the stems that the group is about."""
     titled, least = sample.stories[choice.title], choice.typicality[choice.title] - STRAY
-    title = stems_of(passage(titled.headline, titled.lang, True))
+    title = stems_of(split[choice.title][0] if titled.title.strip() else passage(titled.headline, titled.lang))
     found = [
         one
         for one in sentences_of(sample, split)

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from firststory.analysis.characters import is_unspaced
+from firststory.core.wording import shortened
 from firststory.summaries.choice import is_plain
 from firststory.summaries.cues import has_cue, openers
 from firststory.summaries.passages import Passage, passage
@@ -62,7 +63,7 @@ def sentences_of(sample: Sample, split: Sequence[Sequence[Passage]]) -> Iterator
         if parts and parts[0].is_title:
             title = stems_of(parts[0])
             if is_plain(story) and len(parts[0].text.encode()) >= SHORTEST:
-                yield Sentence(at, 0, story.headline, title, factor)
+                yield Sentence(at, 0, shortened(parts[0].text), title, factor)
         for position, text in enumerate((text for part in body for text in _apart(part.text, code)), 1):
             is_doubtful = story.source in careless and text == body[0].text and len(text) > SHORT_LEAD
             whole = passage(text[dateline.end() :] if (dateline := _DATELINE.match(text)) else text, code)

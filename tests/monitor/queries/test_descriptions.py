@@ -1,8 +1,11 @@
 import csv
+import subprocess
+import sys
 
 import pytest
 
 import firststory
+from firststory.store import events
 
 STRAY = "Council votes on a new ring road"
 TITLES = [f"Volcano {verb} Catania airport, stranding thousands" for verb in ("shuts", "closes", "halts")]
@@ -12,8 +15,8 @@ def merged(monitor, titles):
     """One event of these stories, a day apart."""
     stories = [{"title": title, "source": str(at), "time": f"2026-03-0{at + 1}"} for at, title in enumerate(titles)]
     monitor.ingest(stories)
-    events = {story.event for story in monitor.all_stories()}
-    return monitor.corrections.merge(events, into=max(events)).event
+    ids = {story.event for story in monitor.all_stories()}
+    return monitor.corrections.merge(ids, into=max(ids)).event
 
 
 def titles_of(monitor, event, tmp_path):
@@ -76,3 +79,15 @@ def test_a_storyline_lists_its_events_in_the_order_asked_for(filled):
     assert (oldest, main[0].title) == (newest[::-1], longest.title)
     with pytest.raises(firststory.OptionError, match="oldest, newest"):
         filled.storyline(longest.id, order="matches")
+
+
+def test_opening_a_store_does_not_load_what_describes_events(filled):
+    script = "import sys, firststory; firststory.Monitor(sys.argv[1]).status(); sys.exit('numpy' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script, filled.path], check=True)
+
+
+def test_a_preview_describes_only_the_events_that_it_shows(filled, monkeypatch):
+    described, get = [], events.get
+    monkeypatch.setattr(events, "get", lambda db, ids: described.extend(ids) or get(db, ids))
+    [hit] = filled.watches.preview(place="Europe", days=30, limit=1)
+    assert described == [hit.event.id]

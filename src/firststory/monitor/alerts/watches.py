@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from math import inf
 from typing import Any, Unpack
 
 import msgspec
@@ -114,18 +115,16 @@ class Watches:
             numbers = stories.selected(db, rule.selection(db, since - LIVE_DAYS * DAY, until))
             event_of = stories.events_of(db, numbers)
             firsts = {event_of[number]: number for number in reversed(numbers)}
-            found = [event for event in events.get(db, list(firsts)) if event.sources >= sources]
             hits = []
-            for event, story in zip(found, stories.get(db, [firsts[event.id] for event in found]), strict=True):
-                raised = seconds_of(story.time)
-                if sources > 1:
-                    raised = max(raised, events.time_of_source(db, event.id, sources))
-                if raised >= since:
-                    hits.append((raised, event, story))
-        latest = sorted(hits, key=lambda hit: hit[0], reverse=True)[:limit]
+            for story in stories.get(db, list(firsts.values())):
+                reached = events.time_of_source(db, story.event, sources) if sources > 1 else -inf
+                if reached is not None and (raised := max(seconds_of(story.time), reached)) >= since:
+                    hits.append((raised, story))
+            latest = [story for _, story in sorted(hits, key=lambda hit: hit[0], reverse=True)[:limit]]
+            found = events.get(db, [story.event for story in latest])  # only these, since describing takes time
         return Records(
             Hit(event, story.number, story.headline, watch_rules.reason(db, rule, story, sources))
-            for _, event, story in latest
+            for event, story in zip(found, latest, strict=True)
         )
 
     def follow(
