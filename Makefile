@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 DATA ?= ../shared/data
 
-.PHONY: demo test lint clean models linker encoder-linker trackers hindsight makkonen countries categories
+.PHONY: demo test lint clean models linker encoder-linker cross-encoder trackers hindsight makkonen countries categories
 
 demo: .venv/.runnable
 	@$(BIN)/firststory demo
@@ -21,44 +21,48 @@ lint: .venv/.testable
 # Rebuilds every shipped model from the *-train files and tools/labels. Each has a target of its own, and -j runs them side by side.
 DAILY = $(sort $(wildcard $(DATA)/daily/*-train.*))
 LABELLED = $(patsubst tools/labels/daily/%.txt,build/daily/%-train.jsonl,$(sort $(wildcard tools/labels/daily/*.txt)))
+# The linker gains nothing from more than ten of those, and they would outweigh its other kinds of stream.
+FEEDS = $(DAILY) $(filter $(addprefix build/daily/,business% mixed% long-b% long-c% long-d% tech-b% tech-c% world-c% world-d% world-e%),$(LABELLED))
 EVENTS = $(sort $(wildcard $(DATA)/events/*-train.*))
 CHRONICLE = $(DATA)/storylines/chronicle-train.jsonl.xz
 # A shooting's event runs from the crime to the verdict, so that stream also shows what is not one storyline.
-STORYLINES = $(DAILY) $(CHRONICLE) $(DATA)/events/shootings-train.jsonl.xz
-LINKER = $(BIN)/firststory train $(DAILY) $(EVENTS) $(addprefix --storylines ,$(STORYLINES)) --from-scratch
+STORYLINES = $(FEEDS) $(CHRONICLE) $(DATA)/events/shootings-train.jsonl.xz
+LINKER = $(BIN)/firststory train $(FEEDS) $(EVENTS) $(addprefix --storylines ,$(STORYLINES)) --from-scratch
 TRACKER = $(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch
 PACKAGE = src/firststory
 
-models: linker encoder-linker trackers hindsight makkonen countries categories
+models: linker encoder-linker cross-encoder trackers hindsight makkonen countries categories
 
 $(LABELLED) &: $(wildcard tools/labels/daily/*.txt) | .venv/.testable
 	$(BIN)/python tools/labelled_streams.py $(DATA) build/daily
 
-linker: .venv/.testable
+linker: $(LABELLED)
 	$(LINKER) -o $(PACKAGE)/detection/linker/models/default.npz
 
-encoder-linker: .venv/.testable
+encoder-linker: $(LABELLED)
 	$(LINKER) --encoder multilingual -o $(PACKAGE)/detection/linker/models/encoder.npz
+
+cross-encoder: encoder-linker
+	$(UV) run --no-sync --with torch tools/fit_cross_encoder.py $(DAILY) $(LABELLED) $(filter %/politics-train.jsonl.xz %/shootings-train.jsonl.xz,$(EVENTS))
 
 trackers: .venv/.testable
 	$(TRACKER) -o $(PACKAGE)/tracking/models/default.npz
 	$(TRACKER) --encoder minilm -o $(PACKAGE)/tracking/models/encoder.npz
 
 hindsight: linker
-	$(BIN)/python tools/fit_hindsight.py $(DATA)
+	$(BIN)/python tools/fit_hindsight.py --events $(FEEDS) $(EVENTS) --storylines $(sort $(STORYLINES) $(LABELLED))
 
 makkonen: .venv/.testable
 	$(BIN)/python tools/fit_makkonen.py $(EVENTS)
 
-countries: .venv/.testable
-	$(BIN)/python tools/labelled_streams.py $(DATA) .venv/streams
-	$(BIN)/python tools/fit_countries.py $(DATA)/other/rss-2023.jsonl.xz $(DAILY) .venv/streams/*-train.jsonl
+countries: $(LABELLED)
+	$(BIN)/python tools/fit_countries.py $(DATA)/other/rss-2023.jsonl.xz $(DAILY) $(LABELLED)
 
 categories: $(LABELLED)
 	$(UV) run --no-sync --with wordfreq python tools/fit_categories.py $(DATA)/other/rss-2023.jsonl.xz $(DAILY) $(LABELLED)
 
 clean:
-	rm -rf .uv .venv
+	rm -rf .uv .venv build
 
 $(UV):
 	$(PYTHON) -m venv .uv

@@ -1,4 +1,4 @@
-"""Accuracy, time and memory of `cluster`: `python benchmarks/clustering.py ../shared accuracy|borders|speed`."""
+"""Accuracy and speed of `cluster`: `python benchmarks/clustering.py ../shared accuracy|encoder|borders|speed`."""
 
 import sys
 import tempfile
@@ -36,6 +36,10 @@ def accuracy(shared):
     print_scores(shared, {name: partial(firststory.cluster, method=name) for name in METHODS})
 
 
+def encoder(shared):
+    print_scores(shared, {"multilingual": partial(firststory.cluster, encoder="multilingual")})
+
+
 def borders(shared):
     def in_shards(share, stories):
         return firststory.cluster(stories, shard_size=len(stories) // share)
@@ -60,7 +64,7 @@ def speed(shared):
 
 
 if __name__ == "__main__":
-    parts = {"accuracy": accuracy, "borders": borders, "speed": speed}
+    parts = {"accuracy": accuracy, "encoder": encoder, "borders": borders, "speed": speed}
     if len(sys.argv) != 3 or sys.argv[2] not in parts:
         sys.exit(__doc__)
     parts[sys.argv[2]](Path(sys.argv[1]))

@@ -51,3 +51,15 @@ def run():
 def sample():
     """The bundled invented stories."""
     return list(firststory.read(SAMPLE))
+
+
+@pytest.fixture
+def skip_without():
+    def skip(*models):
+        from huggingface_hub import try_to_load_from_cache
+
+        for model in models:
+            if not all(try_to_load_from_cache(model.name, file, revision=model.commit) for file in model.files.split()):
+                pytest.skip(f"needs {model.name}, which an encoder downloads on first use")
+
+    return skip

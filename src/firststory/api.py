@@ -55,7 +55,7 @@ def detect(
         window: How many of the latest stories are remembered.
         places: Your own places, as dicts or a file.
         tagger: Your own function that finds names and places.
-        paper_options: The parameters of a paper's method, such as `novelty_threshold`.
+        paper_options: The method's other parameters, such as Yang's `novelty_threshold`, or `second_look`.
     """
     given = read(stories)
     options: dict[str, Any] = {"encoder": encoder, "model": model, "granularity": granularity, **paper_options}

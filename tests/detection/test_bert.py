@@ -1,3 +1,4 @@
+import json
 import math
 
 import numpy as np
@@ -49,9 +50,23 @@ def plain_bert(weights, ids):
     return x
 
 
+def bert_of(folder, weights, **options):
+    save_file(weights, folder / "model.safetensors")
+    (folder / "config.json").write_text(json.dumps(CONFIG))
+    return Bert(str(folder / "model.safetensors"), str(folder / "config.json"), "minilm", **options)
+
+
 def test_the_quantised_graph_matches_a_plain_bert(tmp_path):
-    weights, path = random_weights(), str(tmp_path / "model.safetensors")
-    save_file(weights, path)
-    bert = Bert(path, CONFIG, "multilingual")
+    weights = random_weights()
+    bert = bert_of(tmp_path, weights)
     for ids in [3], [0, 19, 7, 7, 2, 11]:
         np.testing.assert_allclose(bert.token_vectors(ids), plain_bert(weights, ids), atol=0.08)
+
+
+def test_an_adapter_changes_its_layer_of_a_classifier(tmp_path):
+    weights, layer, ids = random_weights(), "encoder.layer.1.output.dense", [0, 19, 7, 2]
+    up, down = (np.random.default_rng(1).normal(0, 0.3, shape) for shape in ((WIDTH, 2), (2, 64)))
+    published = {f"bert.{name}": array for name, array in weights.items()}
+    bert = bert_of(tmp_path, published, adapter={f"{layer}.up": up, f"{layer}.down": down}, first_only=True)
+    weights[f"{layer}.weight"] += up @ down
+    np.testing.assert_allclose(bert.token_vectors(ids), plain_bert(weights, ids)[:1], atol=0.08)

@@ -12,19 +12,13 @@ import pytest
 from streams import invented_word, made_up
 
 from firststory import Detector, InputError, MissingExtraError, OptionError, Story, detect, evaluate
+from firststory.detection.cross_encoder import BASE
 from firststory.detection.encoders import MINILM, MULTILINGUAL, _loaded, make_encoder
 
 
 @pytest.fixture(autouse=True)
 def no_model_is_loaded():
     _loaded.cache_clear()
-
-
-def skip_without(model):
-    from huggingface_hub import try_to_load_from_cache
-
-    if not all(try_to_load_from_cache(model.name, file, revision=model.commit) for file in model.files.split()):
-        pytest.skip(f"needs {model.name}, which its encoder downloads on first use")
 
 
 def by_event(stories, width=64, offset=0.0, scale=1.0):
@@ -126,7 +120,7 @@ def test_a_model_comes_from_one_commit_without_the_users_token_and_then_from_the
             self.wfile.write(b"{}")
 
     def fetch():
-        code = "from firststory.detection.encoders import MINILM, _files_of; _files_of(MINILM, 'minilm')"
+        code = "from firststory.detection import encoders as e; e.files_of(e.MINILM, 'minilm')"
         plain = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
         hub = {
             "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
@@ -164,14 +158,14 @@ def test_a_model_that_cannot_be_had_is_a_clear_error(run, tmp_path, monkeypatch)
     assert "Traceback" not in result.stderr
 
 
-def test_minilm_ties_paraphrases_whatever_the_batch(sample):
-    skip_without(MINILM)
+def test_minilm_ties_paraphrases_whatever_the_batch(sample, skip_without):
+    skip_without(MINILM, BASE)
     decisions, detector = detect(sample, encoder="minilm"), Detector(encoder="minilm")
     assert evaluate(sample, decisions).b3_f1 > 0.88
     assert list(map(detector.add, sample)) == decisions
 
 
-def test_multilingual_ties_translations_whatever_the_batch():
+def test_multilingual_ties_translations_whatever_the_batch(skip_without):
     skip_without(MULTILINGUAL)
     titles = [
         "Iran seizes an oil tanker",

@@ -103,7 +103,8 @@ def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
                 if token["flags"] & OPENS_SENTENCE or divides_title:
                     score, sentence, sentences = rank_score(token["rank"]), sentence + 1, sentences + 1
                     opened = out.sentences[unsigned(sentences - 1)]
-                    opened["key"], opened["rest_of_title"], opened["terms"], opened["in_title"] = SEED, 0, 0, flags != 0
+                    opened["key"] = opened["whole_key"] = SEED
+                    opened["rest_of_title"], opened["terms"], opened["in_title"] = 0, 0, flags != 0
                     opened["aside"], opened["is_heading"] = not flags and _is_aside(records, parts, at), flags != 0
                 current = out.sentences[unsigned(sentences - 1)]
                 while mention < len(mentions) and mentions[mention]["first"] == at:
@@ -127,9 +128,12 @@ def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
                 entry = _add(table, key, kind, token, records[last], sentence, score)
                 entry["background"] = part["background"] if last == at else 0.0
                 entry["plain_score"] += score * (at >= tagged_until)
-                if at < timed_until or (kind == NUMBER and (not flags or _is_counted(records, parts, at))):
+                varies = at < timed_until or (kind == NUMBER and (not flags or _is_counted(records, parts, at)))
+                if varies:
                     out.digests[story]["is_episode"] |= flags != 0
-                elif flags or not entry["flags"] & IN_TITLE:
+                else:
+                    current["whole_key"] = mix(current["whole_key"], key)
+                if not varies and (flags or not entry["flags"] & IN_TITLE):
                     current["key"], current["terms"] = mix(current["key"], key), current["terms"] + 1
                     current["rest_of_title"] |= np.uint64(flags != 0) << (key >> BIT_OF_TERM)
                     if flags:

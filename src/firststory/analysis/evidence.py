@@ -37,6 +37,7 @@ ENTRY = np.dtype(
 SENTENCE = np.dtype(
     [
         ("key", "u8"),  # of its terms, without times and counters, and in the text without the title's terms
+        ("whole_key", "u8"),  # the same, with the title's terms
         ("rest_of_title", "u8"),  # the sum, bit by bit without carry, of the terms of the title's other sentences
         ("terms", "i4"),  # how many are in the key
         ("in_title", "?"),

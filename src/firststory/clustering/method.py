@@ -29,7 +29,7 @@ class Retrospective:
     """A subclass's fields are its options."""
 
     def analyze(self, stories: list[Story]) -> Any:
-        """All that the method needs of a batch. It holds no text and depends on no other story, so it runs anywhere."""
+        """All that the method needs of a batch. It holds little or no text, and depends on no other story."""
         raise NotImplementedError
 
     def group(self, archive: Archive) -> Grouping:

@@ -81,6 +81,7 @@ VERDICT = np.dtype(
         ("reasons", "i4", REASONS),  # entries shared with that story, strongest first
         ("repeat", "u1"),
         ("new", "?"),
+        ("paused", "?"),  # the method has stopped half way, for work that no kernel can do
     ],
     align=True,
 )

@@ -29,7 +29,7 @@ from firststory.kernels.keys import keys_of
 
 FORMAT = 1
 
-_UNDECIDED = np.array([(1.0, NONE, NONE, NONE, NONE, [NONE] * REASONS, 0, True)], VERDICT)
+_UNDECIDED = np.array([(1.0, NONE, NONE, NONE, NONE, [NONE] * REASONS, 0, True, False)], VERDICT)
 _UNPLACED = np.zeros(1, STORY)
 _UNPLACED["group"] = _UNPLACED["previous"] = _UNPLACED["original"] = NONE
 
@@ -160,10 +160,24 @@ class Detector:
         workspace.make_room(len(stories), len(evidence.entries), (evidence.bounds[1:] - evidence.bounds[:-1]).max())
         context = self.algorithm.context(workspace, batch, extra)
         self._enter(stories, evidence, times)
-        done = 0
-        while (done := loop.run(context, workspace.memory, workspace.scratch, batch, done)) < len(stories):
-            workspace.rebuild_index()
+        try:
+            while (at := self._run_loop(context, batch)) < len(stories):
+                self.algorithm.review(workspace, batch, at, stories[at])
+        except BaseException:
+            while self._run_loop(context, batch) < len(stories):  # so that an interrupt leaves no story half decided
+                pass
+            raise
         return verdicts
+
+    def _run_loop(self, context: tuple[Any, ...], batch: Batch) -> int:
+        """Go on with the batch, and return where it paused or ended."""
+        workspace, count = self.workspace, len(batch.verdicts)
+        while True:
+            start = count - (len(workspace.ids) - workspace.rows)  # the whole batch has its ids already
+            at = loop.run(context, workspace.memory, workspace.scratch, batch, start)
+            if at == count or batch.verdicts[at]["paused"]:
+                return at
+            workspace.rebuild_index()
 
     def _enter(self, stories: list[Story], evidence: Evidence, times: Array | None) -> None:
         workspace = self.workspace

@@ -1,22 +1,21 @@
 """Sentence encoders: optional evidence of what a story means, whatever its words."""
 
-import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
 from hashlib import sha256
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
 from firststory.analysis.language import language
 from firststory.analysis.templates import without_templates
-from firststory.core.errors import InputError, MissingExtraError, OptionError, import_extra
+from firststory.core.errors import InputError, OptionError
 from firststory.core.story import Story
 from firststory.detection.bert import Bert, start_session
+from firststory.detection.hub import HubModel, files_of, tokenizer_of
 from firststory.kernels.compiler import Array
 
 
@@ -30,14 +29,8 @@ EncoderChoice: TypeAlias = str | Callable[[list[str]], Any] | TextModel
 """A name from ENCODERS, or a function or a model that gives one vector for each of some texts."""
 
 
-class HubModel(NamedTuple):
-    name: str
-    commit: str
-    """Pinned, so that a change on the hub changes no result and spoils no saved detector."""
-    files: str
-
-
-ENCODERS = ("minilm", "multilingual", "vectors")
+PUBLISHED = ("minilm", "multilingual")
+ENCODERS = (*PUBLISHED, "vectors")
 MINILM = HubModel(
     "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", "tokenizer.json onnx/model_quantized.onnx"
 )
@@ -48,8 +41,6 @@ MULTILINGUAL = HubModel(
 )
 READ_CHARACTERS, READ_TOKENS = 1000, 128
 MOST_THREADS = 8
-NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_XET_TELEMETRY_ENABLED": "0"}
-"""onnxruntime, huggingface-hub and its downloader report on their use unless these are set before they start."""
 
 
 @dataclass
@@ -89,7 +80,6 @@ def make_encoder(choice: EncoderChoice) -> Encoder:
         )
     if choice == "vectors":
         return Encoder(_ready_made)
-    os.environ.update(NO_TELEMETRY)
     return Encoder(partial(_on_all_cores, _loaded(choice)))
 
 
@@ -143,8 +133,8 @@ def _loaded(name: str) -> Callable[[str], Any]:
 
 
 def _minilm() -> Callable[[str], Any]:
-    vocabulary, network = _files_of(MINILM, "minilm", "onnxruntime", "tokenizers")
-    tokenizer, model = _tokenizer(vocabulary, "minilm"), start_session(network, "minilm")
+    vocabulary, network = files_of(MINILM, "minilm")
+    tokenizer, model = tokenizer_of(vocabulary, READ_TOKENS, "minilm"), start_session(network, "minilm")
 
     def encode(text: str) -> Any:
         ids = np.array([tokenizer.encode(text).ids], np.int64)
@@ -156,37 +146,6 @@ def _minilm() -> Callable[[str], Any]:
 
 def _multilingual() -> Callable[[str], Any]:
     extra = "multilingual"
-    vocabulary, config, weights = _files_of(MULTILINGUAL, extra, "onnxruntime", "tokenizers", "onnx", "safetensors")
-    tokenizer, model = _tokenizer(vocabulary, extra), Bert(weights, json.loads(Path(config).read_bytes()), extra)
+    vocabulary, config, weights = files_of(MULTILINGUAL, extra)
+    tokenizer, model = tokenizer_of(vocabulary, READ_TOKENS, extra), Bert(weights, config, extra)
     return lambda text: model.token_vectors(tokenizer.encode(text).ids).mean(axis=0)
-
-
-def _tokenizer(path: str, extra: str) -> Any:
-    tokenizer = import_extra("tokenizers", extra).Tokenizer.from_file(path)
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(READ_TOKENS)
-    return tokenizer
-
-
-def _files_of(model: HubModel, extra: str, *libraries: str) -> list[str]:
-    """Nothing is downloaded unless the `libraries` that run the model are installed."""
-    for library in libraries:
-        import_extra(library, extra)
-    hub = import_extra("huggingface_hub", extra)
-
-    def fetch(file: str) -> str:
-        # Even for a file that it has, `hf_hub_download` may call the hub, to look up what its telemetry needs.
-        cached = hub.try_to_load_from_cache(model.name, file, revision=model.commit)
-        if isinstance(cached, str):
-            return cached
-        # The models are public, so the user's token has no business in the request, and a stale one would fail it.
-        return str(hub.hf_hub_download(model.name, file, revision=model.commit, token=False))
-
-    try:
-        return list(map(fetch, model.files.split()))
-    except Exception as error:  # the hub passes on its HTTP client's errors, which share no base class
-        raise MissingExtraError(
-            f"the model {model.name} is not on this machine and could not be downloaded from huggingface.co "
-            f"({error.__cause__ or error}). Run once with a connection, or copy its folder from another machine into "
-            f"{hub.constants.HF_HUB_CACHE}."
-        ) from error

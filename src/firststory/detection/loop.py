@@ -24,7 +24,10 @@ def weigh(context: Any, memory: Memory, scratch: Scratch, batch: Batch, at: int)
 
 
 def choose(context: Any, memory: Memory, scratch: Scratch, batch: Batch, at: int) -> None:
-    """Fill in that story's verdict. Unless it is changed, it says new, with a novelty of 1."""
+    """Fill in that story's verdict. Unless it is changed, it says new, with a novelty of 1.
+
+    If it sets `paused`, it is called again after the method's `review`.
+    """
 
 
 def register(stage: Stage, context_class: type) -> Callable[[Stage], Stage]:
@@ -42,22 +45,25 @@ def register(stage: Stage, context_class: type) -> Callable[[Stage], Stage]:
 
 @kernel
 def run(context: Any, memory: Memory, scratch: Scratch, batch: Batch, start: int) -> int:
-    """Decide the batch's stories from `start` on, until the index needs rebuilding. Returns where to go on."""
+    """Decide the batch's stories from `start` on, until one pauses or the index is stale. Returns where to go on."""
     state = memory.state[0]
     for at in range(start, len(batch.verdicts)):
         if state["index_is_stale"]:
             return at
         row = state["position"] - state["base"]
         story, verdict = memory.stories[row], batch.verdicts[at]
-        story["first"] = story["stop"] = state["features"]
-        verdict["repeat"] = find_original(memory, batch.marks[at], row)
+        if not verdict["paused"]:
+            story["first"] = story["stop"] = state["features"]
+            verdict["repeat"] = find_original(memory, batch.marks[at], row)
+            state["counted"] += 1
+            weigh(context, memory, scratch, batch, at)
         repeated = memory.stories[story["original"] - state["base"]]["group"][EVENT] if verdict["repeat"] else NONE
-        state["counted"] += 1
-        weigh(context, memory, scratch, batch, at)
         if verdict["repeat"] == REVISION:
             verdict["event"], verdict["new"], verdict["novelty"] = repeated, False, 0.0
         else:
             choose(context, memory, scratch, batch, at)
+            if verdict["paused"]:
+                return at
             if verdict["nearest"] != NONE and not verdict["new"]:
                 _explain(memory, scratch, row, verdict)
         if verdict["given"] != NONE:

@@ -52,6 +52,9 @@ class Method:
         """The named tuple that the loop hands to the method's stages. It has a field `copies_count`."""
         raise NotImplementedError
 
+    def review(self, workspace: Workspace, batch: Batch, at: int, story: Story) -> None:
+        """Called when the method's `choose` has paused at the batch's story `at`."""
+
     def forget(self, positions: Array, position: int) -> None:
         """Drop what the method itself keeps of these stories. `position` is that of the next."""
 

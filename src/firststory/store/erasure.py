@@ -8,7 +8,7 @@ from firststory.store.jobs import Job
 
 BATCH = 2000
 VECTORS_HELD = 10_000
-"""The live detector holds the vectors of at most this many latest stories."""
+"""The live detector holds the vectors and passages of at most this many latest stories."""
 
 
 def prune(db: Database, before: float) -> int:

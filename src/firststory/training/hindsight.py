@@ -1,4 +1,4 @@
-"""Fit the network that merges groups."""
+"""Fit the networks that merge events and storylines."""
 
 import random
 from collections.abc import Sequence
@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firststory.clustering.hindsight.method import events_of, voted_storylines
 from firststory.clustering.hindsight.pairs import Pairs, agreed, merged, pairs_of
 from firststory.clustering.hindsight.passes import LinkGraph, link_both_ways
 from firststory.clustering.sparse import Collector, Groups, add_up, products
 from firststory.core.batches import batched
-from firststory.detection.arrays import EVENT
+from firststory.detection.arrays import EVENT, STORYLINE
 from firststory.detection.detector import Detector
 from firststory.detection.linker.model import Model
 from firststory.kernels.compiler import Array
 from firststory.kernels.keys import keys_of
 from firststory.training import linker
 from firststory.training.augmentation.variants import Stream, variants
-from firststory.training.examples import Examples, join
+from firststory.training.examples import Examples, join, label_of
 from firststory.training.optimizer import fit
 
 STEPS = 3000
@@ -27,6 +28,8 @@ FEW_EVENTS = 100
 class LabelledGraph(NamedTuple):
     graph: LinkGraph
     labels: list[object]
+    groups: Array
+    """Those from which merging starts."""
 
 
 def halves(stream: Stream) -> tuple[Stream, Stream]:
@@ -41,21 +44,25 @@ def graphs_of(streams: Sequence[Stream]) -> list[list[list[LabelledGraph]]]:
 
     A linker is too sure on the stories that it was fitted to, and would teach the network to trust it too much.
     """
-    folds, graphs = list(zip(*map(halves, streams), strict=True)), []
+    folds, graphs, reader = list(zip(*map(halves, streams), strict=True)), [], Detector()
     for own, others in (folds, folds[::-1]):
         families = [linker.family_of(stream, [], None, 0) for stream in others]
         options = {"model": linker.learn(Model.shipped(False), EVENT, families, 0, linker.ROUNDS, refine=True)}
-        analyze = Detector(model=options["model"]).analyze
         graphs.append(
-            [
-                [
-                    LabelledGraph(link_both_ways(map(analyze, batched(one)), options), [story.event for story in one])
-                    for one in variants(stream, [], random.Random(0))
-                ]
-                for stream in own
-            ]
+            [[_events(one, reader, options) for one in variants(stream, [], random.Random(0))] for stream in own]
         )
     return graphs
+
+
+def _events(stream: Stream, reader: Detector, options: dict[str, Model]) -> LabelledGraph:
+    graph = link_both_ways(map(reader.analyze, batched(stream)), options)
+    return LabelledGraph(graph, [story.event for story in stream], agreed(graph))
+
+
+def storylines_of(stream: Stream, event_network: Array) -> LabelledGraph:
+    graph = _events(stream, Detector(), {}).graph
+    voted = voted_storylines(graph, events_of(graph, event_network))
+    return LabelledGraph(graph, [label_of(story, STORYLINE) for story in stream], voted)
 
 
 def fit_network(families: Sequence[Sequence[LabelledGraph]]) -> Array:
@@ -64,8 +71,8 @@ def fit_network(families: Sequence[Sequence[LabelledGraph]]) -> Array:
     Families count equally, and in each the real stream counts as much as all its variants.
     """
     rng, network, examples = np.random.default_rng(0), None, []
-    graph = families[0][0].graph
-    directions = np.array([direction for direction, _ in pairs_of(graph, agreed(graph)).clues.values()])
+    graph, _, groups = families[0][0]
+    directions = np.array([direction for direction, _ in pairs_of(graph, groups).clues.values()])
     for _ in range(2):
         for family in families:
             for part in filter(None, (family[:1], family[1:])):
@@ -87,7 +94,7 @@ def _examples(labelled_graph: LabelledGraph, network: Array | None) -> Examples:
         )
         return shares - 0.5 if network is None else pairs.log_odds(network)
 
-    merged(labelled_graph.graph, agreed(labelled_graph.graph), score_pairs)
+    merged(labelled_graph.graph, labelled_graph.groups, score_pairs)
     examples = join(rounds)
     return examples._replace(weights=examples.weights / len(rounds))
 

@@ -28,7 +28,7 @@ NOVELTY_STEPS = 1000
 DECAY = 1.5
 """Labels are few for so many clues. In cross-validation, less overfits real feeds and more blunts large events."""
 CAUTION = 0.25
-"""Taken from the log-odds of events: a wrong link spoils later decisions too, so it costs more than a missed one."""
+"""Taken from the log-odds of events and of being old: a wrong link spoils later decisions too, so it costs more."""
 
 Family = list[list[Analyzed]]
 """A stream and then its variants, each in batches."""

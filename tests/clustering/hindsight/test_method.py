@@ -57,7 +57,7 @@ def test_the_shipped_network_mends_splits(graph):
 def test_a_fitted_network_learns_to_merge(graph, monkeypatch):
     monkeypatch.setattr(hindsight, "STEPS", 200)
     split = graph._replace(leaders=np.arange(len(STREAM)))
-    fitted = hindsight.fit_network([[hindsight.LabelledGraph(split, [story.event for story in STREAM])]])
+    fitted = hindsight.fit_network([[hindsight.LabelledGraph(split, [story.event for story in STREAM], agreed(split))]])
     assert f1(STREAM, merged(split, agreed(split), lambda _, pairs: pairs.log_odds(fitted))) > 0.9
 
 

@@ -48,12 +48,13 @@ def test_events_are_found_as_well_in_many_shards_as_in_one():
 def test_stitching_continues_storylines_and_counts_each_link_once():
     def graph(leaders, storylines, links):
         found = np.array([(story, other, 0, 0.5) for story, other in links], LINK)
-        return LinkGraph(np.array(leaders), np.array(storylines), np.zeros(5, np.uint64), found, {}, {})
+        return LinkGraph(np.array(leaders), np.array(storylines), np.arange(5.0), np.zeros(5, np.uint64), found, {}, {})
 
     first = graph([0, 1, 1, 3, 3], [1, 2, 2, 2, 1], [(2, 1), (4, 3), (1, 2), (3, 4)])
     second = graph([0, 1, 2, 1, 4], [7, 7, 7, 7, 1], [(2, 1), (3, 1), (1, 2), (1, 3)])
     whole = stitched([first, second], [range(5), range(2, 7)])
     assert whole.leaders.tolist() == [0, 1, 1, 3, 3, 3, 6]
+    assert whole.times.tolist() == list(range(7))
     assert renumbered(whole.storylines).tolist() == [0, 1, 1, 1, 0, 1, 2]
     assert sorted(whole.links[["story", "other"]].tolist()) == [(1, 2), (2, 1), (3, 4), (3, 5), (4, 3), (5, 3)]
 

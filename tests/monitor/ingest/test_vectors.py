@@ -3,6 +3,7 @@ import zlib
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from streams import made_up
 
 import firststory
 from firststory.detection import encoders
+from firststory.detection.linker import second_look
 from firststory.detection.linker.vectors import RING
 from firststory.monitor import Monitor
 from firststory.monitor.ingest import detectors
@@ -37,6 +39,8 @@ def read(monkeypatch):
         return encode
 
     monkeypatch.setattr(encoders, "_loaded", loaded)
+    reader = SimpleNamespace(log_odds=lambda passage, other: len(passage + other) % 9 - 4)
+    monkeypatch.setattr(second_look, "cross_encoder", lambda: reader)
     return texts
 
 

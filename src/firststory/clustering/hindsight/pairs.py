@@ -7,12 +7,14 @@ import numpy as np
 
 from firststory.clustering.hindsight.passes import LEAST_LOG_ODDS, LinkGraph
 from firststory.clustering.sparse import Groups, add_up, followed, products, renumbered
-from firststory.detection.linker.arrays import FREE, RISES
+from firststory.detection.linker.arrays import FALLS, FREE, RISES
 from firststory.detection.linker.network import batch_log_odds
 from firststory.kernels.compiler import Array
 
 Clues = dict[str, tuple[int, Array]]
 """By name: whether more of it raises or lowers the odds of a merge, and its value for each pair."""
+LONGEST_DAYS = 30
+"""Longer times count the same, since training has too few of them."""
 PAIRS_AT_ONCE = 2048
 """So few that the network's layers stay in the processor's cache."""
 
@@ -48,6 +50,7 @@ def pairs_of(graph: LinkGraph, labels: Array) -> Pairs:
     pairs = Pairs(small, large, {})
     _add_links(pairs, sizes, links, pair_of_link, upward)
     _add_facets(pairs, graph, groups)
+    _add_times(pairs, graph.times, groups)
     clues = pairs.clues
     for side, of in (("small", small), ("large", large)):
         clues[f"{side} size"] = FREE, np.log(sizes[of])
@@ -81,6 +84,20 @@ def _add_facets(pairs: Pairs, graph: LinkGraph, groups: Groups) -> None:
         lengths, shared = np.sqrt(products(sums, each, each)), products(sums, pairs.large, pairs.small)
         both = lengths[pairs.small] * lengths[pairs.large]
         pairs.clues[f"{name} cosine"] = RISES, shared / np.maximum(both, 1e-6)
+
+
+def _add_times(pairs: Pairs, times: Array, groups: Groups) -> None:
+    ordered, starts, small, large = times[groups.members], groups.bounds[:-1], pairs.small, pairs.large
+    first, last = np.minimum.reduceat(ordered, starts), np.maximum.reduceat(ordered, starts)
+    middle = np.add.reduceat(ordered, starts) / np.diff(groups.bounds)
+    for name, direction, days in (
+        ("gap", FALLS, np.maximum(first[small] - last[large], first[large] - last[small])),
+        ("starts earlier", FALLS, first[large] - first[small]),
+        ("starts later", FALLS, first[small] - first[large]),
+        ("middles apart", FALLS, abs(middle[small] - middle[large])),
+        ("large lasts", FREE, last[large] - first[large]),
+    ):
+        pairs.clues[name] = direction, np.log1p(8 * days.clip(0, LONGEST_DAYS))
 
 
 def _best_rivals(pairs: Pairs, values: Array, count: int) -> Array:

@@ -29,6 +29,7 @@ class LinkGraph(NamedTuple):
     leaders: Array
     """For each story, an earlier one that is surely of its event, or itself."""
     storylines: Array
+    times: Array
     wordings: Array
     """A key that a story shares with its verbatim copies, and with most others."""
     links: Array
@@ -69,7 +70,7 @@ class _Pass:
 
 def link_both_ways(batches: Iterable[Analyzed], options: Mapping[str, Any]) -> LinkGraph:
     """There must be at least one story. Each pass decides alone, so the two make different mistakes."""
-    first_pass, jobs = _Pass(options), []
+    first_pass, jobs = _Pass({**options, "second_look": False}), []
     kept: list[Analyzed] = []
     with ThreadPoolExecutor(1) as second_core:
         for batch in batches:
@@ -96,6 +97,7 @@ def link_both_ways(batches: Iterable[Analyzed], options: Mapping[str, Any]) -> L
     return LinkGraph(
         leaders_of(decided.originals, onward, *events),
         decided.groups[:, STORYLINE],
+        decided.times,
         np.where(marks[:, FIRST_BAND], marks[:, FIRST_BAND], marks[:, WORDING]),
         np.concatenate([onward, returning]),
         {name: unit_vectors(collector.vectors()) for name, collector in forward.facets.items()},

@@ -25,6 +25,7 @@ def stitched(graphs: Iterable[LinkGraph], shards: Sequence[range]) -> LinkGraph:
     """Of two shards that hold a story, the earlier knows more of its past and the later more of its future."""
     count = shards[-1].stop
     leaders, storylines = np.empty((2, count), np.int64)
+    times = np.empty(count)
     wordings, links, facets = [], [], {name: Collector() for name in FACETS}
     done = numbered = 0
     for graph, shard, following in zip(graphs, shards, [*shards[1:], range(count, count)], strict=True):
@@ -32,6 +33,8 @@ def stitched(graphs: Iterable[LinkGraph], shards: Sequence[range]) -> LinkGraph:
         leaders[done : shard.stop] = graph.leaders[lead_in:] + shard.start
         storylines[done : shard.stop] = _continued(graph.storylines, storylines[shard.start : done], numbered)
         numbered += graph.storylines.max() + 1
+        # Each shard's clock starts at its own first story.
+        times[done : shard.stop] = graph.times[lead_in:] + (times[done - 1] - graph.times[lead_in - 1] if done else 0)
         wordings.append(graph.wordings[lead_in:])
         story, other = graph.links["story"], graph.links["other"]
         links.append(graph.links[np.where(other < story, story >= lead_in, story < following.start - shard.start)])
@@ -44,6 +47,7 @@ def stitched(graphs: Iterable[LinkGraph], shards: Sequence[range]) -> LinkGraph:
     return LinkGraph(
         leaders,
         storylines,
+        times,
         np.concatenate(wordings),
         np.concatenate(links),
         {name: collector.vectors() for name, collector in facets.items()},

@@ -85,8 +85,13 @@ CLUE = np.dtype([(name, "f4", size) if size > 1 else (name, "f4") for name, (siz
 WIDTH = CLUE.itemsize // 4
 DIRECTIONS = np.repeat([direction for _, direction in CLUES.values()], [size for size, _ in CLUES.values()])
 
-CANDIDATE = np.dtype([("score", "f4"), ("odds", "f4"), ("group", "i4"), ("row", "i4")])
-"""`row` is that of the member that the search found."""
+CANDIDATE = np.dtype(
+    [("score", "f4"), ("odds", "f4"), ("group", "i4"), ("row", "i4"), ("lift", "f4"), ("lowered", "?")], align=True
+)
+"""`row` is that of the member that the search found. `lift` is what a second look adds to the log-odds.
+
+`lowered` says that a rule cut its odds.
+"""
 
 SENTENCE_SLOT = np.dtype([("key", "u8"), ("title_bits", "u8"), ("position", "i4"), ("unrelated", "i4"), ("time", "f8")])
 SENTENCE_SLOTS = 1 << 19
@@ -107,6 +112,7 @@ STREAM = np.dtype(
 class Context(NamedTuple):
     networks: Array  # by level
     shift: float  # added to the log-odds of opening an event
+    pauses: bool  # for a second look at each story's candidate events
     paths: Array
     coordinates: Array
     stream: Array

@@ -26,6 +26,7 @@ def _place_of(key: np.uint64) -> int:
 def prefetch_sentences(slots: Array, sentences: Array, source: np.uint64) -> None:
     for sentence in sentences:
         prefetch(slots, _place_of(mix(sentence["key"], source)))
+        prefetch(slots, _place_of(mix(sentence["whole_key"], source)))
 
 
 @step
@@ -41,7 +42,9 @@ def is_boilerplate(slots: Array, memory: Memory, sentence: Any, learn: bool) -> 
     story, digest = memory.stories[state["position"] - state["base"]], memory.digests[state["position"] - state["base"]]
     if sentence["in_title"] and sentence["rest_of_title"] and not _may_name_series(sentence, digest):
         return False
-    key = mix(sentence["key"], story["source"])
+    key, whole_key = mix(sentence["key"], story["source"]), mix(sentence["whole_key"], story["source"])
+    if slots[_place_of(whole_key)]["key"] == whole_key:  # a known footer may happen to share a word with this title
+        key = whole_key
     slot, rest = slots[_place_of(key)], sentence["rest_of_title"]
     if slot["key"] != key:
         if learn and slot["unrelated"] > 0:

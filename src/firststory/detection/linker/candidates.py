@@ -29,19 +29,29 @@ def _choose(context: r.Context, memory: Memory, scratch: Scratch, batch: Batch, 
     state, verdict = memory.state[0], batch.verdicts[at]
     story = memory.stories[state["position"] - state["base"]]
     events, storylines = context.candidates[at, EVENT], context.candidates[at, STORYLINE]
-    _find_candidates(context, memory, scratch, at)
-    fill_sieve(context.sieve, memory.features[story["first"] : story["stop"]])
+    if not verdict["paused"]:
+        _find_candidates(context, memory, scratch, at)
+        fill_sieve(context.sieve, memory.features[story["first"] : story["stop"]])
     for level in range(2):
         candidates, clues = context.candidates[at, level], context.clues[at, level]
-        found = _gather_clues(context, memory, scratch, at, level)
-        if level == STORYLINE:
-            _count_votes(memory, events, context.clues[at, EVENT], storylines[:found], clues)
+        found = int64(0)
+        while found < r.CANDIDATES and candidates[found]["score"] > 0:
+            found += 1
+        if not verdict["paused"]:
+            _gather_clues(context, memory, scratch, at, level, found)
+            if level == STORYLINE:
+                _count_votes(memory, events, context.clues[at, EVENT], storylines[:found], clues)
+            for k in range(found):
+                odds = log_odds(context.networks[level], context.inputs[at, level, k], context.layers)
+                candidates[k]["odds"] = math.exp(min(odds - context.shift * (level == EVENT), 40.0))
+        verdict["paused"] = context.pauses and level == EVENT and not verdict["paused"]
+        if verdict["paused"]:
+            break
         total = 0.0
         for k in range(found):
-            odds = log_odds(context.networks[level], context.inputs[at, level, k], context.layers)
-            candidates[k]["odds"] = math.exp(min(odds - context.shift * (level == EVENT), 40.0))
-            size = memory.groups[candidates[k]["group"]]["size"]
-            lower_odds(candidates[k], clues[k], size, level, context.shift)
+            if candidates[k]["lift"]:
+                candidates[k]["odds"] *= math.exp(candidates[k]["lift"])
+            lower_odds(candidates[k], clues[k], memory.groups[candidates[k]["group"]]["size"], level, context.shift)
             total += candidates[k]["odds"]
         best = _best(memory, candidates[:found], SIZE_EXPONENT[level])
         if level == STORYLINE:
@@ -51,6 +61,11 @@ def _choose(context: r.Context, memory: Memory, scratch: Scratch, batch: Batch, 
             _decide_novelty(context, at, best, total, verdict)
         if verdict["repeat"] == COPY and found and clues[0]["is_copy"] and _is_verbatim(memory):
             best, verdict["novelty"], verdict["new"] = 0, 0.0, False
+        if context.pauses and verdict["given"] != NONE:  # a replay takes no second look, so it follows what was decided
+            verdict["new"] = True
+            for k in range(found):
+                if events[k]["group"] == verdict["given"]:
+                    best, verdict["new"] = k, False
         _note_stream(
             context.stream[0], clues[:found], 0 if verdict["new"] else memory.groups[events[best]["group"]]["size"]
         )
@@ -77,8 +92,11 @@ def _decide_novelty(context: r.Context, at: int, best: int, total: float, verdic
     inputs, of_link = context.inputs[at, r.NOVELTY, 0], math.log(total + 1e-30)
     for clue in range(r.WIDTH):
         inputs[clue] = context.inputs[at, EVENT, best, clue]
-    context.clues[at, r.NOVELTY, 0]["link_odds"] = min(max(of_link + context.shift, -20.0), 20.0)
-    of_old = log_odds(context.networks[r.NOVELTY], inputs, context.layers) - context.shift
+    lift = context.candidates[at, EVENT, best]["lift"]  # the network was fitted to odds without it
+    context.clues[at, r.NOVELTY, 0]["link_odds"] = min(max(of_link - lift + context.shift, -20.0), 20.0)
+    of_old = log_odds(context.networks[r.NOVELTY], inputs, context.layers) + lift - context.shift
+    if context.candidates[at, EVENT, best]["lowered"]:  # or this network would overrule the rules
+        of_old = min(of_old, 0.0)
     novelty, verdict["new"] = 1 / (1 + math.exp(min(of_old, 40.0))), of_old + of_link <= 0
     verdict["novelty"] = max(novelty, 0.5) if verdict["new"] else min(novelty, 0.499)
 
@@ -145,20 +163,17 @@ def _offer(candidates: Array, group: int, row: int, score: float) -> None:
 
 
 @step
-def _gather_clues(context: r.Context, memory: Memory, scratch: Scratch, at: int, level: int) -> int:
-    """Returns the number of candidates."""
-    candidates, clues = context.candidates[at, level], context.clues[at, level]
-    found, stream = int64(0), context.stream[0]
+def _gather_clues(context: r.Context, memory: Memory, scratch: Scratch, at: int, level: int, found: int) -> None:
+    candidates, clues, stream = context.candidates[at, level], context.clues[at, level], context.stream[0]
     for candidate in candidates:
         prefetch(memory.groups, candidate["group"])
         prefetch_member(memory, int64(candidate["row"]))
-    while found < r.CANDIDATES and candidates[found]["score"] > 0:
-        same_event = _only_event(memory, context.candidates[at, EVENT], candidates[found])
+    for k in range(found):
+        same_event = _only_event(memory, context.candidates[at, EVENT], candidates[k])
         if level == STORYLINE and same_event != NONE and not len(context.vectors):  # rescaling has changed the event's
-            clues[found] = context.clues[at, EVENT, same_event]
+            clues[k] = context.clues[at, EVENT, same_event]
         else:
-            compare(context, memory, scratch, level, candidates[found], clues[found], context.support[found])
-        found += 1
+            compare(context, memory, scratch, level, candidates[k], clues[k], context.support[k])
     if len(context.vectors):
         vectors.rescale(context, clues, found, level == EVENT)
     for k in range(found):
@@ -174,7 +189,6 @@ def _gather_clues(context: r.Context, memory: Memory, scratch: Scratch, at: int,
         for tier in range(len(MATCHES)):
             clue["stream"][tier] = (stream["matches"][tier] + 0.6 * (tier + 1)) / (stream["seen"] + 5)
             clue["stream_events"][tier] = (stream["outcomes"][tier] + 2.0 - 0.9 * tier) / (stream["seen"] + 5)
-    return found
 
 
 @step

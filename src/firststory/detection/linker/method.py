@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from firststory.analysis.analyzer import Analyzer
+from firststory.core.errors import OptionError
 from firststory.core.story import Story
-from firststory.detection.arrays import Batch
-from firststory.detection.encoders import EncoderChoice, make_encoder
+from firststory.detection.arrays import EVENT, NONE, Batch
+from firststory.detection.encoders import PUBLISHED, EncoderChoice, make_encoder
 from firststory.detection.linker import arrays as r
 from firststory.detection.linker import candidates, features, network, vectors  # noqa: F401 (they register the stages)
 from firststory.detection.linker.model import Model
+from firststory.detection.linker.second_look import SecondLook
 from firststory.detection.memory import Workspace
 from firststory.detection.method import TaggedMethod, check_number
 from firststory.detection.snapshot import as_type
@@ -26,15 +29,26 @@ class Linker(TaggedMethod):
     """A `Model` that `train` made, or its file."""
     granularity: float = 0.0
     """Above zero events get finer, below it coarser. Each unit multiplies the odds of a new event by e."""
+    second_look: bool | None = None
+    """By default it comes with a published encoder."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_number("granularity", self.granularity, -10, 10)
+        if self.second_look not in (None, True, False):
+            raise OptionError(f"second_look is {self.second_look!r}. It must be True or False.")
         self.model = Model.chosen(self.model, self.encoder is not None)
         self._encoder = None if self.encoder is None else make_encoder(self.encoder)
+        self._second_look: SecondLook | None = None
         self._stream = np.zeros(1, r.STREAM)
         self._sentences = np.zeros(r.SENTENCE_SLOTS, r.SENTENCE_SLOT)
         self._vectors = np.zeros((0, vectors.RING), np.float32)
+
+    def start(self, workspace: Workspace, analyzer: Analyzer) -> None:
+        if self.second_look is None:  # only here, so that a detector of version 0.1.0 goes on as it was saved
+            self.second_look = isinstance(self.encoder, str) and self.encoder in PUBLISHED
+        if self.second_look:
+            self._second_look = SecondLook()
 
     def analyze(self, stories: Sequence[Story]) -> Array:
         return self._encoder.encode(stories) if self._encoder else np.zeros((len(stories), 0), np.float32)
@@ -47,6 +61,7 @@ class Linker(TaggedMethod):
         self.last = r.Context(
             networks=self.model.networks,
             shift=float(self.granularity),
+            pauses=self._second_look is not None,
             paths=gazetteer.paths,
             coordinates=gazetteer.coordinates,
             stream=self._stream,
@@ -68,7 +83,15 @@ class Linker(TaggedMethod):
         )
         return self.last
 
+    def review(self, workspace: Workspace, batch: Batch, at: int, story: Story) -> None:
+        assert self._second_look
+        self._second_look.remember(workspace.memory, story)
+        if batch.verdicts[at]["given"] == NONE:
+            self._second_look.lift(workspace.memory, self.last.candidates[at, EVENT], self.last.shift)
+
     def forget(self, positions: Array, position: int) -> None:
+        if self._second_look:
+            self._second_look.forget(positions)
         self._vectors[:, positions[positions >= position - vectors.RING] % vectors.RING] = 0
         self._sentences[np.isin(self._sentences["position"], positions)] = 0
 
@@ -79,6 +102,8 @@ class Linker(TaggedMethod):
         options, _ = super().saved()
         slots = np.flatnonzero(self._sentences["key"])
         arrays = {"stream": self._stream, "slots": slots, "sentences": self._sentences[slots], "vectors": self._vectors}
+        if self._second_look:
+            arrays["passages"] = self._second_look.saved()
         return options | {"model": None}, arrays | self.model.arrays()
 
     def restore(self, arrays: Mapping[str, Array]) -> None:
@@ -86,5 +111,9 @@ class Linker(TaggedMethod):
         self._stream = as_type(arrays["stream"], r.STREAM)
         self._sentences[arrays["slots"]] = as_type(arrays["sentences"], r.SENTENCE_SLOT)
         self._vectors = arrays["vectors"]
+        if self.second_look:
+            self._second_look = SecondLook()
+            if "passages" in arrays:
+                self._second_look.restore(arrays["passages"])
         if self._encoder:
             self._encoder.width = len(self._vectors) or None

@@ -20,12 +20,14 @@ OFTEN_NEW = 0.3
 
 @step
 def lower_odds(candidate: Any, clue: Any, size: int, level: int, shift: float) -> None:
+    before = candidate["odds"]
     if _would_drift(clue, size, level):
         candidate["odds"] *= DRIFT_FACTOR
     if level == EVENT and _would_snowball(clue, size):
         candidate["odds"] = min(candidate["odds"], SNOWBALL_ODDS)
     if level == EVENT and _is_lookalike(clue, size):
         candidate["odds"] = min(candidate["odds"], LOOKALIKE_ODDS * math.exp(-shift))
+    candidate["lowered"] = candidate["odds"] < before
 
 
 @step

@@ -22,7 +22,7 @@ _ALIKE = (0.25, 0.6)
 
 @step
 def measure(context: r.Context, memory: Memory, vector: Array) -> int:
-    """Fill `rules.cosines`, add the vector to the ring, and return the first row that has a cosine."""
+    """Fill `context.cosines`, add the vector to the ring, and return the first row that has a cosine."""
     state, cosines, pairs = memory.state[0], context.cosines, context.stream[0]["pairs"]
     filled = min(state["position"], RING)
     cosines[:filled] = 0
@@ -30,6 +30,8 @@ def measure(context: r.Context, memory: Memory, vector: Array) -> int:
         along, value = context.vectors[axis], vector[axis]
         for column in range(filled):
             cosines[column] += value * along[column]
+        if state["window"] < RING:  # `forget` cannot reach beyond the window
+            along[(state["position"] - state["window"]) % RING] = 0
         along[state["position"] % RING] = value
     for moment in range(3):
         pairs[moment] *= FADING

@@ -5,7 +5,7 @@ labelled streams stand for many kinds of feed.
 """
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -20,6 +20,7 @@ Stream = list[Story]
 SUMMARY_CHARACTERS = 280
 LONG_CHARACTERS = 700
 EVENTS_AT_ONCE = 400
+LEAST_OF_A_TOP_STORY = 4
 MOST_VARIED = 10_000
 UNKNOWN_LANGUAGE = "zu"  # one with no stop words, stemmer or word frequencies
 BACKGROUND = "<background>"
@@ -39,6 +40,8 @@ def variants(stream: Stream, background: Sequence[Story], rng: random.Random) ->
 
     found = [base(whole), _thinned(base(), rng), _undated(base()), _compressed(base(), rng)]
     found += [_some_events(base(), rng, count) for count in (3, 3, 5, 5, 8, 8, 15, 25, 40, 80)]
+    largest = [_largest_events(base(), count) for count in (8, 15, 30, 60)]
+    found += [*largest, *(_uneven(one, rng) for one in largest)]
     found += [_all_at_once(base(), rng, language) for language in ("", UNKNOWN_LANGUAGE)]
     shortened = [base()]
     if _median_length(stream) > LONG_CHARACTERS:
@@ -137,6 +140,14 @@ def _some_events(stream: Stream, rng: random.Random, count: int) -> Stream:
     stories = [story for event in rng.sample(events, min(count, len(events))) for story in event]
     chosen = set(map(id, rng.sample(stories, min(len(stories), 4 * count))))
     return [story for story in stream if id(story) in chosen]
+
+
+def _largest_events(stream: Stream, count: int) -> Stream:
+    """A feed of top stories, where next to nothing stands alone and a vague story is seldom new."""
+    events = _events(stream)
+    sizes = Counter({event: len(stories) for event, stories in events.items() if event is not None})
+    largest = {event for event, size in sizes.most_common(count) if size >= LEAST_OF_A_TOP_STORY}
+    return [story for story in stream if story.event in largest]
 
 
 def _cut(stream: Stream, characters: int) -> Stream:
