@@ -30,17 +30,30 @@ _MAIN = "sources DESC, stories DESC, id"
 """A storyline's events, from the one that gives it its title."""
 _INDEXES = {"sources": "events_by_rank", "newest": "events_by_start"}
 
+
+def reports_among_filler(what: str, event: str, until: str = "") -> str:
+    """SQL for an aggregate of an event's reports before a time, if most of its stories by then are filler. Else null.
+
+    Only those reports count as sources, so that a report is neither hidden nor lifted by adverts.
+    """
+    known = f"FROM stories WHERE event = {event}" + (f" AND time < {until}" if until else "")
+    filler = f"(SELECT count(*) {known} AND kind = 'filler')"
+    return f"""CASE WHEN {filler} AND 2 * {filler} > (SELECT count(*) {known})
+        THEN (SELECT {what} {known} AND kind IN ('report', 'unknown')) END"""
+
+
+def derivation(event: str, until: str = "") -> str:
+    """SQL for the `DERIVED` columns, from an event's stories before a time."""
+    return f"""
+    SELECT size, coalesce(nullif(reporting, 0), voices) sources, began, ended, lowest, highest, reporting IS 0 filler
+    FROM (
+        SELECT count(*) size, count(DISTINCT voice) voices, min(time) began, max(time) ended, min(number) lowest,
+            max(number * (lane = 0)) highest, {reports_among_filler("count(DISTINCT voice)", event, until)} reporting
+        FROM stories WHERE event = {event}{f" AND time < {until}" if until else ""})"""
+
+
 DERIVED = "stories, sources, first_time, last_time, first_number, last_number, filler"
-# Where most stories are filler, only reports count as sources, so a report is neither hidden nor lifted by adverts.
-DERIVATION = """
-SELECT size, coalesce(nullif(reporting, 0), voices), began, ended, lowest, highest, reporting IS 0 FROM (
-    SELECT count(*) size, count(DISTINCT voice) voices, min(time) began, max(time) ended, min(number) lowest,
-        max(number * (lane = 0)) highest,
-        CASE WHEN 2 * (SELECT count(*) FROM stories WHERE event = events.id AND kind = 'filler') > count(*) THEN (
-            SELECT count(DISTINCT voice) FROM stories WHERE event = events.id AND kind IN ('report', 'unknown')
-        ) END reporting
-    FROM stories WHERE event = events.id)
-"""
+DERIVATION = derivation("events.id")
 # A story's `place` is the path to its main place: ids with spaces between them.
 _VOTES = f"""
 SELECT json_group_array(json_array(id, stories, place, json((
@@ -57,15 +70,15 @@ SELECT json_group_array(json_array(
 )) FROM events WHERE stories AND id IN {EACH}
 """
 _EVENTS_UNTIL = f"""
-SELECT json_group_array(json_array(id, storyline, name, size, voices, first, last, json((
-    SELECT json_group_object(place, n) FROM (
-        SELECT place, count(*) n FROM stories WHERE event = known.id AND time < ?1 AND place NOT NULL
-        GROUP BY place ORDER BY min(number))
-)), filler)) FROM (
-    SELECT e.id, storyline, name, filler, count(*) size, count(DISTINCT voice) voices,
-        CAST(round(min(time) * 1e3) AS INT) first, CAST(round(max(time) * 1e3) AS INT) last
-    FROM events e CROSS JOIN stories ON event = e.id AND time < ?1 WHERE e.id IN {EACH} GROUP BY e.id
-) known
+SELECT json_group_array(json((
+    SELECT json_array(
+        id, storyline, name, size, sources, CAST(round(began * 1e3) AS INT), CAST(round(ended * 1e3) AS INT), json((
+            SELECT json_group_object(place, n) FROM (
+                SELECT place, count(*) n FROM stories WHERE event = e.id AND time < ?1 AND place NOT NULL
+                GROUP BY place ORDER BY min(number))
+        )), filler
+    ) FROM ({derivation("e.id", "?1")})
+))) FROM events e WHERE stories AND first_time < ?1 AND id IN {EACH}
 """
 # A person who merges two events says that the first report of each belongs.
 _VOUCHED = f"""

@@ -45,6 +45,16 @@ class Activity(NamedTuple):
     stories: list[int]
     voices: list[int]
     """One for each story."""
+    reports: list[int] | None
+    """If most of the event is filler, its reports of any period."""
+
+    def news(self) -> "Activity":
+        """With only its reports, if they are among filler. It may then have no stories."""
+        if not self.reports:
+            return self
+        reports = set(self.reports)
+        kept = [at for at, story in enumerate(self.stories) if story in reports]
+        return self._replace(stories=[self.stories[at] for at in kept], voices=[self.voices[at] for at in kept])
 
 
 def period_after(db: Database, cursor: int, now: float) -> Period:
@@ -90,12 +100,12 @@ def activity(db: Database, period: Period, selection: Selection, most: int) -> t
     largest = f"SELECT e.id FROM {tables} WHERE {where} ORDER BY {events.ORDERS['sources']} LIMIT {most:d}"
     within, times = period.stories()
     source = f"FROM stories s INDEXED BY stories_by_event WHERE s.event IN ({largest}) AND {within}"
-    return _activity(db, period, source, [*parameters, *times], 1), int(new), count - int(new)
+    return _activity(db, period, source, [*parameters, *times], selection.filler), int(new), count - int(new)
 
 
 def matching(db: Database, period: Period, selection: Selection, sources: int = 1) -> list[Activity]:
     """The events with a selected story in the period, that had so many independent sources by its end."""
-    return _activity(db, period, *_selected(db, period, selection), sources)
+    return _activity(db, period, *_selected(db, period, selection), selection.filler, sources)
 
 
 def _selected(db: Database, period: Period, selection: Selection) -> tuple[str, list[Any]]:
@@ -110,15 +120,22 @@ def _selected(db: Database, period: Period, selection: Selection) -> tuple[str, 
     return f"{source} AND {where}", parameters + within
 
 
-def _activity(db: Database, period: Period, source: str, parameters: list[Any], sources: int) -> list[Activity]:
+def _activity(
+    db: Database, period: Period, source: str, parameters: list[Any], filler: bool, sources: int = 1
+) -> list[Activity]:
     is_new, start = period.began()
+    until = "" if period.known_until == inf else repr(period.known_until)
+    reports = events.reports_among_filler("json_group_array(number)", "e.id", until)
     sql = f"""
-        SELECT json_group_array(json_array(e.id, e.storyline, {is_new}, e.filler, json(numbers), json(voices))) FROM (
+        SELECT json_group_array(json_array(
+            e.id, e.storyline, {is_new}, e.filler, json(numbers), json(voices), json({reports})
+        )) FROM (
             SELECT s.event, json_group_array(s.number) numbers, json_group_array(s.voice) voices {source}
             GROUP BY s.event
         ) CROSS JOIN events e ON e.id = event
-        WHERE {sources:d} = 1 OR (SELECT count(DISTINCT voice) FROM stories WHERE event = e.id AND time < ?) >= ?"""
-    return decode(db.value(sql, start, *parameters, period.known_until, sources), type=list[Activity])
+        WHERE {sources:d} = 1 OR (SELECT sources FROM ({events.derivation("e.id", until)})) >= {sources:d}"""
+    found = decode(db.value(sql, start, *parameters), type=list[Activity])
+    return [news if news.stories else one for one in found if (news := one.news()).stories or filler]
 
 
 def subjects(db: Database, found: Sequence[Activity]) -> list[str]:

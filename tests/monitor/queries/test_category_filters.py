@@ -115,6 +115,20 @@ def test_a_report_among_filler_is_neither_hidden_nor_lifted_by_it(news):
     assert (news.event(ADVERTS).filler, news.event(ADVERTS).sources, news.check()) == (True, 5, [])
 
 
+@pytest.mark.parametrize("period", [{"after": 0}, {"since": "2026-03-09", "until": "2026-03-09"}])
+def test_a_digest_tells_a_report_among_filler_by_the_report_alone(news, period):
+    news.corrections.move([8], to=ADVERTS)
+    item = news.digest(**period).new[-1]
+    assert (item.event.id, item.event.sources, item.sources, item.story) == (ADVERTS, 1, 1, 8)
+
+
+def test_more_filler_is_no_news_of_a_report_among_it(news):
+    news.ingest([REPORT | {"time": "2026-03-09T07:00Z"}])
+    assert news.story(9).event == ADVERTS
+    assert [entry.lead.event.id for entry in news.digest(since="2026-03-09T07:30Z").top] == [QUAKE, STEEL]
+    assert len(news.digest(since="2026-03-09T07:30Z", complete=True).top) == 3
+
+
 @pytest.mark.parametrize(
     ("subject", "title"),
     [
