@@ -23,9 +23,9 @@ from firststory.monitor.pipeline import Pipeline, PollReport
 from firststory.monitor.queries.filters import When, seconds
 from firststory.monitor.queries.references import StoryRef, each
 from firststory.monitor.reader import Reader
+from firststory.store import days, inbox
 from firststory.store import erasure as stored_erasure
 from firststory.store import feeds as stored_feeds
-from firststory.store import inbox
 from firststory.store import watches as stored_watches
 
 if TYPE_CHECKING:
@@ -196,7 +196,7 @@ class Monitor(Reader):
 
     def set_time_zone(self, name: str) -> None:
         """Set `time_zone` for every program that uses the store: "UTC", or a name such as "Europe/Helsinki"."""
-        self._db.set("time zone", configuration.zone_name(name))
+        days.set_zone(self._db, configuration.zone_name(name))
 
     def _rewrite_snapshots(self) -> None:
         self._get_writer().rewrite_snapshots()

@@ -19,6 +19,7 @@ class Row(NamedTuple):
     event: int
     lane: int
     time: float
+    shift: int
     claimed: float | None
     arrived: float | None
     zone: float
@@ -79,7 +80,7 @@ def known(db: Database, keys: Iterable[int]) -> dict[int, list[Known]]:
     """The stories that have each key, oldest first."""
     found: dict[int, list[Known]] = {}
     for key, *story, feeds in db.rows(
-        "SELECT key, story, version, time, lane, claimed, url, title, text, "
+        "SELECT key, story, version, time - shift, lane, claimed, url, title, text, "
         "(SELECT group_concat(feed) FROM carried WHERE story = number) "
         f"FROM keys LEFT JOIN stories ON number = story WHERE key IN {EACH}",
         as_json(list(keys)),
@@ -99,6 +100,12 @@ def add(db: Database, rows: Sequence[Row], storylines: dict[int, int]) -> None:
     search.add(db, [(row.number, row.time, row.title, row.text, row.facets, row.lang) for row in rows])
     db.insert("INSERT OR IGNORE INTO events (id, storyline)", list(storylines.items()))
     events.refresh(db, storylines)
+
+
+def times_after(db: Database, number: int) -> tuple[float, float]:
+    """The earliest and the latest time of the stories after this one. There must be some."""
+    earliest, latest = db.rows("SELECT min(time), max(time) FROM stories WHERE number > ?", number)[0]
+    return earliest, latest
 
 
 def add_keys(db: Database, keys: Iterable[tuple[int, int]]) -> None:

@@ -10,8 +10,8 @@ from firststory.core.story import Decision, Story
 from firststory.store.database import EACH, Database, as_json
 from firststory.store.records import moment
 
-_DETAILS = """s.id, iif(s.arrived IS NULL, s.claimed, s.time), iif(s.arrived IS NULL OR s.time = s.claimed, s.zone, 0),
-    s.source, s.url, s.lang"""
+_DETAILS = """s.id, iif(s.arrived IS NULL, s.claimed, s.time - s.shift),
+    iif(s.arrived IS NULL OR s.time = s.claimed, s.zone, 0), s.source, s.url, s.lang"""
 
 
 class Position(NamedTuple):

@@ -182,6 +182,9 @@ CREATE INDEX events_by_start ON events (first_time, last_time, id, filler);
 
 ALTER TABLE events ADD kept TEXT;
 
+-- The seconds added to `time`, to put a story that has only a day on that day in the store's zone.
+ALTER TABLE stories ADD shift INTEGER NOT NULL DEFAULT 0;
+
 ALTER TABLE feeds ADD listing TEXT NOT NULL DEFAULT '';
 CREATE TABLE pauses (host TEXT PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL) WITHOUT ROWID;
 

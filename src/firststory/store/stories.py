@@ -28,7 +28,8 @@ SELECT json_group_array(json_array(
     s.kind, s.subject, s.industries,
     (SELECT count(*) FROM revisions WHERE story = s.number),
     (SELECT json_group_array(feed) FROM carried WHERE story = s.number),
-    CAST(round(s.time * 1e3) AS INT), CAST(round(s.claimed * 1e3) AS INT), CAST(round(s.arrived * 1e3) AS INT)
+    CAST(round(s.time * 1e3) AS INT), CAST(round((s.claimed + s.shift) * 1e3) AS INT),
+    CAST(round(s.arrived * 1e3) AS INT)
 )) FROM stories s JOIN events e ON e.id = s.event WHERE s.number IN {EACH}
 """
 _MEMBERS = """

@@ -4,6 +4,7 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from firststory.core.errors import OptionError
+from firststory.store import journal
 from firststory.web import charts
 
 
@@ -37,6 +38,39 @@ def test_a_day_is_the_zones_own_even_with_25_hours(monitor, clock, day):
     dated(monitor, *times)
     monitor.set_time_zone("Europe/Helsinki")
     assert [story.id for story in monitor.all_stories(since=day, until=day)] == list(times[1:3])
+
+
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "America/Santiago", "Pacific/Auckland"])
+@pytest.mark.parametrize("zone_first", [False, True])
+def test_a_story_with_only_a_day_is_on_that_day(monitor, zone, zone_first):
+    day = date(2025, 9, 7)  # in Santiago it has no midnight
+    monitor.set_time_zone(zone if zone_first else "Asia/Tokyo")
+    watch = monitor.watches.add(text="notice")
+    dated(monitor, "2025-09-06", "2025-09-07", "2025-09-08")
+    monitor.set_time_zone(zone)
+    [story] = monitor.search(since=day, until=day)
+    assert (story.id, story.time.date(), story.claimed) == ("2025-09-07", day, story.time)
+    for filters in ({"text": "notice"}, {"watch": watch.id}):
+        assert monitor.search(since=day, until=day, **filters) == [story]
+    assert (monitor.digest(since=day, until=day).stories, len(monitor.search(watch=watch.id))) == (1, 3)
+    assert (monitor.event(monitor.story(1).event).first.day, monitor.check()) == (6, [])
+    monitor.set_time_zone("UTC")
+    assert monitor.story(2).time.isoformat() == "2025-09-07T00:00:00+00:00"
+
+
+def test_the_detector_reads_a_day_alike_in_every_zone(monitor):
+    monitor.set_time_zone("Asia/Tokyo")
+    monitor.post({"title": "Mill burned down yesterday", "time": "2026-03-08"})
+    [replayed] = journal.stories_after(monitor._db, 0, 0, 1).stories
+    assert replayed.time.isoformat() == "2026-03-08T00:00:00+00:00"
+
+
+def test_a_real_time_at_midnight_utc_stays(monitor, clock):
+    monitor.set_time_zone("America/New_York")
+    dated(monitor, "2026-03-01T19:00-05:00")
+    clock.now = datetime.fromisoformat("2026-03-02T00:10Z").timestamp()
+    monitor.post({"title": "Zeppelin lands in Porto", "time": "2026-03-02T00:00Z"})
+    assert [story.time.isoformat() for story in monitor.search()] == ["2026-03-01T19:00:00-05:00"] * 2
 
 
 def test_a_typed_time_is_local_unless_it_has_an_offset(monitor):

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,7 @@ from firststory.monitor.alerts import watch_rules
 from firststory.monitor.alerts.watch_rules import Rule
 from firststory.monitor.configuration import gazetteer_of
 from firststory.monitor.ingest.calendar import DAY
-from firststory.store import events, stories, watches
+from firststory.store import events, journal, stories, watches
 from firststory.store.database import Database
 from firststory.store.records import seconds_of
 from firststory.store.search import Selection
@@ -32,8 +31,9 @@ IN_THE_EVENT = "part of the followed event"
 
 
 def _stories(db: Database, numbers: Sequence[int]) -> list[Story]:
-    # In UTC, so that "yesterday" means the same day whatever zone the store shows.
-    return [replace(one.as_story(), time=one.time.astimezone(UTC)) for one in stories.get(db, numbers)]
+    # With their own times, so that "yesterday" means the same day whatever zone the store shows.
+    found = journal.present_wordings(db, numbers)
+    return [replace(found[number], id=number) for number in numbers if number in found]
 
 
 def new_tracker(db: Database) -> "Tracker":

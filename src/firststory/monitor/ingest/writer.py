@@ -4,7 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
-from datetime import timedelta
+from datetime import timedelta, tzinfo
 from itertools import groupby
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from firststory.monitor.ingest.identity import Arrival, Keys
 from firststory.monitor.ingest.mentions import Mentions
 from firststory.monitor.ingest.planner import NewStory, Plan
 from firststory.monitor.ingest.results import Ingested
-from firststory.store import ingest, options, search, watches
+from firststory.store import days, ingest, options, search, watches
 from firststory.store.database import Database, as_json
 from firststory.store.ingest import Known
 from firststory.store.records import Alert, moment
@@ -38,7 +38,14 @@ def source_key_of(story: Story, number: int) -> int:
 
 
 def row_of(
-    arrival: Arrival, lang: str, new: NewStory, decision: Decision, source_key: int, version: int, found: Mentions
+    arrival: Arrival,
+    lang: str,
+    new: NewStory,
+    decision: Decision,
+    source_key: int,
+    version: int,
+    found: Mentions,
+    zone: tzinfo,
 ) -> ingest.Row:
     story, findings = arrival.story, found.findings
     facets = [findings.facets]
@@ -47,15 +54,17 @@ def row_of(
     if arrival.feed is not None:
         facets.append(search.facet("feed", arrival.feed))
     facets += [search.facet("tag", tag) for tag in story.tags]
-    zone = (story.time.utcoffset() if story.time else None) or timedelta()
+    offset = ((story.time.utcoffset() if story.time else None) or timedelta()).total_seconds()
+    shift = days.shift(new.when.time, offset, arrival.arrived, zone)
     return ingest.Row(
         number=new.number,
         event=decision.event,
         lane=new.when.stream,
-        time=new.when.time,
+        time=new.when.time + shift,
+        shift=shift,
         claimed=arrival.claimed,
         arrived=arrival.arrived,
-        zone=zone.total_seconds(),
+        zone=offset,
         voice=source_key,
         place=found.place,
         decided_event=decision.event,
@@ -230,12 +239,13 @@ class Writer:
         if analyzer.vectors:
             analyzer.vectors.add(self._db, dict(zip(numbers, analyzed.stories, strict=True)), analyzed.extra)
         originals = [int(original) for one in decisions if (original := one.copy_of or one.revision_of)]
-        source_keys, rows = ingest.voices(self._db, originals), []
+        source_keys, zone, rows = ingest.voices(self._db, originals), self._db.zone(), []
         for new, story, decision in zip(new_stories, analyzed.stories, decisions, strict=True):
             arrival, found = batch.arrivals[new.at], analysis.mentions[batch.analysis_rows[new.at]]
             original = int(decision.copy_of or decision.revision_of or 0)
             source_key = source_keys[new.number] = source_keys.get(original) or source_key_of(arrival.story, new.number)
-            rows.append(row_of(arrival, story.lang, new, decision, source_key, batch.keys[new.at].version, found))
+            version = batch.keys[new.at].version
+            rows.append(row_of(arrival, story.lang, new, decision, source_key, version, found, zone))
         ingest.add(self._db, rows, {decision.event: decision.storyline for decision in decisions})
         return decisions
 
@@ -248,8 +258,9 @@ class Writer:
         decisions: list[Decision],
         now: float,
     ) -> list[int]:
-        times, first = [new.when.time for new in plan.new_stories], plan.new_stories[0].number
-        watch_rules.match_queries(self._db, rules, min(times), max(times) + 1, after=first - 1)
+        after = plan.new_stories[0].number - 1
+        earliest, latest = ingest.times_after(self._db, after)
+        watch_rules.match_queries(self._db, rules, earliest, latest + 1, after=after)
         rows = [batch.analysis_rows[new.at] for new in plan.new_stories]
         stories = [analysis.analyzed.stories[row] for row in rows]
         self._follower.read(rules, stories, decisions, lambda: analysis.evidence.take(np.array(rows)))
