@@ -218,7 +218,7 @@ class Reader:
         """What happened in a period, or after a cursor, or else since `mark_read`. It marks nothing as read.
 
         Args:
-            limit: How many storylines the top has. Above 10, the rest of the digest grows with it.
+            limit: How many storylines `top` has, and how many events `new` and `grown`. Above 10, the rest grows too.
             complete: List every event that `events` would for the same filters, and not five minutes' reading.
             filters: `since` and `until` set the period, or `after` a cursor, such as an earlier digest's. Any other
                 makes it a report on the stories that pass them, by default over the store's last week.

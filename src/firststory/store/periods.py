@@ -58,7 +58,9 @@ class Activity(NamedTuple):
 
 
 def period_after(db: Database, cursor: int, now: float) -> Period:
-    last_seen = db.value("SELECT coalesce(arrived, time) FROM stories WHERE number = ?", cursor)
+    # The cursor's own story may have been forgotten, or be from an archive.
+    sql = "SELECT coalesce(arrived, time) FROM stories WHERE number <= ? AND lane = 0 ORDER BY number DESC LIMIT 1"
+    last_seen = db.value(sql, cursor)
     return Period(now if last_seen is None else last_seen, now, cursor)
 
 

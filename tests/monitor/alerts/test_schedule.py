@@ -70,6 +70,27 @@ def test_an_address_that_was_down_misses_nothing_and_delays_no_other(monitor, se
     assert all(title in server.messages[-1]["message"] for title in (COMET, FIRE))
 
 
+def test_a_first_briefing_that_is_days_late_covers_them_all(monitor, server, clock):
+    monitor.schedule.set(notify=server.notify)
+    for title in (COMET, FIRE):
+        news(monitor, title)
+        clock.now += 2 * DAY
+    assert monitor.deliver() == 1
+    assert all(title in server.messages[0]["message"] for title in (COMET, FIRE))
+
+
+@pytest.mark.parametrize("last", ["forgotten", "archived"])
+def test_a_period_starts_at_the_last_live_story_that_was_told(monitor, clock, last):
+    news(monitor, COMET)
+    began = monitor.story(1).time
+    monitor.ingest([{"title": FIRE, "time": "2010-01-05T10:00Z"}], backfill=True)
+    cursor = monitor.cursor()
+    if last == "forgotten":
+        monitor.forget([2])
+    clock.now += DAY
+    assert monitor.digest(after=cursor).since == began
+
+
 def test_a_rejected_briefing_waits_for_the_next_morning(monitor, server, clock):
     monitor.schedule.set(notify=server.notify)
     server.status_for = lambda message: 400

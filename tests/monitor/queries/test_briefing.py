@@ -126,7 +126,7 @@ def test_a_busy_day_leaves_out_lone_reports_teasers_and_repeats(desk, monitor):
     desk.event("de", title="Is this the end of the sandwich?")
     repeat = desk.event("fg")
     monitor.corrections.rename(repeat, "Lombok ferry sinks")
-    assert ids(monitor.digest(**on(0), limit=1).new) == [top, kept]
+    assert [event.id for event in monitor.digest(**on(0), limit=1).told()] == [top, kept]
 
 
 def test_a_full_day_reads_in_five_minutes(desk, monitor):
@@ -197,3 +197,15 @@ def test_a_complete_report_holds_every_listed_event(filled, filters):
 def test_a_complete_report_says_what_it_had_no_room_for(filled, monkeypatch):
     monkeypatch.setattr(briefing, "MOST_LISTED", 5)
     assert f"It leaves out {filled.status().events - 5} events" in filled.digest(complete=True).to_markdown()
+
+
+def test_the_limit_sets_how_many_new_and_grown_events_there_are(desk):
+    old = [desk.event("a") for _ in range(3)]
+    for event, sources in zip(old, ("bc", "bcde", "bcd"), strict=True):
+        desk.event(sources, day=1, into=event)
+    # The briefing itself would leave out the last, which is minor beside its storyline's lead.
+    lead = desk.event("abcdefghi", day=1)
+    minor = desk.event("a", day=1, storyline=lead)
+    one, two = (desk.monitor.digest(limit=limit, **on(1)) for limit in (1, 2))
+    assert (ids(one.new), ids(one.grown)) == ([lead], [old[1]])
+    assert (ids(two.new), ids(two.grown)) == ([lead, minor], old[1:])

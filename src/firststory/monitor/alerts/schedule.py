@@ -49,6 +49,7 @@ class Timetable(Plain):
 
 
 class _Progress(msgspec.Struct, frozen=True):
+    subscribed: float
     served: float
     """No briefing that fell due up to this time is still owed."""
     cursor: int | None = None
@@ -90,7 +91,7 @@ class Schedule:
             before, now = self._stored(), self._clock()
             after = _Stored(before.at if at is None else _time_of_day(at))
             for target in before.targets if targets is None else targets:
-                progress = before.targets.get(target, _Progress(now))
+                progress = before.targets.get(target, _Progress(now, now))
                 after.targets[target] = progress if after.at == before.at else replace(progress, served=now)
             self._db.set(_SETTING, after)
         return self.get()
@@ -99,7 +100,7 @@ class Schedule:
         """Send each address its next briefing as it stands, and return the errors. The schedule goes on unchanged."""
         if not (targets := self._stored().targets):
             raise OptionError("the briefing has no address to send to. Give it one first.")
-        return [failure.error for target, one in targets.items() if (failure := self._send(target, one.cursor)[1])]
+        return [failure.error for target, one in targets.items() if (failure := self._send(target, one)[1])]
 
     def is_due(self) -> bool:
         return bool(self._due())
@@ -124,19 +125,19 @@ class Schedule:
             if (one.served < latest or is_ahead(one.served, now)) and not backs_off(one.tried, one.attempts, now)
         }
 
-    def _send(self, target: str, after: int | None) -> tuple[int, Failure | None]:
+    def _send(self, target: str, progress: _Progress) -> tuple[int, Failure | None]:
         """Also gives the cursor that the briefing reaches."""
         from firststory.monitor.queries import briefing
 
-        digest = briefing.daily(self._db, after, self._clock())
+        digest = briefing.daily(self._db, progress.cursor, progress.subscribed, self._clock())
         return digest.cursor, Sender(target).send_digest(digest)
 
     def _deliver(self, target: str, before: _Progress) -> str:
         """The error, if any."""
-        cursor, failure = self._send(target, before.cursor)
+        cursor, failure = self._send(target, before)
         now = self._clock()
         if failure is None:
-            after = _Progress(now, cursor, now)
+            after = _Progress(before.subscribed, now, cursor, now)
         elif failure.fault is Fault.MESSAGE and before.attempts + 1 >= MOST_REJECTIONS:
             after = replace(before, served=now, attempts=0, error=failure.error)  # tomorrow's will cover today too
         else:

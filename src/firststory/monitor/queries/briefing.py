@@ -49,9 +49,11 @@ class _Line(NamedTuple):
     under: list[Item]
 
 
-def daily(db: Database, after: int | None, now: float) -> Digest:
-    """Of what came after a cursor, or else of the store's last day."""
+def daily(db: Database, after: int | None, subscribed: float, now: float) -> Digest:
+    """Of what came after a cursor. Else of the store's last day, and all since the reader subscribed."""
     period = changes.last_days(db, 1, now) if after is None else periods.period_after(db, after, now)
+    if after is None:
+        period = period._replace(since=min(period.since, subscribed))
     return digest(db, "News briefing", period, Selection(filler=False), now)
 
 
@@ -93,6 +95,7 @@ class _Editor:
 
     def __init__(self, db: Database, period: Period, found: list[Activity], limit: int, complete: bool) -> None:
         self._db, self._until, self._limit, self._complete = db, period.known_until, limit, complete
+        self._found = ranked_events(found)
         self._filler = ranked_events(one for one in found if complete and one.filler)
         self._ranked = ranked_storylines([one for one in found if not (complete and one.filler)])
         self._room = inf if complete else WORDS * max(limit / TOP, 1)
@@ -128,9 +131,16 @@ class _Editor:
             top=tuple(replace(one, developments=tuple(some)) for one, some in zip(entries, developments, strict=True)),
             followed=tuple(replace(one, items=tuple(some)) for one, some in zip(followed, matches, strict=True)),
             sections=tuple(Section(subject, tuple(items)) for subject, items in subjects.items() if items),
-            new=tuple(item for item in self._told.values() if item.new),
-            grown=tuple(item for item in self._told.values() if not item.new),
+            new=self._largest([one for one in self._found if one.new]),
+            grown=self._largest([one for one in self._found if not one.new]),
         )
+
+    def _largest(self, found: list[Activity]) -> tuple[Item, ...]:
+        found = found if self._complete else found[: self._limit]
+        # A watch tells an event by only some of its stories.
+        untold = [one for one in found if not (told := self._told.get(one.event)) or told.added != len(one.stories)]
+        items = self._told | {item.event.id: item for item in self._items(untold)}
+        return tuple(items[one.event] for one in found)
 
     def _subject_lines(self, subjects: dict[str, list[Item]]) -> Iterator[_Line]:
         """For the storylines below the top. It adds their subjects, the one with the weightiest first."""

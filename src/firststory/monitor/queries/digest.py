@@ -149,7 +149,7 @@ class Digest(Plain):
     """Follows and watches that matched something, those with the most stories first."""
     sections: tuple[Section, ...] = ()
     new: tuple[Item, ...] = ()
-    """Each event that is told above and began in the period. `grown` has the others."""
+    """The weightiest events that began in the period, told above or not. `grown` has those that began before it."""
     grown: tuple[Item, ...] = ()
 
     @property
@@ -174,6 +174,13 @@ class Digest(Plain):
         """What a complete report had no room for."""
         left_out = self.new_events + self.grown_events - len(self.new) - len(self.grown)
         return f"It leaves out {counted(left_out, 'event')}: narrow the period." if self.complete and left_out else ""
+
+    def told(self) -> list[Event]:
+        """The events that the top, the watches and the sections tell, each once."""
+        items = [item for entry in self.top for item in (entry.lead, *entry.developments)]
+        items += [item for one in self.followed for item in one.items]
+        items += [item for one in self.sections for item in one.items]
+        return list({item.event.id: item.event for item in items}.values())
 
     def parts(self) -> Iterator[Part]:
         if self.top:

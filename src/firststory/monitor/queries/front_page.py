@@ -41,7 +41,7 @@ def front_page(db: Database, after: int | None, days: int | None, now: float) ->
         digest = briefing.digest(db, "Front page", period, Selection(filler=False), now)
         since = min(period.since, last_days(db, enough, now).since)
         leading, _ = events.find(db, Selection(since=since, filler=False), "sources", 150)
-        told = {item.event.id for item in digest.new + digest.grown}
+        told = {event.id for event in digest.told()}
         earlier = [event for event in leading if event not in told][: max(CARDS - len(told), 0)]
         cards = cards_of(db, [entry.lead.event.id for entry in digest.top])
         return FrontPage(

@@ -54,7 +54,7 @@ def mark_read(request: Request, monitor: Store, cursor: Annotated[int, Form(ge=0
 @router.get("/digest.atom")
 def digest_feed(monitor: Store) -> Response:
     digest = monitor.views.front_page().digest
-    cards = monitor.views.cards([item.event for item in digest.new + digest.grown])
+    cards = monitor.views.cards(digest.told())
     return Response(to_atom([*digest.gaps, *cards], "firststory digest", monitor.uid), media_type=ATOM)
 
 
