@@ -11,7 +11,8 @@ from firststory.monitor import Monitor, upgrade
 from firststory.monitor.ingest import detectors
 from firststory.monitor.ingest.analyzer import BatchAnalyzer
 from firststory.monitor.ingest.reanalysis import Reanalysis
-from firststory.store import index_text, jobs, migrations, search
+from firststory.store import jobs, migrations, search
+from firststory.store.fulltext import index_text
 from firststory.store.jobs import Job
 from firststory.store.migrations import Migration
 from firststory.store.options import Options

@@ -58,7 +58,7 @@ def test_the_demo_says_that_it_is_invented_and_leaves_nothing_behind():
         process.terminate()
         assert process.wait(30) == 0
     assert "invented news, dated March 2026" in page
-    assert page.count('class="card') > 12
+    assert page.count('class="card') == 10  # the briefing's top stories
     assert not store.parent.exists()
 
 

@@ -9,8 +9,9 @@ from firststory.analysis.names.forms import acronym_of, form_of, short_keys
 from firststory.analysis.names.spellings import case_endings
 from firststory.analysis.templates import names_publisher
 from firststory.core.wording import shortened
-from firststory.store import queries, stories
+from firststory.store import stories
 from firststory.store.database import Database
+from firststory.store.fulltext import queries
 from firststory.store.search import facet
 from firststory.summaries.names import Mention
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from firststory.core.errors import OptionError, StoreError
 from firststory.files.output import partial_file
-from firststory.store import events, jobs, queries, search, stories
+from firststory.store import events, jobs, search, stories
 from firststory.store.database import Database
+from firststory.store.fulltext import queries
 from firststory.store.jobs import Job
 from firststory.store.records import Status, moment_or_none
 

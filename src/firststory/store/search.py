@@ -11,10 +11,11 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from firststory.core.story import Story
-from firststory.store import index_text, jobs
+from firststory.store import jobs
 from firststory.store.database import EACH, Database, as_json
+from firststory.store.fulltext import index_text
+from firststory.store.fulltext.queries import any_of
 from firststory.store.jobs import Job
-from firststory.store.queries import any_of
 
 NUMBER = "(search.rowid & 4294967295)"
 EVERY = "e0"

@@ -12,8 +12,9 @@ from msgspec.json import decode
 from firststory.analysis.mentions import EntityKind
 from firststory.core.story import Story
 from firststory.core.wording import shortened, web_link
-from firststory.store import queries, search
+from firststory.store import search
 from firststory.store.database import EACH, Database, as_json
+from firststory.store.fulltext import queries
 from firststory.store.records import Dates, Location, Name, Revision, StoredStory, moment, moment_or_none
 from firststory.store.search import Selection
 

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from firststory.analysis.characters import split_words
-from firststory.store.index_text import is_stemmed, stems_of
+from firststory.store.fulltext.index_text import is_stemmed, stems_of
 from firststory.store.records import StoredStory
 from firststory.summaries.passages import sentences
 

@@ -11,7 +11,7 @@ from firststory.core.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor
 from firststory.monitor.alerts import follows, outbox
 from firststory.monitor.queries import subjects
-from firststory.store import queries
+from firststory.store.fulltext import queries
 from firststory.tracking import Match
 
 PORTUGUESE = [

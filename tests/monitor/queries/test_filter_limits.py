@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from firststory.core.errors import OptionError
 from firststory.monitor.queries import filters
-from firststory.store import queries
-from firststory.store.index_text import indexed
+from firststory.store.fulltext import queries
+from firststory.store.fulltext.index_text import indexed
 
 TOO_LARGE = {
     "phrase": {"text": f'"{"the " * 5000}"'},

@@ -11,8 +11,9 @@ from firststory.core.wording import shortened
 from firststory.files.dates.parser import parse_time
 from firststory.monitor.queries.namesakes import namesakes
 from firststory.monitor.queries.subjects import subject_query
-from firststory.store import feeds, queries, search
+from firststory.store import feeds, search
 from firststory.store.database import Database
+from firststory.store.fulltext import queries
 from firststory.store.records import moment, seconds_of
 from firststory.store.search import NameSearch, Selection
 

@@ -8,9 +8,10 @@ from firststory.analysis.names.forms import acronym_of, form_of, is_regnal, list
 from firststory.analysis.names.spellings import base_forms
 from firststory.monitor import names
 from firststory.monitor.names import FULLER, NAMED, having
-from firststory.store import queries, search, stories
+from firststory.store import search, stories
 from firststory.store.database import Database
-from firststory.store.index_text import words_of
+from firststory.store.fulltext import queries
+from firststory.store.fulltext.index_text import words_of
 from firststory.store.search import NameSearch, Selection, ShortForm
 from firststory.summaries.names import FULL_NAME_SHARE, Entity, Mention, entities_of, leads
 

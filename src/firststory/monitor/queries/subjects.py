@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from firststory.analysis.categories.taxonomy import INDUSTRIES, SUBJECTS, UNKNOWN
 from firststory.core.errors import OptionError
-from firststory.store import queries
-from firststory.store.index_text import words_of
+from firststory.store.fulltext import queries
+from firststory.store.fulltext.index_text import words_of
 from firststory.store.records import StoredStory
 from firststory.store.search import facet
 

@@ -15,8 +15,9 @@ from firststory.monitor.queries.cards import Card, cards_of
 from firststory.monitor.queries.event_view import EventView
 from firststory.monitor.queries.filters import Filters
 from firststory.monitor.queries.front_page import FrontPage, front_page
-from firststory.store import events, periods, queries, search, stories
+from firststory.store import events, periods, search, stories
 from firststory.store.database import Database
+from firststory.store.fulltext import queries
 from firststory.store.records import Event, PlaceCount, Plain, StoredStory, moment, seconds_of
 from firststory.store.search import Selection
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from firststory.core.errors import OptionError
-from firststory.store.index_text import is_stemmed, language_facet, stems_of, words_of
+from firststory.store.fulltext.index_text import is_stemmed, language_facet, stems_of, words_of
 
 DEEPEST = 6
 _OPERATORS = ("AND", "OR", "NOT")

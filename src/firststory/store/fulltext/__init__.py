@@ -1,0 +1,1 @@
+"""Text and typed searches, in the form that the search index takes."""
