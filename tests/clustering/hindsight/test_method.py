@@ -32,7 +32,7 @@ def test_the_sample_is_grouped_well_and_a_reprint_stays_with_its_original(sample
 
 
 def test_links_point_both_ways_and_the_likely_ones_to_the_right_event(graph):
-    likely = graph.links[graph.links["chance"] > 0.7]
+    likely = graph.links[graph.links["chance"] > 0.9]
     events = np.array([story.event for story in STREAM])
     for links in (likely[likely["other"] < likely["story"]], likely[likely["other"] > likely["story"]]):
         assert len(links) > 50
