@@ -5,17 +5,15 @@ line holds only a story's id in `other/rss-2023`, and then `storyline/event kind
 """
 
 import json
-import lzma
 import sys
 from pathlib import Path
 
+from firststory.analysis.categories import taxonomy
+from firststory.files import read_rows
+
 LABELS = Path(__file__).parent / "labels" / "daily"
 KINDS = {"n": "report", "o": "comment", "r": "roundup", "x": "filler"}
-SUBJECTS = {
-    name[:3]: name
-    for name in """arts conflict crime disaster economy education environment health human-interest labour lifestyle
-    politics religion science society sport weather""".split()  # noqa: SIM905
-}
+SUBJECTS = {name[:3]: name for name in taxonomy.SUBJECTS}
 
 
 def labelled(story: dict, place: str, kind: str, subject: str, countries: str) -> dict:
@@ -34,8 +32,7 @@ if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     data, folder = map(Path, sys.argv[1:])
-    with lzma.open(data / "other" / "rss-2023.jsonl.xz") as lines:
-        stories = {story["id"]: story for story in map(json.loads, lines)}
+    stories = {story["id"]: story for story in read_rows(data / "other" / "rss-2023.jsonl.xz")}
     folder.mkdir(parents=True, exist_ok=True)
     for file in sorted(LABELS.glob("*.txt")):
         rows = (labelled(stories[id], *labels) for id, *labels in map(str.split, file.read_text().splitlines()))

@@ -1,7 +1,5 @@
 """The labelled stories that the categories are learned from. tools/labels/categories/README.md describes them."""
 
-import json
-import lzma
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +7,7 @@ import numpy as np
 from firststory.analysis.categories.model import INDUSTRY, KIND, STARTS, SUBJECT
 from firststory.analysis.categories.taxonomy import FILLER, INDUSTRIES, KINDS, SUBJECTS
 from firststory.core.story import Story
+from firststory.files import read_rows
 
 FOLDER = Path(__file__).parents[1] / "labels" / "categories"
 HELD_OUT = "2023-07"
@@ -18,8 +17,7 @@ INVENTED_COPIES = 3
 
 
 def read(path):
-    with (lzma.open if path.suffix == ".xz" else open)(path, "rb") as lines:
-        return list(map(json.loads, lines))
+    return list(read_rows(path))
 
 
 def story_of(row):

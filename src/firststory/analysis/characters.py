@@ -29,7 +29,8 @@ _UNSPACED_SCRIPTS = (
     "KHMER",
     "MYANMAR",
 )
-_FIRST_UNSPACED = "\u0e00"
+FIRST_UNSPACED = "\u0e00"
+"""From Thai on, most scripts put no space between words or before their endings."""
 _INVISIBLE = re.compile("[\xad\u034f\u061c\u0640\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
 _LOOKALIKES = dict.fromkeys("‘’‚‛ʼ`", "'") | dict.fromkeys("“”„«»", '"') | {"‐": "-", "−": "-", "—": "–", "―": "–"}
@@ -87,7 +88,7 @@ def segments(run: str) -> list[str]:
 
 
 def is_unspaced(text: str) -> bool:
-    return max(text, default="") >= _FIRST_UNSPACED and any(_kind(character) == UNSPACED for character in text)
+    return max(text, default="") >= FIRST_UNSPACED and any(_kind(character) == UNSPACED for character in text)
 
 
 def is_word(text: str) -> bool:

@@ -83,6 +83,12 @@ class Evidence(NamedTuple):
     def of(self, story: int) -> Array:
         return self.entries[self.bounds[story] : self.bounds[story + 1]]
 
+    def outside_asides(self, at: Array) -> tuple[Array, Array]:
+        """The entries at these indexes that are not first mentioned in an aside: their stories, and themselves."""
+        owners = self.bounds.searchsorted(at, "right") - 1
+        kept = ~self.sentences["aside"][self.sentence_bounds[owners] + self.entries["first_sentence"][at]]
+        return owners[kept], self.entries.take(at[kept])
+
     def take(self, stories: Array) -> "Evidence":
         return Evidence(
             self.digests[stories],

@@ -31,12 +31,16 @@ _MAIN = "sources DESC, stories DESC, id"
 _INDEXES = {"sources": "events_by_rank", "newest": "events_by_start"}
 
 
+def _from_stories(event: str, until: str) -> str:
+    return f"FROM stories WHERE event = {event}" + (f" AND time < {until}" if until else "")
+
+
 def reports_among_filler(what: str, event: str, until: str = "") -> str:
     """SQL for an aggregate of an event's reports before a time, if most of its stories by then are filler. Else null.
 
     Only those reports count as sources, so that a report is neither hidden nor lifted by adverts.
     """
-    known = f"FROM stories WHERE event = {event}" + (f" AND time < {until}" if until else "")
+    known = _from_stories(event, until)
     filler = f"(SELECT count(*) {known} AND kind = 'filler')"
     return f"""CASE WHEN {filler} AND 2 * {filler} > (SELECT count(*) {known})
         THEN (SELECT {what} {known} AND kind IN ('report', 'unknown')) END"""
@@ -49,7 +53,7 @@ def derivation(event: str, until: str = "") -> str:
     FROM (
         SELECT count(*) size, count(DISTINCT voice) voices, min(time) began, max(time) ended, min(number) lowest,
             max(number * (lane = 0)) highest, {reports_among_filler("count(DISTINCT voice)", event, until)} reporting
-        FROM stories WHERE event = {event}{f" AND time < {until}" if until else ""})"""
+        {_from_stories(event, until)})"""
 
 
 DERIVED = "stories, sources, first_time, last_time, first_number, last_number, filler"

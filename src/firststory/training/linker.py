@@ -67,31 +67,41 @@ def learn(
 
     The network of novelty reads the odds of events, so it is fitted again after theirs.
     """
-    rng, start = np.random.default_rng(seed), model
+    rng, start = np.random.default_rng(seed), model if refine else None
     model = replace(model, networks=model.networks.copy())
     if level == EVENT and not refine:
         model.networks[NOVELTY] = plain_novelty()
-    for fitted, steps_by_round in {level: rounds, **({NOVELTY: [NOVELTY_STEPS]} if level == EVENT else {})}.items():
-        earlier = None
-        for steps in steps_by_round:
-            examples = join([_examples_of(family, model, fitted) for family in families])
-            if not len(examples.weights):
-                if not refine:
-                    raise InputError(
-                        "no two labelled stories share a word, so there is nothing to learn. Give their text."
-                    )
-                break
-            used = join([examples, earlier]) if earlier else examples
-            if refine:
-                network = optimizer.fit(
-                    used, min(steps, optimizer.refining_steps(examples)), rng, start=start.networks[fitted]
-                )
-            else:
-                network = optimizer.fit(used, steps, rng, decay=DECAY, dropout=0)
-                network["output"][-1] -= CAUTION * (fitted != STORYLINE)
-            model.networks[fitted] = network
-            earlier = examples._replace(weights=examples.weights * EARLIER_ROUND_WEIGHT)
+    _fit(model, level, families, rounds, rng, start)
+    if level == EVENT:
+        _fit(model, NOVELTY, families, [NOVELTY_STEPS], rng, start)
     return model
+
+
+def _fit(
+    model: Model,
+    level: int,
+    families: Sequence[Family],
+    rounds: Sequence[int],
+    rng: np.random.Generator,
+    start: Model | None,
+) -> None:
+    """Replace the model's network for this level, with one near that of `start` if there is one."""
+    earlier = None
+    for steps in rounds:
+        examples = join([_examples_of(family, model, level) for family in families])
+        if not len(examples.weights):
+            if start is None:
+                raise InputError("no two labelled stories share a word, so there is nothing to learn. Give their text.")
+            return
+        used = join([examples, earlier]) if earlier else examples
+        if start is None:
+            network = optimizer.fit(used, steps, rng, decay=DECAY, dropout=0)
+            network["output"][-1] -= CAUTION * (level != STORYLINE)
+        else:
+            steps = min(steps, optimizer.refining_steps(examples))
+            network = optimizer.fit(used, steps, rng, start=start.networks[level])
+        model.networks[level] = network
+        earlier = examples._replace(weights=examples.weights * EARLIER_ROUND_WEIGHT)
 
 
 def _examples_of(family: Family, model: Model, level: int) -> Examples:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from firststory.analysis.characters import split_words
+from firststory.analysis.characters import FIRST_UNSPACED, split_words
 from firststory.store.fulltext.index_text import is_stemmed, stems_of
 from firststory.store.records import StoredStory
 from firststory.summaries.passages import sentences
@@ -15,8 +15,6 @@ SHOWN_CHARACTERS = 100_000
 _MOST_WORDS, _BEFORE_A_MATCH = 20, 100
 _LONGEST_WHOLE = 3
 """A word of up to this many letters is marked only where it stands alone. A longer one is marked with its ending."""
-_FIRST_UNSPACED = "\u0e00"
-"""From Thai on, most scripts put no space between words or before their endings."""
 
 
 def paragraphs(story: StoredStory) -> list[list[tuple[int, str]]]:
@@ -62,7 +60,7 @@ def pieces(text: str, words: Iterable[str], exact: bool = False) -> list[str]:
 @lru_cache(64)
 def _pattern(words: tuple[str, ...], exact: bool) -> re.Pattern[str]:
     def one(word: str) -> str:
-        if word[0] >= _FIRST_UNSPACED:
+        if word[0] >= FIRST_UNSPACED:
             return re.escape(word)
         if exact or len(word) <= _LONGEST_WHOLE:
             return rf"(?<!\w){re.escape(word)}(?!\w)"

@@ -67,9 +67,7 @@ class FactReader:
         kinds = evidence.entries["kind"]
         at = np.flatnonzero((kinds == e.TERM) | (kinds == e.NAME) | (kinds == e.PLACE))
         at = at[(kinds[at] == e.PLACE) | (evidence.entries["first_sentence"][at] < a.KEPT_SENTENCES)]
-        owners, entries = evidence.bounds.searchsorted(at, "right") - 1, evidence.entries.take(at)
-        kept = ~evidence.sentences["aside"][evidence.sentence_bounds[owners] + entries["first_sentence"]]
-        owners, entries = owners[kept], entries.compress(kept)
+        owners, entries = evidence.outside_asides(at)
 
         is_place = entries["kind"] == e.PLACE
         places = entries.compress(is_place)

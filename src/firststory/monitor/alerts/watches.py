@@ -65,7 +65,8 @@ class Watches:
         self._db, self._clock = db, clock
 
     def all(self) -> Records[Watch]:
-        return Records(_record(*row, self._db.zone()) for row in watches.rules(self._db))
+        zone = self._db.zone()
+        return Records(_record(*row, zone) for row in watches.rules(self._db))
 
     def get(self, watch: int) -> Watch:
         with self._db.reading():

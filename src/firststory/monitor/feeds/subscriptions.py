@@ -49,7 +49,8 @@ class Feeds:
         self._db, self._clock = db, clock
 
     def all(self) -> Records[Feed]:
-        return Records(feed_record(row, self._clock(), self._db.zone()) for row in feeds.subscribed(self._db))
+        zone = self._db.zone()
+        return Records(feed_record(row, self._clock(), zone) for row in feeds.subscribed(self._db))
 
     def get(self, feed: int | str) -> Feed:
         for row in feeds.subscribed(self._db):

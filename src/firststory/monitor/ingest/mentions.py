@@ -56,13 +56,12 @@ class MentionExtractor:
     def mentions(self, stories: Sequence[Story], evidence: e.Evidence) -> list[Mentions]:
         entries = evidence.entries
         at = np.flatnonzero((entries["kind"] >= e.PLACE) & (entries["kind"] <= e.TIME))
-        owners, entries = evidence.bounds.searchsorted(at, "right") - 1, entries[at]
+        owners, entries = evidence.outside_asides(at)
         kind, flags, sentence = entries["kind"], entries["flags"], entries["first_sentence"]
         in_titles = np.diff(np.append(0, evidence.sentences["in_title"].cumsum())[evidence.sentence_bounds])
         early = (sentence - in_titles[owners] < LEAD_SENTENCES) | (entries["count"] > 1)
         salient = (flags & (e.MAIN_PLACE | e.IN_TITLE) != 0) | (early & (flags & e.DEMONYM == 0))
-        aside = evidence.sentences["aside"][evidence.sentence_bounds[owners] + sentence]
-        kept = ((kind == e.TIME) | salient) & ~aside
+        kept = (kind == e.TIME) | salient
         found: list[tuple[list[int], StoryNames, list[object]]] = [([], one, []) for one in names_of(stories, evidence)]
         columns = (entries[kept][field].tolist() for field in ("kind", "flags", "start", "end", "low", "high"))
         for owner, what, marks, start, end, low, high in zip(owners[kept].tolist(), *columns, strict=True):

@@ -33,10 +33,9 @@ class StoryNames(NamedTuple):
 def names_of(stories: Sequence[Story], evidence: e.Evidence) -> list[StoryNames]:
     found, codes = [StoryNames([], []) for _ in stories], list(map(language_of, stories))
     at = np.flatnonzero((evidence.entries["kind"] == e.NAME) & (evidence.entries["flags"] & e.SHORT_FORM == 0))
-    owners, entries = evidence.bounds.searchsorted(at, "right") - 1, evidence.entries[at]
-    kept = ~evidence.sentences["aside"][evidence.sentence_bounds[owners] + entries["first_sentence"]]
-    columns = (entries[field][kept].tolist() for field in ("flags", "start", "end", "low", "high"))
-    for owner, flags, start, end, low, high in zip(owners[kept].tolist(), *columns, strict=True):
+    owners, entries = evidence.outside_asides(at)
+    columns = (entries[field].tolist() for field in ("flags", "start", "end", "low", "high"))
+    for owner, flags, start, end, low, high in zip(owners.tolist(), *columns, strict=True):
         story, (listed, facets) = stories[owner], found[owner]
         if len(listed) < MOST_SEARCHED:
             first = (story.title if flags & e.IN_TITLE else story.text)[start:end]

@@ -209,6 +209,9 @@ class Digest(Plain):
         facts = joined(item.size, period(item.event.first, item.event.last), _background(item))
         return Paragraph(item.event.id, item.headline, item.url, facts, item.summary.sentences[:1])
 
+    def _opening(self) -> str:
+        return joined(f"{self.period}.", self.lead, self.omission, by=" ")
+
     def to_json(self) -> str:
         return as_json(self) + "\n"
 
@@ -221,7 +224,7 @@ class Digest(Plain):
             head = joined(linked(one), one.facts and f"({_markdown(one.facts)})", by=" ")
             return joined(f"- {head}", _markdown(_quoted(one)), by="  \n  ")
 
-        blocks = [f"# {_markdown(self.title)}", joined(f"{self.period}.", self.lead, self.omission, by=" ")]
+        blocks = [f"# {_markdown(self.title)}", self._opening()]
         blocks += [f"> **Gap:** {_markdown(gap.text)}" for gap in self.gaps]
         for heading, note, paragraphs in self.parts():
             blocks += [f"## {_markdown(heading)}", note and f"*{note}*"]
@@ -239,7 +242,7 @@ class Digest(Plain):
                 texts = f"- {one.headline}" + (one.facts and f" ({one.facts})"), _quoted(one), ""
             return joined(*map(escape, texts), escape_link(one.url), *map(block, one.lines), by="\n")
 
-        blocks = [joined(f"{self.period}.", self.lead, self.omission, by=" ")]
+        blocks = [self._opening()]
         blocks += [escape(f"Gap: {gap.text}") for gap in self.gaps]
         for heading, note, paragraphs in self.parts():
             between = "\n\n" if paragraphs[0].number else "\n"
