@@ -4,6 +4,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 import firststory
+from firststory.core.fingerprint import AFTER_KERNELS
 
 SOURCE = Path(firststory.__file__).parent
 LAYERS = """sample core kernels files analysis detection tracking summaries clustering training results evaluation store
@@ -31,6 +32,11 @@ def layer_of(module):
 
 def test_a_package_imports_only_from_those_before_it():
     assert [(ours, other) for ours in MODULES for other in imports_of(ours) if layer_of(other) > layer_of(ours)] == []
+
+
+def test_the_kernels_fingerprint_skips_only_packages_after_the_last_kernel():
+    last = max(layer_of(module) for module in MODULES if "@kernel" in MODULES[module].read_text("utf-8"))
+    assert min(map(LAYERS.index, AFTER_KERNELS)) > last
 
 
 def test_there_is_no_import_circle():

@@ -40,6 +40,8 @@ def test_a_change_in_another_file_compiles_again_and_drops_what_is_stale(package
     (package / "__pycache__" / "question.answer-5.py311.nbi").touch()
     assert "Compiling" in ask(package)[1]
     assert ask(package) == (1, "")
+    (package / "cli" / "help.py").write_text("")
+    assert ask(package) == (1, "")
     (package / "constant.py").write_text("ANSWER = 2")
     assert ask(package)[0] == 2
     assert len(list(package.rglob("*.nbi"))) == 1

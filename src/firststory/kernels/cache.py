@@ -1,7 +1,7 @@
 """Where compiled kernels are kept.
 
 Numba's own cache notices only a change to a kernel's own file, but a kernel also holds the functions and constants
-that it takes from other files. This one has a folder for each fingerprint of the whole package.
+that it takes from other files. This one has a folder for each fingerprint of all such files.
 """
 
 import os
@@ -16,7 +16,7 @@ from typing import Any, ClassVar
 from numba import config
 from numba.core import caching
 
-from firststory.core.fingerprint import PACKAGE, package_fingerprint
+from firststory.core.fingerprint import PACKAGE, kernel_fingerprint
 
 
 class _Locator(caching.InTreeCacheLocator):  # type: ignore[misc]
@@ -24,7 +24,7 @@ class _Locator(caching.InTreeCacheLocator):  # type: ignore[misc]
         return str(cache_folder() / Path(self._py_file).parent.relative_to(PACKAGE))
 
     def get_source_stamp(self) -> str:
-        return package_fingerprint()
+        return kernel_fingerprint()
 
     @classmethod
     def from_function(cls, function: Any, file: str) -> "_Locator":
@@ -49,12 +49,12 @@ def cache_folder() -> Path:
     """The first folder that can be written, or else one that was filled before the installation became read-only."""
     for root in _roots():
         with suppress(OSError):
-            if not (folder := root / package_fingerprint()).is_dir():
+            if not (folder := root / kernel_fingerprint()).is_dir():
                 folder.mkdir(parents=True, exist_ok=True)
                 _remove_stale(folder)
             tempfile.TemporaryFile(dir=folder).close()
             return folder
-    folders = [root / package_fingerprint() for root in _roots()]
+    folders = [root / kernel_fingerprint() for root in _roots()]
     return next(filter(os.path.isdir, folders), folders[0])
 
 
