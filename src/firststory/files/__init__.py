@@ -12,11 +12,23 @@ from firststory.files.columns import check_mapping
 from firststory.files.formats.feeds import Feed, parse_feed
 from firststory.files.objects import as_story
 from firststory.files.output import from_spreadsheet_cell
+from firststory.files.report import ReadReport
 from firststory.files.sources import Settings, Source, sources_in
 from firststory.files.stories import Stories, numbered
 from firststory.files.time_order import merged
 
-__all__ = ["Feed", "Stories", "as_stories", "as_story", "numbered", "parse_feed", "read", "read_batches", "read_rows"]
+__all__ = [
+    "Feed",
+    "ReadReport",
+    "Stories",
+    "as_stories",
+    "as_story",
+    "numbered",
+    "parse_feed",
+    "read",
+    "read_batches",
+    "read_rows",
+]
 
 StrPath = str | PathLike[str]
 
@@ -67,12 +79,17 @@ def read_batches(
     day_first: bool | None = None,
     format: str | None = None,
     encoding: str | None = None,
+    report: ReadReport | None = None,
 ) -> Iterator[list[Story]]:
-    """The stories of files, in lists of at most `size`. From a pipe, a list holds what has arrived."""
-    sources = sources_in(list(map(Path, paths)), Settings(check_mapping(columns), day_first, format, encoding))
+    """The stories of files, in lists of at most `size`. From a pipe, a list holds what has arrived.
+
+    `report` is filled in as they are read.
+    """
+    report = report or ReadReport()
+    sources = sources_in(list(map(Path, paths)), Settings(check_mapping(columns), day_first, format, encoding), report)
     pipes = [source for source in sources if source.live]
     groups = _available(merged(sources), size, pipes) if pipes else [merged(sources)]
-    return (batch for group in groups for batch in batched(group, size))
+    return (batch for group in groups for batch in batched(report.counting(group), size))
 
 
 def read_rows(path: StrPath, *, format: str | None = None) -> Iterator[dict[str, Any]]:

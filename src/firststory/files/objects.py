@@ -11,6 +11,7 @@ from firststory.files.cells import plain, quoted, well_formed
 from firststory.files.columns import NAMES, Mapped
 from firststory.files.formats.tables import unique_names
 from firststory.files.limits import STORY_CHARACTERS
+from firststory.files.report import ReadReport
 from firststory.files.rows import Position, Row, RowReader, Rows
 
 
@@ -50,7 +51,7 @@ def as_story(item: Story | Mapping[str, Any] | str) -> Story:
     return _story(RowReader(), "", item)
 
 
-def stories_in(data: Any, mapped: Mapped, day_first: bool | None) -> Iterator[Story]:
+def stories_in(data: Any, mapped: Mapped, day_first: bool | None, report: ReadReport) -> Iterator[Story]:
     if hasattr(data, "to_pylist"):  # Arrow
         data = data.to_pylist()
     if isinstance(data, Mapping | Story | bytes) or not isinstance(data, Iterable):
@@ -62,8 +63,9 @@ def stories_in(data: Any, mapped: Mapped, day_first: bool | None) -> Iterator[St
     def reread() -> Rows:
         return ((number, item) for number, item in items() if isinstance(item, Mapping))
 
-    reader = RowReader("", mapped, day_first, reread if is_frame(data) or isinstance(data, Sequence) else None)
-    return (_story(reader, number, item) for number, item in items())
+    repeatable = is_frame(data) or isinstance(data, Sequence)
+    reader = RowReader("", mapped, day_first, reread if repeatable else None, report=report)
+    return report.counting(_story(reader, number, item) for number, item in items())
 
 
 def _story(reader: RowReader, position: Position, item: Any) -> Story:

@@ -15,6 +15,7 @@ from firststory.files.dates.column import DateColumn
 from firststory.files.dates.parser import AmbiguousDateError, is_clock, iso_time, parse_time
 from firststory.files.formats.json_values import Skimmed, unskimmed
 from firststory.files.limits import STORY_CHARACTERS
+from firststory.files.report import ReadReport
 
 Row = Mapping[Any, Any]
 Position = int | str
@@ -90,8 +91,9 @@ class RowReader:
         *,
         decoded: bool = False,
         file: str = "",
+        report: ReadReport | None = None,
     ) -> None:
-        self._file = file
+        self._file, self._report = file, report or ReadReport()
         self._name, self._mapped, self._reread, self._decoded = name, mapped, reread, decoded
         self._nested = [column for _, column in mapped if "." in str(column)]
         self._keys: tuple[Any, ...] | None = None
@@ -117,6 +119,7 @@ class RowReader:
                 if value is None:
                     continue
             fields[field] = value
+            self._report.columns[str(key)] = field
         story = Story(**fields)
         if layout.equal_columns:
             self._refuse_conflicts(position, row)
@@ -139,6 +142,7 @@ class RowReader:
         row = self._flattened(row)
         first, self._keys = self._keys is None, tuple(row)
         self._layout = layout_of(self._keys, self._mapped, self._decoded)
+        self._report.add_columns(self._keys)
         if first and (problem := self._missing_column(self._layout.fields)):
             # JSON leaves out what is empty, so the first row need not show every column.
             seen = set(self._layout.fields)
@@ -186,14 +190,16 @@ class RowReader:
             if type(value) is Skimmed:  # of a line that was only skimmed
                 value = unskimmed(value)
             if (moment := iso_time(value)) and not clock:
+                self._report.columns[str(key)] = "time"
                 return moment
             if isinstance(value, bool):  # "published" may be a yes or no
                 continue
             if len(self._layout.times) > 1 and is_clock(value):  # the day has a column of its own
-                clock = value
+                clock, self._report.columns[str(key)] = value, "time"
                 continue
             try:
                 if moment := self._dates.parse(value):
+                    self._report.columns[str(key)] = "time"
                     return parse_time(f"{moment.date()} {clock}") if clock and not moment.hour else moment
             except CellError as error:
                 if isinstance(error, AmbiguousDateError) or key not in self._layout.doubtful_times:

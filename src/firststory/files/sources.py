@@ -25,6 +25,7 @@ from firststory.files.formats.json_values import LineValues, Values
 from firststory.files.formats.spreadsheets import parquet_rows, sheet_rows
 from firststory.files.formats.tables import csv_rows
 from firststory.files.limits import DOCUMENT_BYTES
+from firststory.files.report import ReadReport
 from firststory.files.rows import Row, RowReader, Rows
 
 
@@ -44,7 +45,8 @@ class Settings:
 class Source:
     """One file or pipe. `id` is for a file that is one story."""
 
-    def __init__(self, path: Path, settings: Settings, id: str | None = None) -> None:
+    def __init__(self, path: Path, settings: Settings, id: str | None = None, report: ReadReport | None = None) -> None:
+        self.report = report or ReadReport()
         self._path, self._settings, self._name = path, settings, streams.name_of(path)
         self._id = well_formed(id or path.as_posix())
         suffix = streams.suffix_of(path)
@@ -83,9 +85,8 @@ class Source:
         has_columns = self.format not in ("feed", "html", "text", "lines")
         mapped = tuple((field, column) for field, column in self._settings.mapped if has_columns or not column)
         reread = None if self.live else self.rows
-        return RowReader(
-            self._name, mapped, self._settings.day_first, reread, decoded=True, file=well_formed(self._name)
-        )
+        file, report = well_formed(self._name), self.report if has_columns else None
+        return RowReader(self._name, mapped, self._settings.day_first, reread, decoded=True, file=file, report=report)
 
     def rows(self, *, skim: bool = False) -> Rows:
         """With `skim`, the values may be `Skimmed`."""
@@ -140,17 +141,17 @@ class Source:
         return {**fields, "id": self._id, "time": first_time(fields["time"])}
 
 
-def sources_in(paths: Sequence[Path], settings: Settings) -> list[Source]:
+def sources_in(paths: Sequence[Path], settings: Settings, report: ReadReport | None = None) -> list[Source]:
     if paths.count(streams.STDIN) > 1:
         raise OptionError("stdin can be read only once. Give - once.")
-    return [source for path in paths for source in sources_of(path, settings)]
+    return [source for path in paths for source in sources_of(path, settings, report)]
 
 
-def sources_of(path: Path, settings: Settings) -> list[Source]:
+def sources_of(path: Path, settings: Settings, report: ReadReport | None = None) -> list[Source]:
     """The file itself, or the files under a folder."""
     if path == streams.STDIN or not path.is_dir():
-        return [Source(path, settings)]
-    return [Source(path / file, settings, file) for file in files_in(path)]
+        return [Source(path, settings, report=report)]
+    return [Source(path / file, settings, file, report) for file in files_in(path)]
 
 
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:

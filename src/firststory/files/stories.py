@@ -15,6 +15,7 @@ from firststory.core.story import Story
 from firststory.files.cells import quoted
 from firststory.files.file_types import FORMATS
 from firststory.files.objects import snapshot_of, stories_in
+from firststory.files.report import ReadReport
 from firststory.files.sources import Settings, sources_in
 from firststory.files.streams import STDIN, suffix_of
 from firststory.files.time_order import merged, time_order, timestamps
@@ -30,16 +31,19 @@ class Stories:
         self._paths = _paths_in(inputs)
         self.frame = snapshot_of(inputs[0]) if self._paths is None else None
         """The pandas or Polars frame that they come from, if any."""
+        self.report = ReadReport()
+        """What the latest pass has read."""
         self._items = None
         if self._paths is None and self.frame is None:
             self._items = copy(inputs[0]) if isinstance(inputs[0], list) else inputs[0]
 
     def __iter__(self) -> Iterator[Story]:
-        if self._paths is not None:
-            return merged(sources_in(self._paths, self._settings))
         if self.frame is not None:
             return iter(self._rows)
-        return stories_in(self._items, self._settings.mapped, self._settings.day_first)
+        self.report = report = ReadReport()
+        if self._paths is not None:
+            return report.counting(merged(sources_in(self._paths, self._settings, report)))
+        return stories_in(self._items, self._settings.mapped, self._settings.day_first, report)
 
     @property
     def repeatable(self) -> bool:
@@ -70,7 +74,7 @@ class Stories:
 
     @cached_property
     def _rows(self) -> list[Story]:
-        return list(stories_in(self.frame, self._settings.mapped, self._settings.day_first))
+        return list(stories_in(self.frame, self._settings.mapped, self._settings.day_first, self.report))
 
     @cached_property
     def _time_order(self) -> list[int]:
