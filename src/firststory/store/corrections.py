@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from msgspec.json import decode
 
-from firststory.store import events, journal, stories
+from firststory.store import events, journal, mending, stories
 from firststory.store.database import EACH, Database, as_json
 
 
@@ -25,7 +25,8 @@ class Entry(NamedTuple):
 def open_event(db: Database, beside: int) -> int:
     """A new, empty event in the same storyline as another."""
     event = events.next_id(db)
-    db.run("INSERT INTO events (id, storyline) SELECT ?, storyline FROM events WHERE id = ?", event, beside)
+    storylines = "storyline, decided_storyline"
+    db.run(f"INSERT INTO events (id, {storylines}) SELECT ?, {storylines} FROM events WHERE id = ?", event, beside)
     return event
 
 
@@ -38,6 +39,7 @@ def move(db: Database, numbers: list[int], event: int) -> None:
     events.refresh(db, {*left, event})
     db.run(f"UPDATE events SET merged_into = iif(stories, NULL, ?) WHERE id IN {EACH}", event, as_json([*left, event]))
     journal.note_edits(db, numbers)
+    mending.hold(db, {*left, event})
 
 
 def names(db: Database, ids: list[int]) -> dict[int, str]:
@@ -50,6 +52,7 @@ def rename(db: Database, event: int, name: str | None) -> str | None:
     """Returns the name that it had."""
     before = names(db, [event]).get(event)
     db.run("UPDATE events SET name = ? WHERE id = ?", name, event)
+    mending.hold(db, [event])
     return before
 
 

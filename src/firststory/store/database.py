@@ -144,6 +144,18 @@ class Database:
         return self._transaction(writes=True)
 
     @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Within `writing`: if the block fails, only what it wrote is undone."""
+        self.run("SAVEPOINT part")
+        try:
+            yield
+        except Exception:
+            if self._connection().in_transaction:  # a full disk ends the whole transaction
+                self.run("ROLLBACK TO part")
+            raise
+        self.run("RELEASE part")
+
+    @contextmanager
     def locked(self, name: str, *, wait: bool = True) -> Iterator[None]:
         """Lock an empty file, for one thread of one process. The lock is released if its holder dies."""
         locks = vars(self._local).setdefault("locks", {})

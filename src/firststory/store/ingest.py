@@ -94,12 +94,12 @@ def voices(db: Database, numbers: Sequence[int]) -> dict[int, int]:
     return dict(decode(db.value(sql, as_json(numbers))))
 
 
-def add(db: Database, rows: Sequence[Row], storylines: dict[int, int]) -> None:
-    """`storylines` has the storyline of each event that the rows name."""
+def add(db: Database, rows: Sequence[Row], opened: Sequence[tuple[int, int, int]]) -> None:
+    """`opened` has each event that the rows open, its storyline, and the storyline that the detector gave it."""
     db.insert(f"INSERT INTO stories ({', '.join(Row._fields)})", rows)
     search.add(db, [(row.number, row.time, row.title, row.text, row.facets, row.lang) for row in rows])
-    db.insert("INSERT OR IGNORE INTO events (id, storyline)", list(storylines.items()))
-    events.refresh(db, storylines)
+    db.insert("INSERT OR IGNORE INTO events (id, storyline, decided_storyline)", opened)
+    events.refresh(db, {row.event for row in rows})
 
 
 def times_after(db: Database, number: int) -> tuple[float, float]:

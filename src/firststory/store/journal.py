@@ -46,11 +46,12 @@ def before_last(db: Database, lane: int, count: int) -> int:
 
 
 def stories_after(db: Database, lane: int, number: int, limit: int) -> Replay:
-    """Stories as the detector first saw them, and where they are now. A decision's id is its story's number."""
+    """Stories as the detector first saw them, where it or a person put them. A decision's id is its story's number."""
     rows = db.rows(
         f"""
-        SELECT s.number, s.event, e.storyline, coalesce(r.title, s.title), coalesce(r.text, s.text), {_DETAILS}
-        FROM stories s CROSS JOIN events e ON e.id = s.event
+        SELECT s.number, e.id, e.decided_storyline, coalesce(r.title, s.title), coalesce(r.text, s.text), {_DETAILS}
+        FROM stories s CROSS JOIN events e
+            ON e.id = iif(s.event = s.decided_event OR s.number IN (SELECT story FROM edits), s.event, s.decided_event)
         LEFT JOIN revisions r ON r.id = (SELECT min(id) FROM revisions WHERE story = s.number)
         WHERE s.number > ? AND s.lane = ? ORDER BY s.number LIMIT ?""",
         number,
@@ -99,7 +100,7 @@ def edits_after(db: Database, edit: int) -> dict[tuple[int | None, int | None], 
     """The stories that were moved, by their present event and storyline. Forgotten ones have None for both."""
     moved: dict[tuple[int | None, int | None], list[int]] = {}
     for number, event, storyline in db.rows(
-        "SELECT DISTINCT story, e.id, e.storyline FROM edits LEFT JOIN stories s ON s.number = story "
+        "SELECT DISTINCT story, e.id, e.decided_storyline FROM edits LEFT JOIN stories s ON s.number = story "
         "LEFT JOIN events e ON e.id = s.event WHERE edits.id > ?",
         edit,
     ):

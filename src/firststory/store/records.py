@@ -122,7 +122,7 @@ class StoredStory(Plain):
     novelty: float
     why: str
     moved: bool
-    """A correction put it in this event. `new`, `novelty` and `why` are still what the detector said."""
+    """Mending or a correction put it in this event. `new`, `novelty` and `why` are still what the detector said."""
     copy_of: int | None
     revision_of: int | None
     revisions: int

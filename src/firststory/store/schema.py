@@ -182,6 +182,22 @@ CREATE INDEX events_by_start ON events (first_time, last_time, id, filler);
 
 ALTER TABLE events ADD kept TEXT;
 
+ALTER TABLE events ADD corrected INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE events ADD decided_storyline INTEGER NOT NULL DEFAULT 0;
+UPDATE events SET decided_storyline = storyline;
+CREATE INDEX moved_stories ON stories (decided_event) WHERE decided_event != event;
+CREATE INDEX alerts_by_story ON alerts (story);
+-- The latest stories of each lane, which mending may still move.
+CREATE TABLE links (
+    lane INTEGER,
+    story INTEGER,
+    event INTEGER NOT NULL,              -- this and the next: as the last full round of mending left them
+    storyline INTEGER NOT NULL,
+    may_alert INTEGER NOT NULL,
+    candidates BLOB NOT NULL,
+    PRIMARY KEY (lane, story)
+) WITHOUT ROWID;
+
 -- The seconds added to `time`, to put a story that has only a day on that day in the store's zone.
 ALTER TABLE stories ADD shift INTEGER NOT NULL DEFAULT 0;
 

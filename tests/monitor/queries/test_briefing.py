@@ -31,6 +31,7 @@ class Desk:
             self.monitor.corrections.merge(others, into=event)
         # No correction sets a storyline, and the detector's would change with its model.
         self.monitor._db.run("UPDATE events SET storyline = ? WHERE id = ?", storyline or event, event)
+        self.monitor._db.run("DELETE FROM links")  # so that mending leaves it there
         self.monitor._db.run("UPDATE stories SET kind = 'report' WHERE event = ?", event)
         self.monitor._db.run("UPDATE events SET filler = 0 WHERE id = ?", event)
         return event

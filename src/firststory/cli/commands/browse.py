@@ -260,7 +260,7 @@ def _why(story: "StoredStory", event: "Event") -> str:
     if story.number == event.first_story:
         return joined("first report", "revised" if story.revisions else "")
     if story.moved:
-        return "moved here by a correction"
+        return "moved here after it arrived"
     if story.copy_of or story.revision_of:
         return f"copy of story {story.copy_of}" if story.copy_of else f"revision of story {story.revision_of}"
     return joined("arrived as a new event" if story.new else story.why, "revised" if story.revisions else "")

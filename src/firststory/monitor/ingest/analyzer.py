@@ -3,6 +3,8 @@
 import threading
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.evidence import Evidence
 from firststory.core.story import Story
@@ -10,6 +12,7 @@ from firststory.detection.detector import Analyzed, Detector
 from firststory.kernels.compiler import Array
 from firststory.monitor.ingest.mentions import MentionExtractor, Mentions
 from firststory.monitor.ingest.vectors import StoredVectors
+from firststory.monitor.mending import regrouping
 from firststory.store.options import Options
 
 
@@ -35,10 +38,18 @@ class BatchAnalyzer:
         self._lock = threading.RLock()
         # Loading or compiling the kernels takes seconds, which must not pass while the store is locked.
         self._detector.add(Story(title="Ferry sinks off Lombok", lang="en"))
+        regrouping.warm_up()
 
     def analyze(self, stories: list[Story], vectors: Array | None = None) -> Analyzed:
         with self._lock:
             return self._detector.analyze(stories, vectors)
+
+    def taken(self, analyzed: Analyzed, rows: list[int]) -> Analyzed:
+        """Some of a batch's stories."""
+        chosen = [analyzed.stories[row] for row in rows]
+        if not isinstance(analyzed.extra, np.ndarray):  # only its method knows how to divide it
+            return self.analyze(chosen)
+        return Analyzed(chosen, analyzed.evidence.take(np.array(rows)), analyzed.marks[rows], analyzed.extra[rows])
 
     def analyze_fully(self, stories: list[Story]) -> AnalyzedBatch:
         """As `analyze`, plus the places, names and dates that the store keeps."""

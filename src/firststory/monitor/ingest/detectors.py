@@ -15,6 +15,7 @@ from firststory.detection.detector import Analyzed, Detector
 from firststory.detection.repeats import IDENTITY
 from firststory.files.output import partial_file
 from firststory.monitor.ingest.analyzer import BatchAnalyzer
+from firststory.monitor.mending.mender import Changes, Mender
 from firststory.store import events, journal, options
 from firststory.store.database import Database
 from firststory.store.journal import Position, Replay
@@ -68,6 +69,9 @@ class StoreDetector:
         self._detector.number_events_from(events.next_id(self._db))
         self.ahead = True
         return self._decide(analyzed, numbers, None)
+
+    def mender(self, changes: Changes) -> Mender:
+        return Mender(self._db, self._stream, self._detector, changes)
 
     def committed(self, last_number: int) -> None:
         self._position, self.ahead = self._position._replace(story=last_number), False

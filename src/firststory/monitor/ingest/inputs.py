@@ -42,8 +42,9 @@ def ingest(writer: "Writer", batches: Iterable[list[Story]], run: Run, done: Cal
             running = worker.submit(write, prepared)
         if running:
             running.result()
-    writer.release()
-    return total
+    if (mended := writer.release()).alerts:
+        done(0, True)
+    return total + mended
 
 
 def post(db: Database, writer: "Writer", posted: list[Story], run: Run, now: float) -> Records[Receipt]:

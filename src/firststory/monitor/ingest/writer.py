@@ -25,7 +25,8 @@ from firststory.monitor.ingest.identity import Arrival, Keys
 from firststory.monitor.ingest.mentions import Mentions
 from firststory.monitor.ingest.planner import NewStory, Plan
 from firststory.monitor.ingest.results import Ingested
-from firststory.store import days, ingest, options, search, watches
+from firststory.monitor.mending.mender import Changes, Mender
+from firststory.store import days, ingest, mending, options, search, stories, watches
 from firststory.store.database import Database, as_json
 from firststory.store.ingest import Known
 from firststory.store.records import Alert, moment
@@ -42,6 +43,7 @@ def row_of(
     lang: str,
     new: NewStory,
     decision: Decision,
+    event: int,
     source_key: int,
     version: int,
     found: Mentions,
@@ -58,7 +60,7 @@ def row_of(
     shift = days.shift(new.when.time, offset, arrival.arrived, zone)
     return ingest.Row(
         number=new.number,
-        event=decision.event,
+        event=event,
         lane=new.when.stream,
         time=new.when.time + shift,
         shift=shift,
@@ -166,11 +168,21 @@ class Writer:
                     detector.catch_up()
                     detector.save()
 
-    def release(self) -> None:
-        """Between runs: save, and drop the archives' detectors, which may never be needed again."""
+    def release(self) -> Ingested:
+        """Between runs: mend the latest stories, save, and drop the archives' detectors to free their memory."""
         with self._deciding:
+            alerts = [alert for stream in mending.unmended_lanes(self._db) for alert in self._mend(stream)]
             self.save()
             self._detectors = {stream: held for stream, held in self._detectors.items() if stream == LIVE}
+        return Ingested(alerts=tuple(alerts))
+
+    def _mend(self, stream: int) -> list[Alert]:
+        db, changes = self._db, Changes()
+        self._detector_for(stream)
+        with db.writing():
+            self._detector_for(stream).mender(changes).mend(interim=True)
+            raised = watch_rules.settle(db, watch_rules.rules(db), changes.events, changes.alertable, self._clock())
+            return watches.alerts_by_id(db, raised)
 
     def rewrite_snapshots(self) -> None:
         """Replace the snapshots, so that none holds a forgotten story."""
@@ -205,10 +217,18 @@ class Writer:
         detectors = {stream: self._detector_for(stream) for stream in {new.when.stream for new in plan.new_stories}}
         decisions: list[Decision] = []
         alerts: list[int] = []
+        changes, alertable = Changes(), _alertable(batch, plan, now)
         if analysis is not None:
             ingest.add_places(db, {place.id: place for found in analysis.mentions for place in found.places}.values())
             for stream, new_stories in groupby(plan.new_stories, lambda new: new.when.stream):
-                decisions += self._decide(batch, analysis, list(new_stories), detectors[stream])
+                waiting, mender = list(new_stories), detectors[stream].mender(changes)
+                while some := waiting[: mender.room()]:
+                    decisions += self._decide(batch, analysis, some, detectors[stream], mender, alertable)
+                    mender.mend(interim=False)
+                    del waiting[: len(some)]
+            if any(arrival.arrived for arrival in batch.arrivals):  # before the alerts, so that fewer are duplicates
+                for detector in detectors.values():
+                    detector.mender(changes).mend(interim=True)
             for at, (outcome, number) in enumerate(plan.outcomes):
                 if outcome == planner.REVISED:
                     story, found = batch.arrivals[at].story, analysis.mentions[batch.analysis_rows[at]]
@@ -222,31 +242,37 @@ class Writer:
             ingest.add_facet(db, one.story, search.facet("feed", one.feed))
         if rules := watch_rules.rules(db):
             if analysis is not None and plan.new_stories:
-                alerts += self._watch(rules, batch, analysis, plan, decisions, now)
+                alerts += self._watch(rules, batch, analysis, plan, decisions, alertable, changes, now)
             alerts += watch_rules.watch_tags(db, rules, {one.story: not one.backlog for one in in_further_feed}, now)
         return Written(plan, _counts(plan, decisions, watches.alerts_by_id(db, alerts))), list(detectors.values())
 
     def _decide(
-        self, batch: PreparedBatch, analysis: AnalyzedBatch, new_stories: list[NewStory], detector: StoreDetector
+        self,
+        batch: PreparedBatch,
+        analysis: AnalyzedBatch,
+        new_stories: list[NewStory],
+        detector: StoreDetector,
+        mender: Mender,
+        alertable: set[int],
     ) -> list[Decision]:
         analyzed, analyzer = analysis.analyzed, self._current_analyzer()
         if len(new_stories) < len(analyzed.stories):
-            chosen = [batch.analysis_rows[new.at] for new in new_stories]
-            vectors = analyzed.extra[chosen] if analyzer.vectors else None
-            analyzed = analyzer.analyze([analyzed.stories[row] for row in chosen], vectors)
+            analyzed = analyzer.taken(analyzed, [batch.analysis_rows[new.at] for new in new_stories])
         numbers = [new.number for new in new_stories]
         decisions = detector.decide(analyzed, numbers)
+        placed = mender.place(decisions, alertable)
         if analyzer.vectors:
             analyzer.vectors.add(self._db, dict(zip(numbers, analyzed.stories, strict=True)), analyzed.extra)
         originals = [int(original) for one in decisions if (original := one.copy_of or one.revision_of)]
         source_keys, zone, rows = ingest.voices(self._db, originals), self._db.zone(), []
-        for new, story, decision in zip(new_stories, analyzed.stories, decisions, strict=True):
+        for new, story, decision, (event, _) in zip(new_stories, analyzed.stories, decisions, placed, strict=True):
             arrival, found = batch.arrivals[new.at], analysis.mentions[batch.analysis_rows[new.at]]
             original = int(decision.copy_of or decision.revision_of or 0)
             source_key = source_keys[new.number] = source_keys.get(original) or source_key_of(arrival.story, new.number)
             version = batch.keys[new.at].version
-            rows.append(row_of(arrival, story.lang, new, decision, source_key, version, found, zone))
-        ingest.add(self._db, rows, {decision.event: decision.storyline for decision in decisions})
+            rows.append(row_of(arrival, story.lang, new, decision, event, source_key, version, found, zone))
+        opened = [(*groups, one.storyline) for one, groups in zip(decisions, placed, strict=True) if one.new]
+        ingest.add(self._db, rows, opened)
         return decisions
 
     def _watch(
@@ -256,20 +282,29 @@ class Writer:
         analysis: AnalyzedBatch,
         plan: Plan,
         decisions: list[Decision],
+        alertable: set[int],
+        changes: Changes,
         now: float,
     ) -> list[int]:
         after = plan.new_stories[0].number - 1
         earliest, latest = ingest.times_after(self._db, after)
         watch_rules.match_queries(self._db, rules, earliest, latest + 1, after=after)
         rows = [batch.analysis_rows[new.at] for new in plan.new_stories]
-        stories = [analysis.analyzed.stories[row] for row in rows]
-        self._follower.read(rules, stories, decisions, lambda: analysis.evidence.take(np.array(rows)))
-        alertable = {
-            decision.event
-            for new, decision in zip(plan.new_stories, decisions, strict=True)
-            if decision.revision_of is None and calendar.may_alert(batch.arrivals[new.at], new.when, plan.run, now)
-        }
-        return watch_rules.settle(self._db, rules, {decision.event for decision in decisions}, alertable, now)
+        arrived = [analysis.analyzed.stories[row] for row in rows]
+        event_of = stories.events_of(self._db, [new.number for new in plan.new_stories])
+        mended = [replace(one, event=event_of[int(one.id)]) for one in decisions]
+        self._follower.read(rules, arrived, mended, lambda: analysis.evidence.take(np.array(rows)))
+        due = {one.event for one in mended if one.revision_of is None and one.id in alertable}
+        return watch_rules.settle(
+            self._db, rules, changes.events.union(event_of.values()), due | changes.alertable, now
+        )
+
+
+def _alertable(batch: PreparedBatch, plan: Plan, now: float) -> set[int]:
+    """The numbers of the new stories that may raise an alert."""
+    return {
+        new.number for new in plan.new_stories if calendar.may_alert(batch.arrivals[new.at], new.when, plan.run, now)
+    }
 
 
 def _counts(plan: Plan, decisions: list[Decision], alerts: Sequence[Alert]) -> Ingested:

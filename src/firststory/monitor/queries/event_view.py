@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from firststory.analysis.mentions import EntityKind
 from firststory.monitor import names
 from firststory.monitor.queries.entity_view import MOST_LISTED, NameCount, counts_of
-from firststory.store import events, stories
+from firststory.store import events, mending, stories
 from firststory.store.database import Database
 from firststory.store.records import Dates, Event, Page, PlaceCount, Plain, StoredStory, Storyline
 from firststory.summaries.names import entities_of
@@ -21,6 +21,17 @@ class SourceCount(Plain):
     source: str
     stories: int
     copies: int
+
+
+@dataclass(frozen=True, slots=True)
+class Mended(Plain):
+    """Stories that the monitor has put in another event than they had on arrival."""
+
+    kind: str
+    """merged: the other event is now part of this one. Else "moved in" or "moved out"."""
+    event: int
+    """The other event."""
+    stories: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +50,7 @@ class EventView(Plain):
     dates: tuple[Dates, ...]
     sources: tuple[SourceCount, ...]
     storyline: Storyline
+    mended: tuple[Mended, ...] = ()
 
 
 def view(db: Database, event: int, limit: int, offset: int) -> EventView:
@@ -65,4 +77,10 @@ def view(db: Database, event: int, limit: int, offset: int) -> EventView:
             tuple(wordings[span] for span in sorted(span for span, _ in days.most_common(MOST_LISTED))),
             tuple(SourceCount(*row) for row in events.source_counts(db, found.id)),
             events.storylines(db, [found.storyline])[0],
+            _mended(db, found.id),
         )
+
+
+def _mended(db: Database, event: int) -> tuple[Mended, ...]:
+    taken = [Mended("merged" if gone else "moved in", other, n) for other, n, gone in mending.mended_in(db, event)]
+    return (*taken, *(Mended("moved out", other, count) for other, count in mending.mended_out(db, event)))

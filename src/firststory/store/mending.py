@@ -1,0 +1,158 @@
+"""The links of the latest stories, their settled grouping, and the moves that mending makes."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from msgspec.json import decode
+
+from firststory.store import events
+from firststory.store.database import EACH, Database, as_json
+
+_OF_LINKS = "links l CROSS JOIN stories s INDEXED BY stories_in_brief ON s.number = l.story"
+_AS_SHOWN = """UPDATE links SET (event, storyline) =
+    (SELECT e.id, e.storyline FROM stories s JOIN events e ON e.id = s.event WHERE s.number = links.story)"""
+
+
+class Progress(NamedTuple):
+    """How far a lane is mended."""
+
+    fresh: int = 0
+    """How many stories have come since the last full round."""
+    is_shown: bool = True
+    """An interim round has covered them."""
+
+
+class StoredWindow(NamedTuple):
+    rows: list[list[int]]
+    """Oldest first: a story's number, its event and storyline as shown and as settled, and whether it may alert."""
+    links: bytes
+    fixed: tuple[list[int], list[int]]
+    """The events and the storylines that began before these stories, and the events that a person has corrected."""
+
+
+def progress(db: Database, lane: int) -> Progress:
+    return Progress(*db.setting("mending", {}).get(str(lane), ()))
+
+
+def set_progress(db: Database, lane: int, value: Progress) -> None:
+    db.set("mending", db.setting("mending", {}) | {str(lane): value})
+
+
+def unmended_lanes(db: Database) -> list[int]:
+    return [int(lane) for lane, value in db.setting("mending", {}).items() if not Progress(*value).is_shown]
+
+
+def add(db: Database, rows: Sequence[Sequence[Any]]) -> None:
+    db.insert("INSERT INTO links (lane, story, event, storyline, may_alert, candidates)", rows)
+
+
+def groups_of(db: Database, lane: int, numbers: Sequence[int]) -> dict[int, tuple[int, ...]]:
+    """By story: its event and storyline as shown, and as settled."""
+    sql = f"""
+        SELECT json_group_array(json_array(
+            number, e.id, e.storyline, coalesce(l.event, e.id), coalesce(l.storyline, e.storyline)))
+        FROM stories s JOIN events e ON e.id = s.event LEFT JOIN links l ON l.lane = ? AND l.story = number
+        WHERE number IN {EACH}"""
+    return {number: tuple(groups) for number, *groups in decode(db.value(sql, lane, as_json(numbers)))}
+
+
+def window(db: Database, lane: int) -> StoredWindow:
+    sql = f"""
+        SELECT json_group_array(json_array(story, e.id, e.storyline, l.event, l.storyline, may_alert)),
+            group_concat(hex(candidates), ''), min(story),
+            json_group_array(e.id) FILTER (WHERE e.corrected)
+        FROM {_OF_LINKS} CROSS JOIN events e ON e.id = s.event WHERE l.lane = ?"""
+    rows, links, first, corrected = db.rows(sql, lane)[0]
+    settled = "SELECT DISTINCT {} id FROM links WHERE lane = ?1"
+    older = "SELECT id FROM ({}) g WHERE EXISTS (SELECT 1 FROM events WHERE {} = g.id AND first_number < ?2)"
+    old_events, old_storylines = (
+        db.column(older.format(settled.format(level), column), lane, first)
+        for level, column in (("event", "id"), ("storyline", "storyline"))
+    )
+    return StoredWindow(decode(rows), bytes.fromhex(links or ""), (old_events + decode(corrected), old_storylines))
+
+
+def settle(db: Database, lane: int, rows: Sequence[Sequence[int]]) -> None:
+    """Each row has a story's number, event and storyline."""
+    db.run(
+        "UPDATE links SET event = json_extract(value, '$[1]'), storyline = json_extract(value, '$[2]') "
+        "FROM json_each(?) WHERE lane = ? AND story = json_extract(value, '$[0]')",
+        as_json(rows),
+        lane,
+    )
+
+
+def settle_as_shown(db: Database, lane: int) -> None:
+    db.run(f"{_AS_SHOWN} WHERE lane = ?", lane)
+
+
+def hold(db: Database, ids: Collection[int]) -> None:
+    """A person has corrected these events as they are shown. Mending may add to them, and does nothing else to them."""
+    listed = as_json(list(ids))
+    db.run(f"UPDATE events SET corrected = 1 WHERE id IN {EACH}", listed)
+    members = f"SELECT number FROM stories WHERE event IN {EACH}"
+    db.run(f"{_AS_SHOWN} WHERE event IN {EACH} OR story IN ({members})", listed, listed)
+
+
+def keep_latest(db: Database, lane: int, count: int) -> None:
+    last = "SELECT story FROM links WHERE lane = ?1 ORDER BY story DESC LIMIT 1 OFFSET ?2"
+    db.run(f"DELETE FROM links WHERE lane = ?1 AND story <= ({last})", lane, count)
+
+
+def regroup(
+    db: Database, moves: Sequence[Sequence[int]], storylines: Mapping[int, int], redirects: Mapping[int, int]
+) -> None:
+    """`moves` has a story's number, its event and its new event. The other two are by event."""
+    origins = {after: before for _, before, after in moves}
+    having = db.column(f"SELECT id FROM events WHERE stories AND id IN {EACH}", as_json(list(origins)))
+    opened = {event: origin for event, origin in origins.items() if event not in having}
+    db.run(
+        "INSERT OR IGNORE INTO events (id, storyline, decided_storyline) "
+        "SELECT CAST(key AS INT), storyline, decided_storyline FROM json_each(?) CROSS JOIN events e ON e.id = value",
+        as_json(opened),
+    )
+    _assign(db, "stories", "number", "event", {number: after for number, _, after in moves})
+    _assign(db, "events", "id", "storyline", storylines)
+    _assign(db, "events", "id", "merged_into", {**dict.fromkeys(opened), **redirects})
+    events.refresh(db, {event for move in moves for event in move[1:]})
+    for event, origin in opened.items():
+        _part_alerts(db, event, origin)
+
+
+def _assign(db: Database, table: str, key: str, column: str, values: Mapping[int, int | None]) -> None:
+    db.run(
+        f"UPDATE {table} SET {column} = given.value FROM json_each(?) given "
+        f"WHERE {table}.{key} = CAST(given.key AS INT) AND {column} IS NOT given.value",
+        as_json(values),
+    )
+
+
+def _part_alerts(db: Database, event: int, origin: int) -> None:
+    """After a split, an alert belongs to the part with its story. The other part may yet have its own."""
+    members, both = "SELECT number FROM stories WHERE event = ?", as_json([event, origin])
+    sql = f"""SELECT a.id, a.watch, s.event FROM stories s CROSS JOIN matches m ON m.story = s.number
+        CROSS JOIN alerts a ON a.watch = m.watch AND a.story = s.number WHERE s.event IN {EACH}"""
+    alerts = db.rows(sql, both)
+    told = {(watch, part) for _, watch, part in alerts}
+    for alert, watch, part in alerts:
+        db.run("UPDATE OR IGNORE alerts SET event = ? WHERE id = ?", part, alert)
+        if (watch, other := origin if part == event else event) not in told:
+            db.run(f"UPDATE matches SET settled = 0 WHERE watch = ? AND story IN ({members})", watch, other)
+
+
+def mended_in(db: Database, event: int) -> list[tuple[int, int, bool]]:
+    """Each event from which mending brought stories here, how many, and whether that event is now empty."""
+    return db.rows(
+        "SELECT e.id, count(*), NOT e.stories FROM stories s JOIN events e ON e.id = s.decided_event "
+        "WHERE s.event = ? AND e.id != s.event AND number NOT IN (SELECT story FROM edits) GROUP BY 1 ORDER BY 1",
+        event,
+    )
+
+
+def mended_out(db: Database, event: int) -> list[tuple[int, int]]:
+    """Each event to which mending took stories that arrived in this one, and how many."""
+    return db.rows(
+        "SELECT event, count(*) FROM stories WHERE decided_event = ? AND decided_event != event "
+        "AND number NOT IN (SELECT story FROM edits) GROUP BY 1 ORDER BY 1",
+        event,
+    )
