@@ -85,6 +85,20 @@ class Server:
         self.pages[path] = page
         return self.url(path)
 
+    def starter_list(self, folder):
+        """Write a starter list whose feeds are all on this server."""
+        titles = {
+            "en/world": "Storm shuts Leixões port",
+            "en/science": "Astronomers spot a bright comet",
+            "de/general": "Sturm über Kiel",
+        }
+        lines = ['languages = { en = "English", de = "Deutsch" }']
+        for group, title in titles.items():
+            url = self.serve(f"/{group}", rss(item(title)))
+            lines += [f"[{group.replace('/', '.')}]", f'Paper = "{url}"']
+        (path := folder / "starter.toml").write_text("\n".join(lines))
+        return path
+
     def close(self):
         self.closing.set()
         self._http.shutdown()

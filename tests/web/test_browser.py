@@ -24,6 +24,8 @@ PAGES = [
     "/watches/1",
     "/alerts",
     "/feeds",
+    "/feeds/1",
+    "/feeds/starter",
     "/corrections",
     "/docs",
     "/events/999",

@@ -8,6 +8,8 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from firststory.monitor import Monitor
+from firststory.monitor.feeds import discovery
+from firststory.monitor.feeds.fetcher import Failed
 from firststory.monitor.pipeline import PollReport
 
 EXAMPLES = int(os.environ.get("FIRSTSTORY_FUZZ_EXAMPLES", 10))
@@ -31,6 +33,7 @@ def api(start, monkeypatch):
         assert (host, port) == ("127.0.0.1", server.port)
         return look_up(host, port, *rest, **options)
 
+    monkeypatch.setattr(discovery, "find", lambda url: Failed("it was not fetched"))
     server = start(kind=Offline)
     monkeypatch.setattr(socket, "getaddrinfo", only_the_server)
     schema = schemathesis.openapi.from_dict(server.client.get("/openapi.json").json())

@@ -26,6 +26,7 @@ Db = Annotated[
 Limit = Annotated[int, Option("--limit", "-n", metavar="N", help="How many to show.")]
 Offset = Annotated[int, Option(metavar="N", help="How many to skip.")]
 Every = Annotated[str, Option(metavar="TIME", help="How long after a poll a feed is due again.")]
+NO_FEEDS = "No feeds yet. Try `firststory feeds add URL`, or `firststory feeds starter` for some well-known ones."
 QUERY = 'Words, "a phrase", this OR that, -without, prefix* and (groups), all within one pair of quotes.'
 _FILTERS = {
     "text": ("QUERY", QUERY),
@@ -38,6 +39,7 @@ _FILTERS = {
     "source": ("NAME", "From one publisher, such as bbc.co.uk."),
     "tag": ("NAME", "With a tag of the story or of its feed."),
     "watch": ("ID", "Matched by a watch or a follow."),
+    "feed": ("ID", "Carried by a feed."),
 }
 _REPEATABLE = {"text", "place", "name", "subject", "kind", "source", "tag"}
 
@@ -57,7 +59,7 @@ def with_filters(*left_out: str) -> Callable[[Callable[..., None]], Callable[...
         own = [one for one in signature(command).parameters.values() if one.kind != one.VAR_KEYWORD]
         for name, (metavar, explanation) in _FILTERS.items():
             if name not in left_out:
-                kind: Any = list[str] if name in _REPEATABLE else int if name == "watch" else str
+                kind: Any = list[str] if name in _REPEATABLE else int if name in ("watch", "feed") else str
                 option = Annotated[kind | None, Option(f"--{name}", metavar=metavar, help=explanation)]
                 own.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=option))
         run.__signature__ = Signature(own)  # type: ignore[attr-defined]
@@ -111,9 +113,11 @@ def report_ingest(ingested: "Ingested") -> None:
 
 def report_poll(polled: "PollReport") -> None:
     for result in polled.feeds:
-        if result.error:
-            waits = "is left alone, as it asked after " if result.outcome == "waiting" else ""
-            say(f"Feed {result.feed.id}, {result.feed.url}: {waits}{result.error}.")
+        feed = result.feed
+        if result.outcome == "waiting":
+            say(f"Feed {feed.id}, {feed.url}: waiting until {when(feed.waiting_until)}, as its server asked.")
+        elif result.error:
+            say(f"Feed {feed.id}, {feed.url}: {result.error}.")
     if polled.error:
         say(polled.error)
     if polled.ingested.stored or polled.ingested.revised or (polled.feeds and not polled.error):

@@ -13,7 +13,7 @@ from firststory.core.errors import FirstStoryError, OptionError
 from firststory.monitor.alerts.outbox import Delivered, Senders
 from firststory.monitor.alerts.schedule import Schedule
 from firststory.monitor.feeds.rounds import Rounds
-from firststory.monitor.feeds.subscriptions import Polled, feed_record, subscribed
+from firststory.monitor.feeds.subscriptions import Polled, feed_record, recounted, to_poll
 from firststory.monitor.ingest.inbox import InboxResult, SetAside, drain_inbox
 from firststory.monitor.ingest.results import Ingested
 from firststory.store import inbox
@@ -161,7 +161,7 @@ class Pipeline:
 
     def _fetch_due(self) -> bool:
         now = self._clock()
-        self._fetch([row for row in subscribed(self._db, now) if row.due <= now and row.id not in self._fetches])
+        self._fetch([row for row in to_poll(self._db, now) if row.due <= now and row.id not in self._fetches])
         return True
 
     def _fetch(self, feeds: Sequence[FeedRow]) -> None:
@@ -231,4 +231,4 @@ class Pipeline:
     def _take_report(self) -> PollReport:
         report, self._report = self._report, PollReport()
         error = next((error for error, _ in self._errors.values()), "")
-        return replace(report, feeds=tuple(sorted(report.feeds, key=lambda one: one.feed.id)), error=error)
+        return replace(report, feeds=recounted(self._db, report.feeds), error=error)

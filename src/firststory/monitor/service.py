@@ -15,7 +15,7 @@ from firststory.monitor.alerts.schedule import Schedule
 from firststory.monitor.alerts.watches import Watches
 from firststory.monitor.corrections import Corrections
 from firststory.monitor.feeds.gaps import SET_ASIDE
-from firststory.monitor.feeds.subscriptions import DEADLINE, EVERY, Feeds, subscribed
+from firststory.monitor.feeds.subscriptions import DEADLINE, EVERY, Feeds, to_poll
 from firststory.monitor.ingest import inputs
 from firststory.monitor.ingest.calendar import Run
 from firststory.monitor.ingest.results import Ingested, Receipt
@@ -107,15 +107,14 @@ class Monitor(Reader):
         """Fetch feeds once, decide their new items in order of time, and send the alerts and a due briefing.
 
         Args:
-            feeds: Ids or addresses. By default, all feeds.
+            feeds: Ids or addresses. By default, all feeds that are not paused.
             due: Skip the feeds and alerts that are not due yet. A server's Retry-After is always obeyed.
             every: The seconds after which a feed is due again.
             deadline: The seconds that one request may take.
             stop: Set this to end the poll early.
         """
         now = self._clock()
-        wanted = None if feeds is None else {self.feeds.get(feed).id for feed in each(feeds)}
-        rows = [row for row in subscribed(self._db, now) if wanted is None or row.id in wanted]
+        rows = to_poll(self._db, now, None if feeds is None else [self.feeds.get(feed) for feed in each(feeds)])
         with self._pipeline(stop or threading.Event(), every, deadline) as pipeline:
             if not due:
                 stored_watches.make_due(self._db)

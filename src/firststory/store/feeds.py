@@ -29,7 +29,9 @@ class FeedRow(NamedTuple):
     failures: int
     error: str
     stories: int
+    paused: bool
     set_aside: int
+    undecided: int
 
 
 class Missed(NamedTuple):
@@ -53,10 +55,9 @@ def with_url(db: Database, url: str) -> FeedRow | None:
 
 
 def _rows(db: Database, where: str, *parameters: Any) -> list[FeedRow]:
-    set_aside = "SELECT count(*) FROM inbox WHERE feed = feeds.id AND inbox.error != ''"
-    sql = (
-        f"SELECT {', '.join(FeedRow._fields[:-1])}, ({set_aside}) FROM feeds WHERE NOT removed AND {where} ORDER BY id"
-    )
+    items = "SELECT count(*) FROM inbox WHERE feed = feeds.id AND inbox.error"
+    columns = ", ".join([*FeedRow._fields[:-2], f"({items} != '')", f"({items} = '')"])
+    sql = f"SELECT {columns} FROM feeds WHERE NOT removed AND {where} ORDER BY id"
     rows = map(FeedRow._make, db.rows(sql, *parameters))
     return [row._replace(tags=decode(str(row.tags))) for row in rows]
 

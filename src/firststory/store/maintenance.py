@@ -31,7 +31,8 @@ def status(db: Database) -> Status:
         SELECT (SELECT count(*) FROM stories),
             (SELECT count(*) FROM events) - (SELECT count(*) FROM events WHERE sources = 0),
             (SELECT min(time) FROM stories), (SELECT max(time) FROM stories),
-            (SELECT count(*) FROM feeds WHERE NOT removed), (SELECT count(*) FROM feeds WHERE failures AND NOT removed),
+            (SELECT count(*) FROM feeds WHERE NOT removed),
+            (SELECT count(*) FROM feeds WHERE failures AND NOT (removed OR paused)),
             (SELECT count(DISTINCT alert) FROM outbox WHERE NOT given_up),
             (SELECT count(DISTINCT alert) FROM outbox WHERE given_up), (SELECT count(*) FROM inbox WHERE error != '')"""
     )[0]

@@ -208,7 +208,7 @@ class Feed(Plain):
     title: str
     tags: tuple[str, ...]
     health: str
-    """"new" until it is polled, then "ok", "failing", or "quiet" when its newest item is a month old."""
+    """"new" until it is polled, then "ok", "failing", "paused", or "quiet" when its newest item is a month old."""
     error: str
     failures: int
     """In a row."""
@@ -224,6 +224,14 @@ class Feed(Plain):
     full_text: bool
     set_aside: int
     """How many of its items could not be decided."""
+    undecided: int
+    """How many are fetched and not yet decided."""
+    waiting_until: datetime | None
+    """Its server has asked for no request before this time."""
+
+    @property
+    def name(self) -> str:
+        return self.title or self.url
 
 
 @dataclass(frozen=True, slots=True)

@@ -201,6 +201,7 @@ CREATE TABLE links (
 -- The seconds added to `time`, to put a story that has only a day on that day in the store's zone.
 ALTER TABLE stories ADD shift INTEGER NOT NULL DEFAULT 0;
 
+ALTER TABLE feeds ADD paused INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD listing TEXT NOT NULL DEFAULT '';
 CREATE TABLE pauses (host TEXT PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL) WITHOUT ROWID;
 

@@ -12,10 +12,12 @@ from pydantic import AfterValidator
 from firststory.core.errors import Wording, in_python
 from firststory.files.limits import MEGABYTE
 from firststory.monitor import Monitor
+from firststory.monitor.feeds.offers import Offer
 from firststory.monitor.feeds.subscriptions import EVERY
 from firststory.monitor.queries.filters import Filters
 from firststory.web.access import Access, Sessions
 from firststory.web.connections import Streams
+from firststory.web.drafts import Drafts
 
 LARGEST_ID = 2**53 - 1
 FILE_BYTES = 128 * MEGABYTE
@@ -39,6 +41,8 @@ class Site:
     post_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
     """Posted stories are decided one batch at a time. Those that wait must not use up the threads that pages need."""
     streams: Streams = field(default_factory=Streams)
+    choices: Drafts[tuple[str, list[Offer], list[str], bool]] = field(default_factory=Drafts)
+    """Sites with several feeds: the address, its feeds, and the tags and `full_text` that were asked for."""
     sessions: Sessions = field(init=False)
 
     def __post_init__(self) -> None:
@@ -86,13 +90,19 @@ _Time = Annotated[str | None, AfterValidator(_with_plus)]
 Since = Annotated[_Time, _words("A date (2026-03-09), a time, or so long ago (12h, 3d).")]
 Until = Annotated[_Time, _words("A time, or a day to its end.")]
 OfWatch = Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="Matched by this watch or follow.")]
+OfFeed = Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="Carried by this feed.")]
 Cursor = Annotated[int | None, Query(ge=0, le=LARGEST_ID, description="Only what came after this number.")]
 
 
 async def _filters(
-    given: WatchFilters, since: Since = None, until: Until = None, watch: OfWatch = None, after: Cursor = None
+    given: WatchFilters,
+    since: Since = None,
+    until: Until = None,
+    watch: OfWatch = None,
+    feed: OfFeed = None,
+    after: Cursor = None,
 ) -> Filters:
-    more = {"since": since or None, "until": until or None, "watch": watch, "after": after}
+    more = {"since": since or None, "until": until or None, "watch": watch, "feed": feed, "after": after}
     return cast(Filters, given | {key: value for key, value in more.items() if value is not None})
 
 

@@ -50,3 +50,8 @@ def sentence(message: str) -> str:
 def instant(time: datetime) -> str:
     """As a filter takes it."""
     return f"{time:%Y-%m-%dT%H:%M}" if time.tzinfo is UTC else time.isoformat(timespec="minutes")
+
+
+def any_of(counts: dict[str, int]) -> str:
+    """Such as "; 2 failed", for each count that is not zero."""
+    return "".join(f"; {count:,} {label}" for label, count in counts.items() if count)

@@ -43,6 +43,9 @@ def test_a_feed_that_kept_only_pinned_items_may_have_had_more(monitor, server, c
 
 def test_a_digest_holds_no_path_or_query_of_a_feed(monitor, server):
     page = b'<html><head><link rel="alternate" type="application/rss+xml" href="feed.xml"></head></html>'
+    page += b'<link rel="alternate" type="application/rss+xml" href="other.xml">'
+    for name in ("feed", "other"):
+        server.serve(f"/hunter2/{name}.xml", rss())
     pages = [(500, {}, b""), (200, {"Content-Type": "text/html"}, page)]
     pages.append(lambda handler: handler.wfile.write(f"{handler.path}\r\n\r\n".encode()) and None)
     for at, answer in enumerate(pages):

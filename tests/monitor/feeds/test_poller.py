@@ -152,9 +152,10 @@ def test_the_server_has_a_say_in_when_a_feed_is_due(monitor, server, clock, stat
     assert result.feed.due.timestamp() == clock.now + wait
 
 
-def test_a_web_page_names_its_feed(monitor, server):
+def test_a_feed_that_turns_into_a_web_page_is_not_swapped_for_the_pages_feed(monitor, server):
+    server.serve("/rss.xml", rss(COMET))
     page = b'<html><head><link rel="alternate" type="application/rss+xml" href="/rss.xml"></head></html>'
-    [result] = polled(monitor, server, (200, {"Content-Type": "text/html"}, page)).feeds
+    [result] = polled(monitor, server, rss(), (200, {"Content-Type": "text/html"}, page)).feeds
     assert result.error == f"it is a web page, whose feed is {server.url('/rss.xml')}"
 
 

@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 from firststory.cli.options import Inputs, with_option_groups
 from firststory.cli.output import progress, say, when, wrote_records
-from firststory.cli.store import Db, Every, interval_of, open_store, report_ingest, report_poll
+from firststory.cli.store import NO_FEEDS, Db, Every, interval_of, open_store, report_ingest, report_poll
 from firststory.core.errors import OptionError
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def poll(
         raise OptionError("--forever polls all the feeds. Leave out either it or the feeds.")
     with open_store(db, keeps_running=forever) as monitor:
         if not monitor.feeds.all():
-            say("No feeds yet. Try: firststory feeds add URL")
+            say(NO_FEEDS)
         if retry:
             monitor.retry()
         if forever:

@@ -30,7 +30,7 @@ WatchId = Annotated[int, Argument(metavar="ID")]
 
 
 @app.command()
-@with_filters("since", "until", "watch")
+@with_filters("since", "until", "watch", "feed")
 def watch(
     about: Annotated[str | None, Argument(metavar="SUBJECT", help='Such as "the metal industry".')] = None,
     db: Db = None,

@@ -2,7 +2,7 @@
 
 import re
 from ipaddress import IPv6Address, ip_address, ip_network
-from urllib.parse import parse_qsl, unquote, urlsplit, urlunsplit
+from urllib.parse import parse_qsl, quote, unquote, urlsplit, urlunsplit
 
 from firststory.core.errors import Command, OptionError, Remedy
 
@@ -17,6 +17,7 @@ _SECRET_WORD = re.compile(
 _QUOTED_ADDRESS = re.compile(r"(?<=://)(?:[^/?\s]*@)?([^/?#\s)]*)\S*?(?=\)?(?:\s|$))")
 # The first choice is a password with a / or ? that should have been escaped.
 _LOGIN = re.compile(r"(?<=://)[^/:@\[]*:(?!\d+[/?])[^@]*@(?![^/?]*@)|(?<=://)[^/?]*@|^[^/]*@")
+_FEED_NAME = re.compile(r"(?i)(?<![a-z])(rss|atom|feeds?)(?![a-z])|\.(xml|rdf|json)(\?|$)")
 _NAT64 = ip_network("64:ff9b::/96")
 
 
@@ -32,6 +33,39 @@ def feed_url(typed: str) -> str:
     if "***@" in url or any(value == "***" and _is_secret(name) for name, value in parse_qsl(urlsplit(url).query)):
         raise OptionError(f"{shown(url)[:200]} has *** in place of its password or key. Give the whole address.")
     return urlunsplit(urlsplit(url)._replace(fragment=""))
+
+
+def is_named_like_a_feed(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(_FEED_NAME.search(f"{parts.path}?{parts.query}"))
+
+
+def with_secrets_of(stored: str, typed: str) -> str:
+    """Fill in each *** of an address that was edited as it is shown. Secrets never move to another server."""
+    if not (is_web(typed) and same_server(stored, typed)):
+        return typed
+    old, new = urlsplit(stored), urlsplit(typed)
+    login, at, _ = old.netloc.rpartition("@")
+    pairs = {pair[1]: pair[0] for pair in _PARAMETER.finditer(old.query)}
+    query = _PARAMETER.sub(lambda pair: pairs.get(pair[1], pair[0]) if pair[0].endswith("=***") else pair[0], new.query)
+    return urlunsplit(new._replace(netloc=new.netloc.replace("***@", login + at), query=query))
+
+
+def with_login(url: str, user: str | None, password: str | None) -> str:
+    """None keeps that part of the login as it is. An empty user and password remove it."""
+    if user is None and password is None:
+        return url
+    parts = urlsplit(url)
+    user = parts.username or "" if user is None else quote(user, safe="", errors="replace")
+    password = parts.password or "" if password is None else quote(password, safe="", errors="replace")
+    login = f"{user}:{password}@" if user or password else ""
+    return urlunsplit(parts._replace(netloc=login + host(url)))
+
+
+def with_login_of(typed: str, link: str) -> str:
+    """A link, with the user's login if it stays on the user's server."""
+    login, at, _ = urlsplit(typed).netloc.rpartition("@") if same_server(typed, link) else ("", "", "")
+    return urlunsplit(urlsplit(link)._replace(netloc=login + at + host(link)))
 
 
 def is_web(url: str) -> bool:

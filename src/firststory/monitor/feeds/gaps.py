@@ -11,7 +11,7 @@ from zlib import crc32
 from firststory.core.links import canonical_url
 from firststory.core.wording import clock_time, counted, shortened
 from firststory.monitor.feeds import addresses
-from firststory.monitor.feeds.subscriptions import EVERY, subscribed
+from firststory.monitor.feeds.subscriptions import EVERY, to_poll
 from firststory.monitor.ingest.calendar import is_ahead
 from firststory.monitor.ingest.identity import Arrival
 from firststory.store import feeds
@@ -53,7 +53,7 @@ def cause_of_gap(feed: FeedRow, now: float, every: float, turned_over: bool) -> 
 
 def gaps_in(db: Database, since: float, until: float, now: float) -> tuple[Gap, ...]:
     """One for each cause, however often it occurred."""
-    rows = {row.id: row for row in subscribed(db, now)}
+    rows = {row.id: row for row in to_poll(db, now)}
     missed = [one for one in feeds.gaps(db, since, until) if not is_ahead(one.until, now)]
     for row in rows.values():
         if row.failures:

@@ -1,13 +1,10 @@
 """From a fetched document to its items, as arrivals."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from urllib.parse import urljoin
 
 from firststory.core.errors import FirstStoryError
 from firststory.core.story import Story
 from firststory.files import Feed, parse_feed
-from firststory.monitor.feeds import addresses
 from firststory.monitor.feeds.fetcher import Failed
 from firststory.monitor.ingest.calendar import DAY, plausible_time
 from firststory.monitor.ingest.documents import Documents
@@ -16,9 +13,6 @@ from firststory.store.feeds import FeedRow
 
 STALE_DAYS = 7
 """An item that is this many days older than the feed's newest comes from its archive, and is not news."""
-_FEED_LINKS = ", ".join(
-    f'link[rel~=alternate][type="application/{kind}"]' for kind in ("rss+xml", "atom+xml", "feed+json")
-)
 
 
 def parse(body: bytes, url: str, content_type: str) -> Feed | Failed:
@@ -28,8 +22,6 @@ def parse(body: bytes, url: str, content_type: str) -> Feed | Failed:
     try:
         return parse_feed(body, url=base, content_type=content_type)
     except FirstStoryError as error:
-        if "html" in content_type and (offered := _feed_of_page(body, base)):
-            return Failed(f"it is a web page, whose feed is {offered}")
         return Failed(error.message.replace(base, "it", 1).rstrip("."))
     except Exception as error:  # whatever a stranger's document does to the parser, the other feeds must go on
         return Failed(f"it could not be parsed ({type(error).__name__})")
@@ -61,14 +53,3 @@ def arrivals_of(feed: FeedRow, stories: Sequence[Story], now: float) -> list[Arr
         )
         for story, shared in zip(stories, Documents().shared(stories), strict=True)
     ]
-
-
-def _feed_of_page(body: bytes, base: str) -> str:
-    from selectolax.lexbor import LexborHTMLParser
-
-    link = LexborHTMLParser(body[:200_000]).css_first(_FEED_LINKS)
-    if link and (href := link.attributes.get("href")):
-        with suppress(ValueError):
-            if addresses.is_web(url := urljoin(base, href)):
-                return addresses.shown(url)
-    return ""

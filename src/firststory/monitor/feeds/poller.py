@@ -9,7 +9,7 @@ from msgspec import structs
 
 from firststory.core.errors import StoreError
 from firststory.files import Feed
-from firststory.monitor.feeds import addresses, gaps, items
+from firststory.monitor.feeds import addresses, discovery, gaps, items, offers
 from firststory.monitor.feeds.articles import Articles
 from firststory.monitor.feeds.fetcher import Failed, Fetched, Fetcher
 from firststory.monitor.feeds.subscriptions import Polled, feed_record
@@ -31,7 +31,10 @@ class Update(NamedTuple):
     cursor: dict[str, Any]
     unseen: list[Arrival]
     turned_over: bool = False
+    title: str = ""
     note: str = ""
+    found: str = ""
+    """The feed's address, if the user gave that of its site."""
 
 
 class Poller:
@@ -44,15 +47,16 @@ class Poller:
         return self._fetcher.submit(self._poll(feed))
 
     def store(self, feed: FeedRow, answer: Update | Failed) -> Polled | None:
-        """Nothing if the feed was removed meanwhile."""
+        """Nothing if the feed was removed meanwhile, or was given another address."""
         with self._db.writing():
-            if not feeds.get(self._db, feed.id):
+            if not (current := feeds.get(self._db, feed.id)) or current.url != feed.url:
                 return None
+            feed = feed._replace(title=current.title)
             outcome = self._store_failure(feed, answer) if isinstance(answer, Failed) else self._store(feed, answer)
             row = feeds.get(self._db, feed.id)
         return Polled(feed_record(row or feed, self._clock(), self._db.zone()), *outcome)
 
-    async def _poll(self, feed: FeedRow) -> Update | Failed:
+    async def _poll(self, feed: FeedRow, *, is_found: bool = False) -> Update | Failed:
         fetcher, conditions = self._fetcher, _conditions(feed)
         answer = await fetcher.fetch(_address(feed), typed=feed.url, headers=conditions, low_priority=feed.failures > 0)
         if isinstance(answer, Failed):
@@ -62,6 +66,8 @@ class Poller:
                 return Failed("HTTP 304 Not Modified, to a request that asked for it all")
             return Update(answer, self._clock(), {"etag": answer.headers.get("etag", feed.etag), "ttl": feed.ttl}, [])
         try:
+            if not is_found and discovery.is_page(answer):
+                return await self._poll_page(feed, answer)
             update = await fetcher.compute(self._read, feed, answer, answer.body)
             if isinstance(update, Update) and feed.full_text and update.unseen:
                 unseen, note = await self._articles.with_full_text(update.unseen, feed.url)
@@ -71,6 +77,16 @@ class Poller:
         except Exception as error:  # whatever one feed's items do, the other feeds must go on
             return Failed(f"its items could not be read ({type(error).__name__})")
         return update
+
+    async def _poll_page(self, feed: FeedRow, page: Fetched) -> Update | Failed:
+        """A site's address gives way to its only feed. A feed that once worked is never swapped for another."""
+        found = await discovery.feeds_of(self._fetcher, page, feed.url)
+        if len(found) != 1:
+            return Failed(f"it is {offers.several(found) if found else offers.NO_FEED}")
+        if feed.succeeded is not None:
+            return Failed(f"it is a web page, whose feed is {addresses.shown(found[0].url)}")
+        update = await self._poll(feed._replace(url=found[0].url, moved=""), is_found=True)
+        return update if isinstance(update, Failed) else update._replace(found=found[0].url)
 
     def _read(self, feed: FeedRow, fetched: Fetched, body: bytes) -> Update | Failed:
         document, now = items.parse(body, fetched.url, fetched.headers.get("content-type", "")), self._clock()
@@ -85,7 +101,9 @@ class Poller:
         cursor = _cursor(feed, document, fetched, now)
         if listing or not before:  # a feed that is empty for a moment says nothing about what it will show next
             cursor["listing"] = as_json(listing)
-        return Update(fetched._replace(body=b""), now, cursor, unseen, turned_over and bool(unseen))
+        return Update(
+            fetched._replace(body=b""), now, cursor, unseen, turned_over and bool(unseen), document.title[:300]
+        )
 
     def _unseen(self, feed: FeedRow, arrivals: list[Arrival]) -> list[Arrival]:
         keys, unseen = list(map(identity.keys_of, arrivals)), []
@@ -108,10 +126,15 @@ class Poller:
 
     def _store(self, feed: FeedRow, update: Update) -> tuple[str, int, str]:
         db, now, fetched = self._db, update.time, update.fetched
+        if update.found:
+            if (other := feeds.with_url(db, update.found)) and other.id != feed.id:
+                return self._store_failure(feed, Failed(f"it is a web page, whose feed you have as feed {other.id}"))
+            feed = feed._replace(url=update.found)
         due = now + max(self._every, min(max(update.cursor["ttl"], fetched.fresh_for), LONGEST_TTL))
         moved = "" if fetched.moved == addresses.without_login(feed.url) else fetched.moved
         inbox.add(db, feed.id, [(time_on_arrival(one, now), one.version, as_json(one)) for one in update.unseen])
-        state = {"failures": 0, "error": "", "not_before": 0, "moved": moved}
+        state = {"failures": 0, "error": "", "not_before": 0, "moved": moved, "url": feed.url}
+        state["title"] = feed.title or update.title
         feeds.update(db, feed.id, tried=now, succeeded=now, due=due, **state, **update.cursor)
         feeds.remove_gaps_around(db, feed.id, gaps.POLLING_STOPPED, now)  # left by a clock that jumped ahead
         if feed.succeeded is not None and (cause := gaps.cause_of_gap(feed, now, self._every, update.turned_over)):
@@ -134,7 +157,6 @@ def _cursor(feed: FeedRow, document: Feed, fetched: Fetched, now: float) -> dict
         "etag": fetched.headers.get("etag", ""),
         "modified": fetched.headers.get("last-modified", ""),
         "ttl": document.ttl.total_seconds() if document.ttl else 0.0,
-        "title": feed.title or document.title[:300],
         "link": document.link,
         "newest": max(filter(None, [feed.newest, items.newest_date(document.stories, now)]), default=None),
     }

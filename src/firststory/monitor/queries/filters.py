@@ -66,6 +66,8 @@ class Filters(WatchFilters, total=False):
     until: When | None
     """A day is included to its end."""
     watch: int | None
+    feed: int | None
+    """The id of a feed that carried it."""
     after: int | None
     """A cursor: only what arrived after it, whatever its date. Backfills are left out."""
 
@@ -75,11 +77,12 @@ def select(db: Database, filters: Filters, now: float) -> Selection:
         raise OptionError(f'there is no filter "{unknown.pop()}". There are: {", ".join(Filters.__annotations__)}.')
     given = _texts(filters)
     places, names, sources, tags = (alternatives(given.get(name)) for name in ("place", "name", "source", "tag"))
-    tagged = [search.facet("feed", feed) for tag in tags for feed in feeds.with_tag(db, tag)]
+    tagged = [search.facet("feed", one) for tag in tags for one in feeds.with_tag(db, tag)]
     facets = (
         [search.facet("place", place_id(db, place)) for place in places],
         [search.facet("source", source) for source in sources],
         [search.facet("tag", tag) for tag in tags] + tagged,
+        [search.facet("feed", feed)] if (feed := filters.get("feed")) is not None else [],
         [search.facet("kind", kind) for kind in _kinds(given.get("kind", ""))],
     )
     named = _name_search(db, names) if names else None

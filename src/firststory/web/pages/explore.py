@@ -70,6 +70,8 @@ def _worded(monitor: Monitor, filters: Filters) -> tuple[dict[str, object], dict
         typed["place"] = OR.join(text_for(one, monitor.find_place) for one in places)
     if watch := filters.get("watch"):
         labels["watch"] = monitor.watches.get(watch).label
+    if feed := filters.get("feed"):
+        labels["feed"] = monitor.feeds.get(feed).name
     return typed, labels
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple
 from fastapi import APIRouter, Form, Query, Request, Response
 
 from firststory.monitor import Monitor
+from firststory.monitor.feeds import starter
 from firststory.monitor.queries.exports import to_atom
 from firststory.web.jinja import done, render, set_cookie
 from firststory.web.site import Store, site_of
@@ -40,7 +41,8 @@ def front_page(request: Request, monitor: Store, days: Annotated[int | None, Que
     read = visit.read
     edition = monitor.views.front_page(after=read if read and not days else None, days=days)
     if not (edition.cards or edition.earlier):
-        return render(request, "welcome.html", cursor=edition.digest.cursor, feeds=monitor.feeds.all())
+        groups = starter.by_group(monitor.feeds.starter_list())
+        return render(request, "welcome.html", cursor=edition.digest.cursor, feeds=monitor.feeds.all(), groups=groups)
     response = render(request, "front.html", edition=edition, read=read, before=visit.before)
     return _with_visit_cookie(request, response, visit._replace(seen=edition.digest.cursor))
 

@@ -110,14 +110,32 @@ if (reports) {
 const empty = one("[data-empty]");
 if (empty) listen(empty.dataset.after, () => one("[aria-busy=true]") || location.reload());
 
+// Only a row whose first poll has ended is replaced, and never while it has the focus.
 async function awaitFirstPolls() {
-  for (let tries = 0; tries < 40 && one("[data-waiting]"); tries++) {
-    await new Promise((resume) => setTimeout(resume, 1500));
+  for (let wait = 700; wait < 30_000 && one("[data-waiting]"); wait *= 1.3) {
+    await new Promise((resume) => setTimeout(resume, wait));
     const html = await fetch(`${ROOT}feeds`).then((response) => response.text(), () => "");
-    const feeds = one("#feeds", new DOMParser().parseFromString(html, "text/html"));
-    if (feeds) one("#feeds").replaceWith(feeds);
+    const page = new DOMParser().parseFromString(html, "text/html");
+    for (const row of document.querySelectorAll("[data-waiting]")) {
+      const polled = one(`#${row.id}:not([data-waiting])`, page);
+      if (polled && !row.contains(document.activeElement)) row.replaceWith(polled);
+    }
+    if (feedSearch?.value) searchFeeds();
   }
 }
+
+function searchFeeds() {
+  const words = feedSearch.value.toLowerCase().split(/\s+/).filter(Boolean);
+  const rows = [...document.querySelectorAll(".feed")];
+  for (const row of rows) {
+    row.hidden = !words.every((word) => row.dataset.searched.includes(word));
+    one("[name=search]", row).value = feedSearch.value;
+  }
+  one("#found").textContent = words.length ? `${rows.filter((row) => !row.hidden).length} of ` : "";
+}
+
+const feedSearch = one("#feed-search");
+feedSearch?.addEventListener("input", searchFeeds);
 awaitFirstPolls();
 
 const upload = one("#upload");
