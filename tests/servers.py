@@ -37,7 +37,7 @@ def until(condition):
 class Server:
     """`pages` maps a path to a body, to (status, headers, body), or to a function that is given the handler."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.pages, self.requests, self.posted, self.messages = {}, [], [], []
         self.accepting, self.redirect, self.closing = True, "", threading.Event()
         self.status_for = lambda message: 200 if self.accepting else 500
@@ -73,6 +73,8 @@ class Server:
                 pass
 
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        if tls:
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
         self._http.handle_error = lambda *_: None  # a client that hangs up
         self.host = f"127.0.0.1:{self._http.server_port}"
         self.notify = f"json://{self.host}/alerts"

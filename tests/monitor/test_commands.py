@@ -124,3 +124,19 @@ def test_a_briefing_is_scheduled_in_the_stores_time_zone(command, server):
     [timetable] = records(command("schedule", "--at", "06:30", "--notify", server.notify, "--test"))
     assert (timetable["next"][10:], len(server.messages)) == ("T06:30:00+09:00", 1)
     assert records(command("schedule", "--notify", ""))[0]["next"] is None
+
+
+def test_a_watch_is_edited_paused_and_readdressed(command, server):
+    command("watch", "--place", "Europe", "--place", "not Spain", "--name", "Veldra", "--notify", server.notify)
+    command("watches", "change", 1, "--name", "", "--breaking", "--bundle", "daily", "--at", "18", "--quiet", "22-7")
+    command("watches", "add-address", 1, server.url("/night"), "--name", "Night desk")
+    command("watches", "remove-address", 1, 1)
+    command("watches", "test", 1, 2)
+    [watch] = records(command("watches", "pause", 1))
+    assert (watch["label"], watch["filters"]) == (
+        "Breaking news in Europe, not in Spain",
+        {"place": "Europe NOT Spain"},
+    )
+    assert [watch[name] for name in ("paused", "bundle", "at", "quiet")] == [True, "daily", "18:00", "22:00-07:00"]
+    assert ([one["name"] for one in watch["addresses"]], server.posted) == (["Night desk"], ["/night"])
+    assert not records(command("watches", "resume", 1))[0]["paused"]

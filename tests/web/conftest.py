@@ -8,6 +8,7 @@ import pytest
 import servers
 
 from firststory.monitor import Monitor
+from firststory.monitor.feeds.subscriptions import EVERY
 from firststory.monitor.ingest import writer
 from firststory.monitor.ingest.analyzer import BatchAnalyzer
 from firststory.store.options import Options
@@ -38,10 +39,10 @@ def start(tmp_path, sample_file, analyzer, monkeypatch):
     """Start a real server on loopback. It has `url`, `site` and an HTTP `client`, and polls only if told to."""
     monkeypatch.setattr(writer, "BatchAnalyzer", lambda *options: analyzer)  # its word tables are slow to build
 
-    def started(*, empty=False, polling=False, kind=Monitor, name="news.db", **access):
+    def started(*, empty=False, polling=False, every=EVERY, kind=Monitor, name="news.db", **access):
         path = tmp_path / name
         monitor = stack.enter_context(kind(path if empty else shutil.copy(sample_file, path)))
-        server = Server(Site(monitor, Access(**access), polling=polling), 0)
+        server = Server(Site(monitor, Access(**access), polling=polling, every=every), 0)
         thread = threading.Thread(target=server.serve_until_stopped)
         thread.start()
         stack.callback(thread.join)

@@ -214,7 +214,7 @@ def test_no_field_of_a_page_causes_a_server_error(client, method, path, fields):
 def test_an_ambiguous_place_links_to_the_other(start, path):
     page = start().client.get(path, params={"place": "Georgia OR Armenia"}).raise_for_status()
     (hint,) = (node for node in LexborHTMLParser(page.text).css(".hint") if "the country Georgia" in node.text())
-    assert hint.css_first("a").attributes["href"] == f"{path}?place=Armenia+OR+Georgia,+United+States"
+    assert hint.css_first("a").attributes["href"] == f"{path}?place=Georgia,+United+States+OR+Armenia"
 
 
 def test_kinds_and_subjects_are_filters_on_the_pages_and_in_the_api(start):

@@ -126,8 +126,8 @@ def test_credentials_are_never_shown_or_logged(served, publisher, capfd):
         client.post("/api/feeds", json={"url": [feed]}),
         client.post("/api/watches", json={"text": "quake", "notify": [notify]}),
         client.post("/api/watches", json={"text": "quake", "notify": notify}),
-        client.post("/watches/1/notify", data={"notify": notify}, follow_redirects=True),
-        client.post("/watches/1/notify", data={"notify": "nonesuch://hunter2"}, headers=PAGE),
+        client.post("/watches/1/addresses", data={"notify": notify}, follow_redirects=True),
+        client.post("/watches/1/addresses", data={"notify": "nonesuch://hunter2"}, headers=PAGE),
         client.post("/api/stories", json={"title": "Quake shakes Wellington"}),
         client.post("/api/poll"),
     ]

@@ -32,11 +32,11 @@ _FILTERS = {
     "text": ("QUERY", QUERY),
     "since": ("WHEN", "From a date (2026-03-09), or so long ago (12h, 3d, 2w)."),
     "until": ("WHEN", "Up to a time, or to the end of a day."),
-    "place": ("NAME", 'About a country, or naming a place or any part of it: Portugal, PT, "Lisbon, Ohio".'),
-    "name": ("NAME", "Naming a person or an organisation."),
+    "place": ("NAME", 'A country, a group or any other place: Portugal, EU, "Lisbon, Ohio", "Europe, not Ukraine".'),
+    "name": ("NAME", 'Naming a person or an organisation: Nvidia, "Nvidia or Intel", "not Musk".'),
     "subject": ("WORDS", 'About a subject or an industry, such as sport or "the metal industry".'),
     "kind": ("KIND", "report, comment, roundup, filler or any. Unless told, filler never alerts or comes first."),
-    "source": ("NAME", "From one publisher, such as bbc.co.uk."),
+    "source": ("NAME", 'From a publisher: BBC, bbc.co.uk, "not dailymail.co.uk".'),
     "tag": ("NAME", "With a tag of the story or of its feed."),
     "watch": ("ID", "Matched by a watch or a follow."),
     "feed": ("ID", "Carried by a feed."),
@@ -51,10 +51,9 @@ def with_filters(*left_out: str) -> Callable[[Callable[..., None]], Callable[...
         @wraps(command)
         def run(**given: Any) -> None:
             for name in given.keys() & _REPEATABLE:
-                given[name] = _any_of(name, given[name] or [])
+                given[name] = _any_of(name, given[name]) if given[name] else None
             command(**given)
-            if given.get("place"):
-                _say_place_choices(given["db"], given["place"])
+            _say_hints(given["db"], {name: given.get(name) for name in ("place", "name", "source", "tag")})
 
         own = [one for one in signature(command).parameters.values() if one.kind != one.VAR_KEYWORD]
         for name, (metavar, explanation) in _FILTERS.items():
@@ -68,17 +67,24 @@ def with_filters(*left_out: str) -> Callable[[Callable[..., None]], Callable[...
     return add_options
 
 
-def _say_place_choices(db: Path | None, place: str) -> None:
-    with open_store(db) as monitor:
-        for choice in monitor.place_choices(place):
-            say(f"{choice} {choice.offer}")
+def _say_hints(db: Path | None, filters: dict[str, Any]) -> None:
+    if any(filters.values()):
+        with open_store(db) as monitor:
+            for choice in monitor.place_choices(filters["place"]):
+                say(f"{choice} {choice.offer}")
+            for hint in monitor.hints(**filters):
+                say(hint)
 
 
 def _any_of(name: str, values: list[str]) -> str:
     """Join the values of a repeated option into one filter, which matches any of them."""
-    if name == "text" and len(values) > 1:
-        values = [f"({value})" for value in values]
-    return " OR ".join(values)
+    if len(values) < 2:
+        return "".join(values)
+    from firststory.monitor.queries.terms import OR, any_of
+
+    if name == "text":
+        return OR.join(f"({value})" for value in values)
+    return OR.join(values) if name in ("subject", "kind") else any_of(values)
 
 
 def open_store(db: Path | None, *, create: bool = False, keeps_running: bool = False) -> "firststory.Monitor":

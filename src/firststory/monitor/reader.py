@@ -16,7 +16,7 @@ from firststory.core.wording import joined
 from firststory.monitor import erasure, upgrade
 from firststory.monitor.alerts import watch_rules
 from firststory.monitor.ingest.calendar import DAY
-from firststory.monitor.queries.filters import Filters, alternatives, check_size, described, select, wants_filler
+from firststory.monitor.queries.filters import Filters, check_size, described, select, wants_filler
 from firststory.monitor.queries.namesakes import PlaceChoice, choices, namesakes
 from firststory.monitor.queries.references import StoryRef, story_number
 from firststory.store import events, maintenance, stories, watches
@@ -212,7 +212,14 @@ class Reader:
 
     def place_choices(self, place: str | None) -> list[PlaceChoice]:
         """For each ambiguous name in a `place` filter, what it is taken for and how to ask for the others."""
-        return choices(self._db, alternatives(place))
+        return choices(self._db, place or "")
+
+    def hints(self, **filters: Unpack[Filters]) -> list[str]:
+        """A sentence for each name, source or tag in the filters that no stored story has, with any near match."""
+        from firststory.monitor.queries.hints import hints
+
+        check_size(filters)
+        return hints(self._db, filters)
 
     def digest(self, *, limit: int = 10, complete: bool = False, **filters: Unpack[Filters]) -> "Digest":
         """What happened in a period, or after a cursor, or else since `mark_read`. It marks nothing as read.

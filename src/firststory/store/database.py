@@ -231,7 +231,7 @@ class Database:
     def _configured(self, connection: _Connection) -> _Connection:
         for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
-        connection.create_function("has_name", 2, has_name, deterministic=True)
+        connection.create_function("has_name", 3, has_name, deterministic=True)
         return connection
 
     def _connect(self, path: Path, mode: str, pragmas: Iterable[str] = ()) -> _Connection:

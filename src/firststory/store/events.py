@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from math import inf
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from msgspec.json import decode
 
@@ -261,6 +261,12 @@ def find(
     return ids, partial
 
 
+def count(db: Database, selection: Selection) -> tuple[int, bool]:
+    """How many there are to `find`, and whether too many stories matched for all to be considered."""
+    source, parameters, partial = _source_of(db, selection, "latest", MOST_MATCHES)
+    return db.value(f"SELECT count(*) {source}", *parameters), partial
+
+
 def _source_of(db: Database, selection: Selection, order: str, most: int) -> tuple[str, list[Any], bool]:
     if selection.is_filtered:
         source, parameters, newest = search.source_of(selection)
@@ -356,10 +362,20 @@ def activity(db: Database, events: Sequence[int], buckets: int) -> dict[int, lis
     return counts
 
 
-def time_of_source(db: Database, event: int, count: int) -> float | None:
-    """When the event came to have this many independent sources, if it has."""
-    sql = "SELECT min(time) FROM stories WHERE event = ? GROUP BY voice ORDER BY 1 LIMIT 1 OFFSET ?"
-    return cast(float | None, db.value(sql, event, count - 1))
+def source_times(db: Database, event: int) -> list[float]:
+    """When each independent source first reported it, in order."""
+    return sorted(db.column("SELECT CAST(min(time) AS INT) FROM stories WHERE event = ? GROUP BY voice", event))
+
+
+def source_times_in(db: Database, since: float, until: float, sources: int) -> tuple[int, list[list[float]]]:
+    """How many events began in the period, and the times within it for each that has this many sources."""
+    times = "SELECT CAST(min(time) AS INT) first FROM stories WHERE event = e.id AND time < ?2 GROUP BY voice"
+    sql = f"""
+        SELECT count(*), json_group_array(json((SELECT json_group_array(first) FROM ({times}))))
+            FILTER (WHERE sources >= ?3)
+        FROM events e WHERE first_time >= ?1 AND first_time < ?2 AND NOT filler"""
+    [(total, listed)] = db.rows(sql, since, until, sources)
+    return total, list(map(sorted, decode(listed)))
 
 
 def source_counts(db: Database, event: int) -> list[tuple[str, int, int]]:

@@ -97,7 +97,7 @@ def voices(db: Database, numbers: Sequence[int]) -> dict[int, int]:
 def add(db: Database, rows: Sequence[Row], opened: Sequence[tuple[int, int, int]]) -> None:
     """`opened` has each event that the rows open, its storyline, and the storyline that the detector gave it."""
     db.insert(f"INSERT INTO stories ({', '.join(Row._fields)})", rows)
-    search.add(db, [(row.number, row.time, row.title, row.text, row.facets, row.lang) for row in rows])
+    search.add(db, [(row.number, row.time, row.title, row.text, row.facets, row.lang, row.source) for row in rows])
     db.insert("INSERT OR IGNORE INTO events (id, storyline, decided_storyline)", opened)
     events.refresh(db, {row.event for row in rows})
 

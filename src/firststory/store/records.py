@@ -253,6 +253,25 @@ class Alert(Plain):
     error: str
     rejected: int
     """How many addresses would not take it, and are no longer tried."""
+    sent: int
+    """How many addresses accepted it."""
+    unsent: int
+    """How many addresses were removed before they had accepted it."""
+
+    @property
+    def is_failing(self) -> bool:
+        return bool(self.error or self.unsent)
+
+    @property
+    def delivery(self) -> str:
+        """What became of it, in words. Nothing if it was only for the log."""
+        waiting = f"Not yet delivered: {self.error}" if self.error else "Waiting to be sent"
+        states = [f"Rejected: {self.error}" if self.rejected else waiting] if self.pending or self.rejected else []
+        if self.unsent:
+            states.append(f"Never delivered to {self.unsent} removed address{'es' * (self.unsent > 1)}")
+        if self.sent:
+            states.append(f"Delivered to {self.sent} other{'s' * (self.sent > 1)}" if states else "Delivered")
+        return ". ".join(states)
 
 
 @dataclass(frozen=True, slots=True)

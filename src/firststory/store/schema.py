@@ -214,6 +214,14 @@ UPDATE inbox SET feed = coalesce(json_extract(item, '$.feed'), 0), version = jso
 CREATE INDEX inbox_by_feed ON inbox (feed, error, version);
 CREATE INDEX inbox_by_time ON inbox (error, time, id, attempts);
 
+-- Its event would have had its alert, but for the sources that the watch waits for.
+ALTER TABLE matches ADD waiting INTEGER NOT NULL DEFAULT 0;
+UPDATE matches SET waiting = 1 WHERE NOT settled AND (SELECT created FROM watches WHERE id = watch)
+    < (SELECT arrived FROM stories WHERE number = story AND lane = 0);
+-- How many addresses accepted it, and how many were removed before they had.
+ALTER TABLE alerts ADD sent INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE alerts ADD unsent INTEGER NOT NULL DEFAULT 0;
+
 ALTER TABLE outbox DROP due;
 ALTER TABLE outbox ADD tried REAL;
 ALTER TABLE outbox ADD blame INTEGER NOT NULL DEFAULT 0;

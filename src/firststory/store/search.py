@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from firststory.core.story import Story
 from firststory.store import jobs
 from firststory.store.database import EACH, Database, as_json
-from firststory.store.fulltext import index_text
+from firststory.store.fulltext import index_text, publishers
 from firststory.store.fulltext.queries import any_of
 from firststory.store.jobs import Job
 
@@ -70,6 +70,8 @@ class Selection:
     """If not, filler does not count as a `match`, and events that are filler are left out."""
     after: int | None = None
     """A cursor: only the live stories that arrived after it."""
+    without: NameSearch | None = None
+    """The names that the stories which `match` must not have."""
 
     @property
     def is_filtered(self) -> bool:
@@ -85,6 +87,16 @@ def facet(kind: str, value: str | int) -> str:
     return f"{_initial(kind)}{blake2b(key.encode(errors='replace'), digest_size=6).hexdigest()}0"
 
 
+def sought_source(typed: str) -> list[str]:
+    """The facets of which a story from this publisher has one."""
+    return [facet("source", typed), *(facet("publisher", key) for key in publishers.sought(typed))]
+
+
+@lru_cache(1 << 12)
+def _publisher_facets(source: str) -> str:
+    return " ".join(facet("publisher", key) for key in publishers.keys_of(source))
+
+
 def is_of_kind(token: str, *kinds: str) -> bool:
     return any(token[0] == _initial(kind) for kind in kinds)
 
@@ -95,7 +107,7 @@ def _initial(kind: str) -> str:
 
 
 def add(db: Database, stories: Iterable[Sequence[Any]]) -> None:
-    """Each story is its number, time, title, text, facets and `lang`."""
+    """Each story is its number, time, title, text, facets, `lang` and source."""
     rows, codes = _rows(stories)
     db.insert(f"INSERT INTO search ({_COLUMNS})", rows)
     if not codes.issubset(known := languages(db)):
@@ -155,9 +167,10 @@ def source_of(selection: Selection) -> tuple[str, list[Any], str]:
     if selection.after is not None:
         where += " AND s.number > ? AND s.lane = 0"
         parameters.append(selection.after)
-    if selection.names:
-        test, more = _name_test(selection.names, selection.since, selection.until)
-        where, parameters = f"{where} AND ({test})", parameters + more
+    for names, operator in ((selection.names, "AND"), (selection.without, "AND NOT")):
+        if names:
+            test, more = _name_test(names, selection.since, selection.until)
+            where, parameters = f"{where} {operator} ({test})", parameters + more
     return f"FROM {tables} WHERE {where}", parameters, order
 
 
@@ -173,7 +186,7 @@ def _name_test(names: NameSearch, since: float, until: float) -> tuple[str, list
     for form in names.short_forms:
         tests.append(f"{matches} AND s.event {'NOT IN' if form.is_usual else 'IN'} ({events} EXCEPT {events})")
         parameters += [form.alone, *((form.rivals, form.own) if form.is_usual else (form.own, form.rivals))]
-    tests.append(f"{matches} AND has_name(s.title || ' ' || s.text, ?)" if names.capitalised else matches)
+    tests.append(f"{matches} AND has_name(s.title, s.text, ?)" if names.capitalised else matches)
     parameters += [names.written, "|".join(names.capitalised)] if names.capitalised else [names.written]
     # In brackets by the hundred, since SQLite limits the depth of an expression.
     return " OR ".join(f"({' OR '.join(tests[at : at + 100])})" for at in range(0, len(tests), 100)), parameters
@@ -185,7 +198,7 @@ def row_id(number: int, time: float) -> int:
 
 def _stored(db: Database, numbers: Sequence[int]) -> list[Any]:
     return db.rows(
-        f"SELECT number, time, title, text, facets, lang FROM stories WHERE number IN {EACH}", as_json(numbers)
+        f"SELECT number, time, title, text, facets, lang, source FROM stories WHERE number IN {EACH}", as_json(numbers)
     )
 
 
@@ -194,8 +207,9 @@ def _rows(stories: Iterable[Sequence[Any]]) -> tuple[list[tuple[int, str, str, s
     from firststory.analysis.language_id import code_of, language_of
 
     rows, codes = [], set()
-    for number, time, title, text, facets, lang in stories:
+    for number, time, title, text, facets, lang, source in stories:
         codes.add(code := code_of(lang) or language_of(Story(title=title, text=text)))
         fields = *index_text.indexed(text, code), *index_text.indexed(title, code)
-        rows.append((row_id(number, time), *fields, f"{facets} {EVERY} {index_text.language_facet(code)}"))
+        derived = f"{EVERY} {index_text.language_facet(code)} {_publisher_facets(source)}"
+        rows.append((row_id(number, time), *fields, f"{facets} {derived}"))
     return sorted(rows), codes  # out of order, the index would start a new segment for each row

@@ -224,6 +224,12 @@ def of_source(db: Database, source: str) -> list[int]:
     return selected(db, Selection(queries.any_facet([search.facet("source", source)])))
 
 
+def latest_sources_and_tags(db: Database, limit: int) -> list[tuple[str, str]]:
+    """Of the stories that arrived last, the commonest first. The tags are JSON."""
+    latest = "SELECT source, tags FROM stories ORDER BY number DESC LIMIT ?"
+    return db.rows(f"SELECT source, tags FROM ({latest}) GROUP BY 1, 2 ORDER BY count(*) DESC", limit)
+
+
 def with_id_or_url(db: Database, text: str) -> list[int]:
     """Reads every story, so it is for a person's commands only."""
     return db.column("SELECT number FROM stories WHERE id IN (?1, ?2) OR url = ?1 LIMIT 10", text, as_json(text))

@@ -1,10 +1,8 @@
 """Watches, the stories that matched them, their alerts and the outbox."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import tzinfo
 from typing import Any, NamedTuple
-
-from msgspec.json import decode
 
 from firststory.core.wording import shortened, shown_link
 from firststory.store.database import EACH, Database, as_json
@@ -47,6 +45,18 @@ def add(db: Database, rule: str, now: float) -> int:
 
 def rules(db: Database) -> list[tuple[int, float, str]]:
     return db.rows("SELECT id, created, rule FROM watches ORDER BY id")
+
+
+def rule(db: Database, watch: int) -> tuple[float, str] | None:
+    """When it was created, and its rule."""
+    return next(iter(db.rows("SELECT created, rule FROM watches WHERE id = ?", watch)), None)
+
+
+def timed_rules(db: Database) -> list[tuple[int, str]]:
+    """Of the watches whose alerts may have to wait."""
+    return db.rows(
+        "SELECT id, rule FROM watches WHERE json_extract(rule, '$.paused', '$.bundle', '$.quiet') != '[null,null,null]'"
+    )
 
 
 def set_rule(db: Database, watch: int, rule: str) -> None:
@@ -105,6 +115,27 @@ def settle(db: Database, watch: int, event_ids: Sequence[int]) -> None:
     db.run(f"UPDATE matches SET settled = 1 WHERE watch = ? AND story IN ({members})", watch, as_json(event_ids))
 
 
+def mark_waiting(db: Database, short: Sequence[Unsettled]) -> None:
+    """These events would have had their alerts, if they had more sources."""
+    pairs = "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)"
+    sql = f"UPDATE matches SET waiting = 1 WHERE (story, watch) IN ({pairs}) AND NOT waiting"
+    db.run(sql, as_json([(one.story, one.watch) for one in short]))
+
+
+def waiting_events(db: Database, watch: int, since: float) -> list[int]:
+    """Those that wait for more sources, and have had a story since this time."""
+    sql = """SELECT DISTINCT event FROM matches CROSS JOIN stories ON number = story CROSS JOIN events e ON e.id = event
+        WHERE watch = ? AND waiting AND NOT settled AND last_time >= ?"""
+    return db.column(sql, watch, since)
+
+
+def earliest_match(db: Database, watch: int) -> float | None:
+    earliest: float | None = db.value(
+        "SELECT min(time) FROM matches JOIN stories ON number = story WHERE watch = ?", watch
+    )
+    return earliest
+
+
 def add_alert(db: Database, found: Unsettled, reason: str, targets: Iterable[str], now: float) -> int | None:
     """None if the event has had its alert."""
     sql = "INSERT OR IGNORE INTO alerts (watch, event, story, time, reason) VALUES (?, ?, ?, ?, ?) RETURNING id"
@@ -129,7 +160,7 @@ def _alerts(db: Database, where: str, paging: str, *parameters: object) -> list[
         SELECT a.id, a.time, a.watch, json_extract(w.rule, '$.label'), s.event, a.story, s.title,
             substr(s.text, 1, 400), s.url, s.source, a.reason,
             count(o.alert) FILTER (WHERE NOT o.given_up), coalesce(max(o.attempts), 0), coalesce(max(o.error), ''),
-            count(o.alert) FILTER (WHERE o.given_up)
+            count(o.alert) FILTER (WHERE o.given_up), a.sent, a.unsent
         FROM alerts a CROSS JOIN watches w ON w.id = a.watch CROSS JOIN stories s ON s.number = a.story
         LEFT JOIN outbox o ON o.alert = a.id WHERE {where} GROUP BY a.id ORDER BY a.id DESC {paging}""",
         *parameters,
@@ -150,15 +181,38 @@ def waiting_targets(db: Database) -> list[str]:
     return [target for (target,) in db.rows("SELECT DISTINCT target FROM outbox WHERE NOT given_up")]
 
 
-def queue(db: Database, target: str) -> list[Delivery]:
-    """Oldest first. Of the alerts that were never tried, only the oldest and the newest."""
-    untried = "FROM outbox WHERE target = ?1 AND attempts = 0"
+def queue(
+    db: Database, target: str, held: Mapping[int, tuple[float, float]] | None = None, including: int = 0
+) -> list[Delivery]:
+    """Oldest first. Of the alerts that were never tried, only the oldest, the newest and `including`.
+
+    `held` leaves out a watch's alerts that were raised between two times.
+    """
+    own, parameters = "FROM outbox WHERE target = ?1", [target, including]
+    if held:
+        since, until = (f"""json_extract(?3, '$."' || watch || '"[{end}]')""" for end in (0, 1))
+        own += f" AND NOT EXISTS (SELECT 1 FROM alerts WHERE id = alert AND time > {since} AND time <= {until})"
+        parameters.append(as_json(held))
+    untried = f"{own} AND attempts = 0"
     sql = f"""
-        SELECT {", ".join(Delivery._fields)} FROM outbox WHERE target = ?1 AND attempts > 0
+        SELECT {", ".join(Delivery._fields)} {own} AND attempts > 0
         UNION ALL SELECT {", ".join(Delivery._fields)} {untried}
-            AND alert IN ((SELECT min(alert) {untried}), (SELECT max(alert) {untried}))
+            AND alert IN (?2, (SELECT min(alert) {untried}), (SELECT max(alert) {untried}))
         ORDER BY alert"""
-    return list(map(Delivery._make, db.rows(sql, target)))
+    return list(map(Delivery._make, db.rows(sql, *parameters)))
+
+
+def bundle(db: Database, target: str, watch: int, until: float, last: int) -> list[int]:
+    """A watch's alerts that wait for the address, and were raised up to a time or up to an id. Oldest first."""
+    sql = """SELECT alert FROM outbox CROSS JOIN alerts ON id = alert
+        WHERE target = ? AND NOT given_up AND watch = ? AND (time <= ? OR id <= ?)"""
+    return sorted(db.column(sql, target, watch, until, last))
+
+
+def queues_of(db: Database, watch: int) -> dict[str, tuple[int, str]]:
+    """For each address, how many of the watch's alerts it has not accepted, and an error."""
+    sql = "SELECT target, count(*), max(error) FROM alerts JOIN outbox ON alert = id WHERE watch = ? GROUP BY target"
+    return {target: (count, error) for target, count, error in db.rows(sql, watch)}
 
 
 def make_due(db: Database) -> None:
@@ -173,26 +227,29 @@ def requeue(db: Database) -> None:
     db.run(f"UPDATE outbox SET {fresh} WHERE given_up")
 
 
-def delivered(db: Database, alert: int, target: str) -> None:
+def delivered(db: Database, ids: Sequence[int], target: str) -> None:
     """The address is up, so its earlier failures now count against those alerts."""
-    db.run("DELETE FROM outbox WHERE alert = ? AND target = ?", alert, target)
+    db.run(f"DELETE FROM outbox WHERE alert IN {EACH} AND target = ?", as_json(ids), target)
+    db.run(f"UPDATE alerts SET sent = sent + 1 WHERE id IN {EACH}", as_json(ids))
     cleared = "overtaken = overtaken + 1, blame = 0, outages = 0"
     db.run(f"UPDATE outbox SET {cleared} WHERE target = ? AND attempts > 0 AND blame", target)
 
 
-def failed(db: Database, target: str, delivery: Delivery, error: str) -> None:
+def failed(db: Database, target: str, delivery: Delivery, error: str, bundled: Sequence[int]) -> None:
+    """The alerts that were `bundled` with it share its fate, but the address is blamed only once."""
     assignments = ", ".join(f"{name} = ?" for name in Delivery._fields[1:])
-    sql = f"UPDATE outbox SET {assignments}, error = ? WHERE alert = ? AND target = ?"
-    db.run(sql, *delivery[1:], error, delivery.alert, target)
+    sql = f"UPDATE outbox SET {assignments}, error = ? WHERE alert IN {EACH} AND target = ?"
+    db.run(sql, *delivery._replace(blame=0)[1:], error, as_json(bundled), target)
+    db.run(sql, *delivery[1:], error, as_json([delivery.alert]), target)
     if delivery.outages:
         db.run("UPDATE outbox SET error = ?1 WHERE target = ?2 AND attempts = 0 AND error != ?1", error, target)
 
 
-def readdress(db: Database, watch: int, targets: Sequence[str]) -> None:
-    """Move the alerts that wait for a removed address to the watch's new addresses."""
-    waiting = "FROM outbox WHERE alert IN (SELECT id FROM alerts WHERE watch = ?)"
-    before = db.value("SELECT json_extract(rule, '$.notify') FROM watches WHERE id = ?", watch)
-    stranded = db.column(f"SELECT DISTINCT alert {waiting} AND target NOT IN {EACH}", watch, as_json(targets))
-    db.run(f"DELETE {waiting} AND target NOT IN {EACH}", watch, as_json(targets))
-    gained = [target for target in targets if target not in decode(before or "[]")]
-    db.insert("INSERT OR IGNORE INTO outbox (alert, target)", [(a, target) for a in stranded for target in gained])
+def readdress(db: Database, watch: int, removed: str, targets: Sequence[str]) -> None:
+    """Move the alerts that wait for a removed address to these. Without any, they count as unsent."""
+    waiting = "FROM outbox WHERE target = ? AND alert IN (SELECT id FROM alerts WHERE watch = ?)"
+    stranded = db.column(f"SELECT alert {waiting}", removed, watch)
+    db.run(f"DELETE {waiting}", removed, watch)
+    db.insert("INSERT OR IGNORE INTO outbox (alert, target)", [(a, target) for a in stranded for target in targets])
+    if not targets:
+        db.run(f"UPDATE alerts SET unsent = unsent + 1 WHERE id IN {EACH}", as_json(stranded))

@@ -1,9 +1,10 @@
 """The geometry of sparklines, histograms and maps. The templates draw them as SVG."""
 
+from cmath import rect
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
-from math import ceil, sqrt
+from itertools import count, pairwise
+from math import ceil, hypot, pi, sqrt
 from typing import NamedTuple
 
 from firststory.monitor.queries.views import Histogram
@@ -12,6 +13,9 @@ from firststory.store.records import Location, PlaceCount, moment, seconds_of
 from firststory.web.wording import hour
 
 SPARK_HEIGHT, LOWEST_BAR, LABELS = 14, 3, 5
+_GAP = 0.8
+"""Pixels between two dots."""
+_GOLDEN_ANGLE = pi * (3 - sqrt(5))
 _VAST_COUNTRIES = ("AU", "BR", "CA", "CN", "RU", "US")
 _TO_THE_COASTS = -300, 300
 """Widens the view of a vast country, whose middle alone would show no coast or border."""
@@ -28,7 +32,7 @@ class Bar(NamedTuple):
 def sparkline(counts: Sequence[int]) -> str:
     """A path of upright strokes four units apart. An empty step has a dot, so that the strokes stand on an axis."""
     most = max([2, *counts])
-    heights = (2 + round((SPARK_HEIGHT - 2) * count / most) if count else 1 for count in counts)
+    heights = (2 + round((SPARK_HEIGHT - 2) * size / most) if size else 1 for size in counts)
     return "".join(f"M{4 * at + 2} {SPARK_HEIGHT}v-{height}" for at, height in enumerate(heights))
 
 
@@ -36,8 +40,8 @@ def bars(histogram: Histogram) -> list[Bar]:
     start, step, most = seconds_of(histogram.start), histogram.step, max([1, *histogram.counts])
     edges = [moment(start + at * step, histogram.start.tzinfo or UTC) for at in range(len(histogram.counts) + 1)]
     return [
-        Bar(count, max(round(100 * count / most, 1), LOWEST_BAR), *period)
-        for count, period in zip(histogram.counts, pairwise(edges), strict=True)
+        Bar(size, max(round(100 * size / most, 1), LOWEST_BAR), *period)
+        for size, period in zip(histogram.counts, pairwise(edges), strict=True)
     ]
 
 
@@ -60,8 +64,8 @@ def ticks(drawn: Sequence[Bar]) -> list[tuple[float, str]]:
 
 class Dot(NamedTuple):
     counted: PlaceCount
-    x: int
-    y: int
+    x: float
+    y: float
     radius: float
 
 
@@ -83,10 +87,27 @@ def map_view(places: Sequence[PlaceCount], pixels: int, aspect: float, share: fl
     left, top, width, height = box_around(held, aspect)
     most, largest = max([4, *(one.count for one in places)]), 4 + pixels / 80
     dots = [
-        Dot(one, round(x), round(y), round(max(largest * sqrt(one.count / most), 2.6) * width / pixels, 1))
+        Dot(one, round(x, 1), round(y, 1), round(max(largest * sqrt(one.count / most), 2.6) * width / pixels, 2))
         for one, x, y in points
     ]
-    return MapView(f"{left:.0f} {top:.0f} {width:.0f} {height:.0f}", dots, width < 0.7 * WIDTH)
+    return MapView(
+        f"{left:.0f} {top:.0f} {width:.0f} {height:.0f}", _apart(dots, _GAP * width / pixels), width < 0.7 * WIDTH
+    )
+
+
+def _apart(dots: list[Dot], gap: float) -> list[Dot]:
+    """The largest stay where they are. A smaller one that would overlap moves to the nearest free spot."""
+    placed: list[Dot] = []
+    for dot in sorted(dots, key=lambda one: -one.radius):
+        others = sorted(placed, key=lambda one: hypot(one.x - dot.x, one.y - dot.y) - one.radius)
+        for turn in count():
+            # A sunflower's spiral covers the plane evenly, from the middle outwards.
+            spot = rect(dot.radius * sqrt(turn) / 2, turn * _GOLDEN_ANGLE)
+            x, y = round(dot.x + spot.real, 1), round(dot.y + spot.imag, 1)
+            if all(hypot(one.x - x, one.y - y) >= one.radius + dot.radius + gap for one in others):
+                placed.append(dot._replace(x=x, y=y))
+                break
+    return placed
 
 
 def _is_vast(place: Location) -> bool:

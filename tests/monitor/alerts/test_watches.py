@@ -132,8 +132,8 @@ def test_a_sender_that_is_killed_leaves_the_alert_to_the_next_at_once(monitor, s
     monitor.watches.add(place="Portugal", notify=server.notify)
     monitor.post(story(*PORTUGUESE[0]))
     script = (
-        "import os, sys; from firststory.monitor import Monitor; from firststory.monitor.alerts import outbox\n"
-        "outbox.message = lambda alert: os._exit(9); Monitor(sys.argv[1]).deliver()"
+        "import os, sys; from firststory.monitor import Monitor; from firststory.monitor.alerts import sender\n"
+        "sender.message = lambda alert: os._exit(9); Monitor(sys.argv[1]).deliver()"
     )
     assert subprocess.run([sys.executable, "-c", script, monitor.path], check=False).returncode == 9
     assert monitor.deliver() == 1
@@ -166,7 +166,7 @@ def test_bad_watches_are_refused(monitor):
     for options in ({}, {"subject": "the"}, {"text": "-x"}, {"name": "A", "sources": 0}, {"name": "A", "notify": "x"}):
         with pytest.raises(OptionError):
             monitor.watches.add(**options)
-    for place in ("Zorvania", "EU"):
+    for place in ("Zorvania", "AA"):
         with pytest.raises(NotFoundError, match=place):
             monitor.watches.add(place=place)
     with pytest.raises(NotFoundError, match="no watch 1"):
@@ -249,14 +249,6 @@ def test_an_alert_that_was_only_redirected_is_not_delivered(monitor, server):
     monitor.post(story(*PORTUGUESE[0]))
     assert monitor.poll().undelivered == (f"json://{server.host}/… answered HTTP 301",)
     assert monitor.status().pending_alerts == 1
-
-
-def test_asking_for_fewer_sources_brings_up_no_old_events(monitor, sample):
-    watch = monitor.watches.add(name="Veldra Foods", sources=5).id
-    monitor.ingest([sample[16]], alerts=True)
-    changed = monitor.watches.change(watch, sources=1, label="Veldra")
-    assert (changed.label, changed.sources, changed.filters) == ("Veldra", 1, {"name": "Veldra Foods"})
-    assert monitor.ingest([sample[31]], alerts=True).alerts == ()
 
 
 def test_a_watched_feed_alerts_on_a_story_that_another_had_first(monitor, server):

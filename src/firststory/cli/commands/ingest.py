@@ -60,7 +60,7 @@ def _say_undelivered(monitor: "Monitor") -> None:
     if status.set_aside:
         say(f"Items set aside: {status.set_aside}. `firststory feeds list` shows where; `poll --retry` tries them.")
     if pending := status.pending_alerts:
-        say(f"Alerts not yet delivered: {pending}. `firststory alerts` lists them, and a later poll tries again.")
+        say(f"Alerts not yet delivered: {pending}. `firststory alerts` lists them, and a later poll sends them.")
 
 
 def _report_round(monitor: "Monitor", polled: "PollReport") -> None:

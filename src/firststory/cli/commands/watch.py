@@ -1,4 +1,4 @@
-"""`firststory watch`, `follow`, `watches` and `alerts`."""
+"""`firststory watch`, `follow` and `alerts`."""
 
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from firststory.cli import options
-from firststory.cli.help import CommandGroup
+from firststory.cli.commands.watches import At, Bundle, Quiet, say_settings
 from firststory.cli.output import inert, say, show_table, stacked, when, with_note, wrote_records
 from firststory.cli.store import Db, Limit, Offset, open_store, say_what_is_left, show_stories, with_filters
 from firststory.core.errors import OptionError
@@ -14,19 +14,15 @@ from firststory.core.errors import OptionError
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from firststory.monitor.alerts.watches import Watch
     from firststory.store.records import Alert
 
 app = typer.Typer()
-watches = typer.Typer(help="List, change, test and remove watches and follows.", no_args_is_help=True, cls=CommandGroup)
-app.add_typer(watches, name="watches")
 
 Sources = Annotated[int, Option(metavar="N", help="Only once this many independent sources report it.")]
 Notify = Annotated[
     list[str] | None, Option(metavar="URL", help="Send alerts to a webhook or an Apprise address. Repeatable.")
 ]
 Label = Annotated[str, Option(metavar="TEXT", help="What alerts and the digest call it.")]
-WatchId = Annotated[int, Argument(metavar="ID")]
 
 
 @app.command()
@@ -37,6 +33,10 @@ def watch(
     sources: Sources = 1,
     notify: Notify = None,
     label: Label = "",
+    breaking: Annotated[bool, Option("--breaking", help="Only events that gather sources unusually fast.")] = False,
+    bundle: Bundle = None,
+    at: At = None,
+    quiet: Quiet = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show what it would have raised, and add nothing.")] = False,
     days: Annotated[float, Option(metavar="N", help="How many of the store's last days a dry run covers.")] = 7,
     **filters: Any,
@@ -45,15 +45,24 @@ def watch(
     filters["subject"] = " ".join(filter(None, [about, filters["subject"]]))
     with open_store(db, create=not dry_run) as monitor:
         if dry_run:
-            hits = monitor.watches.preview(days=days, sources=sources, limit=10_000, **filters)
+            hits = monitor.watches.preview(days=days, sources=sources, breaking=breaking, limit=10_000, **filters)
             if not wrote_records(hits):
                 rows = ((hit.event.id, when(hit.event.first), with_note(hit.headline, hit.reason)) for hit in hits)
                 show_table(["Event>", "First", "Title and reason*"], rows, "Nothing matches.")
             say(f"Alerts that it would have raised in the store's last {days:g} days: {len(hits):,}.")
         else:
-            added = monitor.watches.add(sources=sources, notify=notify or (), label=label, **filters)
+            added = monitor.watches.add(
+                sources=sources,
+                notify=notify or (),
+                label=label,
+                breaking=breaking,
+                bundle=bundle,
+                at=at,
+                quiet=quiet,
+                **filters,
+            )
             wrote_records([added])
-            _say_settings(added)
+            say_settings(added)
         if filters["subject"]:
             from firststory.monitor.queries.subjects import explained
 
@@ -94,49 +103,8 @@ def follow(
         show_stories(found)
     if found.next_offset:
         say(f"There are more: firststory search --watch {followed.id} --offset {found.next_offset}")
-    _say_settings(followed)
+    say_settings(followed)
     say(f"To drop a story and its like: firststory follow --update {followed.id} --not STORY")
-
-
-@watches.command("list")
-def list_watches(db: Db = None, output: options.Output = None) -> None:
-    """Show each watch and follow."""
-    with open_store(db) as monitor:
-        if not wrote_records(listed := monitor.watches.all(), output):
-            rows = ((one.id, one.kind, one.sources, one.label, ", ".join(one.notify)) for one in listed)
-            show_table(["Id>", "Kind", "Sources>", "Label*", "Alerts go to*"], rows, "No watches or follows yet.")
-
-
-@watches.command()
-def change(
-    watch: WatchId,
-    db: Db = None,
-    notify: Annotated[
-        list[str] | None, Option(metavar="URL", help='In place of its addresses. Repeatable; "" for none.')
-    ] = None,
-    sources: Annotated[int | None, Option(metavar="N", help="Only once this many independent sources report.")] = None,
-    label: Label = "",
-) -> None:
-    """Change a watch's addresses, sources or label. Undelivered alerts go to the new addresses."""
-    with open_store(db) as monitor:
-        _say_settings(monitor.watches.change(watch, notify=notify or None, sources=sources, label=label))
-        monitor.deliver()
-
-
-@watches.command()
-def test(watch: WatchId, db: Db = None) -> None:
-    """Send a trial message to a watch's addresses."""
-    with open_store(db) as monitor:
-        if errors := monitor.watches.test(watch):
-            raise OptionError(f"{'; '.join(errors)}. To correct it: firststory watches change {watch} --notify URL")
-    say(f"Every address of watch {watch} accepted the message.")
-
-
-@watches.command()
-def remove(watch: WatchId, db: Db = None) -> None:
-    """Remove a watch or a follow, and its alerts."""
-    with open_store(db) as monitor:
-        say(f"Removed watch {watch}: {monitor.watches.remove(watch).label}")
 
 
 @app.command()
@@ -156,12 +124,6 @@ def alerts(
     say_what_is_left(page)
 
 
-def _say_settings(watch: "Watch") -> None:
-    which = f"Alerts on events with {watch.sources} independent sources" if watch.sources > 1 else "Alerts"
-    where = ", ".join(watch.notify) or "`firststory alerts` only"
-    say(f"{watch.kind.title()} {watch.id}: {watch.label}. {which} go to {where}")
-
-
 def _described(alert: "Alert") -> "Text":
-    trouble = inert(f"{'Rejected' if alert.rejected else 'Not delivered'}: {alert.error or 'not yet tried'}", "red")
-    return stacked(with_note(alert.title, alert.reason), trouble if alert.pending or alert.rejected else None)
+    delivery = inert(alert.delivery, "red" if alert.is_failing else "dim") if alert.delivery else None
+    return stacked(with_note(alert.title, alert.reason), delivery)

@@ -1,23 +1,27 @@
 """Delivers queued alerts, at least once each. Every address has a thread, a lock and a back-off of its own."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from hashlib import blake2b
+from math import inf
 from queue import SimpleQueue
 from typing import NamedTuple, Self
 
 from firststory.core.errors import BusyError
-from firststory.monitor.alerts.sender import Failure, Fault, Sender, message
+from firststory.monitor.alerts import timing, watch_rules
+from firststory.monitor.alerts.sender import Failure, Fault, Sender
 from firststory.monitor.ingest.calendar import back_off, is_waiting
 from firststory.store import watches
 from firststory.store.database import Database
+from firststory.store.records import Alert
 from firststory.store.watches import Delivery
 
 FIRST_RETRY, LONGEST_RETRY = 30.0, 3600.0
 MOST_REJECTIONS, MOST_OVERTAKEN = 3, 5
 """An alert is given up when it was rejected this often, or failed this often while the address took others."""
 AT_ONCE = 64
+MOST_BUNDLED = 500
 _DOWN = 10
 _BLAME = {Fault.MESSAGE: 1, Fault.UNCLEAR: 5, Fault.ADDRESS: _DOWN}
 """Points against an address for each failed alert, until it accepts one. At `_DOWN` points it counts as down."""
@@ -25,6 +29,7 @@ _BLAME = {Fault.MESSAGE: 1, Fault.UNCLEAR: 5, Fault.ADDRESS: _DOWN}
 
 class Delivered(NamedTuple):
     accepted: int = 0
+    """Messages, each of which may be a bundle of alerts."""
     errors: tuple[str, ...] = ()
     """The errors of alerts that will be tried again."""
     rejected: tuple[str, ...] = ()
@@ -54,8 +59,10 @@ class Senders:
 
     def start(self) -> None:
         """Start on each address that has an alert due. Any thread may call it."""
-        for target in watches.waiting_targets(self._db):
-            if self._due(target):
+        targets = watches.waiting_targets(self._db)
+        held = self._held() if targets else {}
+        for target in targets:
+            if self._due(target, held):
                 with self._starting:
                     if target not in self._threads:
                         self._threads[target] = threading.Thread(target=self._work, args=[target], name="sender")
@@ -78,10 +85,28 @@ class Senders:
         for thread in threads:
             thread.join()
 
-    def _due(self, target: str) -> int | None:
+    def _held(self) -> dict[int, tuple[float, float]]:
+        rules = {watch: watch_rules.decoded(rule) for watch, rule in watches.timed_rules(self._db)}
+        return timing.held(rules, self._clock(), self._db.zone())
+
+    def _with_bundle(self, alert: int, target: str) -> list[Alert]:
+        """The alert, and any that go out with it. Nothing if its watch was removed meanwhile."""
+        db = self._db
+        with db.reading():
+            if not (found := watches.alerts_by_id(db, [alert])):
+                return []
+            rule = watch_rules.rule_of(db, found[0].watch)
+            until = timing.bundled_until(rule, self._clock(), db.zone())
+            if until == -inf and alert > rule.bundled_to:
+                return found
+            ids = watches.bundle(db, target, found[0].watch, until, rule.bundled_to)
+            others = [other for other in ids if other != alert][: MOST_BUNDLED - 1]
+            return watches.alerts_by_id(db, [alert, *others]) if alert in ids else found
+
+    def _due(self, target: str, held: Mapping[int, tuple[float, float]] | None = None) -> int | None:
         if self._is_abandoned or self._stopped():
             return None
-        return next_alert(watches.queue(self._db, target), self._clock())
+        return next_alert(watches.queue(self._db, target, self._held() if held is None else held), self._clock())
 
     def _work(self, target: str) -> None:
         try:
@@ -107,24 +132,24 @@ class Senders:
                 return False
             sender = Sender(target)
             while alert := self._due(target):
-                found = watches.alerts_by_id(db, [alert])
-                failure = sender.send(*message(found[0])) if found else None  # its watch was removed meanwhile
+                found = self._with_bundle(alert, target)
+                failure, ids = sender.send_alerts(found) if found else None, [one.id for one in found] or [alert]
                 with db.writing():
                     if failure:
-                        result = self._note_failure(alert, target, failure)
+                        result = self._note_failure(alert, ids, target, failure)
                     else:
-                        watches.delivered(db, alert, target)
-                        result = Delivered(len(found))
+                        watches.delivered(db, ids, target)
+                        result = Delivered(min(len(found), 1))
                 self._results.put(result)
         return True
 
-    def _note_failure(self, alert: int, target: str, failure: Failure) -> Delivered:
-        queue = watches.queue(self._db, target)
+    def _note_failure(self, alert: int, bundled: Sequence[int], target: str, failure: Failure) -> Delivered:
+        queue = watches.queue(self._db, target, including=alert)
         if not (own := next((one for one in queue if one.alert == alert), None)):
             return Delivered()
         # An alert that has failed before while others got through says little about the address.
         blame = _BLAME[Fault.MESSAGE if own.overtaken and failure.fault is Fault.UNCLEAR else failure.fault]
-        is_down = blame + sum(one.blame for one in queue if one is not own) >= _DOWN
+        is_down = blame + sum(one.blame for one in queue if one.alert not in bundled) >= _DOWN
         if failure.fault is Fault.MESSAGE:
             is_rejected = own.rejections + 1 >= MOST_REJECTIONS
         else:
@@ -137,9 +162,10 @@ class Senders:
             rejections=own.rejections + (failure.fault is Fault.MESSAGE),
             given_up=is_rejected,
         )
-        watches.failed(self._db, target, failed, failure.error)
+        watches.failed(self._db, target, failed, failure.error, bundled)
         if is_rejected:
-            return Delivered(rejected=(f"alert {alert}: {failure.error}",))
+            more = f" and the {len(bundled) - 1} bundled with it" if len(bundled) > 1 else ""
+            return Delivered(rejected=(f"alert {alert}{more}: {failure.error}",))
         return Delivered(errors=(failure.error,))
 
 

@@ -4,25 +4,24 @@ It is written when it is sent, from the address's own cursor. So an address that
 store keeps no text that `forget` would have to find.
 """
 
-import re
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta, tzinfo
+from datetime import datetime
 
 import msgspec
 from msgspec.structs import replace
 
 from firststory.core.errors import BusyError, OptionError
-from firststory.core.wording import shortened
 from firststory.monitor.alerts import sender
 from firststory.monitor.alerts.outbox import AT_ONCE, MOST_REJECTIONS, Delivered, backs_off
 from firststory.monitor.alerts.sender import Failure, Fault, Sender
+from firststory.monitor.alerts.timing import around, time_of_day
 from firststory.monitor.ingest.calendar import is_ahead
 from firststory.monitor.queries.references import each
 from firststory.store.database import Database
-from firststory.store.records import Plain, moment, moment_or_none, seconds_of
+from firststory.store.records import Plain, moment, moment_or_none
 
 MORNING = "07:00"
 _SETTING = "briefing"
@@ -73,10 +72,10 @@ class Schedule:
     def get(self) -> Timetable:
         stored, zone = self._stored(), self._db.zone()
         recipients = tuple(
-            Recipient(sender.hidden(target), moment_or_none(one.sent, zone), one.error)
+            Recipient(sender.described(target), moment_or_none(one.sent, zone), one.error)
             for target, one in stored.targets.items()
         )
-        coming = moment(_around(stored.at, self._clock(), zone)[1], zone) if recipients else None
+        coming = moment(around(stored.at, self._clock(), zone)[1], zone) if recipients else None
         return Timetable(stored.at, str(zone), coming, recipients)
 
     def set(self, *, at: str | None = None, notify: Iterable[str] | str | None = None) -> Timetable:
@@ -89,7 +88,7 @@ class Schedule:
         targets = None if notify is None else sender.checked(each(notify))
         with self._db.writing():
             before, now = self._stored(), self._clock()
-            after = _Stored(before.at if at is None else _time_of_day(at))
+            after = _Stored(before.at if at is None else time_of_day(at))
             for target in before.targets if targets is None else targets:
                 progress = before.targets.get(target, _Progress(now, now))
                 after.targets[target] = progress if after.at == before.at else replace(progress, served=now)
@@ -118,7 +117,7 @@ class Schedule:
 
     def _due(self) -> dict[str, _Progress]:
         stored, now = self._stored(), self._clock()
-        latest = _around(stored.at, now, self._db.zone())[0]
+        latest = around(stored.at, now, self._db.zone())[0]
         return {
             target: one
             for target, one in stored.targets.items()
@@ -147,16 +146,3 @@ class Schedule:
                 stored.targets[target] = after
                 self._db.set(_SETTING, stored)
         return after.error
-
-
-def _time_of_day(typed: str) -> str:
-    if not (found := re.fullmatch(r"([01]?[0-9]|2[0-3])(?:[:.]([0-5][0-9]))?", typed.strip())):
-        raise OptionError(f'cannot read "{shortened(typed, 60)}" as a time of day. Write it like 07:00 or 18:30.')
-    return f"{found[1]:0>2}:{found[2] or '00'}"
-
-
-def _around(at: str, now: float, zone: tzinfo) -> tuple[float, float]:
-    """When it last fell due, and when it next will. A time that summer time skips or repeats comes once that day."""
-    days = (moment(now, zone).date() + timedelta(days=step) for step in range(-2, 3))
-    times = [seconds_of(datetime.combine(day, time.fromisoformat(at)), zone) for day in days]
-    return max(one for one in times if one <= now), min(one for one in times if one > now)

@@ -3,13 +3,13 @@
 import logging
 import re
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit, urlunsplit
 
 from firststory.core.errors import OptionError
-from firststory.core.wording import joined, one_line, shortened
+from firststory.core.wording import counted, joined, one_line, shortened
 from firststory.monitor.feeds.addresses import is_web
 from firststory.store.records import Alert
 
@@ -24,6 +24,10 @@ MAIL_PAGE = 30_000
 """A chat service that takes HTML has only a few tags, and a lower limit than this."""
 
 _WITH_PLAIN_HOSTS = re.compile(r"(?:json|xml|form|mailto|apprise|gotify)s?://(?:[^/?]*@)?([\w.:-]+)(?:[/?][^@]*)?")
+_BETWEEN = re.compile(r"[\r\n]|[\s,;](?=\w{1,20}://)")
+_EMAIL = re.compile(r"(?:mailto:|\w+://[^@=]*[,;]\s+)?<?([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)>?(?:$|[,;\s])")
+"""On its own, or listed after another address."""
+_EXAMPLES = "Write the address like https://HOST/PATH, ntfy://TOPIC or mailto://USER:PASSWORD@HOST."
 
 
 class Fault(Enum):
@@ -44,19 +48,36 @@ def hidden(target: str) -> str:
     return f"{scheme[0] if scheme else '?'}://{f'{host[1]}/' if host else ''}…"
 
 
-def checked(targets: Iterable[str]) -> tuple[str, ...]:
-    """A web address is a webhook that takes JSON, unless Apprise knows it as some service's."""
-    listed = []
-    for target in filter(None, map(str.strip, targets)):
-        if is_web(target) and _service(target) is None:
-            target = _as_webhook(target)
-        if _service(target) is None:
-            raise OptionError(
-                f"Apprise cannot send to {hidden(target)} Write the address like https://HOST/PATH, ntfy://TOPIC "
-                "or mailto://USER:PASSWORD@HOST."
-            )
-        listed.append(target)
+def described(target: str) -> str:
+    """As `hidden`, but mail shows its recipients, which are no secret and tell two addresses apart."""
+    mail = _service(target) if target.startswith(("mailto://", "mailtos://")) else None
+    recipients = [address for _, address in getattr(mail, "targets", ())]
+    return f"mail to {shortened(', '.join(recipients), 100)}" if recipients else hidden(target)
+
+
+def checked(typed: Iterable[str]) -> tuple[str, ...]:
+    """A text may hold several. A web address is a webhook that takes JSON, unless Apprise knows it as a service's."""
+    listed: list[str] = []
+    for text in filter(None, typed):
+        if not (targets := [one for piece in _BETWEEN.split(text) if (one := piece.strip().strip(",;").strip())]):
+            raise OptionError(f"the address is blank. {_EXAMPLES}")
+        listed += map(_checked, targets)
     return tuple(dict.fromkeys(listed))
+
+
+def _checked(target: str) -> str:
+    if email := _EMAIL.match(target):
+        raise OptionError(
+            f"to send mail to {email[1]}, it needs an account to send from. Write it like "
+            f"mailtos://USER:PASSWORD@SMTP_SERVER?from=SENDER&to={email[1]}"
+        )
+    if is_web(target) and _service(target) is None:
+        target = _as_webhook(target)
+    if _service(target) is not None:
+        return target
+    if re.match(r"\w{1,20}://", target):
+        raise OptionError(f"Apprise cannot send to {hidden(target)} {_EXAMPLES}")
+    raise OptionError(f"an address must start with the kind of service, as https:// does. {_EXAMPLES}")
 
 
 def message(alert: Alert) -> tuple[str, str]:
@@ -67,6 +88,23 @@ def message(alert: Alert) -> tuple[str, str]:
     return _inert(alert.title)[:250], joined(_inert(why), url, _inert(alert.excerpt), _inert(origin), by="\n")
 
 
+def bundle(alerts: Sequence[Alert], links: bool) -> tuple[str, str]:
+    """A title and a body for several alerts of one watch."""
+    title = f"{shortened(_inert(alerts[0].watch_label), 200)}: {counted(len(alerts), 'alert')}"
+    if not links:
+        return title, "\n".join(_inert(alert.title) for alert in alerts)
+    entries = (
+        joined(
+            _inert(alert.title),
+            _inert_link(alert.url),
+            _inert(joined(alert.source, alert.reason, f"event {alert.event}")),
+            by="\n",
+        )
+        for alert in alerts
+    )
+    return title, "\n\n".join([*entries, f"watch {alerts[0].watch}"])
+
+
 class Sender:
     """For one address. Apprise spaces the messages of one sender as its service asks."""
 
@@ -75,17 +113,29 @@ class Sender:
 
     def send_digest(self, digest: "Digest") -> Failure | None:
         """As HTML to mail, and else as text, in parts if need be."""
-        from apprise import NotifyFormat, OverflowMode
+        from apprise import NotifyFormat
 
         title, service = shortened(_inert(digest.subject), 200), self._service
         if service is None or (service.resolve_format() == NotifyFormat.HTML and service.body_maxlen >= MAIL_PAGE):
             return self.send(title, digest.to_html(), html=True)
+        if not self._takes_pages():
+            return self.send(digest.title, "\n".join(_inert(entry.headline) for entry in digest.top) or digest.lead)
+        return self.send(title, digest.to_text(_inert, _inert_link))
+
+    def send_alerts(self, alerts: Sequence[Alert]) -> Failure | None:
+        """As one message, in parts if need be."""
+        return self.send(*(message(alerts[0]) if len(alerts) == 1 else bundle(alerts, self._takes_pages())))
+
+    def _takes_pages(self) -> bool:
+        """Whether a long text is sent in parts. If not, it is cut short."""
+        from apprise import OverflowMode
+
+        if (service := self._service) is None:
+            return True
         is_short = 0 < service.body_maxlen < SHORTEST_PAGE
         if service.overflow_mode == OverflowMode.UPSTREAM:
             service.overflow_mode = OverflowMode.TRUNCATE if is_short else OverflowMode.SPLIT
-        if is_short:
-            return self.send(digest.title, "\n".join(_inert(entry.headline) for entry in digest.top) or digest.lead)
-        return self.send(title, digest.to_text(_inert, _inert_link))
+        return not is_short
 
     def send(self, title: str, body: str, *, html: bool = False) -> Failure | None:
         from apprise import Apprise, NotifyFormat

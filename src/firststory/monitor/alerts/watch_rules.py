@@ -9,9 +9,10 @@ from typing import cast
 import msgspec
 
 from firststory.core.errors import Command, NotFoundError, Remedy
+from firststory.monitor.alerts.breaking import BURST_HOURS, FEWEST_SOURCES, Breaking
 from firststory.monitor.configuration import gazetteer_of
-from firststory.monitor.queries import subjects
-from firststory.monitor.queries.filters import WORDINGS, Filters, alternatives, select, wants_filler
+from firststory.monitor.queries import country_groups, subjects, terms
+from firststory.monitor.queries.filters import EVERYTHING, WORDINGS, Filters, select, wants_filler
 from firststory.store import stories, watches
 from firststory.store.database import Database
 from firststory.store.records import StoredStory, seconds_of
@@ -23,7 +24,16 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     label: str
     sources: int = 1
+    breaking: bool = False
+    paused: bool = False
     notify: tuple[str, ...] = ()
+    address_tags: tuple[tuple[int, str], ...] = ()
+    """The number and name of each address. Without them, they are numbered in order."""
+    bundle: str = "none"
+    at: str = "07:00"
+    quiet: str = ""
+    bundled_to: int = 0
+    """The alerts up to this id go out together, since one change released them all."""
     place: str = ""
     place_label: str = ""
     name: str = ""
@@ -47,17 +57,22 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     def selection(self, db: Database, since: float, until: float) -> Selection:
         filters = cast(Filters, {name: getattr(self, name) for name in WORDINGS})
-        return replace(select(db, filters, 0.0), since=since, until=until, filler=wants_filler(filters))
+        found = select(db, filters, 0.0)
+        return replace(found, match=found.match or EVERYTHING, since=since, until=until, filler=wants_filler(filters))
+
+
+def decoded(stored: str) -> Rule:
+    return msgspec.json.decode(stored, type=Rule)
 
 
 def rules(db: Database) -> dict[int, Rule]:
-    return {watch: msgspec.json.decode(rule, type=Rule) for watch, _, rule in watches.rules(db)}
+    return {watch: decoded(rule) for watch, _, rule in watches.rules(db)}
 
 
 def rule_of(db: Database, watch: int) -> Rule:
-    if (rule := rules(db).get(watch)) is None:
+    if (row := watches.rule(db, watch)) is None:
         raise NotFoundError(f"there is no watch {watch}.", Remedy("See which there are", Command.LIST_WATCHES))
-    return rule
+    return decoded(row[1])
 
 
 def match_queries(db: Database, rules: Mapping[int, Rule], since: float, until: float, after: int = 0) -> list[int]:
@@ -86,15 +101,21 @@ def settle(
     db: Database, rules: Mapping[int, Rule], events: Collection[int], alertable: Collection[int], now: float
 ) -> list[int]:
     """Mark the events that now satisfy a watch, so that each alerts once. Queue alerts only for `alertable` ones."""
-    alerts, settled = [], defaultdict(list)
+    alerts, settled, short, breaking = [], defaultdict(list), [], Breaking(db)
     for found in watches.unsettled(db, events):
-        rule = rules.get(found.watch)
-        if rule is None or not (found.settled_before or found.sources >= rule.sources):
+        if (rule := rules.get(found.watch)) is None:
+            continue
+        may_alert = found.event in alertable and not (found.settled_before or rule.paused)
+        broke = breaking.broke(found.event) if rule.breaking and found.sources >= FEWEST_SOURCES else None
+        if not (found.settled_before or (found.sources >= rule.sources and (broke or not rule.breaking))):
+            short += [found] * may_alert
             continue
         settled[found.watch].append(found.event)
-        if found.event in alertable and not found.settled_before:
-            why = reason(db, rule, stories.get(db, [found.story])[0], found.sources, found.reason)
+        if may_alert:
+            why = reason(db, rule, stories.get(db, [found.story])[0], found.sources, found.reason, broke)
             alerts.append(watches.add_alert(db, found, why, rule.notify, now))
+    if short:
+        watches.mark_waiting(db, short)
     for watch, done in settled.items():
         watches.settle(db, watch, done)
     return [alert for alert in alerts if alert is not None]
@@ -105,28 +126,40 @@ def settle_quietly(db: Database, watch: int, rule: Rule, numbers: Sequence[int])
     settle(db, {watch: rule}, set(stories.events_of(db, numbers).values()), (), 0.0)
 
 
-def reason(db: Database, rule: Rule, story: StoredStory, sources: int, shared: str = "") -> str:
+def reason(
+    db: Database, rule: Rule, story: StoredStory, sources: int, shared: str = "", broke: tuple[float, int] | None = None
+) -> str:
     parts = [f"on the topic ({shared})" if shared else "on the topic"] if rule.follows else []
-    if rule.place:
-        parts.append(f"in {_part_of(db, rule.place, story) or rule.place_label}")
-    if rule.name:
-        parts.append(f"names {rule.name}")
+    if places := terms.clauses(rule.place_label).wanted:
+        parts.append(f"in {_part_of(db, rule.place, story) or terms.OR.join(places)}")
+    if names := terms.listed(rule.name).wanted:
+        parts.append(f"names {_among(names, f'{story.title} {story.text}')}")
     if rule.subject:
         parts.append(subjects.reason(rule.subject, story))
     if rule.kind and story.kind != "report":
         parts.append(story.kind)
-    labelled = (("matches", rule.text), ("from", rule.source), ("tagged", rule.tag))
+    source = story.source if terms.listed(rule.source).wanted else ""
+    tag = _among(terms.listed_or_whole(rule.tag).wanted, " ".join(story.tags))
+    labelled = (("matches", rule.text), ("from", source), ("tagged", tag))
     parts += [f"{label} {value}" for label, value in labelled if value]
-    if sources > 1:
+    if broke:
+        parts.append(f"breaking: {broke[1]} independent sources in {BURST_HOURS} hours")
+    elif sources > 1:
         parts.append(f"{sources} independent sources")
     else:
         parts.append("first report" if story.new else "one source")
     return "; ".join(parts)
 
 
+def _among(watched: Sequence[str], text: str) -> str:
+    """Those that the text has. If it writes them all another way, the whole list."""
+    found = [term for term in watched if term.casefold() in text.casefold()] if len(watched) > 1 else ()
+    return ", ".join(found) or terms.OR.join(watched)
+
+
 def _part_of(db: Database, watched: str, story: StoredStory) -> str:
     """The story's place that lies within a watched one. A town is preferred to the watched country itself."""
-    gazetteer, ids = gazetteer_of(db), alternatives(watched)
+    gazetteer, ids = gazetteer_of(db), country_groups.members(terms.clauses(watched).wanted)
     with suppress(NotFoundError):  # a later gazetteer may lack a place that was stored
         outers = set(map(gazetteer.row_of, ids))
         rows = [gazetteer.row_of(place.id) for place in story.places]

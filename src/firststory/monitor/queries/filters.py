@@ -9,8 +9,10 @@ from firststory.analysis.categories.taxonomy import KINDS, UNKNOWN
 from firststory.core.errors import InputError, OptionError
 from firststory.core.wording import shortened
 from firststory.files.dates.parser import parse_time
-from firststory.monitor.queries.namesakes import namesakes
+from firststory.monitor.queries import country_groups, terms
+from firststory.monitor.queries.namesakes import is_id, namesakes, place_names
 from firststory.monitor.queries.subjects import subject_query
+from firststory.monitor.queries.terms import OR, Terms
 from firststory.store import feeds, search
 from firststory.store.database import Database
 from firststory.store.fulltext import queries
@@ -20,7 +22,6 @@ from firststory.store.search import NameSearch, Selection
 When: TypeAlias = datetime | date | timedelta | str
 """A time, a day, or how long ago. As text: "2026-03-09", "2026-03-09T06:00Z", "12h", "3d", "2w" or "yesterday"."""
 
-OR = " OR "
 WORDINGS = {
     "place": "in",
     "name": "naming",
@@ -31,6 +32,9 @@ WORDINGS = {
     "kind": "of the kind",
 }
 """The filters on what a story says and where it is from, and the word that introduces each."""
+LISTS = ("place", "name", "source", "tag")
+"""The filters that take a list of terms to have, or not to have."""
+EVERYTHING = queries.any_facet([search.EVERY])
 MOST_WORDS, LONGEST_FILTER = 200, 10_000
 MOST_LOOKUPS = 2000
 """A subject stands for many words, and each costs a pass over its part of the index."""
@@ -43,13 +47,14 @@ _AGO = re.compile(rf"(\d{{1,6}}(?:\.\d+)?) ?({'|'.join(_UNITS)})s?(?: ago)?")
 class WatchFilters(TypedDict, total=False):
     """A story must pass all that are given. None or an empty text is the same as leaving one out.
 
-    A place, name, kind, source or tag may be several, as in "Finland OR Sweden".
+    A place, name, kind, source or tag may be several, as in "Finland, Sweden" or "Nvidia or Intel". All but a kind
+    can leave some out, as in "Europe, not Ukraine".
     """
 
     text: str | None
     """Words, "a phrase", this OR that, -without, prefix*."""
     place: str | None
-    """A name such as "Lisbon, Ohio", an id or a country's code. A country takes the stories that are about it."""
+    """A name such as "Lisbon, Ohio", an id, a country's code or a group such as "EU"."""
     name: str | None
     """A person or an organisation, in any spelling."""
     subject: str | None
@@ -57,6 +62,7 @@ class WatchFilters(TypedDict, total=False):
     kind: str | None
     """report, comment, roundup, filler, unknown or any. Without it, filler raises no alert and leads no list."""
     source: str | None
+    """A publisher's name, domain or web address."""
     tag: str | None
     """Of the story, or of a feed that carried it."""
 
@@ -76,27 +82,55 @@ def select(db: Database, filters: Filters, now: float) -> Selection:
     if unknown := set(filters) - set(Filters.__annotations__):
         raise OptionError(f'there is no filter "{unknown.pop()}". There are: {", ".join(Filters.__annotations__)}.')
     given = _texts(filters)
-    places, names, sources, tags = (alternatives(given.get(name)) for name in ("place", "name", "source", "tag"))
-    tagged = [search.facet("feed", one) for tag in tags for one in feeds.with_tag(db, tag)]
-    facets = (
-        [search.facet("place", place_id(db, place)) for place in places],
-        [search.facet("source", source) for source in sources],
-        [search.facet("tag", tag) for tag in tags] + tagged,
-        [search.facet("feed", feed)] if (feed := filters.get("feed")) is not None else [],
-        [search.facet("kind", kind) for kind in _kinds(given.get("kind", ""))],
-    )
-    named = _name_search(db, names) if names else None
-    parts = [_word_query(given, search.languages(db)), named.match if named else ""]
-    parts += [queries.any_facet(some) for some in facets if some]
+    names = terms_of(db, "name", given["name"]) if "name" in given else Terms()
+    kinds = _kinds(given.get("kind", ""))
+    named, unnamed = (_name_search(db, some) if some else None for some in names)
+    wanted = [_word_query(given, search.languages(db)) if given.keys() & {"text", "subject"} else ""]
+    wanted += [named.match if named else "", _any_facet("kind", kinds) if kinds else ""]
+    wanted += [_any_facet("feed", [feed])] if (feed := filters.get("feed")) is not None else []
+    unwanted = []
+    for name in ("place", "source", "tag"):
+        if name in given:
+            some, none = terms_of(db, name, given[name])
+            wanted += [facet_query(db, name, some)] if some else []
+            unwanted += [facet_query(db, name, none)] if none else []
+    match = queries.all_of(wanted) or (EVERYTHING if unwanted or unnamed else "")
+    match = f"({match}) NOT ({queries.any_of(unwanted)})" if unwanted else match
     since, until = filters.get("since"), filters.get("until")
     start = seconds(since, now, db.zone()) if since else Selection().since
     end = seconds(until, now, db.zone(), end=True) if until else Selection().until
     if start > end:
         raise OptionError(f"the period would end ({until}) before it starts ({since}). Swap the two.")
-    return Selection(queries.all_of(parts), start, end, named, filters.get("watch"), after=filters.get("after"))
+    return Selection(match, start, end, named, filters.get("watch"), after=filters.get("after"), without=unnamed)
 
 
-def _name_search(db: Database, names: list[str]) -> NameSearch:
+def terms_of(db: Database, name: str, value: str) -> Terms:
+    """What a filter lists. `name` is "place", "name", "source" or "tag"."""
+    found = (
+        place_names(db, value)
+        if name == "place"
+        else (terms.listed if name == "name" else terms.listed_or_whole)(value)
+    )
+    if not found.all:
+        raise OptionError(f'the {name} filter "{shortened(value, 60)}" names nothing. Put it in double quotes.')
+    return found
+
+
+def facet_query(db: Database, name: str, values: Sequence[str]) -> str:
+    """For the stories that have any of these places, sources or tags."""
+    if name == "place":
+        return country_groups.place_query(place_id(db, place) for place in values)
+    if name == "source":
+        return queries.any_facet(facet for source in values for facet in search.sought_source(source))
+    tagged = [feed for tag in values for feed in feeds.with_tag(db, tag)]
+    return queries.any_of([_any_facet("tag", values), *([_any_facet("feed", tagged)] if tagged else [])])
+
+
+def _any_facet(kind: str, values: Sequence[str | int]) -> str:
+    return queries.any_facet(search.facet(kind, value) for value in values)
+
+
+def _name_search(db: Database, names: Sequence[str]) -> NameSearch:
     from firststory.monitor.queries.name_filter import name_search  # it loads numpy
 
     return name_search(db, names)
@@ -117,8 +151,12 @@ def _kinds(value: str) -> list[str]:
 def check_size(filters: Mapping[str, object]) -> None:
     """Refuse filters that are too large. Stored watches are not checked, since a refusal would stop every ingest."""
     given = _texts(filters)
-    for name, terms in (("text", queries.typed_terms), ("name", alternatives), ("subject", str.split)):
-        if queries.word_count(" ".join(terms(given.get(name, "")[:LONGEST_FILTER]))) > MOST_WORDS:
+    for name, split in (
+        ("text", queries.typed_terms),
+        ("name", lambda value: value.split(OR)),
+        ("subject", str.split),
+    ):
+        if queries.word_count(" ".join(split(given.get(name, "")[:LONGEST_FILTER]))) > MOST_WORDS:
             raise OptionError(
                 f"the {name} filter has too many words. Give at most {MOST_WORDS}. "
                 "In Chinese and Japanese, each character is a word."
@@ -143,20 +181,21 @@ def _word_query(given: Mapping[str, str], languages: Sequence[str]) -> str:
     return queries.all_of(parts)
 
 
-def alternatives(value: str | None) -> list[str]:
-    if len(found := [one.strip() for one in (value or "").split(OR) if one.strip()]) > MOST_WORDS:
-        raise OptionError(f"a filter has {len(found):,} alternatives. Give at most {MOST_WORDS}.")
-    return found
-
-
 def described(filters: Mapping[str, object]) -> str:
-    """Such as "in Finland, about steel"."""
-    return ", ".join(f"{lead} {filters[name]}" for name, lead in WORDINGS.items() if filters.get(name))
+    """Such as "in Europe, not in Ukraine, about steel"."""
+    parts = []
+    for name, value in _texts({name: filters.get(name) for name in WORDINGS}).items():
+        wanted, unwanted = terms.clauses(value) if name in LISTS else ((value,), ())
+        parts += [
+            f"{lead}{WORDINGS[name]} {OR.join(some)}" for lead, some in (("", wanted), ("not ", unwanted)) if some
+        ]
+    return ", ".join(parts)
 
 
 def place_id(db: Database, place: str) -> str:
     """An id is not looked up, so that a watch outlives the place's removal from the gazetteer."""
-    return place if re.fullmatch(r"[a-z]+:\d+|own:\S+", place) else namesakes(db, place)[0].id
+    is_known = is_id(place) and (place in country_groups.groups() or not place.startswith("group:"))
+    return place if is_known else namesakes(db, place)[0].id
 
 
 def seconds(when: When, now: float, zone: tzinfo, *, end: bool = False) -> float:

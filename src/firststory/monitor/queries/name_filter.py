@@ -38,7 +38,8 @@ def _capitalised(typed: Sequence[str]) -> tuple[str, ...]:
     words = [words_of(name)[-1].upper() if _is_acronym(name) else words_of(name)[-1] for name in typed]
     if not all(word.lower() != word.upper() and word.isalpha() for word in words):
         return ()
-    return tuple(word + "*" * name.endswith("*") for word, name in zip(words, typed, strict=True))
+    whole = (" ".join([*words_of(name)[:-1], word]) for word, name in zip(words, typed, strict=True))
+    return tuple(one + "*" * name.endswith("*") for one, name in zip(whole, typed, strict=True))
 
 
 def naming(keys: Sequence[str]) -> str:

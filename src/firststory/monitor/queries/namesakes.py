@@ -1,18 +1,20 @@
 """The place that a typed name is taken for, and the others that it could as well mean."""
 
-from collections.abc import Callable
+import re
 from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from firststory.core.errors import NotFoundError
+from firststory.core.errors import NotFoundError, OptionError
 from firststory.monitor.configuration import gazetteer_of
+from firststory.monitor.queries import country_groups
+from firststory.monitor.queries.terms import MOST_TERMS, Terms, clauses
 from firststory.store.database import Database
 
 if TYPE_CHECKING:
     from firststory.analysis.places import Place
 
 MOST_OTHERS = 3
+_MOST_PARTS = 4
 _KINDS = {"admin": "state or province", "city": "town or city"}
 
 
@@ -23,6 +25,12 @@ class PlaceChoice(NamedTuple):
     taken: "Place"
     others: dict[str, "Place"]
     """Each by a text that means it."""
+    among: Terms
+    """All the names in the filter."""
+
+    def filter_with(self, other: str) -> str:
+        """The whole filter, with another text in place of this name."""
+        return str(self.among.map(lambda name: other if name == self.typed else name))
 
     @property
     def offer(self) -> str:
@@ -38,22 +46,76 @@ def namesakes(db: Database, place: str) -> list["Place"]:
     """What a name is taken for in this store, and then the alternatives."""
     from firststory.analysis.places.typed_names import meanings
 
-    return meanings(gazetteer_of(db), place)
+    gazetteer = gazetteer_of(db)
+    if group := country_groups.named(place.strip()):
+        own = [gazetteer[row] for row in gazetteer.search(place)[:1] if row >= gazetteer.shipped]
+        return own or [group]
+    return meanings(gazetteer, place)
 
 
-def text_for(place: "Place", find: Callable[[str], list["Place"]]) -> str:
-    """What to type for a place: its label, or its id if `find` takes the label for another."""
+def place_names(db: Database, value: str) -> Terms:
+    """A comma narrows a name where it can, as in "Lisbon, Ohio", and else separates two, as in "Finland, Sweden"."""
+    return clauses(value).expand(lambda clause: [clause] if is_id(clause) else _separated(db, clause.strip('"“”')))
+
+
+def is_id(place: str) -> bool:
+    return re.fullmatch(r"[a-z]+:Q?\d+|(?:own|group):\S+", place) is not None
+
+
+def _separated(db: Database, clause: str) -> list[str]:
+    parts, names = [part for part in clause.split(",") if part.strip()], list[str]()
+    if len(parts) > MOST_TERMS:
+        raise OptionError(f"a filter has {len(parts):,} alternatives. Give at most {MOST_TERMS}.")
+    while parts:
+        size = next((size for size in range(min(len(parts), _MOST_PARTS), 1, -1) if _is_one(db, parts[:size])), 1)
+        name, parts = re.sub(r"^and ", "", ",".join(parts[:size]).strip()), parts[size:]
+        pair = re.split(r" (?:and|&) ", name)
+        names += pair if len(pair) == 2 and not _found(db, name) and all(_found(db, one) for one in pair) else [name]
+    return names
+
+
+def _is_one(db: Database, parts: list[str]) -> bool:
+    """Japan has a small town called China, which nobody means by "China, Japan"."""
+    if not (whole := _found(db, ",".join(parts))):
+        return False
+    alone = [_found(db, part) for part in parts]
+    return whole.kind != "city" or not all(one and one.kind in ("country", "continent", "group") for one in alone)
+
+
+def _found(db: Database, name: str) -> "Place | None":
     with suppress(NotFoundError):
-        if find(place.label)[0].id == place.id:
-            return place.label
-    return place.id
+        return namesakes(db, name)[0]
+    return None
 
 
-def choices(db: Database, names: list[str]) -> list[PlaceChoice]:
-    """One for each of these names that is ambiguous."""
+def text_for(db: Database, place: "Place") -> str:
+    """What to type for a place: its label, or its id if the label is taken for another."""
+    found = [_found(db, name) for name in place_names(db, place.label).all]
+    return place.label if [one and one.id for one in found] == [place.id] else place.id
+
+
+class WordedPlaces(NamedTuple):
+    """A place filter, written three ways."""
+
+    ids: str
+    labels: str
+    texts: str
+    """What to type for it."""
+
+
+def worded(db: Database, value: str) -> WordedPlaces:
+    names = place_names(db, value)
+    found = {name: namesakes(db, name)[0] for name in names.all}
+    ids, labels = names.map(lambda name: found[name].id), names.map(lambda name: found[name].label)
+    return WordedPlaces(str(ids), str(labels), str(names.map(lambda name: text_for(db, found[name]))))
+
+
+def choices(db: Database, value: str) -> list[PlaceChoice]:
+    """One for each name in a place filter that is ambiguous."""
+    names = place_names(db, value)
     return [
-        PlaceChoice(name, taken, {text_for(other, partial(namesakes, db)): other for other in others[:MOST_OTHERS]})
-        for name in names
+        PlaceChoice(name, taken, {text_for(db, other): other for other in others[:MOST_OTHERS]}, names)
+        for name in names.all
         if ":" not in name
         for taken, *others in [namesakes(db, name)]
         if others

@@ -15,6 +15,7 @@ from firststory.monitor.queries.cards import Card, cards_of
 from firststory.monitor.queries.event_view import EventView
 from firststory.monitor.queries.filters import Filters
 from firststory.monitor.queries.front_page import FrontPage, front_page
+from firststory.monitor.queries.namesakes import WordedPlaces, worded
 from firststory.store import events, periods, search, stories
 from firststory.store.database import Database
 from firststory.store.fulltext import queries
@@ -71,6 +72,13 @@ class Views:
             if first < start:
                 counts[0] += len(stories.selected(db, replace(selection, until=start)))
             return Histogram(moment(start).astimezone(self._db.zone()), step, tuple(counts))
+
+    def event_count(self, **filters: Unpack[Filters]) -> tuple[int, bool]:
+        """How many events `events` would list, and whether there are more among older stories."""
+        return events.count(self._db, self._select(filters))
+
+    def worded_places(self, place: str) -> WordedPlaces:
+        return worded(self._db, place)
 
     def event_histogram(self, event: int) -> Histogram:
         with self._db.reading():

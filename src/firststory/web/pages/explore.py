@@ -8,8 +8,8 @@ from fastapi import APIRouter, Request, Response
 
 from firststory.core.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor
-from firststory.monitor.queries.filters import OR, Filters, alternatives
-from firststory.monitor.queries.namesakes import text_for
+from firststory.monitor.queries import terms
+from firststory.monitor.queries.filters import Filters
 from firststory.store.records import StoredStory
 from firststory.web import highlights
 from firststory.web.errors import cause_of, status_of
@@ -40,6 +40,7 @@ def explore_page(
             found = _listed(monitor, filters, level, order, offset)
             found["histogram"] = monitor.views.histogram(**filters)
             found["choices"] = monitor.place_choices(filters.get("place"))
+            found["hints"], found["count"] = monitor.hints(**filters), monitor.views.event_count(**filters)
             found["places"] = monitor.places(limit=MAP_PLACES, **filters)
     except (OptionError, NotFoundError) as error:
         refused = {"filters": filters, "labels": filters, "fault": cause_of(request, error)}
@@ -48,7 +49,8 @@ def explore_page(
 
 
 def _listed(monitor: Monitor, filters: Filters, level: Level, order: Order, offset: int) -> dict[str, Any]:
-    words = highlights.sought_words(filters.get("text"), filters.get("name"), languages=monitor.views.languages())
+    names = " ".join(terms.listed(filters.get("name") or "").wanted)
+    words = highlights.sought_words(filters.get("text"), names, languages=monitor.views.languages())
     if level == "storylines":
         storylines = monitor.storylines(order=order, limit=PAGE, offset=offset, **filters)
         leading = monitor.views.leading_events([storyline.id for storyline in storylines], 4)
@@ -65,9 +67,7 @@ def _worded(monitor: Monitor, filters: Filters) -> tuple[dict[str, object], dict
     """The filters as the form's fields show them, and as the heading does: with names for ids."""
     typed, labels = dict(filters), dict(filters)
     if place := filters.get("place"):
-        places = [monitor.find_place(name)[0] for name in alternatives(place)]
-        labels["place"] = OR.join(one.label for one in places)
-        typed["place"] = OR.join(text_for(one, monitor.find_place) for one in places)
+        _, labels["place"], typed["place"] = monitor.views.worded_places(place)
     if watch := filters.get("watch"):
         labels["watch"] = monitor.watches.get(watch).label
     if feed := filters.get("feed"):

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from firststory.core.errors import OptionError
 from firststory.monitor.configuration import zone_names
 from firststory.web.jinja import done, render
-from firststory.web.pages.watches import Field
+from firststory.web.pages.watch_settings import Field
 from firststory.web.site import Store
 
 router = APIRouter()

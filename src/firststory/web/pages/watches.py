@@ -1,38 +1,47 @@
 """Watches, follows and the alert log."""
 
-from typing import Annotated
+from typing import Annotated, cast
 
 from fastapi import APIRouter, Form, Request, Response
 
 from firststory.core.errors import NotFoundError, OptionError
 from firststory.monitor.queries.exports import to_atom
+from firststory.monitor.queries.filters import Filters
 from firststory.monitor.queries.subjects import explained
 from firststory.web.errors import cause_of, status_of
 from firststory.web.jinja import done, render
+from firststory.web.pages import watch_settings
 from firststory.web.pages.front import ATOM
+from firststory.web.pages.watch_settings import Field, FilterFields, Number, Ticked, notes_on
 from firststory.web.site import Days, Id, Offset, OfWatch, Sources, Store, WatchFilters
 
 PAGE, MOST_PREVIEWED = 30, 200
-Field = Annotated[str, Form(max_length=1000)]
-Number = Annotated[int | None, Form()]
 
 router = APIRouter()
+router.include_router(watch_settings.router)
 
 
 @router.get("/watches")
 def watches_page(
-    request: Request, monitor: Store, filters: WatchFilters, sources: Sources = 1, days: Days = 7
+    request: Request,
+    monitor: Store,
+    filters: WatchFilters,
+    sources: Sources = 1,
+    breaking: bool = False,
+    days: Days = 7,
 ) -> Response:
     """With filters, it previews a watch that has them."""
-    hits, words, fault, status, choices = None, "", "", 200, []
+    hits, words, fault, status, choices, hints = None, "", "", 200, [], []
     try:
-        if filters or "days" in request.query_params:
-            hits = monitor.watches.preview(days=days, sources=sources, limit=MOST_PREVIEWED, **filters)
-            choices = monitor.place_choices(filters.get("place"))
+        if filters or breaking or "days" in request.query_params:
+            hits = monitor.watches.preview(
+                days=days, sources=sources, breaking=breaking, limit=MOST_PREVIEWED, **filters
+            )
+            choices, hints = monitor.place_choices(filters.get("place")), monitor.hints(**cast(Filters, filters))
             words = explained(filters["subject"]) if "subject" in filters else ""
     except (OptionError, NotFoundError) as error:
         fault, status = cause_of(request, error), status_of(error)
-    preview = {"hits": hits, "subject_words": words, "fault": fault, "sources": sources, "days": days}
+    preview = {"hits": hits, "subject_words": words, "fault": fault, "sources": sources, "days": days, "hints": hints}
     return render(
         request, "watches.html", status, watches=monitor.watches.all(), most=MOST_PREVIEWED, choices=choices, **preview
     )
@@ -42,22 +51,18 @@ def watches_page(
 def add_watch(
     request: Request,
     monitor: Store,
-    *,
-    place: Field = "",
-    name: Field = "",
-    subject: Field = "",
-    kind: Field = "",
-    text: Field = "",
-    source: Field = "",
-    tag: Field = "",
+    filters: FilterFields,
     label: Field = "",
     sources: Annotated[int, Form()] = 1,
+    breaking: Ticked = False,
 ) -> Response:
-    filters = {"place": place, "name": name, "subject": subject, "text": text, "source": source, "tag": tag}
-    watch = monitor.watches.add(label=label, sources=sources, notify=(), kind=kind, **filters)
-    notes = [f"{choice} {choice.offer}" for choice in monitor.place_choices(place)]
-    saved = "The watch is saved. Each new event that matches raises one alert."
-    return done(request, f"/watches/{watch.id}", " ".join([saved, *notes]))
+    watch = monitor.watches.add(label=label, sources=sources, notify=(), breaking=breaking, **filters)
+    saved = (
+        "You already have this watch."
+        if watch.repeated
+        else "The watch is saved. Each new event that matches raises one alert."
+    )
+    return done(request, f"/watches/{watch.id}", " ".join([saved, *notes_on(monitor, filters)]))
 
 
 @router.post("/follows")
@@ -65,6 +70,8 @@ def add_follow(
     request: Request, monitor: Store, event: Number = None, story: Number = None, text: Annotated[str, Form()] = ""
 ) -> Response:
     watch = monitor.watches.follow(event=event, examples=story or (), texts=text)
+    if watch.repeated:
+        return done(request, f"/watches/{watch.id}", "You already follow this.")
     return done(
         request, f"/watches/{watch.id}", "You are following this. Each new event on its topic raises one alert."
     )
@@ -83,26 +90,10 @@ def watch_page(request: Request, monitor: Store, watch: Id, offset: Offset = 0) 
     stories = monitor.search(limit=PAGE, offset=offset, watch=watch)
     alerts = monitor.alerts(watch=watch, limit=5)
     firsts = monitor.views.first_reports(stories)
-    return render(request, "watch.html", watch=found, page=stories, firsts=firsts, alerts=alerts, page_size=PAGE)
-
-
-@router.post("/watches/{watch}/notify")
-def set_addresses(request: Request, monitor: Store, watch: Id, notify: Annotated[str, Form()] = "") -> Response:
-    addresses = monitor.watches.change(watch, notify=notify.splitlines()).notify
-    return done(request, f"/watches/{watch}", f"Alerts go to {', '.join(addresses) or 'the log only'}")
-
-
-@router.post("/watches/{watch}/test")
-def send_a_test(request: Request, monitor: Store, watch: Id) -> Response:
-    if errors := monitor.watches.test(watch):
-        raise OptionError(f"the test did not arrive: {'; '.join(errors)}")
-    return done(request, f"/watches/{watch}", "The test was sent, and each address accepted it.")
-
-
-@router.post("/watches/{watch}/change")
-def change_watch(request: Request, monitor: Store, watch: Id, label: Field = "", sources: Number = None) -> Response:
-    monitor.watches.change(watch, label=label, sources=sources)
-    return done(request, f"/watches/{watch}", "Saved.")
+    typed = monitor.watches.typed_filters(watch)
+    return render(
+        request, "watch.html", watch=found, typed=typed, page=stories, firsts=firsts, alerts=alerts, page_size=PAGE
+    )
 
 
 @router.post("/watches/{watch}/teach")
