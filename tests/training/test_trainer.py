@@ -20,19 +20,19 @@ def short_rounds(monkeypatch):
     monkeypatch.setattr(linker, "ROUNDS", (150, 300))
 
 
-def by_period(stories):
-    """Labels of a user for whom each three hours' coverage is an event of its own."""
-    return [replace(story, event=f"{story.event} {story.time:%d} {story.time.hour // 3}") for story in stories]
+def by_day(stories):
+    """Labels of a user for whom each day's coverage is an event of its own."""
+    return [replace(story, event=f"{story.event} {story.time:%d %H}"[:-1]) for story in stories]
 
 
 @pytest.mark.parametrize("from_scratch", [False, True])
 def test_a_model_learns_what_its_user_calls_an_event(from_scratch):
-    model, unseen = train(by_period(made_up(800)), from_scratch=from_scratch), by_period(made_up(400, seed=1))
+    model, unseen = train(by_day(made_up(400)), from_scratch=from_scratch), by_day(made_up(400, seed=1))
     assert evaluate(unseen, detect(unseen, model=model)).b3_f1 > evaluate(unseen, detect(unseen)).b3_f1
 
 
 def test_the_same_seed_gives_the_same_model_from_any_form_of_the_stream():
-    stories = by_period(made_up(800))
+    stories = by_day(made_up(400))
     newest_first = pd.DataFrame([story.to_dict() for story in stories[::-1]])
     assert train([stories]).fingerprint == train(newest_first).fingerprint != train(stories, seed=1).fingerprint
 
@@ -48,11 +48,11 @@ def test_vectors_and_a_background_are_learned_from():
     def letters(texts):
         return [[text.count(letter) for letter in "abcdefghiklmnoprstu"] for text in texts]
 
-    stories = by_period(made_up(800))
+    stories = by_day(made_up(400))
     model = train(stories, encoder=letters)
     assert model.fingerprint != Model.shipped(reads_vectors=True).fingerprint
     assert model.fingerprint != train(stories, encoder=letters, background=PATH).fingerprint
-    assert len(detect(stories, model=model, encoder=letters)) == 800
+    assert len(detect(stories, model=model, encoder=letters)) == 400
 
 
 def test_stories_with_one_text_keep_their_own_vectors():
@@ -71,7 +71,7 @@ def test_a_long_stream_is_varied_only_where_it_is_labelled(monkeypatch):
 
 def test_the_command_writes_plain_data_that_detect_reads(run, tmp_path, sample):
     path, labels = tmp_path / "own.npz", tmp_path / "labels.jsonl"
-    labels.write_text("\n".join(json.dumps(story.to_dict(), default=str) for story in by_period(made_up(800))))
+    labels.write_text("\n".join(json.dumps(story.to_dict(), default=str) for story in by_day(made_up(400))))
     assert "held-out" in run("train", labels, "--storylines", PATH, "-o", path).stderr
     assert set(np.load(path, allow_pickle=False)) == {"header", "inputs", "networks"}
     records = list(map(json.loads, run("detect", PATH, "--model", path).stdout.splitlines()))

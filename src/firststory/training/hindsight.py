@@ -19,7 +19,7 @@ from firststory.kernels.keys import keys_of
 from firststory.training import linker
 from firststory.training.augmentation.variants import Stream, variants
 from firststory.training.examples import Examples, join, label_of
-from firststory.training.optimizer import fit
+from firststory.training.optimizer import REFINING_RATES, fit
 
 STEPS = 3000
 FEW_EVENTS = 100
@@ -47,7 +47,11 @@ def graphs_of(streams: Sequence[Stream]) -> list[list[list[LabelledGraph]]]:
     folds, graphs, reader = list(zip(*map(halves, streams), strict=True)), [], Detector()
     for own, others in (folds, folds[::-1]):
         families = [linker.family_of(stream, [], None, 0) for stream in others]
-        options = {"model": linker.learn(Model.shipped(False), EVENT, families, 0, linker.ROUNDS, refine=True)}
+        options = {
+            "model": linker.learn(
+                Model.shipped(False), EVENT, families, 0, linker.ROUNDS, refining_rate=REFINING_RATES[0]
+            )
+        }
         graphs.append(
             [[_events(one, reader, options) for one in variants(stream, [], random.Random(0))] for stream in own]
         )

@@ -61,19 +61,19 @@ def _analyzed(streams: list[Stream]) -> Family:
 
 
 def learn(
-    model: Model, level: int, families: Sequence[Family], seed: int, rounds: Sequence[int], refine: bool = False
+    model: Model, level: int, families: Sequence[Family], seed: int, rounds: Sequence[int], refining_rate: float = 0
 ) -> Model:
-    """The model with a new network for this level: one that stays near the old one, if it is to `refine` that.
+    """The model with a new network for this level: one that stays near the old one, if there is a `refining_rate`.
 
     The network of novelty reads the odds of events, so it is fitted again after theirs.
     """
-    rng, start = np.random.default_rng(seed), model if refine else None
+    rng, start = np.random.default_rng(seed), model if refining_rate else None
     model = replace(model, networks=model.networks.copy())
-    if level == EVENT and not refine:
+    if level == EVENT and not start:
         model.networks[NOVELTY] = plain_novelty()
-    _fit(model, level, families, rounds, rng, start)
+    _fit(model, level, families, rounds, rng, start, refining_rate)
     if level == EVENT:
-        _fit(model, NOVELTY, families, [NOVELTY_STEPS], rng, start)
+        _fit(model, NOVELTY, families, [NOVELTY_STEPS], rng, start, refining_rate)
     return model
 
 
@@ -84,6 +84,7 @@ def _fit(
     rounds: Sequence[int],
     rng: np.random.Generator,
     start: Model | None,
+    refining_rate: float,
 ) -> None:
     """Replace the model's network for this level, with one near that of `start` if there is one."""
     earlier = None
@@ -99,7 +100,7 @@ def _fit(
             network["output"][-1] -= CAUTION * (level != STORYLINE)
         else:
             steps = min(steps, optimizer.refining_steps(examples))
-            network = optimizer.fit(used, steps, rng, start=start.networks[level])
+            network = optimizer.fit(used, steps, rng, start=start.networks[level], rate=refining_rate)
         model.networks[level] = network
         earlier = examples._replace(weights=examples.weights * EARLIER_ROUND_WEIGHT)
 

@@ -9,7 +9,8 @@ from firststory.training.examples import Examples, yes_or_no
 
 BATCH, RATE, DECAY, DROPOUT = 256, 0.01, 0.3, 0.03
 EXACT_DECAY, ENSEMBLE = 0.05, 4
-REFINING_RATE, REFINING_EXAMPLES_A_STEP = 0.001, 20
+REFINING_RATES, REFINING_EXAMPLES_A_STEP = (0.001, 0.01), 20
+"""Labels close to the shipped model's need the lower rate. Those that mean something else need the higher."""
 
 
 def fit(
@@ -19,12 +20,13 @@ def fit(
     directions: Array = DIRECTIONS,
     start: Array | None = None,
     *,
+    rate: float = RATE,
     decay: float = DECAY,
     dropout: float = DROPOUT,
 ) -> Array:
     """Adam on the cross-entropy of a softmax. Returns one network, with an input for each of the `directions`.
 
-    Given a network to `start` from, it takes small steps, and weights decay towards that one's in place of zero.
+    Given a network to `start` from, weights decay towards that one's in place of zero.
     """
     drawn = rng.choice(len(examples.weights), (steps, BATCH), p=examples.weights / examples.weights.sum(dtype=float))
     sample = examples.inputs[drawn[:40].ravel()][examples.offered[drawn[:40].ravel()]].astype(np.float32)
@@ -46,13 +48,13 @@ def fit(
         offered = examples.offered[rows]
         inputs = (examples.inputs[rows][offered] - centre) / scale
         inputs *= rng.random(inputs.shape, np.float32) > dropout
-        rate = (RATE if start is None else REFINING_RATE) * min(step / 50, 1 - step / (steps + 1))
+        size = rate * min(step / 50, 1 - step / (steps + 1))
         gradients = _gradients(layers, inputs, offered, examples.targets[rows])
         for layer, anchor, gradient, mean, square in zip(layers, anchors, gradients, means, squares, strict=True):
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient * gradient - square)
-            layer[:-1] -= rate * decay * (layer - anchor)[:-1]
-            layer -= rate * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-7)
+            layer[:-1] -= size * decay * (layer - anchor)[:-1]
+            layer -= size * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-7)
         _make_monotone(layers, directions)
     layers[0][:-1] /= scale[:, None]
     layers[0][-1] -= centre @ layers[0][:-1]

@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import TypeVar
 
 import numpy as np
 
 from firststory.core.story import Story
 from firststory.detection.linker.model import Model
+from firststory.kernels.compiler import Array
 
 M = TypeVar("M", bound=Model)
 Half = TypeVar("Half")
@@ -25,19 +27,27 @@ def halves(stream: list[Story]) -> tuple[list[Story], list[Story]]:
 
 
 def refined(
-    shipped: M, both: Sequence[Half], learn: Callable[[Half], M], error: Callable[[M, Half], float], measure: str
+    shipped: M,
+    both: Sequence[Half],
+    learners: Sequence[Callable[[Half], M]],
+    error: Callable[[M, Half], float],
+    measure: str,
 ) -> M:
-    """Learn from each half, try the result on the other, and average the two.
+    """Learn from each half, try the result on the other, and average the two. The gentlest of the `learners` is first.
 
-    The result moves half way from the shipped weights if that lowers the mean error. It moves all the way only if
-    that is better still on both halves, since a full step often overfits.
+    The result moves half way to what that one learned, if that lowers the mean error. It moves further only where
+    that is better still on both halves, since a long step often overfits.
     """
-    used = [learn(half) for half in both]
-    before, half_way, all_the_way = (
-        np.array([error(_between(shipped, one, share), half) for one, half in zip(used, both[::-1], strict=True)])
-        for share in (0, 0.5, 1)
-    )
-    share, after = (1, all_the_way) if (all_the_way < half_way).all() else (0.5, half_way)
+
+    def errors(models: Sequence[M], share: float) -> Array:
+        pairs = zip(models, both[::-1], strict=True)
+        return np.array([error(_between(shipped, one, share), half) for one, half in pairs])
+
+    steps = list(product(([learn(half) for half in both] for learn in learners), (0.5, 1)))
+    before, after, (used, share) = errors([shipped, shipped], 0), errors(*steps[0]), steps[0]
+    for step in steps[1:]:
+        if ((tried := errors(*step)) < after).all():
+            after, (used, share) = tried, step
     figures = f"On held-out stories the {measure} is {before.mean():.3f} as shipped and {after.mean():.3f} trained."
     if after.mean() >= before.mean():
         log.warning("%s That is no better, so the shipped weights are kept. More labels may help.", figures)

@@ -48,7 +48,8 @@ def learn(topic_streams: Sequence[TopicStream], seed: int, start: TrackingModel 
                 raise InputError("no topic has other stories among its own, so there is nothing to learn. Add some.")
             break
         if start or number < len(ROUNDS):
-            network = optimizer.fit(join(examples + earlier), steps, rng, DIRECTIONS, emphasised)
+            rate = optimizer.REFINING_RATES[0] if start else optimizer.RATE
+            network = optimizer.fit(join(examples + earlier), steps, rng, DIRECTIONS, emphasised, rate=rate)
         else:
             network = optimizer.fit_to_an_ensemble(join(examples + earlier), steps, rng, DIRECTIONS)
         model, earlier = TrackingModel(np.array([_with_odds_times(network, 1 / EMPHASIS)]), reads_vectors), examples

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import partial
 from itertools import islice
 from os import PathLike
 from typing import Any
@@ -19,6 +20,7 @@ from firststory.tracking.model import TrackingModel
 from firststory.training import linker, tracker
 from firststory.training.augmentation.variants import Stream
 from firststory.training.augmentation.vectors import VariedEncoder
+from firststory.training.optimizer import REFINING_RATES
 from firststory.training.refinement import halves, refined
 from firststory.training.topic_streams import LEAST_STORIES, TopicStream, topic_streams_of
 
@@ -81,7 +83,10 @@ def _refined_linker(
     return refined(
         model,
         [[linker.plain_family_of(one, background, encoder, seed) for one in half] for half in _halves(streams)],
-        lambda families: linker.learn(model, level, families, seed, linker.REFINING_ROUNDS, refine=True),
+        [
+            partial(linker.learn, model, level, seed=seed, rounds=linker.REFINING_ROUNDS, refining_rate=rate)
+            for rate in REFINING_RATES
+        ],
         lambda tried, families: linker.grouping_error(tried, level, families),
         f"error in {LEVELS[level]}",
     )
@@ -105,7 +110,7 @@ def _tracker(streams: list[Stream], choice: EncoderChoice | None, from_scratch: 
     return refined(
         shipped,
         list(map(without_variants, _halves(streams))),
-        lambda topic_streams: tracker.learn(topic_streams, seed, shipped),
+        [partial(tracker.learn, seed=seed, start=shipped)],
         tracker.tracking_cost,
         "tracking cost",
     )
