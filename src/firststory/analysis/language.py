@@ -117,9 +117,11 @@ def _template(line: str) -> tuple[str, re.Pattern[str]]:
     Feeds often leave out the full stop before a footer. Its capital then opens a sentence, unless it is in Title Case.
     """
     parts = line.split("*")
-    pattern = ".{0,300}".join(map(re.escape, line.removesuffix("*").split("*"))) + _FEW_WORDS * line.endswith("*")
-    opening = "(?<= )" if re.match("[A-Z][a-z]+ [a-z]", line) else "(?<=  )"
-    pattern = rf"(?:^|(?<=[.!?…\]”\"] )|(?<=[.!?…\]])|{opening}){pattern}[.…»→> ]{{0,9}}$"
+    first, *others = map(re.escape, line.removesuffix("*").split("*"))
+    openings = ("^", r"[.!?…\]”\"] ", r"[.!?…\]]", " " if re.match("[A-Z][a-z]+ [a-z]", line) else "  ")
+    # A pattern that starts with fixed text is found many times faster.
+    start = f"{first}(?:{'|'.join(f'(?<={opening}{first})' for opening in openings)})"
+    pattern = ".{0,300}".join([start, *others]) + _FEW_WORDS * line.endswith("*") + "[.…»→> ]{0,9}$"
     return max(parts, key=len), re.compile(pattern, re.MULTILINE)
 
 

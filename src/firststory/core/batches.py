@@ -27,7 +27,7 @@ def batched(stories: Iterable[Story], size: int = 512) -> Iterator[list[Story]]:
 
 Stage = Callable[[Any], Any]
 
-IN_FLIGHT = 5
+IN_FLIGHT = 6
 
 
 def pipelined(items: Iterable[Any], *stages: Stage) -> Iterator[Any]:

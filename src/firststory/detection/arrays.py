@@ -102,6 +102,8 @@ class Scratch(NamedTuple):
 
     scores: Array  # by story row
     touched: Array  # the rows that have a score
+    touched_scores: Array  # by place in `touched`
+    strong: Array  # the places in `touched` of the higher scores
     slots: Array  # by term: which of the current story's features it is, plus one
     origins: Array  # by feature of the current story: its entry
     strengths: Array  # by entry of the current story

@@ -59,6 +59,26 @@ class _Split(NamedTuple):
         return Analyzed(self.stories, evidence, marks_of(self.stories, evidence.digests), self.extra)
 
 
+class _Decided(NamedTuple):
+    """A batch with its verdicts, and all that its decisions need from the detector's memory."""
+
+    analyzed: Analyzed
+    verdicts: Array
+    ids: list[Any]
+    events: list[int]
+    storylines: list[int]
+    originals: list[Any]
+    """The id of the story that each one repeats."""
+
+    def explained(self) -> tuple[list[Story], list[Decision]]:
+        stories, verdicts = self.analyzed.stories, self.verdicts
+        whys = explain(stories, self.analyzed.evidence, verdicts["reasons"])
+        repeats = list(zip(verdicts["repeat"].tolist(), self.originals, strict=True))
+        copied, revised = ([one if repeat == kind else None for repeat, one in repeats] for kind in (COPY, REVISION))
+        new, novelty = verdicts["new"].tolist(), verdicts["novelty"].round(6).tolist()
+        return stories, list(map(Decision, self.ids, self.events, self.storylines, new, novelty, whys, copied, revised))
+
+
 class Detector:
     """Decides each story on arrival, from earlier stories only. Use it from one thread at a time.
 
@@ -117,13 +137,8 @@ class Detector:
         return decisions
 
     def add_batches(self, batches: Iterable[list[Story]]) -> Iterator[tuple[list[Story], list[Decision]]]:
-        """Read, tag, count and decide different batches at once, so each answer comes a few batches late."""
-        return pipelined(
-            map(self._split, batches),
-            _Split.tagged,
-            _Split.gathered,
-            lambda analyzed: (analyzed.stories, self.decide(analyzed)),
-        )
+        """Work on several batches at once, each at another stage, so each answer comes a few batches late."""
+        return pipelined(map(self._split, batches), _Split.tagged, _Split.gathered, self._decided, _Decided.explained)
 
     def replay(self, stories: StoryInput, decisions: Iterable[Decision]) -> None:
         """Remember stories under the events and storylines that were decided for them before."""
@@ -144,7 +159,7 @@ class Detector:
 
     def decide(self, analyzed: Analyzed, given: Sequence[Decision] | None = None) -> list[Decision]:
         """Decide an analysed batch. `given` are earlier decisions, which then stand in place of the method's."""
-        return self._decisions(self.run(analyzed, given), analyzed)
+        return self._decided(analyzed, given).explained()[1]
 
     def run(self, analyzed: Analyzed, given: Sequence[Decision] | None = None, times: Array | None = None) -> Array:
         """As `decide`, but the result is an array of VERDICT. `times` are in days, and overrule the clock."""
@@ -190,29 +205,22 @@ class Detector:
         records["source"] = keys_of(sources) * np.array(list(map(bool, sources)))
         workspace.ids += [n if story.id is None else story.id for n, story in enumerate(stories, self.position + 1)]
 
-    def _decisions(self, verdicts: Array, analyzed: Analyzed) -> list[Decision]:
-        workspace, whys = self.workspace, explain(analyzed.stories, analyzed.evidence, verdicts["reasons"])
-        ids: list[Any] = workspace.ids
-        first = workspace.rows - len(verdicts)
-        groups, originals = workspace.memory.groups["id"], workspace.memory.stories["original"][first : workspace.rows]
-        columns = (
-            groups[verdicts["event"]],
-            groups[verdicts["storyline"]],
-            verdicts["new"],
-            verdicts["novelty"].round(6),
-            verdicts["repeat"],
-            originals - workspace.state["base"],
+    def _decided(self, analyzed: Analyzed, given: Sequence[Decision] | None = None) -> _Decided:
+        verdicts, workspace = self.run(analyzed, given), self.workspace
+        first, groups, base = (
+            workspace.rows - len(verdicts),
+            workspace.memory.groups["id"],
+            int(workspace.state["base"]),
         )
-        return [
-            Decision(
-                *(story_id, event, storyline, new, novelty, why),
-                ids[original] if repeat == COPY else None,
-                ids[original] if repeat == REVISION else None,
-            )
-            for story_id, why, event, storyline, new, novelty, repeat, original in zip(
-                ids[first:], whys, *(column.tolist() for column in columns), strict=True
-            )
-        ]
+        originals = workspace.memory.stories["original"][first : workspace.rows].tolist()
+        return _Decided(
+            analyzed,
+            verdicts,
+            workspace.ids[first:],
+            groups[verdicts["event"]].tolist(),
+            groups[verdicts["storyline"]].tolist(),
+            [None if position == NONE else workspace.ids[position - base] for position in originals],
+        )
 
     def __contains__(self, story_id: object) -> bool:
         """Whether a story with this id is still remembered."""

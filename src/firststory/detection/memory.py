@@ -27,7 +27,7 @@ class Workspace:
     def __init__(self, window: int) -> None:
         dtypes = (at.STATE, at.TERM_ROW, at.POSTING, at.FEATURE, at.STORY, DIGEST, at.GROUP)
         self.memory = Memory(*(np.zeros(1, dtype) for dtype in dtypes))
-        self.scratch = Scratch(*(np.zeros(1, dtype) for dtype in ("f4", "i4", "i4", "i4", "f4")))
+        self.scratch = Scratch(*(np.zeros(1, dtype) for dtype in ("f4", "i4", "f4", "i4", "i4", "i4", "f4")))
         self.state = self.memory.state[0]
         self.state["window"], self.state["next_event"], self.state["index_is_stale"] = window, 1, True
         self.ids: list[StoryId | None] = []
@@ -63,7 +63,7 @@ class Workspace:
             digests=grown(memory.digests, rows, _GROWTH),
             groups=grown(memory.groups, self.state["groups"] + 2 * stories),
         )
-        sizes = (rows, rows + 1, len(memory.terms), longest, longest + at.REASONS)
+        sizes = (rows, rows + 1, rows, rows, len(memory.terms), longest, longest + at.REASONS)
         self.scratch = Scratch(*map(grown, scratch, sizes))
 
     def rebuild_index(self) -> None:

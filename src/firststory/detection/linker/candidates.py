@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from firststory.detection import index, loop
 from firststory.detection.arrays import COPY, EVENT, NONE, STORYLINE, Batch, Memory, Scratch
 from firststory.detection.linker import arrays as r
@@ -21,7 +23,7 @@ SIZE_EXPONENT = (0.5, 1.0)
 COUNTED_IN_FULL = 4
 MATCHES = (0.45, 0.3, 0.18)
 FADING = 0.995
-_LOOK_AHEAD = 64
+_SHARES_OF_BEST = (0.35, 0.12, 0.0)
 
 
 @loop.register(loop.choose, r.Context)
@@ -125,12 +127,7 @@ def _find_candidates(context: r.Context, memory: Memory, scratch: Scratch, at: i
             member = original if memory.stories[original]["member"] else memory.groups[event]["newest"] - state["base"]
             _offer(by_words, event, member, 100.0)
     found = index.search(memory, memory.features[story["first"] : story["stop"]], int64(SEARCH_DEPTH), scratch)
-    for k in range(found):
-        other, coming = scratch.touched[k], scratch.touched[unsigned(min(k + _LOOK_AHEAD, found - 1))]
-        prefetch(memory.stories, coming * (scratch.scores[unsigned(coming)] > by_words[-1]["score"]))
-        score, scratch.scores[unsigned(other)] = scratch.scores[unsigned(other)], 0
-        if score > by_words[-1]["score"]:
-            _offer(by_words, memory.stories[other]["group"][EVENT], other, score * _freshness(memory, row, other))
+    _offer_matches(memory, scratch, found, row, by_words)
     if len(context.vectors):
         oldest, spare = vectors.measure(context, memory, context.arriving[at]), context.candidates[at, 2]
         for other in range(oldest, row):
@@ -140,6 +137,28 @@ def _find_candidates(context: r.Context, memory: Memory, scratch: Scratch, at: i
         for near in spare:
             if near["score"] > 0:
                 _offer(events, near["group"], near["row"], near["score"] * 1e-6)
+
+
+@step
+def _offer_matches(memory: Memory, scratch: Scratch, found: int, row: int, candidates: Array) -> None:
+    """The strongest go first, so that the records of most others need not be fetched."""
+    rows, scores, best = scratch.touched, scratch.touched_scores, np.float32(0)
+    for at in range(found):
+        scores[at], scratch.scores[unsigned(rows[at])] = scratch.scores[unsigned(rows[at])], 0
+        best = max(best, scores[at])
+    for share in _SHARES_OF_BEST:
+        bar, strong = np.float32(max(best * share, candidates[-1]["score"])), int64(0)
+        for at in range(found):
+            if scores[at] > bar:
+                prefetch(memory.stories, rows[at])
+                scratch.strong[strong], strong = at, strong + 1
+        for at in range(strong):
+            match = scratch.strong[at]
+            other, score, scores[match] = rows[match], scores[match], 0
+            if score > candidates[-1]["score"]:
+                _offer(candidates, memory.stories[other]["group"][EVENT], other, score * _freshness(memory, row, other))
+        if candidates[-1]["score"] >= bar:
+            break
 
 
 @step

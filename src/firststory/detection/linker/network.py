@@ -50,11 +50,14 @@ def _apply(weights: Array, inputs: Array, outputs: Array) -> None:
     last, width = weights.shape[0] - 1, weights.shape[1]
     for unit in range(width):
         outputs[unit] = weights[last, unit]
-    for at in range(last):
-        value = inputs[at]
-        if value != 0:
-            for unit in range(width):
-                outputs[unit] += value * weights[at, unit]
+    for at in range(0, last - 3, 4):  # four inputs at once, since storing the sums costs more than adding to them
+        a, b, c, d = inputs[at], inputs[at + 1], inputs[at + 2], inputs[at + 3]
+        for unit in range(width):
+            half = outputs[unit] + a * weights[at, unit] + b * weights[at + 1, unit]
+            outputs[unit] = half + c * weights[at + 2, unit] + d * weights[at + 3, unit]
+    for at in range(last - last % 4, last):
+        for unit in range(width):
+            outputs[unit] += inputs[at] * weights[at, unit]
 
 
 @step
