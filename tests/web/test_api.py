@@ -199,13 +199,11 @@ def test_the_order_by_matches_counts_the_stories_that_pass(client):
     ("path", "table", "advice"),
     [
         ("/api/files", "title,date\nStorm,04/03/2026\n", "send day_first=true or send day_first=false."),
-        ("/files", "title,date\nStorm,04/03/2026\n", 'set Dates to "04/03 is 4 March"'),
         (
             "/api/files",
             "title,date\nStorm,soon --map\n",
             "or leave it empty. Or change where the time is read from: send",
         ),
-        ("/files", "Kopje,Wann\nx,y\n", 'fill in "Column of the title".'),
     ],
 )
 def test_an_upload_is_told_the_field_that_would_help(client, path, table, advice):

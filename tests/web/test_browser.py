@@ -26,6 +26,7 @@ PAGES = [
     "/feeds",
     "/feeds/1",
     "/feeds/starter",
+    "/imports",
     "/corrections",
     "/docs",
     "/events/999",
@@ -62,23 +63,10 @@ def test_files_are_dropped_in_or_chosen(start, visit, publisher):
     press(page, "Remove Harbour")
     expect(page.get_by_text("No feeds yet")).to_be_visible()
     page.locator("[type=file]").set_input_files(SAMPLE)
-    press(page, "Add the file")
+    press(page, "Read the file")
+    press(page, "Store 98 stories")
     expect(page.locator(".message")).to_contain_text("Added 98 stories")
     expect(page.locator(".lead")).to_be_visible()
-
-
-def test_a_file_that_is_not_clear_is_asked_about_in_the_pages_own_words(start, visit):
-    page, table = visit(start(empty=True)), "Kopje;Wann\nSturm über Kiel;04/03/2026\n".encode("cp1252")
-    page.locator("[type=file]").set_input_files({"name": "alt.csv", "mimeType": "text/csv", "buffer": table})
-    for asked, field, value in (("encoding", "Encoding", "cp1252"), ("column", "Column of the title", "Kopje")):
-        press(page, "Add the file")
-        expect(page.get_by_role("alert")).to_contain_text(asked)
-        expect(page.get_by_role("alert")).not_to_contain_text("--")
-        page.get_by_label(field).fill(value)
-    page.get_by_label("Column of the time").fill("Wann")
-    page.get_by_label("Dates").select_option("04/03 is 4 March")
-    press(page, "Add the file")
-    expect(page.locator(".lead")).to_contain_text(re.compile("Sturm über Kiel.*4 Mar", re.DOTALL))
 
 
 def test_live_updates_come_back_after_a_proxys_error(served, visit):
@@ -312,7 +300,8 @@ def test_every_page_is_accessible_and_fits(served, visit, publisher, scheme, wid
     served.site.monitor.corrections.rename(1, "Odalys closes the port")
     page, axe = visit(served, color_scheme=scheme, viewport={"width": width, "height": 800}), Axe()
     faults = []
-    for path in PAGES:
+    preview = served.client.post("/files", files={"file": ("news.jsonl", SAMPLE.read_bytes())}).headers["location"]
+    for path in [*PAGES, preview]:
         page.goto(path)
         if page.evaluate("document.documentElement.scrollWidth") > width:
             faults.append((path, "too wide"))

@@ -92,6 +92,11 @@ def test_nginx_passes_on_a_login_a_large_file_and_the_stream(proxied):
     assert proxied.post("/login", data={"token": TOKEN, "next": "/events/1"}).url.path == "/news/events/1"
     large = b'{"title": "Choir wins a prize in Tallinn"}' + b" " * 2_000_000
     with proxied.stream("GET", "/api/stream") as stream:
-        assert "Added 1 story" in proxied.post("/files", files={"file": ("large.json", large)}).text
+        assert (
+            "Added 1 story"
+            in proxied.post(
+                proxied.post("/files", files={"file": ("large.json", large)}).url, data={"encoding": ""}
+            ).text
+        )
         data = next(line for line in stream.iter_lines() if line.startswith("data: "))
     assert "Tallinn" in json.loads(data.removeprefix("data: "))["title"]

@@ -6,7 +6,7 @@ from typer.core import TyperGroup
 
 PANELS = {
     "Work on files": ("demo", "detect", "cluster", "track", "analyze", "evaluate", "train"),
-    "Collect news in the monitor's store": ("serve", "feeds", "poll", "ingest"),
+    "Collect news in the monitor's store": ("serve", "feeds", "poll", "ingest", "imports"),
     "Read the news": ("digest", "events", "show", "entity", "search", "export"),
     "Get alerts": ("watch", "follow", "watches", "alerts", "schedule"),
     "Correct events": ("merge", "split", "move", "rename", "undo", "corrections"),

@@ -113,6 +113,12 @@ class Inputs(Reading):
             self.files, columns=columns, day_first=self.day_first, format=self.format, encoding=self.encoding
         )
 
+    def stories(self) -> "Stories":
+        from firststory.files import read
+
+        columns = parse_map(self.mapping)
+        return read(*self.files, columns=columns, day_first=self.day_first, format=self.format, encoding=self.encoding)
+
     def on_workers(self, scheduler: str) -> "RemoteArchive":
         from firststory.distributed.archive import RemoteArchive
         from firststory.files.columns import check_mapping

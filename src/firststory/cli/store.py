@@ -115,6 +115,9 @@ def report_ingest(ingested: "Ingested") -> None:
         ("alerts", len(ingested.alerts)),
     )
     say(f"Stories stored: {ingested.stored:,}" + "".join(f"; {label}: {n:,}" for label, n in counts if n) + ".")
+    if ingested.import_id:
+        replacing = f", in place of import {ingested.replaced}" * bool(ingested.replaced)
+        say(f"This is import {ingested.import_id}{replacing}. To undo it: firststory imports undo {ingested.import_id}")
 
 
 def report_poll(polled: "PollReport") -> None:

@@ -46,6 +46,11 @@ class Stories:
         return stories_in(self._items, self._settings.mapped, self._settings.day_first, report)
 
     @property
+    def files(self) -> tuple[list[Path], Settings]:
+        """Their files, if any, and how those are read."""
+        return self._paths or [], self._settings
+
+    @property
     def repeatable(self) -> bool:
         return not isinstance(self._items, Iterator) and STDIN not in (self._paths or ())
 

@@ -20,7 +20,7 @@ _RESUME_WAIT_SECONDS = 0.5
 
 
 @contextmanager
-def erasing(db: Database, rewrite_snapshots: Callable[[], None]) -> Iterator[None]:
+def erasing(db: Database, rewrite_snapshots: Callable[[], None] | None = None) -> Iterator[None]:
     """Delete rows in the block. What is left of their text is then overwritten."""
     with db.locked("eraser"):
         yield
@@ -49,11 +49,17 @@ def forget(db: Database, given: Iterable[StoryRef] | StoryRef, source: str | Non
         chosen.update(_stories_of(db, source))
     elif not chosen:
         raise OptionError("there is nothing to forget. Give a story or a source.")
+    return remove(db, chosen)
+
+
+def remove(db: Database, chosen: set[int], also: Callable[[list[int]], None] = lambda numbers: None) -> int:
+    """`also` is called within each transaction, with the stories that it removes."""
     numbers = sorted(chosen)
     for start in range(0, len(numbers), erasure.BATCH):
         with db.writing():
             _relabel_follows(db, erasure.titles(db, some := numbers[start : start + erasure.BATCH]), chosen)
             erasure.forget(db, some)
+            also(some)
     return len(numbers)
 
 

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Self
 from firststory.core.errors import FirstStoryError, OptionError
 from firststory.monitor.alerts.outbox import Delivered, Senders
 from firststory.monitor.alerts.schedule import Schedule
+from firststory.monitor.feeds.health import Polled, feed_record, recounted, to_poll
 from firststory.monitor.feeds.rounds import Rounds
-from firststory.monitor.feeds.subscriptions import Polled, feed_record, recounted, to_poll
 from firststory.monitor.ingest.inbox import InboxResult, SetAside, drain_inbox
 from firststory.monitor.ingest.results import Ingested
 from firststory.store import inbox

@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Any, Unpack
 from firststory.core.batches import batched
 from firststory.core.records import Records
 from firststory.core.story import Story
-from firststory.files import StoryInput, as_stories
+from firststory.files import Stories, StoryInput, as_stories, read
 from firststory.monitor import configuration, erasure, upgrade
 from firststory.monitor.alerts.outbox import Senders
 from firststory.monitor.alerts.schedule import Schedule
 from firststory.monitor.alerts.watches import Watches
 from firststory.monitor.corrections import Corrections
 from firststory.monitor.feeds.gaps import SET_ASIDE
-from firststory.monitor.feeds.subscriptions import DEADLINE, EVERY, Feeds, to_poll
+from firststory.monitor.feeds.health import to_poll
+from firststory.monitor.feeds.subscriptions import DEADLINE, EVERY, Feeds
+from firststory.monitor.imports import Imports
 from firststory.monitor.ingest import inputs
 from firststory.monitor.ingest.calendar import Run
 from firststory.monitor.ingest.results import Ingested, Receipt
@@ -44,6 +46,10 @@ class Monitor(Reader):
         return Feeds(self._db, self._clock)
 
     @cached_property
+    def imports(self) -> Imports:
+        return Imports(self._db, self._clock)
+
+    @cached_property
     def watches(self) -> Watches:
         return Watches(self._db, self._clock)
 
@@ -55,35 +61,42 @@ class Monitor(Reader):
     def corrections(self) -> Corrections:
         return Corrections(self._db, self._clock)
 
-    def ingest(self, stories: StoryInput, *, backfill: bool = False, alerts: bool | None = None) -> Ingested:
+    def ingest(
+        self, stories: StoryInput, *, backfill: bool = False, alerts: bool | None = None, replace: int | None = None
+    ) -> Ingested:
         """Store and decide stories. Those that the store already has are skipped.
 
         Args:
             stories: A file, a data frame, or dicts and `Story` objects.
             backfill: Decide them apart from the live stream, without alerts. Old stories are always treated so.
             alerts: Whether they may raise alerts. By default, only those of the last three days may.
+            replace: An import to undo first. An import that read the very same file in another way is always replaced.
         """
-        return self.ingest_batches(batched(as_stories(stories)), backfill=backfill, alerts=alerts)
+        source = read(stories)
+        return self.ingest_batches(batched(source), source=source, backfill=backfill, alerts=alerts, replace=replace)
 
     def ingest_batches(
         self,
         batches: Iterable[list[Story]],
         *,
+        source: Stories | None = None,
         backfill: bool = False,
         alerts: bool | None = None,
+        replace: int | None = None,
         progress: Callable[[int], None] = lambda count: None,
     ) -> Ingested:
-        """As `ingest`, for lists of stories. `progress` is called with the size of each once it is committed."""
+        """As `ingest`, for lists read from `source`. `progress` gets the size of each once it is committed."""
 
         def done(count: int, alerted: bool) -> None:
             if alerted:
                 senders.start()
             progress(count)
 
+        recorder = self.imports.begin(source, replace)
         with Senders(self._db, self._clock) as senders:
-            ingested = inputs.ingest(self._get_writer(), batches, Run(backfill, alerts), done)
+            ingested = inputs.ingest(self._get_writer(), batches, Run(backfill, alerts), done, recorder)
         senders.collect()
-        return ingested
+        return ingested + Ingested(import_id=recorder.id, replaced=recorder.replaced)
 
     def post(self, stories: StoryInput | Story | dict[str, Any], *, alerts: bool | None = None) -> Records[Receipt]:
         """Store stories that arrive now, and return their decisions once they are on the disk.

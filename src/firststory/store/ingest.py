@@ -119,7 +119,8 @@ def add_places(db: Database, places: Iterable[Location]) -> None:
 def revise(db: Database, number: int, now: float, story: Story, found: Findings) -> None:
     """Give a story new wording, with its link and what was found in it. Its decision stands."""
     search.remove(db, [number])
-    db.run("INSERT INTO revisions SELECT NULL, number, ?, title, text FROM stories WHERE number = ?", now, number)
+    earlier = "SELECT number, ?, title, text, url FROM stories WHERE number = ?"
+    db.run(f"INSERT INTO revisions (story, replaced, title, text, url) {earlier}", now, number)
     sql = "UPDATE stories SET title = ?, text = ?, url = coalesce(?, url) WHERE number = ?"
     db.run(sql, story.title, story.text, story.url or None, number)
     search.add_stored(db, [number])

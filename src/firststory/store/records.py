@@ -291,6 +291,19 @@ class Correction(Plain):
 
 
 @dataclass(frozen=True, slots=True)
+class Import(Plain):
+    """An `ingest` or an upload that stored or revised stories."""
+
+    id: int
+    time: datetime
+    name: str
+    """Of its files."""
+    stored: int
+    revised: int
+    undone: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Status(Plain):
     stories: int
     events: int

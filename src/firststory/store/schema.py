@@ -201,6 +201,25 @@ CREATE TABLE links (
 -- The seconds added to `time`, to put a story that has only a day on that day in the store's zone.
 ALTER TABLE stories ADD shift INTEGER NOT NULL DEFAULT 0;
 
+CREATE TABLE imports (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time REAL NOT NULL,
+    name TEXT NOT NULL,
+    digest TEXT NOT NULL,                -- of its files, or empty
+    settings TEXT NOT NULL,              -- how they were read
+    cursor INTEGER NOT NULL,             -- this and the calendar are as they were before it
+    calendar TEXT NOT NULL,
+    stored INTEGER NOT NULL DEFAULT 0,
+    revised INTEGER NOT NULL DEFAULT 0,
+    undone INTEGER NOT NULL DEFAULT 0
+);
+-- The runs of story numbers that an import held, whether it stored them or found them there.
+CREATE TABLE imported (import INTEGER NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL, stored INTEGER NOT NULL);
+ALTER TABLE revisions ADD url TEXT;
+-- The import that replaced this wording, and the key of the wording that it brought.
+ALTER TABLE revisions ADD import INTEGER;
+ALTER TABLE revisions ADD version INTEGER;
+
 ALTER TABLE feeds ADD paused INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE feeds ADD listing TEXT NOT NULL DEFAULT '';
 CREATE TABLE pauses (host TEXT PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL) WITHOUT ROWID;

@@ -2,7 +2,6 @@
 
 import secrets
 import threading
-import time
 from typing import Generic, TypeVar
 
 from firststory.core.errors import NotFoundError
@@ -14,22 +13,23 @@ T = TypeVar("T")
 
 class Drafts(Generic[T]):
     def __init__(self) -> None:
-        self._kept: dict[str, tuple[float, T]] = {}
-        self._lock = threading.Lock()
+        self._kept: dict[str, tuple[T, threading.Timer]] = {}
 
     def add(self, draft: T) -> str:
-        """Returns its key. The oldest drafts make room for it."""
-        key, now = secrets.token_hex(12), time.monotonic()
-        with self._lock:
-            recent = [(name, kept) for name, kept in self._kept.items() if kept[0] > now - KEPT_SECONDS]
-            self._kept = dict([*recent, (key, (now, draft))][-MOST_KEPT:])
+        """Returns its key. The oldest draft makes room for it."""
+        expiry = threading.Timer(KEPT_SECONDS, self.remove, [key := secrets.token_hex(12)])
+        expiry.daemon = True
+        self._kept[key] = draft, expiry
+        expiry.start()
+        for oldest in list(self._kept)[:-MOST_KEPT]:
+            self.remove(oldest)
         return key
 
     def get(self, key: str) -> T:
         if not (kept := self._kept.get(key)):
             raise NotFoundError("this form has been used or has expired. Start again on the Feeds page.")
-        return kept[1]
+        return kept[0]
 
     def remove(self, key: str) -> None:
-        with self._lock:
-            self._kept.pop(key, None)
+        if kept := self._kept.pop(key, None):
+            kept[1].cancel()

@@ -13,6 +13,7 @@ from starlette.responses import JSONResponse, Response
 from firststory.core.errors import Command, FirstStoryError, NotFoundError, Option, StoreError
 from firststory.web.jinja import render
 from firststory.web.site import site_of
+from firststory.web.uploads import COLUMN_FIELDS
 from firststory.web.wording import sentence
 
 HANDLED = (FirstStoryError, HTTPException, RequestValidationError, ClientDisconnect)
@@ -55,7 +56,7 @@ def cause_of(request: Request, error: FirstStoryError) -> str:
 
     def wording(choice: Option | Command) -> str:
         if isinstance(choice, Option):
-            on_page, in_api = _upload_field(choice) if path.endswith("/files") else ("", "")
+            on_page, in_api = _upload_field(choice) if "/files" in path else ("", "")
         elif choice in _COMMANDS:
             on_page, in_api = _COMMANDS[choice]
         else:
@@ -73,12 +74,14 @@ def _upload_field(option: Option) -> tuple[str, str]:
             return f'set Dates to "{label}"', f"send day_first={str(day_first).lower()}"
         case "encoding", name:
             return f"set Encoding to {name}", f"send encoding={name}"
+        case "replace", id:
+            return f'tick "Replace import {id}"', f"send replace={id}"
         case "format", name:
             return (f"end its name in the format, as in news.{name}",) * 2
         case "columns", dict(columns):
             for field, column in columns.items():
-                if column and field in ("title", "text", "time"):
-                    return f'fill in "Column of the {field}"', f"send {field}_column={column}"
+                if column and field in COLUMN_FIELDS:
+                    return f'set "Column of the {field}"', f"send {field}_column={column}"
     return "", ""
 
 

@@ -14,7 +14,9 @@ from firststory.web.errors import is_page, problem, wants_page
 from firststory.web.site import FILE_BYTES, Site
 
 BODY_BYTES = MEGABYTE
-LARGER_BODIES = {"/api/stories": 16 * MEGABYTE, "/api/files": FILE_BYTES, "/files": FILE_BYTES}
+LARGER_BODIES = {"/api/stories": 16 * MEGABYTE} | dict.fromkeys(
+    ("/files", "/api/files", "/api/files/preview"), FILE_BYTES
+)
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"

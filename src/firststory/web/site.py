@@ -18,6 +18,7 @@ from firststory.monitor.queries.filters import Filters
 from firststory.web.access import Access, Sessions
 from firststory.web.connections import Streams
 from firststory.web.drafts import Drafts
+from firststory.web.uploads import SavedFile
 
 LARGEST_ID = 2**53 - 1
 FILE_BYTES = 128 * MEGABYTE
@@ -43,6 +44,8 @@ class Site:
     streams: Streams = field(default_factory=Streams)
     choices: Drafts[tuple[str, list[Offer], list[str], bool]] = field(default_factory=Drafts)
     """Sites with several feeds: the address, its feeds, and the tags and `full_text` that were asked for."""
+    uploads: Drafts[SavedFile] = field(default_factory=Drafts)
+    """Files that are being previewed."""
     sessions: Sessions = field(init=False)
 
     def __post_init__(self) -> None:

@@ -74,3 +74,10 @@ def test_a_site_whose_feed_is_already_there_adds_no_second_one(monitor, server):
     assert monitor.feeds.add(server.serve("/", page("/sky")), look=True).id == 1
     monitor.feeds.add(server.url("/"))
     assert monitor.poll().feeds[1].error == "it is a web page, whose feed you have as feed 1"
+
+
+def test_a_feed_that_shows_a_page_for_a_while_costs_its_site_no_further_requests(monitor, server):
+    monitor.feeds.add(server.serve("/news", COMET))
+    monitor.poll()
+    server.serve("/news", page(body="Back soon"))
+    assert (monitor.poll().feeds[0].error, len(server.requests)) == ("it is now a web page, and not a feed", 2)

@@ -11,9 +11,10 @@ import typer
 from typer import Argument, Option
 
 from firststory.cli.options import Inputs, with_option_groups
-from firststory.cli.output import progress, say, when, wrote_records
+from firststory.cli.output import progress, say, show_table, when, with_note, wrote_records
 from firststory.cli.store import NO_FEEDS, Db, Every, interval_of, open_store, report_ingest, report_poll
 from firststory.core.errors import OptionError
+from firststory.core.wording import shortened
 
 if TYPE_CHECKING:
     from firststory.monitor import Monitor
@@ -83,15 +84,36 @@ def ingest(
     alerts: Annotated[
         bool | None, Option(help="Alert on live stories of any age, or on none. On the last 3 days' unless told.")
     ] = None,
+    preview: Annotated[
+        bool, Option("--preview", help="Show the first stories as they are read. Store nothing.")
+    ] = False,
+    replace: Annotated[
+        int | None, Option(metavar="ID", help="Undo this import first, if the files can be read.")
+    ] = None,
 ) -> None:
     """Add files of stories to the store. Running it again adds only what is missing."""
+    if preview:
+        _show_preview(inputs)
+        return
     batches = inputs.batches()
     with open_store(db, create=True) as monitor:
         with progress("Stories") as advance:
-            ingested = monitor.ingest_batches(batches, backfill=backfill, alerts=alerts, progress=advance)
+            ingested = monitor.ingest_batches(
+                batches, source=inputs.stories(), backfill=backfill, alerts=alerts, replace=replace, progress=advance
+            )
         wrote_records([ingested])
         report_ingest(ingested)
         if ingested.alerts:
             _say_undelivered(monitor)
         if ingested.stored > ingested.backfilled and not ingested.alerts and alerts is None and monitor.watches.all():
             say("No alerts. Stories dated over 3 days ago raise none without --alerts.")
+
+
+def _show_preview(inputs: Inputs) -> None:
+    from firststory.monitor.imports import preview
+
+    seen = preview(inputs.stories())
+    if not wrote_records(seen.rows):
+        rows = ((when(row.time), row.source, with_note(row.title, shortened(row.text, 160))) for row in seen.rows)
+        show_table(["Time", "Source", "Title and text*"], rows)
+    say(f"{seen.summary} Nothing was stored.")

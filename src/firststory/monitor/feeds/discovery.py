@@ -34,16 +34,16 @@ def find(url: str) -> list[Offer] | Failed:
 
 
 def is_page(fetched: Fetched) -> bool:
-    """Many servers call a feed HTML, so its start counts for more."""
+    """For what could not be read as a feed. Many servers call a feed HTML, so its start counts for more."""
     start = (fetched.body or b"")[:2000]
     is_called_html = "html" in fetched.headers.get("content-type", "") and start.lstrip().startswith(b"<")
     return bool(_PAGE_START.match(start)) or (is_called_html and not _FEED_START.search(start))
 
 
-async def feeds_of(fetcher: Fetcher, page: Fetched, typed: str) -> list[Offer]:
+async def feeds_of(fetcher: Fetcher, page: Fetched, typed: str, *, only_declared: bool = False) -> list[Offer]:
     """Those that it declares, else those that it links to, else those at the site's usual paths."""
     tried = {page.url}
-    for links in await fetcher.compute(_candidates, page):
+    for links in (await fetcher.compute(_candidates, page))[: 1 if only_declared else None]:
         untried = [url for url in links if url not in tried][:MOST_LINKS]
         tried.update(untried)
         documents = await asyncio.gather(*(_feed_at(fetcher, url, typed) for url in untried))
@@ -60,10 +60,9 @@ async def feeds_of(fetcher: Fetcher, page: Fetched, typed: str) -> list[Offer]:
 async def _find(fetcher: Fetcher, url: str) -> list[Offer] | Failed:
     if isinstance(answer := await fetcher.fetch(url, typed=url), Failed):
         return answer
-    if is_page(answer):
-        return await feeds_of(fetcher, answer, url)
-    feed = await fetcher.compute(_parsed, answer)
-    return feed if isinstance(feed, Failed) else [_offer(url, feed)]
+    if not isinstance(feed := await fetcher.compute(_parsed, answer), Failed):
+        return [_offer(url, feed)]
+    return await feeds_of(fetcher, answer, url) if is_page(answer) else feed
 
 
 async def _feed_at(fetcher: Fetcher, url: str, typed: str) -> Feed | None:

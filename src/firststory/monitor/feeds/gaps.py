@@ -11,7 +11,8 @@ from zlib import crc32
 from firststory.core.links import canonical_url
 from firststory.core.wording import clock_time, counted, shortened
 from firststory.monitor.feeds import addresses
-from firststory.monitor.feeds.subscriptions import EVERY, to_poll
+from firststory.monitor.feeds.health import to_poll
+from firststory.monitor.feeds.subscriptions import EVERY
 from firststory.monitor.ingest.calendar import is_ahead
 from firststory.monitor.ingest.identity import Arrival
 from firststory.store import feeds

@@ -12,7 +12,7 @@ from firststory.files import Feed
 from firststory.monitor.feeds import addresses, discovery, gaps, items, offers
 from firststory.monitor.feeds.articles import Articles
 from firststory.monitor.feeds.fetcher import Failed, Fetched, Fetcher
-from firststory.monitor.feeds.subscriptions import Polled, feed_record
+from firststory.monitor.feeds.health import Polled, feed_record
 from firststory.monitor.ingest import identity
 from firststory.monitor.ingest.calendar import DAY, back_off, time_on_arrival
 from firststory.monitor.ingest.identity import Arrival
@@ -66,9 +66,9 @@ class Poller:
                 return Failed("HTTP 304 Not Modified, to a request that asked for it all")
             return Update(answer, self._clock(), {"etag": answer.headers.get("etag", feed.etag), "ttl": feed.ttl}, [])
         try:
-            if not is_found and discovery.is_page(answer):
-                return await self._poll_page(feed, answer)
             update = await fetcher.compute(self._read, feed, answer, answer.body)
+            if isinstance(update, Failed) and not is_found and discovery.is_page(answer):
+                return await self._poll_page(feed, answer)
             if isinstance(update, Update) and feed.full_text and update.unseen:
                 unseen, note = await self._articles.with_full_text(update.unseen, feed.url)
                 return update._replace(unseen=unseen, note=note)
@@ -80,7 +80,9 @@ class Poller:
 
     async def _poll_page(self, feed: FeedRow, page: Fetched) -> Update | Failed:
         """A site's address gives way to its only feed. A feed that once worked is never swapped for another."""
-        found = await discovery.feeds_of(self._fetcher, page, feed.url)
+        found = await discovery.feeds_of(self._fetcher, page, feed.url, only_declared=feed.succeeded is not None)
+        if not found and feed.succeeded is not None:
+            return Failed("it is now a web page, and not a feed")
         if len(found) != 1:
             return Failed(f"it is {offers.several(found) if found else offers.NO_FEED}")
         if feed.succeeded is not None:

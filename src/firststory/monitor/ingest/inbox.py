@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -85,7 +84,7 @@ def _decide(db: Database, writer: "Writer", ids: list[int], run: Run) -> "Writte
     inbox.count_attempts(db, ids, 1)  # beforehand, since running out of memory may end the process
     try:
         arrivals = [msgspec.json.decode(item, type=Arrival) for item in inbox.items(db, ids)]
-        return writer.write(writer.prepare(arrivals), run, partial(inbox.remove, db, ids))
+        return writer.write(writer.prepare(arrivals), run, lambda _: inbox.remove(db, ids))
     except StoreError:
         with suppress(StoreError):
             inbox.count_attempts(db, ids, -1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import TYPE_CHECKING
 
 from firststory.core.batches import batched
@@ -11,6 +12,7 @@ from firststory.monitor.ingest import planner
 from firststory.monitor.ingest.calendar import Run
 from firststory.monitor.ingest.documents import Documents
 from firststory.monitor.ingest.identity import Arrival
+from firststory.monitor.ingest.recorder import Recorder
 from firststory.monitor.ingest.results import Ingested, Receipt
 from firststory.store import stories
 from firststory.store.database import Database
@@ -19,7 +21,9 @@ if TYPE_CHECKING:
     from firststory.monitor.ingest.writer import PreparedBatch, Writer
 
 
-def ingest(writer: "Writer", batches: Iterable[list[Story]], run: Run, done: Callable[[int, bool], None]) -> Ingested:
+def ingest(
+    writer: "Writer", batches: Iterable[list[Story]], run: Run, done: Callable[[int, bool], None], recorder: Recorder
+) -> Ingested:
     """Each batch is decided and written on a second core while the next is read and analysed.
 
     After each commit, `done` is called with the batch's size and whether it raised an alert.
@@ -28,7 +32,7 @@ def ingest(writer: "Writer", batches: Iterable[list[Story]], run: Run, done: Cal
 
     def write(prepared: "PreparedBatch") -> None:
         nonlocal run, total
-        plan, counts = writer.write(prepared, run)
+        plan, counts = writer.write(prepared, run, partial(recorder.note, prepared))
         run, total = plan.run, total + counts
         done(len(prepared.arrivals), bool(counts.alerts))
 

@@ -16,6 +16,10 @@ class Ingested(Plain):
     repeated: int = 0
     """The store already had them, or had been told to forget them."""
     alerts: tuple[Alert, ...] = ()
+    import_id: int = 0
+    """The import that can be undone, or 0 if no file changed anything."""
+    replaced: int = 0
+    """The earlier import that was undone to make way for this one, or 0."""
 
     def __add__(self, other: "Ingested") -> "Ingested":
         return Ingested(*(getattr(self, one.name) + getattr(other, one.name) for one in fields(self)))

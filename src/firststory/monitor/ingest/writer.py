@@ -133,7 +133,7 @@ class Writer:
         analysis = analyzer.analyze_fully([_as_detected(arrivals[at]) for at in unknown])
         return PreparedBatch(arrivals, keys, analysis, {at: row for row, at in enumerate(unknown)}, analyzer)
 
-    def write(self, batch: PreparedBatch, run: Run, also: Callable[[], object] | None = None) -> Written:
+    def write(self, batch: PreparedBatch, run: Run, also: Callable[[Written], object] | None = None) -> Written:
         """Decide and store a batch in one transaction, in which `also` is called too."""
         db, now = self._db, self._clock()
         with self._deciding:
@@ -150,7 +150,7 @@ class Writer:
                     plan = planner.make_plan(db, batch.arrivals, batch.keys, run, now)
                 written, used = self._store(batch, plan, now)
                 if also:
-                    also()
+                    also(written)
             for detector in used:
                 detector.committed(plan.new_stories[-1].number)
             self.save(SAVE_WHEN_BUSY)

@@ -14,7 +14,6 @@ from firststory.core.errors import InputError
 from firststory.monitor import Monitor
 from firststory.monitor.ingest.results import Receipt
 from firststory.store.records import Revision, StoredStory
-from firststory.web import uploads
 from firststory.web.api.schemas import Listing, answer, listing
 from firststory.web.site import Filtered, Id, Limit, Offset, Store, site_of
 
@@ -72,12 +71,6 @@ def _post(monitor: Monitor, body: bytes, alerts: bool | None) -> Response:
     except InputError as error:
         raise InputError(f"{error.message} {_SHAPE}") from None
     return answer(receipts if isinstance(posted, list) else receipts[0])
-
-
-@router.post("/files", response_model=uploads.Uploaded)
-def upload_file(request: Request, upload: uploads.UploadForm) -> Response:
-    """Add a file of stories in any format that `ingest` reads, or the feeds of an OPML file."""
-    return answer(uploads.add_file(site_of(request), upload))
 
 
 @router.get("/stories", response_model=Listing[StoredStory])

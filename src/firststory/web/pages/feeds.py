@@ -13,7 +13,6 @@ from firststory.monitor.feeds import addresses, starter
 from firststory.monitor.feeds.offers import ChoiceError
 from firststory.monitor.feeds.subscriptions import Subscribed, searched_text
 from firststory.monitor.pipeline import PollReport
-from firststory.web import uploads
 from firststory.web.jinja import done, render
 from firststory.web.site import Id, Store, site_of
 from firststory.web.wording import any_of
@@ -137,15 +136,3 @@ def subscribed_message(entries: Sequence[Subscribed]) -> str:
     counts = any_of({"already here": outcomes["known"], "refused": outcomes["refused"]})
     refusals = "".join(f" {entry.refusal}" for entry in entries if entry.error)
     return f"Added {counted(outcomes['added'], 'feed')}{counts}.{refusals}"
-
-
-@router.post("/files")
-def add_file(request: Request, upload: uploads.UploadForm) -> Response:
-    uploaded = uploads.add_file(site_of(request), upload)
-    if (ingested := uploaded.ingested) is None:
-        return done(request, "/feeds", subscribed_message(uploaded.feeds))
-    added = f"Added {counted(ingested.stored, 'story')}, with {counted(ingested.first_stories, 'new event')}"
-    counts = any_of(
-        {"already here": ingested.repeated, "revised": ingested.revised, "filed as an archive": ingested.backfilled}
-    )
-    return done(request, "/explore" if ingested.backfilled else "/", f"{added}{counts}.")

@@ -108,7 +108,21 @@ if (reports) {
 }
 
 const empty = one("[data-empty]");
-if (empty) listen(empty.dataset.after, () => one("[aria-busy=true]") || location.reload());
+let isFilling = false;
+
+// A backlog is decided oldest first, so the first front page waits for the rest of it.
+async function showFirstFrontPage() {
+  if (isFilling) return;
+  isFilling = true;
+  for (let tries = 0; tries < 40; tries++) {
+    const feeds = await fetch(`${ROOT}api/feeds`).then((response) => response.json()).catch(() => ({}));
+    if (!feeds.items?.some((feed) => feed.undecided)) break;
+    await new Promise((resume) => setTimeout(resume, 500));
+  }
+  isFilling = false;
+  if (!one("[aria-busy=true]")) location.reload();
+}
+if (empty) listen(empty.dataset.after, showFirstFrontPage);
 
 // Only a row whose first poll has ended is replaced, and never while it has the focus.
 async function awaitFirstPolls() {
@@ -137,6 +151,26 @@ function searchFeeds() {
 const feedSearch = one("#feed-search");
 feedSearch?.addEventListener("input", searchFeeds);
 awaitFirstPolls();
+
+// A change of how a file is read shows at once, so that what is stored is what was seen.
+const preview = one("#preview");
+let latestPreview;
+preview?.addEventListener("change", async ({ target }) => {
+  if (target.type === "checkbox") return;
+  const address = (latestPreview = `${preview.action}?${new URLSearchParams(new FormData(preview))}`);
+  preview.ariaBusy = "true";
+  const html = await fetch(address).then((response) => response.text(), () => "");
+  if (address !== latestPreview) return;
+  const page = new DOMParser().parseFromString(html, "text/html");
+  if (!one("#preview", page)) return location.assign(address);
+  const focused = document.activeElement.id;
+  one("#as-read").replaceChildren(...one("#as-read", page).childNodes);
+  // Only the lists are renewed: another field may be half typed.
+  for (const list of page.querySelectorAll("#reading select")) document.getElementById(list.id).replaceWith(list);
+  document.getElementById(focused)?.focus();
+  history.replaceState(null, "", address);
+  preview.ariaBusy = "false";
+});
 
 const upload = one("#upload");
 if (upload) {

@@ -1,0 +1,1 @@
+"""Imports: the log of what each did, and undoing one."""
