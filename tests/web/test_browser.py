@@ -220,7 +220,7 @@ def test_a_watch_is_previewed_saved_and_alerts(served, visit, publisher, script)
     page.get_by_label("New address").fill(publisher.notify)
     page.get_by_label("Its name").fill("Night desk")
     press(page, "Add the address")
-    expect(page.locator(".message")).to_contain_text("Alerts go to Night desk: json://")
+    expect(page.locator(".message")).to_contain_text("Alerts go to Night desk: http://")
     press(page, "Send a test to address 1")
     expect(page.locator(".message")).to_contain_text("accepted it")
     assert [message["title"] for message in publisher.messages] == ["firststory: a test"]

@@ -100,7 +100,7 @@ def test_addresses_are_added_tested_and_removed_one_by_one(monitor, server):
     assert (watches.test(watch, 2), server.posted) == ([], ["/two"])
     assert "address 2" in server.messages[0]["message"]
     assert [(one.id, str(one)) for one in watches.remove_address(watch, 1).addresses] == [
-        (2, f"json://{server.host}/…"),
+        (2, f"http://{server.host}/…"),
         (3, "Desk: mail to ana@desk.example, bo@desk.example"),
     ]
     with pytest.raises(NotFoundError, match="no address 1"):

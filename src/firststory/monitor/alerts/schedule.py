@@ -72,7 +72,7 @@ class Schedule:
     def get(self) -> Timetable:
         stored, zone = self._stored(), self._db.zone()
         recipients = tuple(
-            Recipient(sender.described(target), moment_or_none(one.sent, zone), one.error)
+            Recipient(sender.hidden(target), moment_or_none(one.sent, zone), one.error)
             for target, one in stored.targets.items()
         )
         coming = moment(around(stored.at, self._clock(), zone)[1], zone) if recipients else None

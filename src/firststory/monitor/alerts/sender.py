@@ -52,7 +52,9 @@ def described(target: str) -> str:
     """As `hidden`, but mail shows its recipients, which are no secret and tell two addresses apart."""
     mail = _service(target) if target.startswith(("mailto://", "mailtos://")) else None
     recipients = [address for _, address in getattr(mail, "targets", ())]
-    return f"mail to {shortened(', '.join(recipients), 100)}" if recipients else hidden(target)
+    if recipients:
+        return f"mail to {shortened(', '.join(recipients), 100)}"
+    return re.sub(r"^json(?=s?://)", "http", hidden(target))  # a webhook, as it was typed
 
 
 def checked(typed: Iterable[str]) -> tuple[str, ...]:

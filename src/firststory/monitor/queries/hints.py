@@ -46,7 +46,10 @@ def _offer(db: Database, name: str, term: str) -> str:
     if len(parts := re.split(r" (?:and|AND|&|/) |/", term)) > 1 and all(_matches(db, name, part) for part in parts):
         return f'For either of them, write "{", ".join(parts)}".'
     known = _known(db, name)
-    if near := _near(_simplified(name, term), {one: _simplified(name, one) for one in known}):
+    spelled = {one: _simplified(name, one) for one in known}
+    # Initials are only offered, since dw.com is not the Daily Wire.
+    abbreviated = [one for one in known if name == "source" and spelled[one] == publishers.initials(term)]
+    if near := abbreviated[:MOST_OFFERED] or _near(_simplified(name, term), spelled):
         return f"Did you mean {' or '.join(shortened(one, 80) for one in near)}?"
     if name != "name" and known:
         return f"The commonest are {', '.join(shortened(one, 80) for one in known[:MOST_OFFERED])}."

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MOST_OTHERS = 3
 _MOST_PARTS = 4
+_NO_QUOTES = str.maketrans("", "", '"“”')
 _KINDS = {"admin": "state or province", "city": "town or city"}
 
 
@@ -55,7 +56,7 @@ def namesakes(db: Database, place: str) -> list["Place"]:
 
 def place_names(db: Database, value: str) -> Terms:
     """A comma narrows a name where it can, as in "Lisbon, Ohio", and else separates two, as in "Finland, Sweden"."""
-    return clauses(value).expand(lambda clause: [clause] if is_id(clause) else _separated(db, clause.strip('"“”')))
+    return clauses(value.translate(_NO_QUOTES)).expand(lambda one: [one] if is_id(one) else _separated(db, one))
 
 
 def is_id(place: str) -> bool:

@@ -28,7 +28,13 @@ def sought(typed: str) -> tuple[str, ...]:
     """A domain finds no other domain of that name, since independent.ie is not independent.co.uk."""
     if host := _host(typed):
         return host, f"named {_name(_own_labels(host)[-1])}"
-    return f"at {_name(typed)}", f"named {_name(typed)}"
+    words = [word for word in words_of(typed) if word != "the"]
+    shortened = [f"at {initials(typed)[:-1]}{words[-1]}"] if len(words) > 2 else []  # nytimes.com
+    return *shortened, f"at {_name(typed)}", f"named {_name(typed)}"
+
+
+def initials(name: str) -> str:
+    return "".join(word[0] for word in words_of(name) if word != "the")
 
 
 def _host(text: str) -> str:
