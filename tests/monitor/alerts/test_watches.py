@@ -260,3 +260,12 @@ def test_a_watched_feed_alerts_on_a_story_that_another_had_first(monitor, server
         server.serve(path, rss(item(*PORTUGUESE[0])))
         raised.append(len(monitor.poll().ingested.alerts))
     assert raised == [0, 0, 1]
+
+
+def test_a_roundup_is_no_news_of_a_place(monitor):
+    place, anything = monitor.watches.add(place="Ukraine"), monitor.watches.add(place="Ukraine", kind="any")
+    monitor.post(
+        story("Russia-Ukraine war: List of key events, day 1,408", "These are the key developments on Friday.")
+    )
+    assert (monitor.story(1).kind, monitor.search(watch=place.id)) == ("roundup", [])
+    assert [alert.watch for alert in monitor.alerts()] == [anything.id]

@@ -15,8 +15,11 @@ from firststory.monitor.queries import country_groups, subjects, terms
 from firststory.monitor.queries.filters import EVERYTHING, WORDINGS, Filters, select, wants_filler
 from firststory.store import stories, watches
 from firststory.store.database import Database
+from firststory.store.fulltext import queries
 from firststory.store.records import StoredStory, seconds_of
-from firststory.store.search import Selection
+from firststory.store.search import Selection, facet
+
+_ROUNDUPS = queries.any_facet([facet("kind", "roundup")])
 
 
 class Rule(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -58,7 +61,10 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     def selection(self, db: Database, since: float, until: float) -> Selection:
         filters = cast(Filters, {name: getattr(self, name) for name in WORDINGS})
         found = select(db, filters, 0.0)
-        return replace(found, match=found.match or EVERYTHING, since=since, until=until, filler=wants_filler(filters))
+        match = found.match or EVERYTHING
+        if self.place and not (self.name or self.text or self.kind):
+            match = f"({match}) NOT {_ROUNDUPS}"  # one touches many places, and repeats what reports have told
+        return replace(found, match=match, since=since, until=until, filler=wants_filler(filters))
 
 
 def decoded(stored: str) -> Rule:
