@@ -12,7 +12,9 @@ def test_the_command_writes_what_the_library_returns(run, sample, tmp_path):
     expected = firststory.detect(sample, "yang", window=50, decay=False).to_dicts()
     arguments = ("detect", PATH, "--method", "yang", "--window", 50, "--no-decay")
     assert list(map(json.loads, run(*arguments).stdout.splitlines())) == expected
-    assert run(*arguments, "-o", tmp_path / "run.jsonl").stdout == ""
+    result = run(*arguments, "-o", tmp_path / "run.jsonl")
+    assert result.stdout == ""
+    assert "Read 98 stories, 9–" in result.stderr
     assert list(map(json.loads, (tmp_path / "run.jsonl").read_text().splitlines())) == expected
 
 
@@ -20,7 +22,8 @@ def test_stdin_is_answered_line_by_line():
     command = [sys.executable, "-m", "firststory", "detect", "-"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         for story_id, new in (("a", True), ("b", False)):
-            print(json.dumps({"id": story_id, "title": "Ferry sinks off Lombok"}), file=process.stdin, flush=True)
+            story, wordless = json.dumps({"id": story_id, "title": "Ferry sinks off Lombok"}), '{"title": ""}'
+            print(f"{story}\n{wordless}", file=process.stdin, flush=True)
             answer = json.loads(process.stdout.readline())
             assert (answer["id"], answer["new"]) == (story_id, new)
     assert process.returncode == 0

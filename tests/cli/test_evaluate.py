@@ -80,7 +80,8 @@ def test_tracking_figures_are_the_referees(shared, chronicle, tmp_path):
 
 def test_a_piped_run_gives_one_json_record(run):
     result = run("evaluate", sample.PATH, "-", input="\n".join(map(json.dumps, SAMPLE)))
-    assert (result.returncode, result.stderr, json.loads(result.stdout)["b3_f1"]) == (0, "", 1)
+    assert (result.returncode, json.loads(result.stdout)["b3_f1"]) == (0, 1)
+    assert result.stderr.startswith("Read 98 stories, 9–18 Mar 2026.")
 
 
 def test_a_file_of_ids_and_labels_is_a_stream(sample_run, tmp_path):
@@ -139,7 +140,7 @@ def test_a_comparison_and_its_plots_are_saved(sample_run, tmp_path):
 
 def test_ids_that_do_not_match_end_without_a_traceback(run, tmp_path):
     result = run("evaluate", sample.PATH, saved(tmp_path / "run.jsonl", [{"id": 1, "event": 1}]))
-    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 2)
     assert "run.jsonl, record 1" in result.stderr
 
 

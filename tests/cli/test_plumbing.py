@@ -45,7 +45,10 @@ def start(*arguments, stdout=subprocess.PIPE):
 
 def test_options_reach_the_reader():
     result = start("-", "--map", "title=Kop", "--month-first").communicate("id;Kop;date\n007;x;04/03/2026\n")
-    assert result == ('{"id":"007","time":"2026-04-03T00:00:00Z"}\n', "")
+    assert result == (
+        '{"id":"007","time":"2026-04-03T00:00:00Z"}\n',
+        "Read 1 story, 3 Apr 2026. Columns used: id, Kop as title, date as time.\n",
+    )
 
 
 def test_bad_input_is_one_line_and_leaves_the_output_whole(tmp_path):

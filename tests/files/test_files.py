@@ -14,11 +14,13 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from workbooks import workbook
 
 from firststory.core.errors import InputError, OptionError
 from firststory.core.story import Story
 from firststory.files import read, read_rows, streams, time_order
 from firststory.files.cells import BLANKS
+from firststory.files.placeholders import has_words
 
 SAVED = Path(__file__).with_name("saved")
 ROWS = [
@@ -39,28 +41,6 @@ def table(grid=GRID, **dialect):
     text = io.StringIO()
     csv.writer(text, **dialect).writerows(grid)
     return text.getvalue()
-
-
-def workbook(**sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for title, grid in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in grid:
-            sheet.append(row)
-    book.save(file)
-    return file.getvalue()
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
 
 
 SAME = {
@@ -90,6 +70,8 @@ SAME = {
     "plain.csv": table(),
     "indexed.csv": pd.DataFrame(ROWS).to_csv(),
     "semicolons.csv": "\ufeffsep=;\r\n" + table(delimiter=";"),
+    "unicode.csv": table(delimiter="\t").encode("utf-16"),
+    "powershell.jsonl": ("\ufeff" + LINES).encode("utf-16-be"),
     "tabs.txt": table(delimiter="\t"),
     "titled.csv": table([["Headlines"], ["Source", "the desk"], [], *GRID, ["", "", "", ""]]),
     "joined.csv": table(GRID[:2]) + table(GRID[::2]),
@@ -103,7 +85,7 @@ SAME = {
 
 
 @pytest.mark.parametrize("name", SAME)
-@pytest.mark.parametrize("chunk", [3, streams.CHUNK_BYTES])
+@pytest.mark.parametrize("chunk", [4, streams.CHUNK_BYTES])
 def test_however_it_was_saved_the_stories_are_the_same(saved, monkeypatch, name, chunk):
     monkeypatch.setattr(streams, "CHUNK_BYTES", chunk if name != "tabs.txt" else 100)
     assert list(read(saved(name, SAME[name]))) == STORIES
@@ -125,7 +107,7 @@ def test_any_text_comes_back_exactly(tmp_path_factory, pairs, delimiter):
     for name, content in files.items():
         path = tmp_path_factory.getbasetemp() / name
         path.write_bytes(content.encode())
-        assert list(read(path)) == [Story(**row) for row in rows]
+        assert list(read(path)) == list(filter(has_words, (Story(**row) for row in rows)))
 
 
 words = st.text(st.characters(categories=["L", "N", "P", "Zs"]), min_size=5, max_size=20)
@@ -183,7 +165,7 @@ def test_ids_come_back_as_given(saved):
 
 def test_what_scrapers_write(saved):
     lines = '{"id": 1}\n{"title": NaN, "text": "cut \\ud83d\there", "source": {"id": 3, "name": "Post"}}\n{"text": ""}'
-    assert list(read(saved("a.jsonl", lines))) == [Story(id=1), Story(text="cut \ufffd\there", source="Post"), Story()]
+    assert list(read(saved("a.jsonl", lines))) == [Story(text="cut \ufffd\there", source="Post")]
 
 
 def test_labels_tags_and_vectors_in_cells(saved):
@@ -211,7 +193,8 @@ def test_columns_can_be_mapped_nested_and_switched_off(saved):
         ("bare.tsv", 'id\ttitle\n1\t"Never" says mayor\n', ['"Never" says mayor']),
         ("lookalike.csv", "headline,by,kind\nFire,AP,brief\nRain,Time,article\n", ["Fire", "Rain"]),
         ("short.csv", "id,title,url\n1,Fire\n", ["Fire"]),
-        ("r.csv", 'title,id\nNA,1\n"Total",up\n"C:\\",3', ["", "Total", "C:\\"]),
+        ("r.csv", 'title,id\nNA,1\n"Total",up\n"C:\\",3', ["Total", "C:\\"]),
+        ("ragged.txt", "Headline\tBy\t\n  \nFire\tAP\nRain\tAP\t\t\n", ["Fire", "Rain"]),
         ("empty.csv", "", []),
     ],
 )
@@ -237,7 +220,6 @@ BROKEN = {
     "date.csv": ("title,date\nFire,04/03/2026\n", 'row 2, column "date": .*day_first=True'),
     "date.xlsx": (workbook(A=[[], ["title", "date"], ["Fire", "soon"]], B=[]), 'sheet "A", row 3.*"soon"'),
     "latin.csv": (table().encode("cp1252"), "line 2: .*encoding=.cp1252"),
-    "wide-letters.csv": (table().encode("utf-16"), "not UTF-8.*encoding=.utf-16"),
     "cut.jsonl.gz": (gzip.compress(LINES.encode())[:-9], "cut short"),
     "letters.parquet": (
         pd.DataFrame({"text": ["Fire"]}).to_parquet(compression=None).replace(b"Fire", b"Fi\xffe"),
@@ -246,6 +228,8 @@ BROKEN = {
     "cut.csv.bz2": (bz2.compress(table().encode())[:-9], "cut short"),
     "fake.xlsx": (table(), "not a workbook"),
     "fake.parquet": (table(), "not a Parquet file"),
+    "locked.xlsx": ((SAVED / "locked.xlsx").read_bytes(), "has a password"),
+    "denied.json": ('{"status": "error", "message": "Your key is invalid"}', "API's error.*key is invalid"),
     "paper.pdf": ("%PDF", "save it as text"),
 }
 
@@ -260,6 +244,14 @@ def test_a_broken_file_is_refused_with_its_place_and_cause(saved, name):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_a_named_encoding(saved, encoding):
     assert list(read(saved("a.csv", table().encode(encoding)), encoding=encoding)) == STORIES
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_a_byte_order_mark_beats_a_named_or_declared_encoding(saved, encoding):
+    assert list(read(saved("a.csv", table().encode(encoding)), encoding="cp1252")) == STORIES
+    feed = '<?xml version="1.0" encoding="windows-1252"?><rss version="2.0"><channel><item><title>Leixões</title>'
+    (story,) = read(saved("a.xml", f"{feed}</item></channel></rss>".encode(encoding)))
+    assert story.title == "Leixões"
 
 
 def test_input_past_a_limit_is_refused(saved):
@@ -290,7 +282,6 @@ def test_a_folder_of_documents(saved, tmp_path):
     day = datetime(2026, 3, 4, tzinfo=UTC)
     assert list(read(tmp_path)) == [
         Story(id="2.txt", text="Two"),
-        Story(id="3.txt"),
         Story(id="10.txt", text="Ten\n"),
         Story(id="web/a.html", title="Mill fire", text="Two hurt.\nRoof fell.", time=day, lang="en"),
     ]

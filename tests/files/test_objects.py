@@ -78,7 +78,6 @@ def test_the_only_column_that_ends_in_a_telling_word_is_read():
     row = {"Main Headline": "Fire", "clean_text": "Two hurt", "releaseDate": NOON, "context": "x", "candidate": "y"}
     assert as_story(row) == Story(title="Fire", text="Two hurt", time=NOON.replace(tzinfo=UTC))
     assert as_story({"title": "Fire", "has_text": True, "due_date": "soon"}) == Story(title="Fire")
-    assert as_story({"title": "Fire", "start_date": NOON, "end_date": NOON}) == Story(title="Fire")
 
 
 @pytest.mark.parametrize(

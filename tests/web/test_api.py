@@ -45,6 +45,12 @@ def test_a_posted_story_gets_its_decision_and_a_retry_gets_the_same(client):
     assert client.get("/api/stories/lookup", params={"id": "quake-1"}).json()["number"] == first["number"]
 
 
+def test_the_reference_describes_a_story_and_a_receipt(client):
+    page = client.get("/docs").text
+    assert "By default, the host of its link." in page
+    assert "The number of the story that it reprints." in page
+
+
 def test_json_lines_can_be_posted(start):
     receipts = start(empty=True).client.post("/api/stories", content=SAMPLE.read_bytes()).json()
     assert [receipt["id"] for receipt in receipts] == [f"s{number:03}" for number in range(1, 99)]
@@ -66,6 +72,9 @@ def test_no_story_is_lost_when_many_post_at_once(client):
         ("POST", "/api/stories", b"[" * 100_000, 400, "JSON"),
         ("POST", "/api/stories", b'[{"title": "Fine"}, {"title": "Not", "time": "soon"}]', 400, "soon"),
         ("POST", "/api/stories", b"[" + b"{}," * 10_000 + b"{}]", 400, "10,000"),
+        ("POST", "/api/stories", b'{"title": "Fire", "tiem": "2026-03-04"}', 400, 'Did you mean "time"'),
+        ("POST", "/api/stories", b'[{"headline": "Fire"}, {"titl": "Rain"}]', 400, '2: a story has no field "titl"'),
+        ("POST", "/api/stories", b'[{"title": "Fire"}, {"title": " "}]', 400, "2 has no words"),
         ("POST", "/api/watches", b'{"plaec": "Portugal"}', 422, "plaec"),
         ("POST", "/api/watches", b'{"name": "\\ud800"}', 422, "name"),
         ("POST", "/api/feeds", b'{"url": "file:///etc/hostname"}', 400, "http"),

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from firststory.cli.output import say
 from firststory.core.errors import OptionError
 from firststory.core.story import Story
 
@@ -71,11 +72,12 @@ class Reading:
     format: Annotated[
         str | None,
         Option(
-            metavar="NAME", help="The input's format: jsonl, json, csv, tsv, xlsx, parquet, feed, html, text or lines."
+            metavar="NAME",
+            help="The input's format: jsonl, json, csv, tsv, xlsx, parquet, feed, html, text, docx or lines.",
         ),
     ] = None
     encoding: Annotated[
-        str | None, Option(metavar="NAME", help="The input's encoding, if not UTF-8: cp1252, utf-16, ...")
+        str | None, Option(metavar="NAME", help="The input's encoding, if not UTF-8: cp1252, shift_jis, ...")
     ] = None
 
     def read(self, file: Path, default_columns: dict[str, str] | None = None) -> "Stories":
@@ -94,7 +96,7 @@ class Inputs(Reading):
         Argument(
             metavar="FILE...",
             help="JSON Lines, JSON, CSV, TSV, spreadsheet, Parquet or feed files (also .gz, .xz and .bz2), "
-            "folders of text or HTML, or - for stdin.",
+            "Nexis or Factiva downloads, folders of text or HTML, or - for stdin.",
             show_default=False,
         ),
     ]
@@ -104,14 +106,25 @@ class Inputs(Reading):
         return Path("-") in self.files
 
     def batches(self, output: Path | None = None) -> Iterator[list[Story]]:
-        """Refuses an `output` that would overwrite one of the files."""
-        from firststory.files import read_batches
+        """Refuses an `output` that would overwrite one of the files. Says what was read, once all of it has been."""
+        from firststory.files import ReadReport, read_batches
 
         refuse_overwriting(output, self.files)
-        columns = parse_map(self.mapping)
-        return read_batches(
-            self.files, columns=columns, day_first=self.day_first, format=self.format, encoding=self.encoding
+        columns, report = parse_map(self.mapping), ReadReport()
+        batches = read_batches(
+            self.files,
+            columns=columns,
+            day_first=self.day_first,
+            format=self.format,
+            encoding=self.encoding,
+            report=report,
         )
+
+        def then_report() -> Iterator[list[Story]]:
+            yield from batches
+            say(report)
+
+        return then_report()
 
     def stories(self) -> "Stories":
         from firststory.files import read
@@ -125,7 +138,7 @@ class Inputs(Reading):
         from firststory.files.sources import Settings
 
         settings = Settings(check_mapping(parse_map(self.mapping)), self.day_first, self.format, self.encoding)
-        return RemoteArchive(self.files, scheduler, settings)
+        return RemoteArchive(self.files, scheduler, settings, on_read=say)
 
 
 def parse_map(mapping: Sequence[str] | None) -> dict[str, str]:

@@ -15,7 +15,7 @@ from firststory.core.fingerprint import package_fingerprint
 from firststory.core.story import Story
 from firststory.distributed import tasks
 from firststory.distributed.workers import Future, Workers, with_absolute_paths
-from firststory.files import StrPath
+from firststory.files import ReadReport, StrPath
 from firststory.files.sources import Settings, Source, sources_of
 from firststory.files.streams import STDIN
 from firststory.files.time_order import time_order
@@ -42,7 +42,14 @@ class _Layout(NamedTuple):
 class RemoteArchive(Archive):
     """Its stories and their order are those of `read`. Nothing is read until they are needed."""
 
-    def __init__(self, paths: Iterable[StrPath], scheduler: Any, settings: Settings | None = None) -> None:
+    def __init__(
+        self,
+        paths: Iterable[StrPath],
+        scheduler: Any,
+        settings: Settings | None = None,
+        on_read: Callable[[ReadReport], None] = lambda report: None,
+    ) -> None:
+        self._on_read = on_read
         self._sources = [source for path in paths for source in _sources(Path(path), settings or Settings())]
         self._workers = Workers(scheduler)
 
@@ -50,10 +57,14 @@ class RemoteArchive(Archive):
     def _layout(self) -> _Layout:
         submit = self._workers.submit
         parts = [submit(partial(tasks.read, sources, package_fingerprint())) for sources in _parts(self._sources)]
-        found = list(self._workers.results(submit(tasks.times_and_checksum, part) for part in parts))
-        times = [np.zeros(0), *(times for times, _ in found)]
+        found = list(self._workers.results(submit(tasks.summary, part) for part in parts))
+        report = ReadReport()
+        for *_, read in found:
+            report.add(read)
+        self._on_read(report)
+        times = [np.zeros(0), *(times for times, *_ in found)]
         bounds = offsets(list(map(len, times)))[1:]
-        return _Layout(parts, [checksum for _, checksum in found], bounds, time_order(np.concatenate(times)))
+        return _Layout(parts, [checksum for _, checksum, _ in found], bounds, time_order(np.concatenate(times)))
 
     @cached_property
     def outlines(self) -> list[Story]:

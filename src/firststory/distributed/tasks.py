@@ -13,6 +13,7 @@ import msgspec
 from firststory.core.errors import InputError, OptionError
 from firststory.core.fingerprint import package_fingerprint
 from firststory.core.story import Story
+from firststory.files.report import ReadReport
 from firststory.files.sources import Source
 from firststory.files.time_order import timestamps
 from firststory.kernels.compiler import Array
@@ -30,6 +31,7 @@ class Part(NamedTuple):
     lines: list[bytes]
     times: Array
     checksum: int
+    report: ReadReport
 
 
 @dataclass(frozen=True)
@@ -54,15 +56,18 @@ def _check_version(expected: str) -> None:
 
 def read(sources: Sequence[Source], expected: str) -> Part:
     _check_version(expected)
-    stories = [story for source in sources for story in source.stories()]
+    report = ReadReport()
+    stories = [story for source in sources for story in report.counting(source.stories())]
+    for source in sources:
+        report.add(source.report)
     lines, checksum = list(map(msgspec.json.encode, stories)), 0
     for line in lines:
         checksum = zlib.crc32(line, checksum)
-    return Part(lines, timestamps(stories), checksum)
+    return Part(lines, timestamps(stories), checksum, report)
 
 
-def times_and_checksum(part: Part) -> tuple[Array, int]:
-    return part.times, part.checksum
+def summary(part: Part) -> tuple[Array, int, ReadReport]:
+    return part.times, part.checksum, part.report
 
 
 def pick(rows: Array, checksum: int, part: Part) -> list[bytes]:

@@ -14,7 +14,7 @@ import numpy as np
 from firststory.core.errors import InputError, Option, Remedy
 from firststory.core.story import Story, StoryId
 from firststory.evaluation.arrays import NONE, Array, numbered
-from firststory.files import StoryInput, read, read_rows
+from firststory.files import ReadReport, StoryInput, read, read_rows
 
 # Scoring reads no text, so a file of ids and labels will do.
 NO_TEXT = {"title": "", "text": ""}
@@ -59,6 +59,7 @@ class Gold:
     storylines: bool = False
     """Whether the outermost labels stand in for the events."""
     file: Path | None = None
+    report: ReadReport | None = None
 
     @classmethod
     def of(cls, stream: "Stream", storylines: bool = False, name: str = "the stream") -> "Gold":
@@ -84,7 +85,7 @@ class Gold:
             )
         file = Path(stream) if isinstance(stream, str | PathLike) and Path(stream).is_file() else None
         rows = stories.as_given(range(len(ids)))
-        return cls(name, ids, times, events, distinct, rows, storylines, file)
+        return cls(name, ids, times, events, distinct, rows, storylines, file, stories.report)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -56,9 +56,9 @@ def read(
         inputs: Files and folders, with "-" for stdin. Or one data frame, or dicts, strings or `Story` objects.
         columns: The column for each field that has an unusual name, as in `{"title": "Kop"}`. "" ignores a field.
         day_first: Whether 04/03/2026 is 4 March. By default, the rest of the column decides.
-        format: "jsonl", "json", "csv", "tsv", "xlsx", "parquet", "feed", "html", "text" or "lines". By default, the
-            file's name or its first bytes decide.
-        encoding: The encoding of text that is not UTF-8, such as "cp1252".
+        format: "jsonl", "json", "csv", "tsv", "xlsx", "parquet", "feed", "html", "text", "docx" or "lines". By
+            default, the file's name or its first bytes decide.
+        encoding: The encoding of text that is not UTF-8 and has no byte-order mark, such as "cp1252".
     """
     settings = Settings(check_mapping(columns), day_first, format, encoding)
     if len(inputs) == 1 and isinstance(inputs[0], Stories):

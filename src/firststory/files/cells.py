@@ -35,6 +35,8 @@ def quoted(value: object) -> str:
     """A value for a message: short, and without control characters."""
     if isinstance(value, str) and len(value) <= 60 and value.isprintable():
         return f'"{value}"'
+    if isinstance(value, date | time):
+        return str(value)
     return _SHORT.repr(value)
 
 

@@ -18,15 +18,15 @@ NAMES = {
     "title": "title headline heading webtitle headlines headlinetext titletext titel titre titulo titolo otsikko "
     "rubrik schlagzeile uberschrift titular manchete naglowek tytul заголовок 标题 タイトル subject",
     "text": "text body=content=fulltext=maintext=bodytext=contenttext=plaintext article story texte texto testo tekst "
-    "teksti inhalt contenu contenido conteudo tresc текст 正文 本文 contents message tweet contenthtml bodyhtml html "
-    "description summary abstract snippet excerpt lead leadparagraph shortdescription teaser",
+    "teksti inhalt contenu contenido conteudo tresc текст 正文 本文 contents message tweet selftext contenthtml "
+    "bodyhtml html description summary abstract snippet excerpt lead leadparagraph shortdescription teaser",
     "time": "time published publishedat publisheddate publishedtime publishedon publisheddatetime datepublished "
     "datepublish publishdate publishtime pubdate pubtime publicationdate publicationtime webpublicationdate "
     "datetime timestamp date datum fecha data paivamaara pvm aika julkaistu veroffentlicht dato дата 日期 日付 "
     "dateofpublication posted postedat posteddate dateposted created createdat createddate datecreated createdutc "
     "seendate day when updated updatedat modified",
-    "source": "source sourcename publisher publication outlet site sitename domain sourcedomain feed newspaper "
-    "quelle fuente fonte lahde",
+    "source": "source sourcename sourcetitle publisher publication outlet site sitename domain sourcedomain feed "
+    "newspaper quelle fuente fonte lahde bron источник 来源",
     "url": "url link permalink canonicalurl weburl sourceurl href",
     "lang": "lang language languagecode",
     "categories": "categories",
@@ -36,19 +36,14 @@ NAMES = {
     "path": "path",
 }
 TEXT_FIELDS = frozenset({"title", "text"})
-DOUBTFUL_TIMES = ("data", "day", "when")
-"""Names that need not mean a date. "data" is a date in Italian and Polish, and anything in English."""
+ENVELOPES = frozenset({"fields", "attributes", "properties", "data", "node", "article", "item", "content", "summary"})
+"""Keys under which APIs nest some of a story's fields."""
 
 _RANKS = {
     fold(name): (field, rank)
     for field, names in NAMES.items()
     for rank, equals in enumerate(names.split())
     for name in equals.split("=")
-}
-_TYPICAL_WORDS = {
-    "title": re.compile(r"\b(?:title|headline)$"),
-    "text": re.compile(r"\b(?:text|body|content)$"),
-    "time": re.compile(r"^date\b|\b(?:date|datetime|timestamp)$"),
 }
 _PREFIX = re.compile("^(?:article|story|news|post|item|document|doc)")
 
@@ -62,6 +57,7 @@ def check_mapping(columns: Mapping[str, str] | None) -> Mapped:
     return tuple((columns or {}).items())
 
 
+@lru_cache(maxsize=4096, typed=True)
 def simplified(name: object) -> str:
     """The "publishedat" of "Published At (UTC)". A leading underscore counts, since `_id` often stands beside `id`."""
     name = fold(str(name)[:200]).strip()
@@ -73,13 +69,9 @@ def match(keys: tuple[Any, ...], mapped: Mapped = ()) -> dict[str, list[list[Any
     """For each field that is present, its columns: groups of equally good ones, the best group first."""
     found = {field: [named] for field, column in mapped if (named := _named(keys, column))}
     taken = {key for groups in found.values() for key in groups[0]}
-    ranked: dict[tuple[str, int], list[Any]] = {}
+    ranked: dict[tuple[str, float], list[Any]] = {}
     for key in keys:
-        name = simplified(key)
-        field, rank = _RANKS.get(name, ("", 0))
-        if not field:
-            field, rank = _RANKS.get(_PREFIX.sub("", name), ("", 0))
-            rank += len(_RANKS)  # "article_title" gives way to "title"
+        field, rank = _field_of(key)
         if field and key not in taken and field not in dict(mapped):
             ranked.setdefault((field, rank), []).append(key)
     for (field, _), group in sorted(ranked.items()):
@@ -87,21 +79,15 @@ def match(keys: tuple[Any, ...], mapped: Mapped = ()) -> dict[str, list[list[Any
     return found
 
 
-def guesses(keys: tuple[Any, ...], mapped: Mapped) -> dict[str, Any]:
-    """For each field that has no known column, the only column with a name like "clean_text" or "Release Date"."""
-    found = match(keys, mapped)
-    taken = {key for groups in found.values() for group in groups for key in group}
-    spelled = {key: _in_words(key) for key in keys if key not in taken}
-    guessed = {}
-    for field, typical in _TYPICAL_WORDS.items():
-        alike = [key for key, words in spelled.items() if typical.search(words)]
-        if len(alike) == 1 and field not in found and field not in dict(mapped):
-            guessed[field] = alike[0]
-    return guessed
-
-
-def _in_words(name: object) -> str:
-    return re.sub(r"\(.*\)|[\W_]|(?<=[a-z])(?=[A-Z])", " ", str(name)[:200]).strip().lower()
+def _field_of(key: Any) -> tuple[str, float]:
+    envelope, _, inner = str(key).partition(".")
+    if inner and envelope in ENVELOPES:
+        field, rank = _RANKS.get(simplified(inner), ("", 0))
+        return field, (_RANKS[envelope][1] if envelope == "summary" else rank) + 0.5
+    if (name := simplified(key)) in _RANKS:
+        return _RANKS[name]
+    field, rank = _RANKS.get(_PREFIX.sub("", name), ("", 0))
+    return field, rank + len(_RANKS)  # "article_title" gives way to "title"
 
 
 def fields_of(keys: Iterable[Any], mapped: Mapped = ()) -> set[str]:

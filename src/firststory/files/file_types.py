@@ -2,13 +2,17 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from firststory.core.errors import InputError, Option, Remedy
+from firststory.core.wording import counted
 from firststory.files import streams
 from firststory.files.columns import Mapped
-from firststory.files.formats.tables import HEADER_WITHIN, header_score
+from firststory.files.formats.nexis import NUMBERED
+from firststory.files.formats.tables import HEADER_WITHIN, header_score, is_table
+from firststory.files.report import ReadReport
 
 SUFFIXES = {
     "jsonl": ".jsonl .ndjson .jl",
@@ -20,10 +24,11 @@ SUFFIXES = {
     "feed": ".rss .atom .rdf .xml .opml",
     "html": ".html .htm .xhtml",
     "text": ".md .text",
+    "docx": ".docx",
     "lines": "",
 }
 FORMATS = {suffix: format for format, suffixes in SUFFIXES.items() for suffix in suffixes.split()}
-UNREADABLE = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".zip", ".tar", ".tgz", ".zst", ".7z")
+UNREADABLE = (".pdf", ".doc", ".odt", ".rtf", ".zip", ".tar", ".tgz", ".zst", ".7z")
 
 
 def recognise(head: bytes, name: str, mapped: Mapped, *, live: bool, may_be_prose: bool) -> str:
@@ -32,9 +37,14 @@ def recognise(head: bytes, name: str, mapped: Mapped, *, live: bool, may_be_pros
         return "jsonl" if live else "json"
     if re.match(rb"<!doctype html|<html", head, re.IGNORECASE):
         return "html"
-    if re.match(rb"<(?:\?xml|rss|feed|rdf)", head):
+    if re.match(rb"<(?:\?xml|rss|feed|rdf|urlset)", head):
         return "feed"
-    lines = head[:20_000].decode(errors="replace").splitlines()[:HEADER_WITHIN] or [""]
+    start = head[:20_000].decode(errors="replace")
+    if NUMBERED.search(start):
+        return "text"
+    if is_table(start, mapped):
+        return "csv"
+    lines = start.splitlines()[:HEADER_WITHIN] or [""]
     first = header_score(lines[0], mapped)
     if may_be_prose:
         # Prose may have "title, date" in a sentence, but not as the whole of its first line.
@@ -59,9 +69,14 @@ _FOLDER_SUFFIXES = {*FORMATS, *UNREADABLE, ".txt", ""}
 _LEFT_OUT = re.compile(r"\.|~\$|_SUCCESS|__MACOSX|(?i:(?:readme|license)(?:\.\w+)?$)")
 
 
-def files_in(folder: Path) -> list[str]:
+def files_in(folder: Path, report: ReadReport) -> list[str]:
     """Their paths from the folder, in the order of their names, where "2" comes before "10"."""
-    files = list(_files_under(folder))
+    files: list[str] = []
+    others: list[str] = []
+    for file in _files_under(folder):
+        (files if streams.suffix_of(Path(file)) in _FOLDER_SUFFIXES else others).append(file)
+    kinds = Counter(streams.suffix_of(Path(file)) for file in others)
+    report.skipped += [counted(count, f"{suffix} file") for suffix, count in sorted(kinds.items())]
     if not files:
         raise InputError(f"{folder} holds no text, HTML, feed or table files. Check the folder.")
     return sorted(files, key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.casefold()), file))
@@ -75,5 +90,5 @@ def _files_under(folder: Path) -> Iterator[str]:
             # A browser saves the pictures and frames of "page.html" in "page_files".
             if not (entry.name.endswith("_files") and (folder / f"{entry.name.removesuffix('_files')}.html").exists()):
                 yield from (f"{entry.name}/{file}" for file in _files_under(folder / entry.name))
-        elif entry.is_file() and streams.suffix_of(Path(entry.name)) in _FOLDER_SUFFIXES:
+        elif entry.is_file():
             yield entry.name

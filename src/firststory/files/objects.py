@@ -10,9 +10,10 @@ from firststory.core.story import Story
 from firststory.files.cells import plain, quoted, well_formed
 from firststory.files.columns import NAMES, Mapped
 from firststory.files.formats.tables import unique_names
+from firststory.files.layouts import Row
 from firststory.files.limits import STORY_CHARACTERS
 from firststory.files.report import ReadReport
-from firststory.files.rows import Position, Row, RowReader, Rows
+from firststory.files.rows import Position, RowReader, Rows
 
 
 def is_polars(data: Any) -> bool:

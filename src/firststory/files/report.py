@@ -9,6 +9,8 @@ from firststory.core.wording import counted, joined, one_line, period, shortened
 
 MOST_COLUMNS = 1000
 """JSON may have other keys in every row."""
+PAUSE = Story()
+"""Stands for a wordless row after which a pipe has no more, so that the stories before it are answered at once."""
 _MOST_NAMED = 20
 
 
@@ -44,8 +46,25 @@ class ReadReport:
         for column in columns if len(self.columns) < MOST_COLUMNS else ():
             self.columns.setdefault(str(column), "")
 
+    def skip(self, what: str) -> None:
+        """A file may be read more than once, and workbooks often share the names of their sheets."""
+        if what not in self.skipped:
+            self.skipped.append(what)
+
+    def add(self, other: "ReadReport") -> None:
+        self.stories += other.stories
+        self.undated += other.undated
+        self.wordless += other.wordless
+        for time in filter(None, (other.first, other.last)):
+            self._add_time(time)
+        self.columns.update({column: name or self.columns.get(column, "") for column, name in other.columns.items()})
+        for what in other.skipped:
+            self.skip(what)
+
     def counting(self, stories: Iterable[Story]) -> Iterator[Story]:
         for story in stories:
+            if story is PAUSE:
+                continue
             self.stories += 1
             if story.time is None:
                 self.undated += 1

@@ -1,78 +1,32 @@
 """Rows become stories."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
-from datetime import datetime
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime, time
+from typing import Any
 
 from firststory.core.errors import InputError, Option, Remedy
 from firststory.core.story import Story
 from firststory.files import cells
 from firststory.files.cells import CellError, quoted
-from firststory.files.columns import DOUBTFUL_TIMES, TEXT_FIELDS, Mapped, guesses, match, simplified
+from firststory.files.columns import TEXT_FIELDS, Mapped
 from firststory.files.dates.column import DateColumn
-from firststory.files.dates.parser import AmbiguousDateError, is_clock, iso_time, parse_time
+from firststory.files.dates.parser import is_clock, iso_time, parse_time
 from firststory.files.formats.json_values import Skimmed, unskimmed
+from firststory.files.inference import ChoiceError, DayParts, is_filled
+from firststory.files.layouts import Layout, Layouts, Row, named_columns
 from firststory.files.limits import STORY_CHARACTERS
+from firststory.files.placeholders import has_words, last_resort
+from firststory.files.publishers import link_and_publisher
 from firststory.files.report import ReadReport
+from firststory.files.services import flattened, nested_columns
 
-Row = Mapping[Any, Any]
 Position = int | str
 """The number of a row, or its description."""
 Rows = Iterator[tuple[Position, Row]]
-Step = tuple[str, Any, Callable[[Any], Any], bool]
-"""A field, its key, its reader, and whether a string needs no reading."""
-
-READERS: dict[str, Callable[[Any], Any]] = {
-    "id": cells.read_id,
-    "title": cells.read_text,
-    "text": cells.read_text,
-    "source": cells.read_name,
-    "url": cells.read_name,
-    "lang": cells.read_language,
-    "categories": cells.read_tags,
-    "tags": cells.read_tags,
-    "vector": cells.read_vector,
-    "event": cells.read_label,
-    "path": cells.read_path,
-}
 
 
 def describe(position: Position) -> str:
     return f"row {position}" if isinstance(position, int) else position
-
-
-class Layout(NamedTuple):
-    """How to read every row that has one set of keys."""
-
-    fields: frozenset[str]
-    steps: tuple[Step, ...]
-    """The first step to give a value fills the field."""
-    times: tuple[Any, ...]
-    doubtful_times: frozenset[Any]
-    """Columns such as "data", whose value is ignored if it is not a date."""
-    equal_columns: tuple[tuple[str, list[Any]], ...]
-
-
-@lru_cache(maxsize=1024)
-def layout_of(keys: tuple[Any, ...], mapped: Mapped, decoded: bool) -> Layout:
-    found = match(keys, mapped)
-    flat = {field: [key for group in groups for key in group] for field, groups in found.items()}
-    guessed = guesses(keys, mapped)
-    steps: list[Step] = [
-        (field, key, cells.read_string, False) for field, key in guessed.items() if field in TEXT_FIELDS
-    ]
-    for field, reader in READERS.items():
-        for key in flat.get(field, ()):
-            is_html = field in TEXT_FIELDS and simplified(key).endswith("html")
-            verbatim = decoded and not is_html and field in ("id", "title", "text")
-            steps.append((field, key, cells.read_html if is_html else reader, verbatim))
-    essential = ("id", "title", "text", "time")
-    equal_columns = tuple((field, group) for field in essential for group in found.get(field, ())[:1] if len(group) > 1)
-    times = flat.get("time") or [key for field, key in guessed.items() if field == "time"]
-    doubtful = frozenset(key for key in times if "time" in guessed or simplified(key) in DOUBTFUL_TIMES)
-    return Layout(frozenset([*found, *guessed]), tuple(steps), tuple(times), doubtful, equal_columns)
 
 
 class RowReader:
@@ -93,19 +47,23 @@ class RowReader:
         file: str = "",
         report: ReadReport | None = None,
     ) -> None:
-        self._file, self._report = file, report or ReadReport()
-        self._name, self._mapped, self._reread, self._decoded = name, mapped, reread, decoded
-        self._nested = [column for _, column in mapped if "." in str(column)]
+        self._name, self._mapped, self._reread, self._file = name, mapped, reread, file
+        self._report = report or ReadReport()
+        self._used = self._report.columns
+        self._layouts = Layouts(mapped, decoded, self._all_rows if reread else None)
         self._keys: tuple[Any, ...] | None = None
+        self._flat_keys: tuple[Any, ...] | None = None
+        self._nested: tuple[str, ...] = ()
         self._layout: Layout
         self._dates = DateColumn(day_first, self._all_times if reread else None)
 
     def story(self, position: Position, row: Row) -> Story:
-        if self._nested or tuple(row) != self._keys:
+        if tuple(row) != self._keys or self._nested:
             row = self._use_keys(position, row)
-        layout = self._layout
+        layout, used = self._layout, self._used
         fields: dict[str, Any] = {"time": self._time(position, row), "file": self._file}
-        for field, key, read, verbatim in layout.steps:
+        spare: tuple[tuple[str, Any, str], ...] = ()
+        for field, key, read, verbatim, has_rivals in layout.steps:
             value = row[key]
             if value is None or field in fields:
                 continue
@@ -118,8 +76,17 @@ class RowReader:
                     raise self.error(position, "the value is nested too deeply. Flatten it.", key) from None
                 if value is None:
                     continue
-            fields[field] = value
-            self._report.columns[str(key)] = field
+            if field in TEXT_FIELDS and (rest := last_resort(value, has_rivals)) is not None:
+                spare += ((field, key, rest),)
+            else:
+                fields[field], used[str(key)] = value, field
+        for field, key, rest in spare:
+            if rest and field not in fields:
+                fields[field], used[str(key)] = rest, field
+        if "url" in fields or fields.get("source", "").startswith("http"):
+            url, source = link_and_publisher(fields.get("url", ""), fields.get("source", ""), fields.get("title", ""))
+            fields["url"] = "" if ("url", "") in self._mapped else url
+            fields["source"] = "" if ("source", "") in self._mapped else source
         story = Story(**fields)
         if layout.equal_columns:
             self._refuse_conflicts(position, row)
@@ -129,8 +96,19 @@ class RowReader:
             )
         return story
 
+    def is_wordless(self, story: Story, row: Row) -> bool:
+        """Whoever switches off the title wants labels, of the same stories as are read with it."""
+        if has_words(story):
+            return False
+        if ("title", "") not in self._mapped:
+            return True
+        named = named_columns(tuple(row), ())
+        values = [row[key] for field in TEXT_FIELDS for key in named.get(field, ())]
+        texts = (value if isinstance(value, str) else "x" for value in values if is_filled(value))
+        return bool(values) and not any(has_words(Story(text=text)) and last_resort(text) != "" for text in texts)
+
     def time(self, position: Position, row: Row) -> datetime | None:
-        if self._nested or tuple(row) != self._keys:
+        if tuple(row) != self._keys or self._nested:
             row = self._use_keys(position, row)
         return self._time(position, row)
 
@@ -139,18 +117,26 @@ class RowReader:
         return InputError(f"{where}: {problem}" if where else problem, remedy)
 
     def _use_keys(self, position: Position, row: Row) -> Row:
-        row = self._flattened(row)
-        first, self._keys = self._keys is None, tuple(row)
-        self._layout = layout_of(self._keys, self._mapped, self._decoded)
-        self._report.add_columns(self._keys)
+        if (keys := tuple(row)) != self._keys:
+            self._keys, self._nested = keys, nested_columns(keys, self._mapped)
+        row = flattened(row, self._nested)
+        if (keys := tuple(row)) == self._flat_keys:
+            return row
+        first, self._flat_keys = self._flat_keys is None, keys
+        try:
+            self._layout = self._layouts.of(row)
+        except ChoiceError as error:
+            raise self.error("" if first else position, error.message, remedy=error.remedy) from None
+        parents = {str(key).partition(".")[0] for key in keys if "." in str(key)} if self._nested else ()
+        self._report.add_columns(key for key in keys if key not in parents)
         if first and (problem := self._missing_column(self._layout.fields)):
             # JSON leaves out what is empty, so the first row need not show every column.
             seen = set(self._layout.fields)
-            for _, other in self._reread() if self._reread else ():
-                seen |= layout_of(tuple(self._flattened(other)), self._mapped, self._decoded).fields
+            for other in self._all_rows():
+                seen.update(named_columns(tuple(other), self._mapped))
                 if not (problem := self._missing_column(seen)):
                     return row
-            names = ", ".join(map(quoted, self._keys[:20])) or "none"
+            names = ", ".join(map(quoted, keys[:20])) or "none"
             message = f"{problem.message} The columns are {names}."
             raise self.error("" if self._reread else position, message, remedy=problem.remedy)
         return row
@@ -166,47 +152,51 @@ class RowReader:
             return InputError("found no title or text.", Remedy("Say which column to read", *choices))
         return None
 
-    def _flattened(self, row: Row) -> Row:
-        """Lift out the values that names such as "fields.body" point to."""
-        for column in self._nested:
-            with suppress(LookupError, TypeError, ValueError):
-                value: Any = row
-                for key in column.split("."):
-                    value = value[int(key) if isinstance(value, list) else key]
-                row = {column: value, **row}
-        return row
-
     def _refuse_conflicts(self, position: Position, row: Row) -> None:
         for field, keys in self._layout.equal_columns:
-            if len({str(value) for key in keys if (value := cells.plain(row[key])) not in (None, "")}) > 1:
-                names = " and ".join(map(quoted, keys))
-                remedy = Remedy("Choose one", Option("columns", {field: str(keys[0])[:60]}))
-                raise self.error(position, f"{names} could each be the {field}.", remedy=remedy)
+            values = {str(value) for key in keys if (value := cells.plain(row[key])) not in (None, "")}
+            if sum(last_resort(value) is None for value in values) > 1:
+                choice = ChoiceError(field, keys)
+                raise self.error(position, choice.message, remedy=choice.remedy)
 
     def _time(self, position: Position, row: Row) -> datetime | None:
-        clock = None
+        clock = clock_key = None
         for key in self._layout.times:
-            value = row[key]
-            if type(value) is Skimmed:  # of a line that was only skimmed
-                value = unskimmed(value)
+            value = _time_value(row, key)
             if (moment := iso_time(value)) and not clock:
-                self._report.columns[str(key)] = "time"
+                self._used[str(key)] = "time"
                 return moment
             if isinstance(value, bool):  # "published" may be a yes or no
                 continue
             if len(self._layout.times) > 1 and is_clock(value):  # the day has a column of its own
-                clock, self._report.columns[str(key)] = value, "time"
+                clock, clock_key = value, key
                 continue
             try:
-                if moment := self._dates.parse(value):
-                    self._report.columns[str(key)] = "time"
-                    return parse_time(f"{moment.date()} {clock}") if clock and not moment.hour else moment
+                if not (moment := self._dates.parse(value)):
+                    continue
+                self._used.update(dict.fromkeys(map(str, key if type(key) is DayParts else [key]), "time"))
+                if clock and moment.time() == time():
+                    self._used[str(clock_key)] = "time"
+                    return parse_time(f"{moment.date()} {clock}", zone=moment.tzinfo or UTC)
+                return moment
             except CellError as error:
-                if isinstance(error, AmbiguousDateError) or key not in self._layout.doubtful_times:
-                    raise self.error(position, error.message, key, error.remedy) from None
+                raise self.error(
+                    position, error.message, key.day if type(key) is DayParts else key, error.remedy
+                ) from None
         return None
 
-    def _all_times(self) -> Iterator[list[Any]]:
+    def _all_rows(self) -> Iterator[Row]:
         for _, row in self._reread() if self._reread else ():
-            row = self._flattened(row)
-            yield [row[key] for key in layout_of(tuple(row), self._mapped, self._decoded).times]
+            yield flattened(row, nested_columns(tuple(row), self._mapped))
+
+    def _all_times(self) -> Iterator[list[Any]]:
+        for row in self._all_rows():
+            yield [_time_value(row, key) for key in self._layouts.of(row).times]
+
+
+def _time_value(row: Row, key: Any) -> Any:
+    if type(key) is DayParts:
+        parts = [_time_value(row, part) for part in key]
+        return "/".join(str(part).removesuffix(".0") for part in parts) if all(map(is_filled, parts)) else None
+    value = row[key]
+    return unskimmed(value) if type(value) is Skimmed else value

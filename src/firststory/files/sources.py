@@ -18,15 +18,18 @@ from firststory.files import streams
 from firststory.files.cells import well_formed
 from firststory.files.columns import Mapped
 from firststory.files.file_types import FORMATS, SUFFIXES, UNREADABLE, files_in, is_json_lines, recognise
-from firststory.files.formats.feeds import feed_rows, first_time
-from firststory.files.formats.html import page_fields
+from firststory.files.formats.documents import html_rows, text_rows
+from firststory.files.formats.feeds import feed_rows
 from firststory.files.formats.json_rows import json_rows
 from firststory.files.formats.json_values import LineValues, Values
+from firststory.files.formats.nexis import is_cover, nexis_rows
 from firststory.files.formats.spreadsheets import parquet_rows, sheet_rows
 from firststory.files.formats.tables import csv_rows
+from firststory.files.formats.word import paragraphs_of
+from firststory.files.layouts import Row
 from firststory.files.limits import DOCUMENT_BYTES
-from firststory.files.report import ReadReport
-from firststory.files.rows import Row, RowReader, Rows
+from firststory.files.report import PAUSE, ReadReport
+from firststory.files.rows import RowReader, Rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,16 +76,23 @@ class Source:
 
     def stories(self) -> Iterator[Story]:
         rows = self.rows()
-        return starmap(self._reader.story, rows)
+        reader = self._reader
+        for position, row in rows:
+            if not reader.is_wordless(story := reader.story(position, row), row):
+                yield story
+                continue
+            self.report.wordless += 1
+            if self.would_wait:
+                yield PAUSE
 
     def times(self) -> Iterator[datetime | None]:
-        rows = self.rows(skim="." not in dict(self._settings.mapped).get("time", ""))
+        rows = self.rows(skim=True)
         return starmap(self._reader.time, rows)
 
     @cached_property
     def _reader(self) -> RowReader:
         # Feeds and documents have no columns to map, but their fields can be switched off.
-        has_columns = self.format not in ("feed", "html", "text", "lines")
+        has_columns = self.format not in ("feed", "html", "text", "docx", "lines")
         mapped = tuple((field, column) for field, column in self._settings.mapped if has_columns or not column)
         reread = None if self.live else self.rows
         file, report = well_formed(self._name), self.report if has_columns else None
@@ -94,16 +104,18 @@ class Source:
         chunks = streams.read_chunks(self._path)
         if format in ("xlsx", "parquet"):
             return self._binary_rows(format, chunks)
-        head, chunks = _peek(streams.as_utf8(chunks, self._settings.encoding, name, strict=format != "feed"))
+        if format == "docx":
+            return self._word_rows(chunks)
+        start = next(chunks, b"")
+        encoding = streams.marked_encoding(start) or self._settings.encoding
+        head, chunks = _peek(streams.as_utf8(chain([start], chunks), encoding, name, strict=format != "feed"))
         if not head and format not in ("text", "html") and (format or self.live):
             return iter(())
-        if format != "feed" and b"\0" in head[:4]:  # valid UTF-8, and yet no text
-            raise streams.not_utf8(name)
         if format is None:
             may_be_prose = not self.live and streams.suffix_of(self._path) in (".txt", "")
             format = self.format = recognise(head, name, mapped, live=self.live, may_be_prose=may_be_prose)
         if format == "feed":
-            return self._feed_rows(chunks)
+            return self._feed_rows(chunks, encoding)
         if format in ("json", "jsonl"):
             if b"jsonfeed.org" in head[:1000]:
                 chunks = streams.as_utf8(chunks, "utf-8", name, strict=False)
@@ -116,29 +128,40 @@ class Source:
         if format == "lines":
             lines = enumerate(self._lines.text(chunks), 1)
             return ((number, {"text": line.strip()}) for number, line in lines if line.strip())
-        return iter([("", self._document(format, chunks))])
+        return self._document_rows(format, chunks)
 
     def _binary_rows(self, format: str, chunks: Iterator[bytes]) -> Rows:
         seekable = not (self.live or streams.is_compressed(self._path))
         file = self._path if seekable else io.BytesIO(streams.read_whole(chunks, sys.maxsize, self._name))
         if format == "parquet":
             return parquet_rows(file, self._name)
-        return sheet_rows(file, self._name, self._settings.mapped)
+        return sheet_rows(file, self._name, self._settings.mapped, self.report)
 
-    def _feed_rows(self, chunks: Iterator[bytes]) -> Rows:
+    def _feed_rows(self, chunks: Iterator[bytes], encoding: str | None) -> Rows:
         document = streams.read_whole(chunks, DOCUMENT_BYTES, self._name)
-        _, rows = feed_rows(document, self._name, encoding=self._settings.encoding and "utf-8")  # recoded by now
-        return ((f"item {number}", row) for number, row in enumerate(rows, 1))
+        return _as_items(feed_rows(document, self._name, encoding=encoding and "utf-8")[1])  # recoded by now
 
-    def _document(self, format: str, chunks: Iterator[bytes]) -> Row:
+    def _document_rows(self, format: str, chunks: Iterator[bytes]) -> Rows:
         text = streams.decoded(streams.read_whole(chunks, DOCUMENT_BYTES, self._name), self._name)
-        if format == "text":
-            return {"id": self._id, "text": text}
         try:
-            fields = page_fields(text)
+            split = text_rows if format == "text" else html_rows
+            return _as_items(split(text, self._id, checked=self._settings.format is None))
         except InputError as error:
             raise InputError(f"{self._name}: {error.message}", error.remedy) from None
-        return {**fields, "id": self._id, "time": first_time(fields["time"])}
+
+    def _word_rows(self, chunks: Iterator[bytes]) -> Rows:
+        paragraphs = paragraphs_of(streams.read_whole(chunks, DOCUMENT_BYTES, self._name), self._name)
+        if not (rows := nexis_rows(paragraphs)):
+            if not is_cover(paragraphs):
+                raise InputError(
+                    f"{self._name}: the only Word files that can be read are Nexis downloads. Save it as text."
+                )
+            self.report.skip("Nexis's list of documents")
+        return _as_items(rows)
+
+
+def _as_items(rows: Sequence[Row]) -> Rows:
+    return ((f"item {number}" if len(rows) > 1 else "", row) for number, row in enumerate(rows, 1))
 
 
 def sources_in(paths: Sequence[Path], settings: Settings, report: ReadReport | None = None) -> list[Source]:
@@ -151,7 +174,7 @@ def sources_of(path: Path, settings: Settings, report: ReadReport | None = None)
     """The file itself, or the files under a folder."""
     if path == streams.STDIN or not path.is_dir():
         return [Source(path, settings, report=report)]
-    return [Source(path / file, settings, file, report) for file in files_in(path)]
+    return [Source(path / file, settings, file, report) for file in files_in(path, report or ReadReport())]
 
 
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:

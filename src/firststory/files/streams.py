@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import lzma
 import sys
 import zlib
@@ -62,13 +63,18 @@ def check_encoding(encoding: str | None) -> None:
         raise OptionError(f'there is no encoding "{encoding}". Try cp1252, latin-1, utf-16 or shift_jis.') from None
 
 
+def marked_encoding(start: bytes) -> str | None:
+    """The encoding that a byte-order mark names, if there is one."""
+    return None if (encoding := json.detect_encoding(start)) == "utf-8" else encoding
+
+
 def as_utf8(chunks: Iterable[bytes], encoding: str | None, name: str, *, strict: bool = True) -> Iterator[bytes]:
     """Unless `strict`, a bad byte becomes U+FFFD."""
-    if encoding is None:
+    if encoding in (None, "utf-8-sig"):  # the readers check it, and know the line of a bad byte
         yield from chunks
         return
     try:
-        for text in codecs.iterdecode(chunks, encoding, "strict" if strict else "replace"):
+        for text in codecs.iterdecode(chunks, str(encoding), "strict" if strict else "replace"):
             yield text.encode()
     except UnicodeError as error:
         raise InputError(
@@ -79,9 +85,8 @@ def as_utf8(chunks: Iterable[bytes], encoding: str | None, name: str, *, strict:
 
 def not_utf8(where: str) -> InputError:
     return InputError(
-        f"{where}: the text is not UTF-8. Western Windows saves CSV files in cp1252, "
-        'and "Unicode" text in utf-16. Save the file as UTF-8.',
-        Remedy("Or name its encoding", Option("encoding", "cp1252"), Option("encoding", "utf-16")),
+        f"{where}: the text is not UTF-8. Western Windows saves CSV files in cp1252. Save the file as UTF-8.",
+        Remedy("Or name its encoding", Option("encoding", "cp1252")),
     )
 
 

@@ -9,6 +9,7 @@ from firststory.core.batches import batched
 from firststory.core.records import Records
 from firststory.core.story import Story
 from firststory.files import Stories, StoryInput, as_stories, read
+from firststory.files.placeholders import has_words, require_words
 from firststory.monitor import configuration, erasure, upgrade
 from firststory.monitor.alerts.outbox import Senders
 from firststory.monitor.alerts.schedule import Schedule
@@ -73,7 +74,8 @@ class Monitor(Reader):
             replace: An import to undo first. An import that read the very same file in another way is always replaced.
         """
         source = read(stories)
-        return self.ingest_batches(batched(source), source=source, backfill=backfill, alerts=alerts, replace=replace)
+        batches = batched(filter(has_words, source))
+        return self.ingest_batches(batches, source=source, backfill=backfill, alerts=alerts, replace=replace)
 
     def ingest_batches(
         self,
@@ -106,6 +108,7 @@ class Monitor(Reader):
             alerts: As for `ingest`. They are sent by `run` or `deliver`, so that a slow service delays no answer.
         """
         posted = list(as_stories([stories] if isinstance(stories, dict | Story) else stories))
+        require_words(posted)
         return inputs.post(self._db, self._get_writer(), posted, Run(alerts=alerts), self._clock())
 
     def poll(

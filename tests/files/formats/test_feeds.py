@@ -116,6 +116,11 @@ def test_a_caption_is_not_the_story(picture, text):
         assert [(story.title, story.text) for story in parse_feed(version).stories] == [("Fire", text)] * 2
 
 
+def test_a_placeholder_never_beats_a_shorter_description():
+    notice = "<content>This article is only available to subscribers.</content>"
+    assert parse_feed(atom(f"{notice}<summary>Two hurt.</summary>")).stories[0].text == "Two hurt."
+
+
 def test_the_description_of_a_video_stands_in_for_a_missing_text():
     video = '<media:content type="video/mp4"/><media:description>Oslo &amp; Bergen</media:description>'
     stories = parse_feed(rss(video, f"<description>Fire</description>{video}")).stories

@@ -152,7 +152,11 @@ def test_stories_without_ids_are_known_by_link_or_content(monitor):
 
 
 def test_odd_stories_are_kept_as_they_are(monitor):
-    odd = [Story(id=2**70), Story(id=1.5, title="a\0b", text="\ud83d"), Story(id="7", title="x", url="javascript:x")]
+    odd = [
+        Story(id=2**70, text="🔥"),
+        Story(id=1.5, title="a\0b", text="\ud83d"),
+        Story(id="7", title="x", url="javascript:x"),
+    ]
     monitor.ingest(
         [*odd, Story(id=7, title="Last", time=datetime.max), Story(id=8, title="First", time=datetime(2, 1, 1))]
     )

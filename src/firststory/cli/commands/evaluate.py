@@ -94,10 +94,12 @@ def evaluate(
     stories = reading.read(stream, NO_TEXT if online is None else None)
     if online is not None:
         results = [evaluation.online_protocol(stories, partial(_run_command, online), **settings)]
+        say(stories.report)
     else:
         for run in runs[:1]:
             _refuse_swapped(stream, run)
         gold = evaluation.Gold.of(stories, storylines, "stdin" if stream == Path("-") else str(stream))
+        say(gold.report)
         if list_examples:
             topics = evaluation.topics(gold, 1 if examples is None else examples)
             if output:

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from firststory.cli import options
 from firststory.cli.options import Reading, with_option_groups
+from firststory.cli.output import say
 from firststory.core.story import Story
 
 app = typer.Typer()
@@ -37,7 +38,9 @@ def train(
 
     def stories_in(file: Path) -> list[Story]:
         options.refuse_overwriting(output, [file])
-        return list(reading.read(file))
+        stories = list(read := reading.read(file))
+        say(f"{file}: {read.report}")
+        return stories
 
     logging.getLogger("firststory").setLevel(logging.INFO)
     logging.getLogger("firststory").addHandler(logging.StreamHandler())

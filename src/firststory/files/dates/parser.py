@@ -22,7 +22,7 @@ _CLOCK = re.compile(
     r"(?<![\d:+])(?P<hour>\d\d?)"
     r"(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?|(?= ?[ap]\.?m\b))"
     r"(?: ?(?P<half>[ap])\.? ?m\b\.?)?"
-    r"(?: ?(?:gmt|utc)?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?"
+    r"(?:,? ?(?:gmt|utc)?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?"
 )
 _DOTTED_CLOCK = re.compile(r"((?:\d{4}\b|/\d\d\b).* \d\d?)\.(\d\d)(?:\.(\d\d))?(?=(?: [a-z]+)?$)")
 _SPELLED_CLOCK = re.compile(r"\b(\d\d?) h (\d\d)(?: min(?: (\d\d) s)?)?\b")
@@ -66,6 +66,15 @@ def parse_time(value: Any, day_first: bool | None = None, zone: tzinfo = UTC) ->
     if moment is None or moment.year == 1:  # how Go and .NET write "no date"
         return None
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def first_time(*claims: Any) -> datetime | None:
+    """The first date that can be read, if any. The user cannot correct a publisher's date, so a bad one is no error."""
+    for claim in claims:
+        with suppress(CellError):
+            if moment := parse_time(claim):
+                return moment
+    return None
 
 
 def iso_time(value: Any, zone: tzinfo = UTC) -> datetime | None:

@@ -1,4 +1,4 @@
-"""RSS, Atom and JSON Feed documents. Nothing here opens a file or an address."""
+"""RSS, Atom and JSON Feed documents, and news sitemaps. Nothing here opens a file or an address."""
 
 import codecs
 import io
@@ -6,18 +6,22 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from firststory.core.errors import InputError
 from firststory.core.story import Story
-from firststory.files.cells import CellError, read_name
-from firststory.files.dates.parser import parse_time
+from firststory.files.cells import read_name
+from firststory.files.dates.parser import first_time
 from firststory.files.formats.html import html_to_text
 from firststory.files.formats.json_values import Values
+from firststory.files.formats.sitemaps import is_sitemap, sitemap_rows
 from firststory.files.limits import DOCUMENT_BYTES, MEGABYTE, STORY_CHARACTERS
+from firststory.files.placeholders import last_resort
+from firststory.files.publishers import host_of, unwrapped
 from firststory.files.rows import RowReader
+from firststory.files.streams import marked_encoding
 
 UPDATE_MINUTES = {"hourly": 60, "daily": 1440, "weekly": 10_080, "monthly": 43_200, "yearly": 525_600}
 
@@ -25,15 +29,6 @@ _ROOT_END = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF|channel)\s*>", re.IGNORECASE
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _MEDIA_PREFIX = re.compile(r"""xmlns:([\w-]{1,40})\s*=\s*["']https?://search\.yahoo\.com/mrss""")
 _IMAGE = re.compile(r"<image>(?:(?!</?image|</item).)*+</image>", re.DOTALL)
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    b"<\0": "utf-16-le",
-    b"\0<": "utf-16-be",
-}
 _DECLARED = re.compile(r"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 _SERVED = re.compile(r"""charset\s*=\s*["']?([\w.-]+)""", re.IGNORECASE)
 _MEANT = {"ascii": "utf-8", "utf-16": "utf-8", "gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
@@ -75,6 +70,9 @@ def feed_rows(
                 f'{name} is JSON but not a JSON Feed, which has a "version" and "items". Check the address.'
             )
         return _json_head(feed, url), list(json_feed_rows(feed, url))
+    if is_sitemap(text):
+        rows = sitemap_rows(text, name)
+        return _head(rows[0]["source"] if rows else "", "", "", url), rows
     parsed = _parse_xml(text, name)
     head = _head(_text(parsed.feed.get("title_detail")), parsed.feed.get("link"), parsed.feed.get("language"), url)
     return head | {"ttl": _ttl(parsed.feed)}, [_xml_row(entry, head, url) for entry in parsed.entries]
@@ -91,24 +89,15 @@ def json_feed_rows(feed: dict[str, Any], url: str = "") -> Iterator[dict[str, An
         html, plain, summary = (_string(item.get(key)) for key in ("content_html", "content_text", "summary"))
         link = _link(item.get("url"), url or head["link"])
         yield {
-            "id": _string(item.get("id")) or link,
+            "id": _string(item.get("id")) or unwrapped(link),
             "title": " ".join(_string(item.get("title")).split()),
-            "text": _from_html(html) or plain or summary,
+            "text": min(_from_html(html), plain, summary, key=_is_placeholder),
             "time": first_time(item.get("date_published"), item.get("date_modified")),
             "source": _source(head, link),
             "url": link,
             "lang": item.get("language") or head["lang"],
             "tags": item.get("tags"),
         }
-
-
-def first_time(*claims: Any) -> datetime | None:
-    """The first date that can be read, if any. The user cannot correct a publisher's date, so a bad one is no error."""
-    for claim in claims:
-        with suppress(CellError):
-            if moment := parse_time(claim):
-                return moment
-    return None
 
 
 def _cut(row: dict[str, Any]) -> dict[str, Any]:
@@ -162,16 +151,24 @@ def _xml_row(entry: Any, head: dict[str, Any], url: str) -> dict[str, Any]:
     if link == entry.get("id") and entry.get("guidislink") and "://" not in str(link):  # an id that is no address
         link = None
     link = _link(link, url or head["link"])
+    texts = sorted(map(_text, [*entry.get("content", ()), summary]), key=len, reverse=True)
+    named = entry.get("source") or {}
+    # Bing News names the publisher in a tag of its own.
+    publisher = named.get("title") or entry.get("news_source") or host_of(named.get("href", ""))
     return {
-        "id": entry.get("id") or link,
+        "id": entry.get("id") or unwrapped(link),
         "title": " ".join((_text(entry.get("title_detail")) or _caption(entry, "title")).split()),
-        "text": max(map(_text, [*entry.get("content", ()), summary]), key=len) or _caption(entry, "description"),
+        "text": min(texts, key=_is_placeholder) or _caption(entry, "description"),
         "time": first_time(entry.get("published"), entry.get("updated"), entry.get("created")),
-        "source": entry.get("source", {}).get("title") or _source(head, link),
+        "source": publisher or _source(head, link),
         "url": link,
         "lang": entry.get("language") or (entry.get("title_detail") or {}).get("language") or head["lang"],
         "tags": [tag.get("term") for tag in entry.get("tags", ())],
     }
+
+
+def _is_placeholder(text: str) -> bool:
+    return last_resort(text) is not None
 
 
 def _text(detail: Any) -> str:
@@ -216,13 +213,9 @@ def _link(link: Any, base: str) -> str:
 
 def _source(head: dict[str, Any], link: str) -> str:
     """The publisher's host, so that two feeds of one site are one source, as are its cnn.it and edition.cnn.com."""
-    site, host = _host(head["link"]), _host(link)
+    site, host = host_of(head["link"]), host_of(unwrapped(link))
     is_alias = not host or (_brand(host) == _brand(site) and not site.endswith(f".{host}"))
     return (site if is_alias else host) or str(head["title"])
-
-
-def _host(link: str) -> str:
-    return (urlsplit(link).hostname or "").removeprefix("www.")
 
 
 def _brand(host: str) -> str:
@@ -242,13 +235,11 @@ def _ttl(feed: Any) -> timedelta | None:
 
 def _decoded(document: bytes, content_type: str = "", encoding: str | None = None) -> str:
     """The user cannot correct a publisher's feed, so a bad byte becomes U+FFFD instead of an error."""
-    return document.decode(encoding or _encoding_of(document, content_type), "replace").removeprefix("\ufeff")
+    encoding = encoding or marked_encoding(document) or _labelled_encoding(document, content_type)
+    return document.decode(encoding, "replace").removeprefix("\ufeff")
 
 
-def _encoding_of(document: bytes, content_type: str) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if document.startswith(mark):
-            return encoding
+def _labelled_encoding(document: bytes, content_type: str) -> str:
     # The document first, since many servers put one charset on all that they send.
     for label in filter(None, (_DECLARED.match(document[:1000].decode("latin-1")), _SERVED.search(content_type))):
         with suppress(LookupError, UnicodeError):  # it names no encoding of text

@@ -9,7 +9,7 @@ from firststory.core.errors import InputError
 from firststory.files.limits import HTML_DEPTH
 
 if TYPE_CHECKING:
-    from selectolax.lexbor import LexborHTMLParser
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _BLOCK = re.compile(
     r"<(?=/?(?:p|div|br|hr|h[1-6]|li|[ou]l|d[ldt]|t[rdh]|table|blockquote|pre|section|article|figure|figcaption"
@@ -32,12 +32,12 @@ _SHORT_PAGE = 250
 def html_to_text(html: str) -> str:
     if "<" not in html:
         return "\n".join(filter(None, (" ".join(part.split()) for part in re.split(r"\n\s*\n", unescape(html)))))
-    return _body_text(_parse(html))
+    return lines_of(parse_html(html).body)
 
 
 def page_fields(html: str) -> dict[str, str]:
     """The title, text, time, url, source and lang of a web page, whether saved or fetched."""
-    tree = _parse(html)
+    tree = parse_html(html)
 
     def attribute(selector: str, *names: str) -> str:
         node = tree.css_first(selector)
@@ -60,7 +60,7 @@ def page_fields(html: str) -> dict[str, str]:
 
 def _main_text(tree: "LexborHTMLParser") -> str:
     """The article that trafilatura finds. A page that is short, too deep or without an article is kept whole."""
-    whole = _body_text(tree)
+    whole = lines_of(tree.body)
     if len(whole) < _SHORT_PAGE:
         return whole
     from lxml.html import HTMLParser, fromstring
@@ -73,7 +73,8 @@ def _main_text(tree: "LexborHTMLParser") -> str:
     return html_to_text(extract(page, fast=True, include_comments=False, output_format="html") or "") or whole
 
 
-def _parse(html: str) -> "LexborHTMLParser":
+def parse_html(html: str) -> "LexborHTMLParser":
+    """Without scripts and captions, and with a line break before each block."""
     from selectolax.lexbor import LexborHTMLParser
 
     # The parser's time grows with the square of the depth.
@@ -94,6 +95,6 @@ def _remove(tree: "LexborHTMLParser", selector: str) -> None:
         node.decompose()
 
 
-def _body_text(tree: "LexborHTMLParser") -> str:
-    lines = tree.body.text().split("\n") if tree.body else []
+def lines_of(node: "LexborNode | None") -> str:
+    lines = node.text().split("\n") if node else []
     return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))

@@ -5,12 +5,16 @@ from typing import Any
 
 from firststory.core.errors import InputError
 from firststory.files.cells import quoted
-from firststory.files.columns import TEXT_FIELDS, Mapped, fields_of
+from firststory.files.columns import TEXT_FIELDS, Mapped, fields_of, match, simplified
 from firststory.files.formats.feeds import is_json_feed, json_feed_rows
 from firststory.files.formats.json_values import LineValues, Values
-from firststory.files.rows import Row, Rows
+from firststory.files.layouts import Row
+from firststory.files.rows import Rows
 
-WRAPPERS = "articles stories items results records rows data posts entries docs documents news hits response value"
+WRAPPERS = (
+    *("articles", "stories", "items", "results", "records", "rows", "data", "posts", "entries", "docs", "documents"),
+    *("news", "hits", "response", "value", "children", "rss", "channel", "feed", "item"),
+)
 
 
 def json_rows(document: Values | LineValues, name: str, mapped: Mapped, *, skim: bool = False) -> Rows:
@@ -19,7 +23,10 @@ def json_rows(document: Values | LineValues, name: str, mapped: Mapped, *, skim:
     first = next(values, None)
     if first is None:
         return
-    wrapped = _unwrapped(first[1], mapped, by_line) is not None
+    if isinstance(answer := first[1], dict) and answer.get("status") == "error" and "title" not in answer:
+        raise InputError(f"{name} is an API's error, and holds no stories: {quoted(answer.get('message', answer))}.")
+    listed = isinstance(document, LineValues) or document.in_list
+    wrapped = _unwrapped(first[1], mapped, listed) is not None
     if isinstance(document, LineValues):
         document.skimming = skim and not wrapped
     count = 0
@@ -28,7 +35,7 @@ def json_rows(document: Values | LineValues, name: str, mapped: Mapped, *, skim:
             count += 1
             yield (line if by_line else f"line {line} (item {count})"), value
             continue
-        items = _unwrapped(value, mapped, by_line)
+        items = _unwrapped(value, mapped, listed)
         for item in [value] if items is None else items:
             count += 1
             yield f"item {count}", _as_row(item, f"{name}, line {line}")
@@ -43,8 +50,8 @@ def _as_row(item: Any, where: str) -> Row:
     return {"_id": item.get("_id"), **hit} if isinstance(hit, dict) else item
 
 
-def _unwrapped(value: Any, mapped: Mapped, by_line: bool, depth: int = 0) -> list[Any] | None:
-    """The stories inside a value, or None if it is one itself."""
+def _unwrapped(value: Any, mapped: Mapped, listed: bool, depth: int = 0) -> list[Any] | None:
+    """The stories inside a value, or None if it is one itself. A `listed` value is one of several."""
     if not isinstance(value, dict) or depth > 3:
         return value if isinstance(value, list) and all(isinstance(item, dict) for item in value) else None
     if is_json_feed(value):
@@ -52,16 +59,33 @@ def _unwrapped(value: Any, mapped: Mapped, by_line: bool, depth: int = 0) -> lis
     fields = fields_of(value, mapped) if len(value) < 500 else set()
     if (table := _from_frame(value, fields, mapped)) is not None:
         return table
-    if "id" in fields or (by_line and fields & TEXT_FIELDS):
-        return None
-    lists = [key for key, inner in value.items() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
-    for key in WRAPPERS.split():
-        inner = value.get(key)
-        if key in lists and (not fields & TEXT_FIELDS or fields_of(value[key][0], mapped) & TEXT_FIELDS):
-            return list(value[key])
-        if not fields & TEXT_FIELDS and (inner == [] or isinstance(inner, dict)):
-            return _unwrapped(inner, mapped, by_line, depth + 1)
-    return list(value[lists[0]]) if len(lists) == 1 and not fields & TEXT_FIELDS else None
+    lists = {key: inner for key, inner in value.items() if isinstance(inner, list) and inner and type(inner[0]) is dict}
+    own = match(tuple(value), mapped).get("text", [[None]])[0][0] if fields else None
+    if isinstance(value.get(own), str) and value[own] and simplified(own) not in ("description", "summary", "message"):
+        return None  # a story, and those in it are related ones
+    # An export or a feed has a title and an id of its own, so only what it holds tells it from a story.
+    is_story_like = bool(fields & TEXT_FIELDS) or "id" in fields
+    stories = [
+        item
+        for key, inner in lists.items()
+        if _are_stories(inner, mapped, key in WRAPPERS) and (key in WRAPPERS or not (listed and is_story_like))
+        for item in inner
+    ]
+    if stories or is_story_like:
+        return stories or ([] if not listed and any(value.get(key) == [] for key in WRAPPERS) else None)
+    if key := next((key for key in WRAPPERS if key in lists or value.get(key) == []), None):
+        return list(value[key])
+    for key in sorted(value, key=lambda key: key not in WRAPPERS):
+        found = _unwrapped(value[key], mapped, listed, depth + 1) if isinstance(value[key], dict) else None
+        if found is not None and (key in WRAPPERS or _are_stories(found, mapped, expected=not listed)):
+            return found
+    return next(iter(lists.values())) if len(lists) == 1 else None
+
+
+def _are_stories(items: list[Any], mapped: Mapped, expected: bool) -> bool:
+    """Where they are not `expected`, a title alone is too little: tags, pictures and menus have one too."""
+    fields = {field for item in items[:5] if isinstance(item, dict) for field in fields_of(item, mapped)}
+    return bool(fields & TEXT_FIELDS) if expected else "title" in fields and not fields.isdisjoint(("text", "time"))
 
 
 def _from_frame(value: dict[str, Any], fields: set[str], mapped: Mapped) -> list[Any] | None:

@@ -64,16 +64,16 @@ class Values:
         self._texts = codecs.iterdecode(chunks, "utf-8")
         self._name, self._line = name, line
         self._text, self._at = "", 0
+        self.in_list = False
 
     def __iter__(self) -> Iterator[tuple[int, Any]]:
-        in_list = False
         while self._skip_gap():
-            if self._text[self._at] == ("]" if in_list else "["):
-                in_list = not in_list
+            if self._text[self._at] == ("]" if self.in_list else "["):
+                self.in_list = not self.in_list
                 self._at += 1
             else:
                 yield self._line, self._value()
-        if in_list:
+        if self.in_list:
             raise self._error('the list has no closing "]", so the file seems cut short. Export it again.')
 
     @property

@@ -4,7 +4,9 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,38 +15,55 @@ from firststory.files.cells import quoted
 from firststory.files.columns import TEXT_FIELDS, Mapped, fields_of
 from firststory.files.formats.csv_records import Cells
 from firststory.files.formats.tables import split_header, under_header
+from firststory.files.inference import holds_stories, is_filled
+from firststory.files.layouts import SAMPLED_VALUES
 from firststory.files.limits import MEGABYTE, SHEET_CELLS, decompressed_limit
+from firststory.files.report import ReadReport
 from firststory.files.rows import Rows
 from firststory.files.streams import too_compressed
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 
 
-def sheet_rows(file: Path | io.BytesIO, name: str, mapped: Mapped) -> Rows:
-    """The rows of every visible sheet that holds stories. Sheets of notes and totals are passed over."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+def sheet_rows(file: Path | io.BytesIO, name: str, mapped: Mapped, report: ReadReport) -> Rows:
+    """The rows of every visible sheet that holds stories. The others, unless empty, are named in the report."""
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     try:
         _refuse_oversized(file, name)
         with file.open("rb") if isinstance(file, Path) else io.BytesIO(file.getvalue()) as stream:
             book = CalamineWorkbook.from_filelike(stream)
-        titles = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        titles = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
         sheets = [book.get_sheet_by_name(title, load_merged_cells=False) for title in titles]
-        tables = [split_header(_cells(sheet, len(sheets) > 1), mapped) for sheet in sheets]
+        tables = {sheet.name: split_header(_cells(sheet, len(sheets) > 1), mapped) for sheet in sheets}
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError) as error:
+        if isinstance(error, PasswordError) or _is_encrypted(file):
+            raise InputError(f"{name} has a password. Open it, and save a copy without one.") from None
         raise InputError(
-            f"{name} is damaged, locked or not a workbook ({error}). Save it again as xlsx, without a password.",
+            f"{name} is damaged or not a workbook ({error}). Save it again as xlsx.",
             Remedy("If it is a text file, say so", Option("format", "csv")),
         ) from None
+    heads = {title: list(islice(body, SAMPLED_VALUES)) for title, (names, body) in tables.items() if names}
+    scores = {
+        title: _likelihood(tables[title][0], [cells for _, cells in head], mapped) for title, head in heads.items()
+    }
+    best = max(scores.values(), default=0)
+    for title in (sheet.name for sheet in listed):
+        if title not in titles or scores.get(title, best) < best:
+            report.skip(f"{'' if title in titles else 'hidden '}sheet {quoted(title)}")
+    for title, (names, body) in tables.items():
+        if scores.get(title) == best:
+            yield from under_header(names, chain(heads[title], body), name, mapped)
 
-    def score(names: list[str]) -> tuple[bool, int, bool]:
-        fields = fields_of(names, mapped)
-        return bool(fields & TEXT_FIELDS), min(len(fields), 2), bool(names)
 
-    best = max((score(names) for names, _ in tables), default=None)
-    for names, body in tables:
-        if names and score(names) == best:
-            yield from under_header(names, body, name, mapped)
+def _likelihood(names: list[str], rows: list[Sequence[Any]], mapped: Mapped) -> int:
+    """2 for a sheet of stories, 1 for what may be one or may be notes, and else 0."""
+    fields = fields_of(names, mapped)
+    samples = {name: [row[at] for row in rows if is_filled(row[at])] for at, name in enumerate(names)}
+    if (fields & TEXT_FIELDS and len(fields) > 1) or holds_stories(samples, fields):
+        return 2
+    return int(bool(fields & TEXT_FIELDS))
 
 
 def parquet_rows(file: Path | io.BytesIO, name: str) -> Rows:
@@ -77,6 +96,14 @@ def _cells(sheet: Any, named: bool) -> Cells:
             f"{prefix}row {number}",
             [int(cell) if type(cell) is float and cell.is_integer() else cell for cell in row],
         )
+
+
+def _is_encrypted(file: Path | io.BytesIO) -> bool:
+    """Excel wraps a locked workbook in a file of its older format, under this name."""
+    with suppress(OSError):
+        content = file.read_bytes() if isinstance(file, Path) else file.getvalue()
+        return "EncryptedPackage".encode("utf-16-le") in content
+    return False
 
 
 def _size(file: Path | io.BytesIO) -> int:

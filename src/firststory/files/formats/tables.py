@@ -19,6 +19,7 @@ HEADER_WITHIN = 30
 """How many rows may stand above the header: a title, notes, the date of the export."""
 TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "ergebnis", "totale", "totaal", "yhteensä"})
 
+_LONGEST_TITLE = 300
 _SUM = re.compile(r"[\d\s.,]*")
 
 
@@ -45,7 +46,9 @@ def csv_rows(lines: Iterator[str], name: str, mapped: Mapped, *, live: bool) -> 
     if not head:
         return
     named = [line for line in scores if scores[line].fields]
-    header = max(named, key=lambda line: scores[line].rank(), default=next(iter(scores), ""))
+    shapes = Counter(scores.values())  # where no name is known, the header has the shape of most rows
+    likely = max(scores, key=lambda line: shapes[scores[line]], default="")
+    header = max(named, key=lambda line: scores[line].rank(), default=likely)
     _, width, delimiter = header_score(header, mapped)
     delimiter = delimiter if width > 1 else NO_DELIMITER
     cells = records(chain(head, lines), name, delimiter, width, padded=f"{delimiter} " in header)
@@ -60,6 +63,24 @@ def header_score(line: str, mapped: Mapped) -> HeaderScore:
         cells = next(csv.reader([line[:20_000].rstrip()], delimiter=delimiter, skipinitialspace=True), [])
         scores.append(HeaderScore(len(_named_fields(cells, mapped)), len(cells), delimiter))
     return max(scores, key=HeaderScore.rank)
+
+
+def is_table(start: str, mapped: Mapped) -> bool:
+    """Whether some line is a header of short names, under which the rows have as many cells."""
+    lines = start.replace("\0", "").splitlines(keepends=True)
+    for at, line in enumerate(lines[:HEADER_WITHIN]):
+        if sum(map(len, lines[:at])) > _LONGEST_TITLE:  # an article, which may have a table in it
+            break
+        named, width, delimiter = header_score(line, mapped)
+        if width > 1 and (named or delimiter == "\t" or width > 2):
+            filled = (row for row in csv.reader(lines[at:], delimiter=delimiter) if any(map(_is_filled, row)))
+            header, *rows = list(islice(filled, 4)) or [[]]
+            width = sum(map(_is_filled, header))
+            is_header = width > 1 and all(len(name.split()) <= 3 for name in header)
+            fit = all(len(row) >= width and not any(map(_is_filled, row[len(header) :])) for row in rows)
+            if is_header and fit and (len(rows) > 1 or (named and delimiter == "\t")):
+                return True
+    return False
 
 
 def split_header(rows: Cells, mapped: Mapped, *, live: bool = False) -> tuple[list[str], Cells]:

@@ -15,6 +15,7 @@ from firststory.monitor import Monitor
 from firststory.monitor.ingest.results import Receipt
 from firststory.store.records import Revision, StoredStory
 from firststory.web.api.schemas import Listing, answer, listing
+from firststory.web.api.story_schema import STORY, check_fields
 from firststory.web.site import Filtered, Id, Limit, Offset, Store, site_of
 
 MOST_POSTED = 10_000
@@ -25,16 +26,8 @@ _MEDIA = {
     "atom": "application/atom+xml",
 }
 _SHAPE = 'A story is a JSON object such as {"title": "Storm shuts port", "time": "2026-03-09T06:00Z"}.'
-_STORY = {
-    "type": "object",
-    "properties": {
-        "id": {"type": ["string", "integer"]},
-        **{field: {"type": "string"} for field in ("title", "text", "time", "source", "url", "lang")},
-        "tags": {"type": "array", "items": {"type": "string"}},
-    },
-}
 _POSTED = {
-    "schema": {"anyOf": [_STORY, {"type": "array", "items": _STORY, "maxItems": MOST_POSTED}]},
+    "schema": {"anyOf": [STORY, {"type": "array", "items": STORY, "maxItems": MOST_POSTED}]},
     "example": {"id": "a1", "title": "Storm shuts Leixões port", "source": "harbourwire.example"},
 }
 
@@ -67,6 +60,7 @@ def _post(monitor: Monitor, body: bytes, alerts: bool | None) -> Response:
     if not all(isinstance(story, dict) for story in stories):
         raise InputError(f"the body holds something other than stories. {_SHAPE}")
     try:
+        check_fields(stories)
         receipts = list(monitor.post(stories, alerts=alerts))
     except InputError as error:
         raise InputError(f"{error.message} {_SHAPE}") from None
