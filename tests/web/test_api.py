@@ -109,6 +109,17 @@ def test_an_address_is_taken_as_people_type_it(client):
     assert client.get("/api/stories/?until=2026-03-09T12:00+02:00&text=").json()["items"] == expected != []
 
 
+@pytest.mark.parametrize("path", ["events", "stories", "storylines", "places", "watches/preview"])
+def test_a_list_says_which_place_a_name_was_taken_for(client, path):
+    def ambiguous(place):
+        return client.get(f"/api/{path}", params={"place": place}).json()["ambiguous_places"]
+
+    (choice,) = ambiguous("Georgia OR Kenya")
+    assert (choice["typed"], choice["taken"]["kind"]) == ("Georgia", "country")
+    assert [other["label"] for other in choice["others"]] == ["Georgia, United States"]
+    assert ambiguous(choice["others"][0]["place"]) == []
+
+
 def test_head_gives_the_headers_and_frees_the_connection(client):
     for path in ("/api/stream", "/", "/api/health", "/digest.atom"):
         assert client.head(path, timeout=20).status_code == 200

@@ -9,13 +9,20 @@ from firststory.monitor.queries.entity_view import EntityView
 from firststory.monitor.queries.event_view import EventView
 from firststory.monitor.queries.views import Histogram
 from firststory.store.records import Event, PlaceCount, Storyline
-from firststory.web.api.schemas import Listing, answer, download, listing
+from firststory.web.api.schemas import (
+    Listing,
+    Matches,
+    answer,
+    download,
+    listing,
+    matches,
+)
 from firststory.web.site import Cursor, Filtered, Id, Limit, Named, Offset, Order, Sources, Store
 
 router = APIRouter(tags=["Events"])
 
 
-@router.get("/events", response_model=Listing[Event])
+@router.get("/events", response_model=Matches[Event])
 def list_events(
     monitor: Store,
     filters: Filtered,
@@ -25,7 +32,8 @@ def list_events(
     offset: Offset = 0,
 ) -> Response:
     """Events with a story that passes the filters. The order `matches` ranks them by how many do."""
-    return listing(monitor.events(order=order, sources=sources, limit=limit, offset=offset, **filters))
+    found = monitor.events(order=order, sources=sources, limit=limit, offset=offset, **filters)
+    return matches(found, monitor, filters.get("place"))
 
 
 @router.get("/events/{event}", response_model=EventView)
@@ -40,10 +48,10 @@ def get_entity(monitor: Store, name: Named, order: Order = "newest", limit: Limi
     return answer(monitor.entity(name, order=order, limit=limit, offset=offset))
 
 
-@router.get("/storylines", response_model=Listing[Storyline])
+@router.get("/storylines", response_model=Matches[Storyline])
 def list_storylines(monitor: Store, filters: Filtered, limit: Limit = 50, offset: Offset = 0) -> Response:
     """The most widely reported first."""
-    return listing(monitor.storylines(limit=limit, offset=offset, **filters))
+    return matches(monitor.storylines(limit=limit, offset=offset, **filters), monitor, filters.get("place"))
 
 
 @router.get("/storylines/{storyline}/events", response_model=Listing[Event])
@@ -52,10 +60,10 @@ def list_storyline_events(monitor: Store, storyline: Id, limit: Limit = 200, off
     return listing(monitor.storyline(storyline, limit=limit, offset=offset)[1])
 
 
-@router.get("/places", response_model=Listing[PlaceCount])
+@router.get("/places", response_model=Matches[PlaceCount])
 def count_places(monitor: Store, filters: Filtered, limit: Limit = 500) -> Response:
     """For a map: how many of the leading events have each place as their main one."""
-    return listing(monitor.places(limit=limit, **filters))
+    return matches(monitor.places(limit=limit, **filters), monitor, filters.get("place"))
 
 
 @router.get("/histogram", response_model=Histogram | None)

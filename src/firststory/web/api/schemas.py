@@ -7,6 +7,7 @@ import msgspec
 from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field
 
+from firststory.monitor import Monitor
 from firststory.store.records import Page
 from firststory.web.site import LARGEST_ID
 
@@ -33,6 +34,26 @@ class Listing(BaseModel, Generic[T]):
     """So many stories matched that only the latest were considered."""
 
 
+class Namesake(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    place: str
+    """The `place` filter that means this one."""
+    label: str
+    kind: str
+
+
+class AmbiguousPlace(BaseModel):
+    typed: str
+    taken: Namesake
+    others: list[Namesake]
+
+
+class Matches(Listing[T], Generic[T]):
+    ambiguous_places: list[AmbiguousPlace]
+    """The names in `place` that could mean several places."""
+
+
 def answer(record: Any, status: int = 200) -> Response:
     """The library's records are encoded as they are. A route's `response_model` only documents them."""
     return Response(msgspec.json.encode(record), status, media_type="application/json")
@@ -42,6 +63,22 @@ def download(text: str, name: str, media_type: str) -> Response:
     return Response(text, headers={"Content-Disposition": f'attachment; filename="{name}"'}, media_type=media_type)
 
 
-def listing(records: Sequence[Any]) -> Response:
+def listing(records: Sequence[Any], **more: object) -> Response:
     next_offset, partial = (records.next_offset, records.partial) if isinstance(records, Page) else (None, False)
-    return answer({"items": list(records), "next_offset": next_offset, "partial": partial})
+    return answer({"items": list(records), "next_offset": next_offset, "partial": partial} | more)
+
+
+def matches(records: Sequence[Any], monitor: Monitor, place: str | None) -> Response:
+    """What passed the filters, and how their `place` was read."""
+    return listing(records, ambiguous_places=_ambiguous_places(monitor, place))
+
+
+def _ambiguous_places(monitor: Monitor, place: str | None) -> list[dict[str, Any]]:
+    return [
+        {
+            "typed": typed,
+            "taken": {"place": taken.id, "label": taken.label, "kind": taken.kind},
+            "others": [{"place": one.id, "label": one.label, "kind": one.kind} for one in others.values()],
+        }
+        for typed, taken, others in monitor.place_choices(place)
+    ]

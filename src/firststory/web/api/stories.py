@@ -14,7 +14,7 @@ from firststory.core.errors import InputError
 from firststory.monitor import Monitor
 from firststory.monitor.ingest.results import Receipt
 from firststory.store.records import Revision, StoredStory
-from firststory.web.api.schemas import Listing, answer, listing
+from firststory.web.api.schemas import Listing, Matches, answer, listing, matches
 from firststory.web.api.story_schema import STORY, check_fields
 from firststory.web.site import Filtered, Id, Limit, Offset, Store, site_of
 
@@ -67,10 +67,10 @@ def _post(monitor: Monitor, body: bytes, alerts: bool | None) -> Response:
     return answer(receipts if isinstance(posted, list) else receipts[0])
 
 
-@router.get("/stories", response_model=Listing[StoredStory])
+@router.get("/stories", response_model=Matches[StoredStory])
 def search_stories(monitor: Store, filters: Filtered, limit: Limit = 50, offset: Offset = 0) -> Response:
     """Stories that pass the filters, newest first."""
-    return listing(monitor.search(limit=limit, offset=offset, **filters))
+    return matches(monitor.search(limit=limit, offset=offset, **filters), monitor, filters.get("place"))
 
 
 @router.get("/stories/lookup", response_model=StoredStory)

@@ -8,7 +8,18 @@ from pydantic import Field
 from firststory.monitor.alerts.watches import Hit, Watch
 from firststory.monitor.queries.filters import Filters
 from firststory.store.records import Alert
-from firststory.web.api.schemas import Body, Listing, Number, Numbers, SomeWords, Words, answer, listing
+from firststory.web.api.schemas import (
+    Body,
+    Listing,
+    Matches,
+    Number,
+    Numbers,
+    SomeWords,
+    Words,
+    answer,
+    listing,
+    matches,
+)
 from firststory.web.site import Cursor, Days, Id, Limit, Offset, OfWatch, Sources, Store, WatchFilters
 
 router = APIRouter(tags=["Watches"])
@@ -103,7 +114,7 @@ def _saved(watch: Watch) -> Response:
     return answer(watch, 200 if watch.repeated else 201)
 
 
-@router.get("/watches/preview", response_model=Listing[Hit])
+@router.get("/watches/preview", response_model=Matches[Hit])
 def preview_watch(
     monitor: Store,
     filters: WatchFilters,
@@ -113,7 +124,8 @@ def preview_watch(
     limit: Limit = 200,
 ) -> Response:
     """The alerts that a watch would have raised. Nothing changes."""
-    return listing(monitor.watches.preview(days=days, sources=sources, breaking=breaking, limit=limit, **filters))
+    hits = monitor.watches.preview(days=days, sources=sources, breaking=breaking, limit=limit, **filters)
+    return matches(hits, monitor, filters.get("place"))
 
 
 @router.get("/hints", response_model=Listing[str])
