@@ -55,8 +55,11 @@ class _Split(NamedTuple):
         return self._replace(groups=tag(self.groups))
 
     def gathered(self) -> Analyzed:
-        evidence = extract(self.groups)
-        return Analyzed(self.stories, evidence, marks_of(self.stories, evidence.digests), self.extra)
+        return _analyzed(self.stories, extract(self.groups), self.extra)
+
+
+def _analyzed(stories: list[Story], evidence: Evidence, extra: Any) -> Analyzed:
+    return Analyzed(stories, evidence, marks_of(stories, evidence.digests), extra)
 
 
 class _Decided(NamedTuple):
@@ -146,16 +149,17 @@ class Detector:
         for batch in batched(as_stories(stories)):
             self.decide(self.analyze(batch), [decision for _, decision in zip(batch, pending, strict=False)])
 
-    def analyze(self, stories: list[Story], vectors: Array | None = None) -> Analyzed:
+    def analyze(self, stories: list[Story], vectors: Array | None = None, evidence: Evidence | None = None) -> Analyzed:
         """Analyse a batch for `decide`. The result depends on nothing but the stories.
 
-        `vectors` are those that the encoder gave for these stories before. It is then not run again.
+        `vectors` are those that the encoder gave for these stories before. It is then not run again. Nor is
+        the `analyzer`, if its `evidence` is given.
         """
-        return self._split(stories, vectors).tagged().gathered()
-
-    def _split(self, stories: list[Story], vectors: Array | None = None) -> _Split:
         extra = self.algorithm.analyze(stories) if vectors is None else vectors
-        return _Split(stories, self._analyzer.split(stories), extra)
+        return _analyzed(stories, self._analyzer.evidence(stories) if evidence is None else evidence, extra)
+
+    def _split(self, stories: list[Story]) -> _Split:
+        return _Split(stories, self._analyzer.split(stories), self.algorithm.analyze(stories))
 
     def decide(self, analyzed: Analyzed, given: Sequence[Decision] | None = None) -> list[Decision]:
         """Decide an analysed batch. `given` are earlier decisions, which then stand in place of the method's."""

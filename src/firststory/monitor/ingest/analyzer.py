@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.analyzer import Analyzer, extract
 from firststory.analysis.evidence import Evidence
 from firststory.core.story import Story
 from firststory.detection.detector import Analyzed, Detector
@@ -33,8 +33,9 @@ class BatchAnalyzer:
             f"{self._detector.fingerprint} {sorted(stored.values.items())} {stored.digests} {stored.rebuilds}"
         )
         self.vectors = StoredVectors(options["encoder"]) if "encoder" in options else None
-        self._tagger = None if self._detector.analyzer.tagged else Analyzer(places=options.get("places"))
-        self._extractor = MentionExtractor((self._tagger or self._detector.analyzer).gazetteer)
+        own = self._detector.analyzer
+        self._tagger = own if own.tagged else Analyzer(places=options.get("places"))
+        self._extractor = MentionExtractor(self._tagger.gazetteer)
         self._lock = threading.RLock()
         # Loading or compiling the kernels takes seconds, which must not pass while the store is locked.
         self._detector.add(Story(title="Ferry sinks off Lombok", lang="en"))
@@ -54,6 +55,7 @@ class BatchAnalyzer:
     def analyze_fully(self, stories: list[Story]) -> AnalyzedBatch:
         """As `analyze`, plus the places, names and dates that the store keeps."""
         with self._lock:
-            analyzed = self.analyze(stories)
-            evidence = self._tagger.evidence(stories) if self._tagger else analyzed.evidence
-            return AnalyzedBatch(analyzed, evidence, self._extractor.mentions(stories, evidence))
+            groups, is_shared = self._tagger.groups(stories), self._tagger is self._detector.analyzer
+            evidence = extract(groups)
+            analyzed = self._detector.analyze(stories, evidence=evidence if is_shared else None)
+            return AnalyzedBatch(analyzed, evidence, self._extractor.mentions(stories, groups, evidence))

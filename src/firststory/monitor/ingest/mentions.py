@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from firststory.analysis import evidence as e
-from firststory.analysis.categories.classifier import Classifier
+from firststory.analysis.analyzer import Group
+from firststory.analysis.categories.classifier import categories_of
 from firststory.analysis.categories.taxonomy import Categories
 from firststory.analysis.countries.model import CountryFinder
 from firststory.analysis.places import Gazetteer
@@ -51,9 +52,8 @@ def _category_facets(categories: Categories) -> str:
 class MentionExtractor:
     def __init__(self, gazetteer: Gazetteer) -> None:
         self.locator, self._finder = Locator(gazetteer), CountryFinder(gazetteer)
-        self._classifier = Classifier()
 
-    def mentions(self, stories: Sequence[Story], evidence: e.Evidence) -> list[Mentions]:
+    def mentions(self, stories: Sequence[Story], groups: list[Group], evidence: e.Evidence) -> list[Mentions]:
         entries = evidence.entries
         at = np.flatnonzero((entries["kind"] >= e.PLACE) & (entries["kind"] <= e.TIME))
         owners, entries = evidence.outside_asides(at)
@@ -71,7 +71,7 @@ class MentionExtractor:
                 rows.insert(0 if marks & e.MAIN_PLACE else len(rows), low)
             else:
                 dates.append((words, low, high))
-        about = zip(found, self._finder.countries(stories, evidence), self._classifier.categories(stories), strict=True)
+        about = zip(found, self._finder.countries(stories, evidence), categories_of(groups), strict=True)
         return [self._mentions_of(*lists, countries)._replace(categories=own) for lists, countries, own in about]
 
     def _mentions_of(

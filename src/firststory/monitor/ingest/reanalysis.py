@@ -5,7 +5,7 @@ from functools import cache
 
 from msgspec.json import decode
 
-from firststory.analysis.analyzer import Analyzer
+from firststory.analysis.analyzer import Analyzer, extract
 from firststory.analysis.categories.taxonomy import Categories
 from firststory.core.errors import NotFoundError
 from firststory.core.story import Story
@@ -31,7 +31,8 @@ class Reanalysis:
             self._use_stored_places()
         db, wordings = self._db, journal.present_wordings(self._db, numbers)
         stories = list(wordings.values())
-        mentions = self._extractor.mentions(stories, self._analyzer.evidence(stories))
+        groups = self._analyzer.groups(stories)
+        mentions = self._extractor.mentions(stories, groups, extract(groups))
         analysed = dict(zip(wordings, mentions, strict=True))
         found = {number: one.findings for number, one in analysed.items()}
         # The migration takes bare headlines for pruned stories, but their keys show that nothing is lost.

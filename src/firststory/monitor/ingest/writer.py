@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firststory.analysis.language_id import language_of
+from firststory.analysis.language_id import code_of, language_of
 from firststory.core.links import canonical_url
 from firststory.core.story import Decision, Story
 from firststory.monitor.alerts import watch_rules
@@ -321,7 +321,9 @@ def _counts(plan: Plan, decisions: list[Decision], alerts: Sequence[Alert]) -> I
 
 def _as_detected(arrival: Arrival) -> Story:
     """The story as the detector gets it: with its language, and dated no later than its arrival."""
-    story = arrival.story if arrival.story.lang else replace(arrival.story, lang=language_of(arrival.story))
+    story = arrival.story
+    if not (story.lang and code_of(story.lang)):  # "und" names none, and each stage would detect it again
+        story = replace(story, lang=language_of(story))
     if arrival.arrived is None:
         return story
     time = calendar.time_on_arrival(arrival, arrival.arrived)
