@@ -6,7 +6,7 @@ from babel.core import get_global
 
 from firststory.analysis.places.name_keys import words_of
 from gazetteer import sources
-from gazetteer.names import LANGUAGES, seats_of, without_title
+from gazetteer.names import LANGUAGES, add_short_names, seats_of, without_title
 from gazetteer.sources import ADDITIONS, GEONAMES, M49, OURS, Node, locale, split
 
 CONTINENT_CODES = {"AF": "002", "AS": "142", "EU": "150", "NA": "003", "SA": "005", "OC": "009", "AN": "AQ"}
@@ -119,6 +119,7 @@ def _towns(countries, divisions):
         max(namesakes, key=lambda town: town.population).is_capital = True
     for number, name, admin, lat, lon, population in ADDITIONS["towns"]:
         towns.append(Node((OURS, number), name, "city", divisions[admin], (lat, lon), population))
+    add_short_names(towns)
     return towns
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 
 from firststory.analysis.places.name_keys import words_of
 from firststory.analysis.places.tables import ACRONYM, ANY_LANGUAGE, DEMONYM, UNKNOWN_LANGUAGE
@@ -16,6 +17,24 @@ _SHORT_WORDS = {"saint": "st", "sainte": "ste", "sankt": "st", "mount": "mt", "f
 _SWAPS = _SHORT_WORDS | {"st": "saint", "mt": "mount", "ft": "fort"}
 _GENERIC_WORDS = set(ADDITIONS["generic_words"].split())
 _GENERIC = {"river": ("{} River", "River {}", "Rio {}"), "desert": ("{} Desert",)}
+_QUALIFIED = re.compile(
+    r"(?P<head>[^\W\d]{5,})(?:(?P<sure>-\w| d'| e[lsz]h?[- ]| \w+[cs]ki$)"
+    r"| (?:am|an|im|ob|bei|vor|upon|on|de|del|di|nad) )"
+)
+"""The opening of a town's name that people use alone: Chamonix-Mont-Blanc, Cortina d'Ampezzo, Newcastle upon Tyne."""
+LEAST_SHORTENED, MOST_SHARING = 5000, 4
+"""The people of a town that gets a short name, and the towns that may open with it. Saint and Villa open many."""
+
+
+def add_short_names(towns):
+    """GeoNames must list the short name too, unless the rest is plainly a qualifier."""
+    sharing = Counter(words[0] for town in towns if len(words := words_of(town.name)) > 1)
+    for town in towns:
+        # In the United States a hyphen joins two districts of the census.
+        if town.population >= LEAST_SHORTENED and town.line[2].code != "US" and (found := _QUALIFIED.match(town.name)):
+            head = words_of(found["head"])
+            if head in map(words_of, town.aliases) or (found["sure"] and sharing[head[0]] <= MOST_SHARING):
+                town.short_name = found["head"]
 
 
 def without_title(name):
@@ -74,6 +93,8 @@ def _names(node):
             yield pattern.format(name), ANY_LANGUAGE, 0, 0
         # Many rivers are called "Red" or "Snake", or after a state.
         yield name, ANY_LANGUAGE, 2.0 if name in _GENERIC_WORDS else 0.6 * (node.kind == "river"), 0
+    if node.short_name:
+        yield node.short_name, ANY_LANGUAGE, 0.1, 0
     for language, name in node.translations:
         if language in LANGUAGES and name not in _GENERIC_WORDS and not (node.kind == "county" and name in node.name):
             for form in _forms(name.title() if name.isupper() and len(name) > 4 else name):

@@ -35,6 +35,7 @@ class Node:
     """Where the population is no guide."""
     synonyms: list[str] = field(default_factory=list)
     """As good as the name."""
+    short_name: str = ""
     aliases: list[str] = field(default_factory=list)
     """Of unknown language and worth."""
     translations: list[tuple[str, str]] = field(default_factory=list)

@@ -51,6 +51,23 @@ def test_scenarios(words, expected, case, field):
 
 
 @pytest.mark.parametrize(
+    ("title", "language", "label"),
+    [
+        ("Avalanche near Chamonix kills two", "en", "Chamonix-Mont-Blanc, France"),
+        ("Skier hurt in Garmisch", "en", "Garmisch-Partenkirchen, Germany"),
+        ("Stabbing in Newcastle shocks England", "en", "Newcastle upon Tyne, United Kingdom"),
+        ("Climber dies in the Tatras", "en", "Tatra Mountains"),
+        ("Pożar w Gorzowie", "pl", "Gorzów Wielkopolski, Poland"),
+        ("Lawina w Tatrach", "pl", "Tatra Mountains"),
+        ("Turyści wracają z Tatr", "pl", "Tatra Mountains"),
+        ("Ośrodek władzy przesuwa się do Brukseli", "pl", "Brussels, Belgium"),
+    ],
+)
+def test_a_place_is_found_by_the_short_name_that_people_use(title, language, label):
+    assert labels(title=title, language=language)[0] == label
+
+
+@pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("Storm hits Paris, Texas", ["Paris, Texas, United States", "Texas, United States"]),
