@@ -20,18 +20,17 @@ class _Vocabulary(NamedTuple):
     skipped: set[str]
 
 
-def targets_of(title: str, entries: Array, language: int) -> list[int]:
-    """The rows of the title's places that follow a word of attack: directly, or later and after a word such as "in"."""
+def target_of(title: str, entries: Array, language: int) -> int | None:
+    """The row of the first place that follows a word of attack: directly, or later and after a word such as "in"."""
     attacks, inside, skipped = _vocabulary(language)
     if attacks.isdisjoint(_WORDS(fold(title[:_LONGEST_TITLE]))):
-        return []
+        return None
     is_place = (entries["kind"] == e.PLACE) & (entries["flags"] & (e.IN_TITLE | e.DEMONYM) == e.IN_TITLE)
-    rows = []
-    for start, row in entries[is_place & (entries["start"] < _LONGEST_TITLE)][["start", "low"]].tolist():
+    for start, row in sorted(entries[is_place & (entries["start"] < _LONGEST_TITLE)][["start", "low"]].tolist()):
         before = [word for word in _WORDS(fold(title[:start])) if word not in skipped]
         if not attacks.isdisjoint(before) and (before[-1] in attacks or before[-1] in inside):
-            rows.append(row)
-    return rows
+            return int(row)
+    return None
 
 
 @cache

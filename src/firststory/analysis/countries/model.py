@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firststory.analysis.countries.associations import Associations
-from firststory.analysis.countries.attacks import targets_of
+from firststory.analysis.countries.attacks import target_of
 from firststory.analysis.countries.clues import Candidates, FactReader, candidates_of
 from firststory.analysis.evidence import Evidence
 from firststory.analysis.places import Gazetteer
@@ -78,7 +78,7 @@ class CountryFinder:
         candidates = candidates_of(self._reader.facts(stories, evidence), associations)
         found = [[codes[country] for country in chosen] for chosen in network.choose(candidates, len(stories))]
         for index, (countries, language) in enumerate(zip(found, evidence.digests["language"].tolist(), strict=True)):
-            if len(countries) > 1 and (targets := targets_of(stories[index].title, evidence.of(index), language)):
-                attacked = set(map(self._gazetteer.country_of, targets))
-                countries.sort(key=attacked.__contains__, reverse=True)
+            target = target_of(stories[index].title, evidence.of(index), language) if len(countries) > 1 else None
+            if target is not None:
+                countries.sort(key=self._gazetteer.country_of(target).__ne__)
         return list(map(tuple, found))
