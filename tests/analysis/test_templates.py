@@ -66,6 +66,35 @@ def test_after_an_echo_of_the_title_sentences_stay_and_links_go(rest, left):
     assert found == ("Ferry sinks off Bali", left)
 
 
+@pytest.mark.parametrize(
+    "title",
+    ["[Graphic News] {}", "{} (Jane Miller/Denver Post)", "{} | World News | The Denver Post"],
+)
+def test_rubrics_and_credits_around_a_headline_go(title):
+    assert left_of(title.format("Ferry sinks off Bali"))[0] == "Ferry sinks off Bali"
+
+
+@pytest.mark.parametrize(
+    "title", ["Band plays in Oslo (AC/DC)", "He said [the minister] lied", "[Sponsored] Best mattress deals"]
+)
+def test_other_brackets_stay(title):
+    assert left_of(title)[0] == title
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("A ferry sank. Continue rea", "A ferry sank."),
+        ("A ferry sank. Continue", "A ferry sank."),
+        ("A ferry sank. Continental shelf", "A ferry sank. Continental shelf"),
+        ('A ferry sank. The post <a href="/a">Ferry sinks</a> appeared first on <b>Bali Times</b>.', "A ferry sank."),
+        ("Shares: 4.5% lower", "Shares: 4.5% lower"),
+    ],
+)
+def test_a_footer_goes_when_it_is_cut_short_or_has_links(text, left):
+    assert left_of(text=text)[1] == left
+
+
 def test_a_publisher_is_no_place_and_no_name():
     title = "Chess champion retires at 31 - The Lisbon Evening Courier"
     (found,) = analyze([Story(title=title, source="Lisbon Evening Courier", lang="en")])

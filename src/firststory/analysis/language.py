@@ -94,6 +94,13 @@ class Language:
         own = [_template(line) for line in self.data("words").get("templates", ())]
         return own if self.code == "en" else own + language("en").templates
 
+    @cached_property
+    def cut_templates(self) -> frozenset[str]:
+        """What is left of a template where a feed cuts its texts at a fixed length: "Continue rea"."""
+        openings = (line.partition("*")[0] for line in self.data("words").get("templates", ()))
+        own = frozenset(one[:length] for one in openings for length in range(_SHORTEST_CUT, len(one)))
+        return own if self.code == "en" else own | language("en").cut_templates
+
     def stem(self, folded: list[str], bare: list[str]) -> list[str]:
         """Stems without accents, from the same words with and without them."""
         if self._stemmer is None or not self._stemming:
@@ -102,6 +109,7 @@ class Language:
         return unaccent("\n".join(stems)).split("\n")
 
 
+_SHORTEST_CUT = 6
 _FEW_WORDS = r"(?:[^\n,.]|\.(?! )){0,80}"
 
 

@@ -7,37 +7,57 @@ import re
 from functools import lru_cache
 
 from firststory.analysis.language import Language
+from firststory.analysis.markup import prose_of
 from firststory.core.story import Story
 
-FOOTER_CHARACTERS = 600
+FOOTER_CHARACTERS, LONGEST_CUT = 600, 40
 LONGEST_SECTION, SHORTEST_HEADLINE = 4, 4
 """In words. After a title's last "|", a section, an author or a publisher is this short, and capitalised."""
+MOST_SUFFIXES = 2
+"""As in "... | World News | Daily Post"."""
 _JOINING_WORDS = ("and", "&", "of", "the", "de")
 _SUFFIX = re.compile(r"(.{8,1000}) (?:[-–—·•»|]|::) (.{1,80})", re.DOTALL)
 _ENDS_SENTENCE = re.compile("[.。]$", re.MULTILINE)
 _FIELD = re.compile(
     r"(?:^|(?<=\s))(?:(?:\w+ )?(?:URL|Link): (?=https?:)"
-    r"|(?:# ?)?(?:Points|Comments|Likes|Views|Shares|Votes|Upvotes|Replies|Reposts): [\d,.]+[kKM]?\b)"
+    r"|(?:# ?)?(?:Points|Comments|Likes|Views|Shares|Votes|Upvotes|Replies|Reposts): \d+(?:[,.]\d+)*+[kKM]?\b(?!%))"
 )
+_UNFINISHED = re.compile(r"[.!?…”\"] ([A-Z][a-z ]+)\Z")
+_RUBRIC = re.compile(
+    r"^\[\w{1,20} [\w &'’-]{1,30}\](?= \S+ \S+ \S)| \([A-Z]\w+ [A-Z][\w .'’-]{1,40}/ ?[A-Z][\w .]+\)\Z"
+)
+"""As in "[Graphic News] ..." and "... (Jane Miller/Daily Post)". A lone [Sponsored] stays: it tells the kind."""
 
 
 def without_templates(story: Story, language: Language) -> tuple[str, str]:
     """The title and the text."""
     title, text = story.title, story.text
-    if (suffix := _SUFFIX.fullmatch(title)) and _is_template(suffix, story):
+    for _ in range(MOST_SUFFIXES):
+        if not ((suffix := _SUFFIX.fullmatch(title.rstrip())) and _is_template(suffix, story)):
+            break
         title = suffix[1].ljust(len(title))
         # An aggregator's text is the same headline and publisher again, and perhaps the headlines of others.
         if text.startswith(suffix[1]) and (rest := text[len(suffix[1]) :].lstrip()).startswith(suffix[2]):
             rest = rest.removeprefix(suffix[2])
             text = rest.rjust(len(text)) if _ENDS_SENTENCE.search(rest) else ""
+    if title.startswith("[") or title.endswith(")"):
+        title = _RUBRIC.sub(_blank, title)
     if "s: " in text or ": http" in text:
-        text = _FIELD.sub(lambda field: " " * len(field[0]), text)
+        text = _FIELD.sub(_blank, text)
     end = text[-FOOTER_CHARACTERS:]
     for cue, pattern in language.templates:
         if cue in end:
-            end = pattern.sub(lambda found: " " * len(found[0]), end)
+            end = pattern.sub(_blank, end)
+            if "<" in end and pattern.search(prose := prose_of(end)):  # links divide it
+                end = pattern.sub(_blank, prose)
             text = text[: len(text) - len(end)] + end
+    if text[-1:].isalpha() and (cut := _UNFINISHED.search(text[-LONGEST_CUT:])) and cut[1] in language.cut_templates:
+        text = text[: -len(cut[1])].ljust(len(text))
     return title, text
+
+
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])
 
 
 def _is_template(suffix: re.Match[str], story: Story) -> bool:
