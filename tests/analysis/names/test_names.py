@@ -54,6 +54,7 @@ def unbracketed(text):
         "Gales hit <Zorvaniz> hard, and the port of <Zorvaniz> closed.",
         'She said: "Nobody came."',
         "They met at <Mar-a-Lago> and at <Gracie Mansion>, with [Inzamam-ul-Haq].",
+        "On Monday [Jonah Hill] met [David Harbour] at the {Truman Brewery}.",
         "Then [Carlo D’Angelo] met [Lai Ching-te] and [Cilia Flores].",
         "Sen. [Ada Okoro], R-Maine, left the {Senate} on Wednesday to watch the {Dallas Cowboys}.",
     ],

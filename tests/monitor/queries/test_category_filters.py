@@ -144,6 +144,14 @@ def test_in_a_phrase_the_name_of_a_category_is_a_word_too(news, subject, title):
     assert ids(news.search(subject=subject)) == [9]
 
 
+def test_a_surname_is_not_a_word_of_a_subject(monitor):
+    titles = ["Actor David Harbour quits film", "Storm closes harbour", "Nvidia Corp bets on intelligence, Nvidia says"]
+    monitor.ingest([{"id": id, "title": title, "lang": "en"} for id, title in enumerate(titles, 1)])
+    assert ids(monitor.search(subject="shipping")) == [2]
+    assert sorted(ids(monitor.search(subject="harbour"))) == [1, 2]
+    assert [hit.reason for hit in monitor.watches.preview(subject="chips")] == ["mentions nvidia; first report"]
+
+
 def test_words_count_in_german_whatever_its_subject(monitor):
     text = "Die Mannschaft schoss im Stadion drei Tore, und der Trainer lobte die Spieler nach der Saison."
     monitor.ingest([{"id": 1, "title": "Bayern gewinnt das Finale wie ein Tsunami", "text": text, "lang": "de"}])

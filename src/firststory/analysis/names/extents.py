@@ -149,6 +149,8 @@ def _starts_new_name(marks: Array, last: int, at: int, seen: int) -> bool:
             return True
     if own & m.PLACE and marks[last - 1] & m.LINK and marks[last - 2] & m.TITLE and not following & _HEADS:
         return True  # "President of Georgia Salome Zourabichvili"
+    if own & m.TIME and own & m.NOT_NAME and following & (m.GIVEN | m.NAMED) and not following & _HEADS:
+        return True  # "On Monday Jonah Hill", but "Saturday Night Live"
     rest = after(marks, at)
     if following & m.GIVEN and rest & m.NAME and not rest & _HEADS:
         if own & m.INITIAL:

@@ -42,6 +42,7 @@ LISTS = {
     "lookalikes": m.LOOKALIKE,
     "parties": m.PARTY,
     "family_names_first": m.FAMILY_FIRST,
+    "surnames": m.SURNAME,
 }
 # Foreign news uses English names too, so these English lists apply in every language.
 _UNIVERSAL = (

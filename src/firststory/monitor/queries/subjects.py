@@ -10,9 +10,12 @@ from typing import Any, NamedTuple
 from firststory.analysis.categories.taxonomy import INDUSTRIES, SUBJECTS, UNKNOWN
 from firststory.core.errors import OptionError
 from firststory.store.fulltext import queries
-from firststory.store.fulltext.index_text import words_of
+from firststory.store.fulltext.index_text import stems_of, words_of
 from firststory.store.records import StoredStory
 from firststory.store.search import facet
+
+READ_FOR_REASON = 20_000
+"""Characters of a text."""
 
 
 class Concept(NamedTuple):
@@ -97,7 +100,7 @@ def _concept_query(concept: Concept, languages: Sequence[str]) -> str:
 def _word_query(words: list[str], languages: Sequence[str]) -> str:
     """A weak word, which often turns up in passing, counts only in a title or beside a second weak word."""
     weak = [word for word in words if word in _thesaurus()["weak"] and len(words) > 1]
-    phrase = partial(queries.phrase, languages=languages)
+    phrase = partial(_as_a_word if len(words) > 1 else queries.phrase, languages=languages)
     pairs = (
         queries.all_of([phrase(word), queries.any_of(map(phrase, weak[:at]))]) for at, word in enumerate(weak) if at
     )
@@ -105,24 +108,40 @@ def _word_query(words: list[str], languages: Sequence[str]) -> str:
     return queries.any_of([*alone, *pairs])
 
 
+def _as_a_word(word: str, languages: Sequence[str], columns: str = "title text") -> str:
+    """Not in a story where it is a surname: David Harbour is no harbour. The thesaurus gives its own names capitals."""
+    from firststory.analysis.names.forms import form_of  # these load numpy
+    from firststory.monitor.names import FULLER, having
+
+    query = queries.phrase(word, languages, columns)
+    return f"({query}) NOT ({having(FULLER, form_of(word).own)})" if word.islower() and word.isalpha() else query
+
+
 def reason(subject: str, story: StoredStory) -> str:
     """Why a story matched."""
+    from firststory.analysis.language_id import DEFAULT, code_of  # it loads numpy
+
     concepts, own = [one for some in expand(subject) for one in some], (story.subject, *story.industries)
     categories = dict.fromkeys(one.category for one in concepts if one.category in own)
     sought = [word for one in concepts if not one.category or story.kind == UNKNOWN for word in one.words]
     sought += [one.typed for one in concepts if one.typed and one.category not in own]
-    found = _words_in(sought, f"{story.title}\n{story.text}") if sought else []
+    found = (
+        _words_in(sought, f"{story.title}\n{story.text[:READ_FOR_REASON]}", code_of(story.lang) or DEFAULT)
+        if sought
+        else []
+    )
     parts = [f"{lead} {', '.join(names)}" for lead, names in (("about", categories), ("mentions", found)) if names]
     return "; ".join(parts) or f"about {subject}"
 
 
-def _words_in(sought: list[str], text: str) -> list[str]:
-    """As the text spells them."""
-    words = {" ".join(words_of(word)) for word in sought}
-    stems = sorted(
-        (re.escape(re.sub("(?<=....)(s|e|y|ing)$", "", word)).replace(r"\ ", r"\W+") for word in words),
-        key=len,
-        reverse=True,
-    )
-    found = re.findall(rf"\b(?:{'|'.join(stems)})\w{{0,40}}", " ".join(words_of(text)), re.IGNORECASE)
-    return list(dict.fromkeys(map(str.lower, found)))[:5]
+def _words_in(sought: list[str], text: str, code: str) -> list[str]:
+    """Those that the index would find, as the text spells them."""
+    words, stems, found = words_of(text), stems_of(text, code), []
+    for phrase in sought:
+        own, spelled = stems_of(phrase, code), " ".join(words_of(phrase))
+        for at, (word, stem) in enumerate(zip(words, stems, strict=False)):
+            if stem == own[0] or word.startswith(spelled) or spelled.startswith(word):
+                here = " ".join(words[at : at + len(own)])
+                if stems[at : at + len(own)] == own or (queries.is_prefix(phrase) and here.startswith(spelled)):
+                    found.append((at, here))
+    return list(dict.fromkeys(here for _, here in sorted(found)))[:5]

@@ -29,8 +29,7 @@ def phrase(words: str, languages: Sequence[str], columns: str = "title text") ->
     """The words in this order, with any endings of these languages. A final * matches every longer word too."""
     if not (spelled := words_of(words)):
         raise OptionError(f"{words!r} has no letter or digit to search for. Give a word.")
-    is_prefix = words.rstrip().endswith("*") or _KOREAN.fullmatch(spelled[-1]) is not None
-    forms = [f'{{{columns}}} : "{" ".join(spelled)}"{"*" * is_prefix}']
+    forms = [f'{{{columns}}} : "{" ".join(spelled)}"{"*" * is_prefix(words)}']
     stemmed_in: dict[str, list[str]] = {}
     for code in filter(is_stemmed, languages):
         stemmed_in.setdefault(" ".join(stems_of(words, code)), []).append(code)
@@ -39,6 +38,10 @@ def phrase(words: str, languages: Sequence[str], columns: str = "title text") ->
         in_languages = f" AND {any_facet(map(language_facet, codes))}" if len(stemmed_in) > 1 else ""
         forms.append(f'{{{stem_columns}}} : "{stems}"{in_languages}')
     return " OR ".join(forms)
+
+
+def is_prefix(words: str) -> bool:
+    return words.rstrip().endswith("*") or _KOREAN.fullmatch(words_of(words)[-1]) is not None
 
 
 def word_count(text: str) -> int:
