@@ -85,6 +85,8 @@ def test_other_brackets_stay(title):
     ("text", "left"),
     [
         ("A ferry sank. Continue rea", "A ferry sank."),
+        ("Twelve are missing Continue read", "Twelve are missing"),
+        ("Searches Continue", "Searches Continue"),
         ("A ferry sank. Continue", "A ferry sank."),
         ("A ferry sank. Continental shelf", "A ferry sank. Continental shelf"),
         ('A ferry sank. The post <a href="/a">Ferry sinks</a> appeared first on <b>Bali Times</b>.', "A ferry sank."),

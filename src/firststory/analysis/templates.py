@@ -22,7 +22,7 @@ _FIELD = re.compile(
     r"(?:^|(?<=\s))(?:(?:\w+ )?(?:URL|Link): (?=https?:)"
     r"|(?:# ?)?(?:Points|Comments|Likes|Views|Shares|Votes|Upvotes|Replies|Reposts): \d+(?:[,.]\d+)*+[kKM]?\b(?!%))"
 )
-_UNFINISHED = re.compile(r"[.!?…”\"] ([A-Z][a-z ]+)\Z")
+_UNFINISHED = re.compile(r"(?:[.!?…”\"] | (?=\w+ [a-z]))([A-Z][a-z ]+)\Z")
 _RUBRIC = re.compile(
     r"^\[\w{1,20} [\w &'’-]{1,30}\](?= \S+ \S+ \S)| \([A-Z]\w+ [A-Z][\w .'’-]{1,40}/ ?[A-Z][\w .]+\)\Z"
 )
