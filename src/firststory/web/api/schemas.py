@@ -1,7 +1,7 @@
 """What the API's requests and answers have in common."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
 import msgspec
 from fastapi import Response
@@ -10,6 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from firststory.monitor import Monitor
 from firststory.store.records import Page
 from firststory.web.site import LARGEST_ID
+
+if TYPE_CHECKING:
+    from firststory.analysis.places import Place
 
 T = TypeVar("T")
 Number = Annotated[int, Field(ge=1, le=LARGEST_ID)]
@@ -76,9 +79,13 @@ def matches(records: Sequence[Any], monitor: Monitor, place: str | None) -> Resp
 def _ambiguous_places(monitor: Monitor, place: str | None) -> list[dict[str, Any]]:
     return [
         {
-            "typed": typed,
-            "taken": {"place": taken.id, "label": taken.label, "kind": taken.kind},
-            "others": [{"place": one.id, "label": one.label, "kind": one.kind} for one in others.values()],
+            "typed": choice.typed,
+            "taken": _namesake(choice.taken),
+            "others": list(map(_namesake, choice.others.values())),
         }
-        for typed, taken, others in monitor.place_choices(place)
+        for choice in monitor.place_choices(place)
     ]
+
+
+def _namesake(place: "Place") -> dict[str, str]:
+    return {"place": place.id, "label": place.label, "kind": place.kind}
