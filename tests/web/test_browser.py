@@ -22,6 +22,7 @@ PAGES = [
     "/explore?level=sentences&text=storm",
     "/watches?place=Portugal&days=30",
     "/watches/1",
+    "/sources",
     "/alerts",
     "/feeds",
     "/feeds/1",

@@ -13,7 +13,7 @@ FIELDS = {
 SHOWN = """/ /explore /explore?level=storylines /explore?level=stories /explore?level=sentences /events/1 /stories/1
 /events/1?correct=1 /storylines/1 /watches?subject=shipping /watches/1 /watches/2 /alerts /digest.atom /watches/2.atom
 /api/digest /api/digest?format=html /api/digest?format=markdown /api/digest?watch=2 /api/events /api/storylines
-/api/alerts /api/watches /api/export/events"""
+/api/alerts /api/watches /api/export/events /sources /api/coverage /api/events/1/spread"""
 
 
 @pytest.mark.parametrize("case", FIELDS)

@@ -6,6 +6,7 @@ from typer.core import TyperGroup
 
 PANELS = {
     "Work on files": ("demo", "detect", "cluster", "track", "analyze", "evaluate", "train"),
+    "Compare sources, in files or the store": ("coverage", "attention"),
     "Collect news in the monitor's store": ("serve", "feeds", "poll", "ingest", "imports"),
     "Read the news": ("digest", "events", "show", "entity", "search", "export"),
     "Get alerts": ("watch", "follow", "watches", "alerts", "schedule"),

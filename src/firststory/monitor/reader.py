@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
@@ -19,6 +19,8 @@ from firststory.monitor.ingest.calendar import DAY
 from firststory.monitor.queries.filters import Filters, check_size, described, select, wants_filler
 from firststory.monitor.queries.namesakes import PlaceChoice, choices, namesakes
 from firststory.monitor.queries.references import StoryRef, story_number
+from firststory.results.coverage.attention import asked
+from firststory.results.coverage.reports import level_of
 from firststory.store import events, maintenance, stories, watches
 from firststory.store.database import WAIT_SECONDS, Database, chunks
 from firststory.store.migrations import MIGRATIONS, open_store
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from firststory.monitor.queries.entity_view import EntityView
     from firststory.monitor.queries.event_view import EventView
     from firststory.monitor.queries.views import Views
+    from firststory.results.coverage.tables import Attention, Coverage, Spread
 
 MOST_A_PAGE = 10_000
 LEADING_EVENTS = 2000
@@ -206,6 +209,42 @@ class Reader:
             ids, _ = events.find(self._db, self._select_news(filters), "matches", LEADING_EVENTS)
             return Records(events.places_of(self._db, ids, _checked(limit)))
 
+    def coverage(self, *, by: str = "source", **filters: Unpack[Filters]) -> "Coverage":
+        """A record for each "source" or "feed", of its stories that pass the filters: who was first, and who behind."""
+        from firststory.monitor.queries.coverage import of_sources
+
+        with self._db.reading():
+            return of_sources(self._db, self._select(filters), by)
+
+    def spread(self, event: int | None = None, *, storyline: int | None = None) -> "Spread":
+        """The order in which sources took up an event or a storyline, who copied whom, and who ignored it."""
+        from firststory.monitor.queries.coverage import spread
+
+        level, id = level_of(event, storyline)
+        with self._db.reading():
+            return spread(self._db, level, events.resolve(self._db, id) if level == "event" else self._storyline(id).id)
+
+    def attention(
+        self,
+        *,
+        storylines: int | Iterable[int] = (),
+        names: str | Iterable[str] = (),
+        places: str | Iterable[str] = (),
+        sources: str | Iterable[str] = (),
+        every: str | None = None,
+        **filters: Unpack[Filters],
+    ) -> "Attention":
+        """The stories on each of these over time, also as shares of the news. By default, on the largest storylines.
+
+        `every` is "hour", "day", "week" or "month". The filters choose the news among which they are counted.
+        """
+        from firststory.monitor.queries.coverage import attention_to
+
+        sought = {"name": asked(names), "place": asked(places), "source": asked(sources)}
+        with self._db.reading():
+            found = list(map(self._storyline, asked(storylines)))
+            return attention_to(self._db, self._select, filters, found, sought, every)
+
     def find_place(self, name: str) -> list["Place"]:
         """The place that a `place` filter would choose for a name or an id, and then any likely alternatives."""
         return namesakes(self._db, name)
@@ -299,6 +338,9 @@ class Reader:
     def backup(self, path: str | PathLike[str]) -> None:
         """Write a consistent copy, which is a store in its own right. Writers go on meanwhile."""
         maintenance.backup(self._db, Path(path))
+
+    def _storyline(self, storyline: int) -> Storyline:
+        return self.storyline(storyline, limit=1)[0]
 
     def _select_news(self, filters: Filters) -> Selection:
         """Without filler, unless the filters ask for it."""

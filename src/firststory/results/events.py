@@ -1,7 +1,8 @@
-"""The results of `detect` and `cluster`, which can be drawn."""
+"""The results of `detect` and `cluster`, which can be drawn, and compared by source."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import islice
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -10,9 +11,15 @@ from firststory.analysis.analyzer import OwnPlaces
 from firststory.analysis.categories.classifier import Classifier
 from firststory.analysis.categories.taxonomy import is_filler
 from firststory.core.errors import InputError, NotFoundError, OptionError
+from firststory.core.story import Decision, Story
+from firststory.detection.detector import Detector
 from firststory.files import Stories
 from firststory.files.time_order import time_order, timestamps
 from firststory.results.base import Results, StoryRecord
+from firststory.results.coverage.attention import asked
+from firststory.results.coverage.inputs import AnalysedInput
+from firststory.results.coverage.reports import level_of
+from firststory.results.coverage.tables import Attention, Coverage, Spread
 from firststory.results.descriptions import title_of
 from firststory.results.figures import Event, Headline, Target, check_target
 from firststory.results.timeline import draw_timeline
@@ -72,6 +79,46 @@ class Events(Results[R]):
         """
         check_target(path)
         return draw_map(self._chosen(events, filler), _titles(), self._places, path)
+
+    def coverage(self) -> Coverage:
+        """A record for each source: its events, how often it was first, and how far behind it ran."""
+        return self._analysed.coverage()
+
+    def spread(self, event: int | None = None, *, storyline: int | None = None) -> Spread:
+        """The order in which sources took up an event or a storyline, who copied whom, and who ignored it."""
+        level, id = level_of(event, storyline)
+        return self._analysed.spread(level, id)
+
+    def attention(
+        self,
+        *,
+        storylines: int | Iterable[int] = (),
+        names: str | Iterable[str] = (),
+        places: str | Iterable[str] = (),
+        sources: str | Iterable[str] = (),
+        every: str | None = None,
+    ) -> Attention:
+        """The stories on each of these over time, also as shares of the news. By default, on the largest storylines.
+
+        `every` is "hour", "day", "week" or "month". By default the length of the input decides.
+        """
+        return self._analysed.attention(asked(storylines), asked(names), asked(places), asked(sources), every)
+
+    @cached_property
+    def _analysed(self) -> AnalysedInput:
+        stories = self._stories_of(range(len(self._records)))
+        groups = [(record.event, record.storyline) for record in self._records]
+        originals = [one.revision_of if one.copy_of is None else one.copy_of for one in self._decisions(stories)]
+        return AnalysedInput(stories, groups, originals, self._places)
+
+    def _decisions(self, stories: Sequence[Story]) -> Sequence[Decision]:
+        """They tell which stories repeat another's text. `cluster`'s records do not, so a detector reads them too."""
+        decisions = [record for record in self._records if isinstance(record, Decision)]
+        if len(decisions) == len(stories):
+            return decisions
+        order = time_order(timestamps(stories))
+        decided = Detector().add_many([stories[at] for at in order])
+        return [decided[at] for at in order.argsort()]
 
     def _frame_row(self, record: Any) -> dict[str, Any]:
         """Every field, so that a frame's columns do not depend on whether there were any copies."""

@@ -19,7 +19,6 @@ FORMATS = (".png", ".svg", ".pdf")
 _DATE_FORMATS = {
     "formats": ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S"],
     "zero_formats": ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"],
-    "offset_formats": ["", "", "%Y", "%Y, UTC", "%d %b %Y, UTC", "%d %b %Y, UTC"],
 }
 
 Target = str | PathLike[str] | None
@@ -46,11 +45,12 @@ def saved(figure: "Figure", path: Target) -> "Figure":
     return figure
 
 
-def mark_dates(axes: Any, most_ticks: int) -> None:
+def mark_dates(axes: Any, most_ticks: int, zone: str = "UTC") -> None:
     """Label the x axis, which counts days since 1970."""
     dates = import_extra("matplotlib.dates", "plots")
     locator = dates.AutoDateLocator(minticks=3, maxticks=most_ticks)
-    formatter = dates.ConciseDateFormatter(locator, **_DATE_FORMATS)
+    offsets = ["", "", "%Y", f"%Y, {zone}", f"%d %b %Y, {zone}", f"%d %b %Y, {zone}"]
+    formatter = dates.ConciseDateFormatter(locator, offset_formats=offsets, **_DATE_FORMATS)
     axes.xaxis.set(major_locator=locator, major_formatter=formatter)
 
 

@@ -13,6 +13,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from firststory.analysis.categories import taxonomy
 from firststory.core.jinja import environment_of
 from firststory.results import basemap
+from firststory.results.coverage import wording as coverage_wording
 from firststory.web import charts, highlights, wording
 from firststory.web.site import FILE_BYTES, site_of
 
@@ -77,4 +78,5 @@ def _templates(root: str) -> Environment:
     environment = environment_of("firststory.web")
     environment.globals.update(root=root, static=root + static_address(), FILE_BYTES=FILE_BYTES)
     environment.globals.update(charts=charts, highlights=highlights, taxonomy=taxonomy, wording=wording)
+    environment.globals.update(coverage_wording=coverage_wording)
     return environment

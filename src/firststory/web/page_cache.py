@@ -11,7 +11,7 @@ AT_ONCE = 3
 """More threads would only compete for the GIL, with one another and with the ingest."""
 REUSE_SECONDS = 3.0
 MOST_KEPT = 200
-_PAGES = re.compile(r"/(explore|alerts|feeds|watches|(events|stories|storylines|watches)/\d+)?")
+_PAGES = re.compile(r"/(explore|sources|alerts|feeds|watches|(events|stories|storylines|watches)/\d+)?")
 
 
 class PageCache:

@@ -4,7 +4,18 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 
-from firststory.web.api import corrections, events, feeds, imports, maintenance, schedule, stories, stream, watches
+from firststory.web.api import (
+    corrections,
+    coverage,
+    events,
+    feeds,
+    imports,
+    maintenance,
+    schedule,
+    stories,
+    stream,
+    watches,
+)
 from firststory.web.errors import Problem
 
 
@@ -31,5 +42,5 @@ router = APIRouter(
     dependencies=[Depends(_bearer), Depends(_refuse_unknown_parameters)],
     responses={"4XX": {"model": Problem, "description": "A fault in the request"}},
 )
-for module in (stories, events, stream, watches, schedule, feeds, imports, corrections, maintenance):
+for module in (stories, events, coverage, stream, watches, schedule, feeds, imports, corrections, maintenance):
     router.include_router(module.router)

@@ -1,0 +1,128 @@
+"""Coverage of the store's stories."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import starmap
+
+from firststory.core.errors import NotFoundError, OptionError
+from firststory.core.wording import shortened
+from firststory.monitor.ingest.calendar import plausible_time
+from firststory.monitor.queries.filters import Filters
+from firststory.monitor.queries.namesakes import namesakes
+from firststory.results.coverage import attention
+from firststory.results.coverage.absences import NEAR_DAYS, absences, middle_of
+from firststory.results.coverage.attention import Series
+from firststory.results.coverage.reports import DAY, Level, Report, SourceNames, grouped, is_day_only
+from firststory.results.coverage.tables import Attention, Coverage, Spread
+from firststory.store import coverage, events, feeds, stories
+from firststory.store.database import Database
+from firststory.store.records import Storyline
+from firststory.store.search import Selection
+
+CANDIDATES = 200
+"""So many events of about the same size are read, to find those of the same subject."""
+
+
+def of_sources(db: Database, selection: Selection, by: str) -> Coverage:
+    """Events are read whole, so that a filter never makes a late story the first, or a shared event exclusive."""
+    if by not in ("source", "feed"):
+        raise OptionError(f'cannot count coverage by "{shortened(by)}". Choose source or feed.')
+    selected = coverage.selected_events(db, selection)
+    whole = _reports(db, sorted(set(selected.values())), SourceNames())
+    reports = [one if one.number in selected else one._replace(selected=False) for one in whole]
+    return Coverage(_by_feed(db, reports) if by == "feed" else reports, db.zone())
+
+
+def spread(db: Database, level: Level, id: int) -> Spread:
+    name = SourceNames()
+    members = [id] if level == "event" else events.of_storyline(db, id, -1)
+    own = grouped(_reports(db, members, name), level).get(id, [])
+    size, middle = len({one.source for one in own}), middle_of(own)
+    if size < 2 or middle is None:
+        return Spread(own, [], db.zone())
+    near = middle - NEAR_DAYS * DAY, middle + NEAR_DAYS * DAY
+    alike = coverage.events_of_size(db, *near, size, CANDIDATES)
+    if level == "storyline":
+        alike = coverage.events_of_storylines_with(db, alike, *near)
+    others = grouped(_reports(db, alike, name), level)
+    others.pop(id, None)
+    publishing = set(starmap(name, coverage.sources_between(db, middle, middle + DAY)))
+    related = set(starmap(name, coverage.sources_of_storyline(db, own[0].storyline)))
+    return Spread(own, absences(own, others.values(), publishing, related), db.zone())
+
+
+def attention_to(
+    db: Database,
+    select: Callable[[Filters], Selection],
+    filters: Filters,
+    storylines: Sequence[Storyline],
+    sought: dict[str, list[str]],
+    every: str | None,
+) -> Attention:
+    """`sought` has the values of the filters `name`, `place` and `source` that each get a series."""
+    selection = select(filters)
+    news = coverage.dated_news(db, selection)
+    times = {number: time for number, time, _ in news}
+    step = attention.step_for(every, list(times.values()))
+    if not (storylines or any(sought.values())):
+        sizes = Counter(storyline for *_, storyline in news)
+        storylines = events.storylines(db, [storyline for storyline, _ in sizes.most_common(attention.USUAL_SERIES)])
+    series = [
+        Series("storyline", str(one.id), one.title, [time for _, time, storyline in news if storyline == one.id])
+        for one in dict.fromkeys(storylines)
+    ]
+    for kind, values in sought.items():
+        for value in values:
+            own: Filters = {"since": filters.get("since"), "until": filters.get("until"), kind: value}  # type: ignore[misc]
+            label = _place_label(db, value) if kind == "place" else value
+            found = [times[number] for number in stories.selected(db, select(own)) if number in times]
+            series.append(Series(kind, value, label, found))
+    return Attention(attention.period_counts(series, list(times.values()), step, db.zone()), step)
+
+
+def _place_label(db: Database, typed: str) -> str:
+    """It shows which of several namesakes was taken. A group or a list keeps its own words."""
+    try:
+        return namesakes(db, typed)[0].label
+    except NotFoundError:
+        return typed
+
+
+def _reports(db: Database, ids: Sequence[int], name: SourceNames) -> list[Report]:
+    return [
+        Report(
+            row.number,
+            row.number,
+            row.event,
+            row.storyline,
+            shortened(name(row.source, row.url)),
+            *_time_of(row),
+            stories.headline(row.title, row.text),
+            row.kind,
+            row.subject,
+            tuple(row.countries.split()),
+            row.repeats,
+        )
+        for row in coverage.rows_of(db, ids)
+    ]
+
+
+def _time_of(row: coverage.Row) -> tuple[float | None, bool]:
+    """An undated story of a feed goes by its arrival. One from a file has only its neighbour's time, and so none."""
+    time = row.milliseconds / 1e3
+    if (claimed := plausible_time(row.claimed, time)) is None:
+        return time if row.has_arrival else None, False
+    return time, is_day_only(claimed, row.offset)
+
+
+def _by_feed(db: Database, reports: Sequence[Report]) -> list[Report]:
+    """A report for each subscribed feed that carried a story, with the feed as its source."""
+    subscribed, by_number = feeds.subscribed(db), {one.number: one for one in reports}
+    titles = Counter(feed.title for feed in subscribed)
+    names = {feed.id: shortened(feed.title) for feed in subscribed}
+    # An address may hold a password, so a feed without a title of its own goes by its id.
+    for feed in subscribed:
+        if not feed.title or titles[feed.title] > 1:
+            names[feed.id] = f"{names[feed.id]} (feed {feed.id})".lstrip()
+    carried = coverage.carriers(db, list(by_number))
+    return [by_number[number]._replace(source=names[feed]) for number, feed in carried if feed in names]

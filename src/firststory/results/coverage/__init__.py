@@ -1,0 +1,1 @@
+"""Who reported what, and when. Files, frames and the store all become `Report`s, from which the rest is counted."""

@@ -1,0 +1,62 @@
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from servers import Server, item, rss
+
+import firststory
+from firststory.monitor import Monitor
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory, sample):
+    with Monitor(tmp_path_factory.mktemp("coverage") / "news.db") as monitor:
+        monitor.ingest(sample)
+        yield monitor
+
+
+def test_the_store_gives_what_the_same_stories_give_in_a_file(stored, sample):
+    result = firststory.detect(sample)
+    assert stored.coverage() == result.coverage()
+    assert stored.coverage().follows() == result.coverage().follows()
+    assert [replace(one, story=f"s{one.story:03}") for one in stored.spread(storyline=1)] == result.spread(storyline=1)
+    asked = {"storylines": 1, "names": "Mwakesi", "places": ["Kenya", "Mombasa"], "sources": "WWW.ledgerline.example"}
+    counts = [[(one.period, one.key, one.stories, one.total) for one in x.attention(**asked)] for x in (stored, result)]
+    assert counts[0] == counts[1]
+    assert len({key for _, key, stories, _ in counts[0] if stories}) == 5
+
+
+def test_a_filter_makes_no_late_story_first_and_no_event_exclusive(stored):
+    [alone] = stored.coverage(source="meridianpost.example")
+    assert alone in stored.coverage()
+    late = stored.coverage(since="2026-03-09T08:00Z", until="2026-03-09T08:30Z")
+    assert [(one.source, one.shared, one.firsts, one.lag) for one in late] == [("meridianpost.example", 1, 0, 95)]
+
+
+def test_the_store_and_a_file_agree_on_who_ignored_an_event(monitor, shared_rows):
+    rows = shared_rows("daily/world-a-train")[:700]
+    monitor.ingest(rows)
+    result, largest = firststory.detect(rows), monitor.events(order="sources", limit=15)
+    ignored = [monitor.spread(event.id).ignored_by for event in largest]
+    assert any(ignored)
+    assert ignored == [result.spread(event.id).ignored_by for event in largest]
+
+
+@pytest.mark.parametrize("time", ["2026-03-09", None])
+def test_a_day_or_no_date_wins_nothing_in_any_zone(monitor, sample, time):
+    monitor.set_time_zone("Europe/Helsinki")
+    monitor.ingest([sample[0], sample[2].to_dict() | {"time": time}])
+    assert [(one.first, one.lag) for one in monitor.spread(1)] == [(None, None)] * 2
+
+
+def test_a_feed_whose_stories_another_also_carries_adds_nothing(monitor, sample):
+    storm, strike, gale = (item(one.title, one.text, link=one.url, minute=at) for at, one in enumerate(sample[:3]))
+    with closing(Server()) as server:
+        for path, items in {"/all": (storm, strike), "/top": (storm,), "/late": (gale,)}.items():
+            monitor.feeds.add(server.serve(path, rss(*items)))
+        monitor.poll()
+    assert {one.source: (one.events, one.adds_nothing) for one in monitor.coverage(by="feed")} == {
+        "News (feed 1)": (2, False),
+        "News (feed 2)": (1, True),
+        "News (feed 3)": (1, True),
+    }
