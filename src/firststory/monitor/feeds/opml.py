@@ -20,7 +20,8 @@ _ROOT = re.compile(r"<(?![?!])(?:\w+:)?(\w*)")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _OUTLINE = re.compile(r"<(/?)(?:\w+:)?(outline|body)(?![\w-])", re.IGNORECASE)
 _BROKEN_URL = re.compile(r"""xmlUrl\s*=\s*["']?([^\s"'<>]*)""", re.IGNORECASE)
-_BROKEN_TITLE = re.compile(r"""\b(?:text|title)\s*=\s*["']?(.{0,200}?)["']?(?:\s+\w+\s*=|\s*/?>|$)""")
+_BROKEN_TITLE = re.compile(r"""\b(?:text|title)\s*=\s*["']?(.{0,200})""")
+_TITLE_END = re.compile(r"""["']?(?:\s+\w+\s*=|\s*/?>|$)""")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -106,7 +107,8 @@ def _outline(markup: str, line: int) -> _Outline:
         return _Outline({key.lower(): value.strip() for key, value in started[0].items()}, "", is_open)
     markup = one_line(markup[:10_000])
     url, title = _BROKEN_URL.search(markup), _BROKEN_TITLE.search(markup)
-    attributes = {"xmlurl": html.unescape(url[1]) if url else "", "text": shortened(title[1], 100) if title else ""}
+    text = shortened(_TITLE_END.split(title[1], maxsplit=1)[0], 100) if title else ""
+    attributes = {"xmlurl": html.unescape(url[1]) if url else "", "text": text}
     return _Outline(attributes, f"its entry on line {line:,} is not valid XML.", not markup.endswith("/>"))
 
 
