@@ -1,4 +1,5 @@
 import re
+from html import unescape
 
 from playwright.sync_api import expect
 
@@ -65,7 +66,7 @@ def test_the_api_previews_replaces_and_undoes(start):
     preview = client.post("/api/files/preview", files=file, data={"day_first": "false"}).json()
     assert (preview["rows"][0]["time"][:10], preview["columns"]["Date"]) == ("2026-04-03", "time")
     assert client.get("/api/imports").json()["items"] == []
-    client.post("/api/files", files=file, data={"day_first": "false"})
+    assert client.post("/api/files", files=file, data={"day_first": "false"}).json()["summary"] == preview["summary"]
     assert client.post("/api/files", files=file, data={"day_first": "true"}).json()["ingested"]["replaced"] == 1
     assert [story["time"][:10] for story in client.get("/api/stories").json()["items"]] == ["2026-03-05", "2026-03-04"]
     assert client.post("/api/imports/2/undo").json()["removed"] == 2
@@ -76,3 +77,10 @@ def test_only_the_latest_previews_are_kept(start):
     client = start(empty=True).client
     addresses = [client.post("/files", files={"file": ("a.csv", TABLE)}).headers["location"] for _ in range(9)]
     assert [client.get(address).status_code for address in addresses[:2]] == [404, 200]
+
+
+def test_a_choice_between_columns_names_them_and_lists_them(start):
+    table = "Headline,Event date,Date added\nStorm shuts Kiel port,2026-03-01,2026-03-05\n"
+    shown = start(empty=True).client.post("/files", files={"file": ("a.csv", table)}, follow_redirects=True).text
+    assert 'set "Column of the time" to "Date added"' in unescape(shown)
+    assert '<option value="Event date">' in shown

@@ -81,7 +81,8 @@ def _upload_field(option: Option) -> tuple[str, str]:
         case "columns", dict(columns):
             for field, column in columns.items():
                 if column and field in COLUMN_FIELDS:
-                    return f'set "Column of the {field}"', f"send {field}_column={column}"
+                    value = "" if column == "COLUMN" else f' to "{column}"'
+                    return f'set "Column of the {field}"{value}', f"send {field}_column={column}"
     return "", ""
 
 

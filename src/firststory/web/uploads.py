@@ -5,7 +5,7 @@ import shutil
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import mkdtemp
@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
 from firststory.core.batches import batched
-from firststory.core.errors import InputError
+from firststory.core.errors import InputError, OptionError
 from firststory.core.story import Story
 from firststory.files import Stories, read
 from firststory.monitor import Monitor
@@ -75,6 +75,8 @@ class Uploaded:
     """What became of each entry, if it was OPML."""
     ingested: Ingested | None = None
     """If it held stories."""
+    summary: str = ""
+    """What was read: stories, their dates, and the columns that were used and ignored."""
 
 
 class SavedFile:
@@ -107,6 +109,16 @@ class SavedFile:
         rows = tuple(map(self._with_own_id, seen.rows))
         return replace(seen, summary=self.as_named(seen.summary), rows=rows)
 
+    def columns(self, reading: Reading) -> dict[str, str]:
+        """Those of its first row, for a file that cannot be read until one of them has been chosen."""
+        unread = Reading(
+            encoding=reading.encoding, title_column=NO_COLUMN, text_column=NO_COLUMN, time_column=NO_COLUMN
+        )
+        with suppress(InputError, OptionError):
+            next(iter(stories := unread.stories(self.path)), None)
+            return dict.fromkeys(stories.report.columns, "")
+        return {}
+
     def add(self, monitor: Monitor, reading: Reading, stop: threading.Event) -> Uploaded:
         def stop_if_asked(_: int) -> None:
             if stop.is_set():
@@ -120,7 +132,7 @@ class SavedFile:
             ingested = monitor.ingest_batches(
                 batches, source=source, backfill=reading.backfill, replace=reading.replace, progress=stop_if_asked
             )
-        return Uploaded(ingested=ingested)
+        return Uploaded(ingested=ingested, summary=self.as_named(str(source.report)))
 
     def _with_own_id(self, story: S) -> S:
         """A file that is one story has its path as its id."""

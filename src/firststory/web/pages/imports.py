@@ -36,7 +36,7 @@ def preview_page(request: Request, monitor: Store, draft: str, reading: Annotate
     except (InputError, OptionError) as error:
         fault = cause_of(request, error)
     earlier, is_same = monitor.imports.earlier(stories) if stories else (None, False)
-    columns = stories.report.columns if stories else {}
+    columns = preview.columns if preview else file.columns(reading)
     form = {"reading": reading, "columns": columns, "fields": COLUMN_FIELDS, "no_column": NO_COLUMN}
     return render(
         request, "preview.html", name=file.name, preview=preview, fault=fault, earlier=earlier, is_same=is_same, **form
