@@ -14,7 +14,8 @@ from firststory.results.coverage.absences import NEAR_DAYS, absences, middle_of
 from firststory.results.coverage.attention import Series
 from firststory.results.coverage.reports import DAY, Level, Report, SourceNames, grouped, is_day_only
 from firststory.results.coverage.tables import Attention, Coverage, Spread
-from firststory.store import coverage, events, feeds, stories
+from firststory.store import events, feeds, stories
+from firststory.store.coverage import nearby, rows
 from firststory.store.database import Database
 from firststory.store.records import Storyline
 from firststory.store.search import Selection
@@ -27,7 +28,7 @@ def of_sources(db: Database, selection: Selection, by: str) -> Coverage:
     """Events are read whole, so that a filter never makes a late story the first, or a shared event exclusive."""
     if by not in ("source", "feed"):
         raise OptionError(f'cannot count coverage by "{shortened(by)}". Choose source or feed.')
-    selected = coverage.selected_events(db, selection)
+    selected = rows.selected_events(db, selection)
     whole = _reports(db, sorted(set(selected.values())), SourceNames())
     reports = [one if one.number in selected else one._replace(selected=False) for one in whole]
     return Coverage(_by_feed(db, reports) if by == "feed" else reports, db.zone())
@@ -41,13 +42,13 @@ def spread(db: Database, level: Level, id: int) -> Spread:
     if size < 2 or middle is None:
         return Spread(own, [], db.zone())
     near = middle - NEAR_DAYS * DAY, middle + NEAR_DAYS * DAY
-    alike = coverage.events_of_size(db, *near, size, CANDIDATES)
+    alike = nearby.events_of_size(db, *near, size, CANDIDATES)
     if level == "storyline":
-        alike = coverage.events_of_storylines_with(db, alike, *near)
+        alike = nearby.events_of_storylines_with(db, alike, *near)
     others = grouped(_reports(db, alike, name), level)
     others.pop(id, None)
-    publishing = set(starmap(name, coverage.sources_between(db, middle, middle + DAY)))
-    related = set(starmap(name, coverage.sources_of_storyline(db, own[0].storyline)))
+    publishing = set(starmap(name, nearby.sources_between(db, middle, middle + DAY)))
+    related = set(starmap(name, nearby.sources_of_storyline(db, own[0].storyline)))
     return Spread(own, absences(own, others.values(), publishing, related), db.zone())
 
 
@@ -61,7 +62,7 @@ def attention_to(
 ) -> Attention:
     """`sought` has the values of the filters `name`, `place` and `source` that each get a series."""
     selection = select(filters)
-    news = coverage.dated_news(db, selection)
+    news = rows.dated_news(db, selection)
     times = {number: time for number, time, _ in news}
     step = attention.step_for(every, list(times.values()))
     if not (storylines or any(sought.values())):
@@ -103,11 +104,11 @@ def _reports(db: Database, ids: Sequence[int], name: SourceNames) -> list[Report
             tuple(row.countries.split()),
             row.repeats,
         )
-        for row in coverage.rows_of(db, ids)
+        for row in rows.rows_of(db, ids)
     ]
 
 
-def _time_of(row: coverage.Row) -> tuple[float | None, bool]:
+def _time_of(row: rows.Row) -> tuple[float | None, bool]:
     """An undated story of a feed goes by its arrival. One from a file has only its neighbour's time, and so none."""
     time = row.milliseconds / 1e3
     if (claimed := plausible_time(row.claimed, time)) is None:
@@ -124,5 +125,5 @@ def _by_feed(db: Database, reports: Sequence[Report]) -> list[Report]:
     for feed in subscribed:
         if not feed.title or titles[feed.title] > 1:
             names[feed.id] = f"{names[feed.id]} (feed {feed.id})".lstrip()
-    carried = coverage.carriers(db, list(by_number))
+    carried = rows.carriers(db, list(by_number))
     return [by_number[number]._replace(source=names[feed]) for number, feed in carried if feed in names]
