@@ -240,6 +240,12 @@ def events_of(db: Database, numbers: Sequence[int]) -> dict[int, int]:
     return dict(decode(db.value(sql, as_json(numbers))))
 
 
+def first_arrivals(db: Database, numbers: Sequence[int], *, as_decided: bool) -> list[int]:
+    """The first of these in each event. `as_decided` keeps apart the parts of an event that were merged later."""
+    groups = "event, decided_event" if as_decided else "event"
+    return db.column(f"SELECT min(number) FROM stories WHERE number IN {EACH} GROUP BY {groups}", as_json(numbers))
+
+
 def revisions(db: Database, number: int) -> list[Revision]:
     rows = db.rows("SELECT replaced, title, text FROM revisions WHERE story = ? ORDER BY id", number)
     return [Revision(moment(replaced, db.zone()), title, text) for replaced, title, text in rows]

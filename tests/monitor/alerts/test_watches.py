@@ -269,3 +269,11 @@ def test_a_roundup_is_no_news_of_a_place(monitor):
     )
     assert (monitor.story(1).kind, monitor.search(watch=place.id)) == ("roundup", [])
     assert [alert.watch for alert in monitor.alerts()] == [anything.id]
+
+
+def test_a_dry_run_counts_the_alerts_of_events_that_were_merged_later(monitor):
+    monitor.watches.add(place="Portugal")
+    monitor.post([story(*news) for news in PORTUGUESE])
+    monitor.corrections.merge([2], into=1)
+    assert sorted(hit.headline for hit in monitor.watches.preview(place="Portugal")) == titles(monitor.alerts())
+    assert len(monitor.alerts()) == 3

@@ -151,10 +151,10 @@ class Watches:
         with db.reading():
             since, until = self._last(days)
             numbers = stories.selected(db, rule.selection(db, since - LIVE_DAYS * DAY, until))
-            event_of = stories.events_of(db, numbers)
-            firsts = {event_of[number]: number for number in reversed(numbers)}
+            # A watch that waits for nothing alerts before any merge, and so on each part of a merged event.
+            firsts = stories.first_arrivals(db, numbers, as_decided=sources == 1 and not breaking)
             hits, fast = [], Breaking(db)
-            for story in stories.get(db, list(firsts.values())):
+            for story in stories.get(db, firsts):
                 times = events.source_times(db, story.event) if sources > 1 else [-inf]
                 broke = fast.broke(story.event) if breaking else None
                 if len(times) < sources or (breaking and not broke):

@@ -19,7 +19,7 @@ def schedule_page(request: Request, monitor: Store) -> Response:
 @router.post("/schedule")
 def change_schedule(request: Request, monitor: Store, at: Field = "", notify: Field = "") -> Response:
     """Addresses are never shown whole, so an empty field keeps them."""
-    monitor.schedule.set(at=at or None, notify=notify.strip().splitlines() or None)
+    monitor.schedule.set(at=at or None, notify=notify.strip() or None)
     return done(request, "/schedule", "Saved.")
 
 
