@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 DATA ?= ../shared/data
 
-.PHONY: demo test lint clean models linker encoder-linker cross-encoder trackers hindsight mending makkonen countries categories
+.PHONY: demo test lint clean models linker encoder-linker cross-encoder trackers hindsight mending makkonen countries categories follows
 
 demo: .venv/.runnable
 	@$(BIN)/firststory demo
@@ -31,7 +31,7 @@ LINKER = $(BIN)/firststory train $(FEEDS) $(EVENTS) $(addprefix --storylines ,$(
 TRACKER = $(BIN)/firststory train $(CHRONICLE) $(EVENTS) --tracking --from-scratch
 PACKAGE = src/firststory
 
-models: linker encoder-linker cross-encoder trackers hindsight mending makkonen countries categories
+models: linker encoder-linker cross-encoder trackers hindsight mending makkonen countries categories follows
 
 $(LABELLED) &: $(wildcard tools/labels/daily/*.txt) | .venv/.testable
 	$(BIN)/python tools/labelled_streams.py $(DATA) build/daily
@@ -54,6 +54,9 @@ hindsight: linker
 
 mending: linker
 	$(BIN)/python tools/fit_mending.py $(DAILY) $(LABELLED)
+
+follows: mending countries categories
+	$(BIN)/python tools/fit_follows.py $(DAILY) $(LABELLED) $(CHRONICLE)
 
 makkonen: .venv/.testable
 	$(BIN)/python tools/fit_makkonen.py $(EVENTS)

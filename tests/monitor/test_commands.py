@@ -30,6 +30,15 @@ def records(output):
     return [json.loads(line) for line in output.splitlines()]
 
 
+def test_a_follow_is_taught_and_the_lesson_is_taken_back(command, tmp_path):
+    (file := tmp_path / "news.jsonl").write_bytes(b"\n".join(bundled.PATH.read_bytes().splitlines()[:7]))
+    command("ingest", file)
+    before = command("follow", "--example", "s002")
+    assert "s006" not in command("follow", "--update", 1, "--not", "s006")
+    assert [one["removed"] for one in records(command("watches", "lessons", 1))] == [[6], []]
+    assert command("follow", "--update", 1, "--undo", "s006") == before
+
+
 def test_from_feed_to_export(command, server, tmp_path):
     with pytest.raises(NotFoundError, match="no store"):
         command("check")

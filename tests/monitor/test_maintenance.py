@@ -165,12 +165,12 @@ def test_a_follow_loses_a_forgotten_title_that_was_stored_uncut(monitor):
 
 def test_a_follow_loses_a_forgotten_title_but_not_a_given_label(monitor):
     monitor.ingest([SECRET, {"title": "Rare parakeet flies off again in Fiji"}])
-    for options in ({"examples": [1, 2]}, {"examples": 1}, {"examples": 1, "label": "Birds"}):
+    for options in ({"examples": 1}, {"examples": [1, 2]}, {"examples": 1, "label": "Birds"}):
         monitor.watches.follow(**options)
     monitor.forget(1)
     assert [one.label for one in monitor.watches.all()] == [
+        "Follow 1",
         "Rare parakeet flies off again in Fiji",
-        "Follow 2",
         "Birds",
     ]
     assert b"xwvutsrk" not in files_of(monitor)

@@ -110,6 +110,9 @@ def test_an_event_is_read_followed_and_taught(served, visit):
     press(page, "Follow")
     press(page, "Not this")
     expect(page.locator(".opening")).to_contain_text("1 turned down")
+    expect(page.locator("[aria-labelledby=taught]")).to_contain_text("Removed")
+    page.locator("[aria-labelledby=taught] button").first.click()
+    expect(page.locator("body")).to_contain_text("Taken back. That added")
 
 
 def test_an_event_is_renamed_merged_split_and_put_back(served, visit):

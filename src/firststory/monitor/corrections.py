@@ -95,6 +95,7 @@ class Corrections:
                     back[before["stories"][0][1]] = stories.of_event(db, undone.event)
                 for event, numbers in back.items():
                     corrections.move(db, numbers, event)
+                self._match_again(before["events"], *back)
             corrections.mark_undone(db, undone.id)
             return self._record(undone._replace(undone=1))
 
@@ -132,9 +133,15 @@ class Corrections:
                 description += f". It takes the title given to event {emptied.pop(0)}"
             if emptied:
                 description += f". The title given to {_listed('event', emptied)} is no longer used"
-        # No alert for an event that gains sources by a merge: whoever merged it has seen it.
-        watch_rules.settle(db, watch_rules.rules(db), [event], (), self._clock())
+        self._match_again(before["events"], event)
         return self._record(corrections.log(db, self._clock(), kind, event, description, before))
+
+    def _match_again(self, changed: list[int], *grown: int) -> None:
+        """No alert for an event that gains sources or matches by a correction: whoever made it has seen it."""
+        from firststory.monitor.follows.follower import Follower  # not at the top, since it loads NumPy
+
+        Follower(self._db).review(rules := watch_rules.rules(self._db), changed)
+        watch_rules.settle(self._db, rules, grown, (), self._clock())
 
     def _record(self, entry: Entry) -> Correction:
         title = ""

@@ -23,6 +23,10 @@ def prune(db: Database, before: float) -> int:
                 db.run("UPDATE stories SET title = ? WHERE number = ?", stories.headline("", text), number)
             db.run(f"UPDATE stories SET text = '', pruned = 1 WHERE number IN {EACH}", as_json(some))
             db.run(f"UPDATE revisions SET text = '' WHERE story IN {EACH}", as_json(some))
+            title = "(SELECT title FROM stories WHERE number = story)"
+            db.run(
+                f"UPDATE alerts SET development = {title} WHERE development != '' AND story IN {EACH}", as_json(some)
+            )
             _prune_vectors(db, some)
             search.add_stored(db, some)
             jobs.start(db, Job.SCRUB)
@@ -44,12 +48,11 @@ def forget(db: Database, numbers: Sequence[int]) -> None:
     search.remove(db, numbers)
     db.run(f"INSERT OR IGNORE INTO keys SELECT version, number FROM stories WHERE number IN {EACH}", listed)
     _hand_over_alerts(db, listed)
-    for table in ("revisions", "carried", "matches", "vectors", "links"):
+    for table in ("revisions", "carried", "matches", "vectors", "links", "lessons"):
         db.run(f"DELETE FROM {table} WHERE story IN {EACH}", listed)
     db.run(f"DELETE FROM stories WHERE number IN {EACH}", listed)
     events.refresh(db, touched)
     db.run(f"UPDATE events SET name = NULL WHERE NOT stories AND id IN {EACH}", as_json(list(touched)))
-    db.run("DELETE FROM topics")
     journal.note_edits(db, numbers)
     jobs.start(db, Job.SCRUB)
 
@@ -63,6 +66,7 @@ def titles(db: Database, numbers: Sequence[int]) -> set[str]:
 
 def _hand_over_alerts(db: Database, listed: str) -> None:
     """An alert passes to another story of its event, so that it is not raised again. Without one, it goes."""
+    db.run(f"UPDATE alerts SET story = 0 WHERE development NOT NULL AND story IN {EACH}", listed)
     db.run(
         f"""
         UPDATE alerts SET reason = 'The story that matched was forgotten.', story = coalesce((

@@ -257,6 +257,8 @@ class Alert(Plain):
     """How many addresses accepted it."""
     unsent: int
     """How many addresses were removed before they had accepted it."""
+    development: str
+    """In a follow's further alert on an event: the sentence that says something new."""
 
     @property
     def is_failing(self) -> bool:

@@ -162,6 +162,35 @@ UPDATE stories SET pruned = 1 WHERE number IN (
     ) WHERE bare AND coalesce(time < oldest_text, true)
 ) AND mentions != '[[],[],[]]';
 
+DROP TABLE topics;
+ALTER TABLE matches ADD likeness REAL;
+CREATE TABLE lessons (
+    id INTEGER PRIMARY KEY,
+    watch INTEGER NOT NULL,
+    story INTEGER NOT NULL,
+    time REAL NOT NULL,
+    cursor INTEGER NOT NULL,
+    added TEXT NOT NULL,
+    removed TEXT NOT NULL,
+    UNIQUE (watch, story)
+);
+-- An event may now raise further alerts, so its constraint gives way to a partial index.
+ALTER TABLE alerts RENAME TO first_alerts;
+CREATE TABLE alerts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    watch INTEGER NOT NULL,
+    event INTEGER NOT NULL,
+    story INTEGER NOT NULL,
+    time REAL NOT NULL,
+    reason TEXT NOT NULL,
+    development TEXT                     -- the sentence that is new in the event
+);
+UPDATE sqlite_sequence SET name = 'alerts' WHERE name = 'first_alerts';
+INSERT INTO alerts SELECT *, NULL FROM first_alerts;
+DROP TABLE first_alerts;
+CREATE UNIQUE INDEX alerts_by_event ON alerts (watch, event) WHERE development IS NULL;
+CREATE INDEX alerts_by_watch ON alerts (watch);
+
 DROP TABLE search;
 CREATE VIRTUAL TABLE search USING fts5 (
     text, text_stems, title, title_stems, facets, content='', columnsize=0, tokenize='ascii'

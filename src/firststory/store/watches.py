@@ -21,6 +21,8 @@ class Unsettled(NamedTuple):
     story: int
     reason: str
     settled_before: bool
+    development: str | None = None
+    """The sentence that is new, where an event that has had its alert raises another."""
 
 
 class Delivery(NamedTuple):
@@ -65,17 +67,8 @@ def set_rule(db: Database, watch: int, rule: str) -> None:
 
 def remove(db: Database, watch: int) -> None:
     db.run("DELETE FROM outbox WHERE alert IN (SELECT id FROM alerts WHERE watch = ?)", watch)
-    for table, column in (("alerts", "watch"), ("matches", "watch"), ("topics", "watch"), ("watches", "id")):
+    for table, column in (("alerts", "watch"), ("matches", "watch"), ("lessons", "watch"), ("watches", "id")):
         db.run(f"DELETE FROM {table} WHERE {column} = ?", watch)
-
-
-def topics(db: Database) -> dict[int, bytes]:
-    """What the tracker has learned of each follow. One that is missing is made again from its examples."""
-    return dict(db.rows("SELECT watch, state FROM topics"))
-
-
-def set_topic(db: Database, watch: int, state: bytes) -> None:
-    db.run("INSERT OR REPLACE INTO topics VALUES (?, ?)", watch, state)
 
 
 def add_matches(db: Database, watch: int, reasons: dict[int, str]) -> None:
@@ -88,11 +81,6 @@ def remove_matches(db: Database, watch: int, numbers: Sequence[int]) -> None:
 
 def matched(db: Database, watch: int) -> list[int]:
     return db.column("SELECT story FROM matches WHERE watch = ?", watch)
-
-
-def with_a_match(db: Database, watch: int, event_ids: Sequence[int]) -> list[int]:
-    sql = f"SELECT DISTINCT event FROM stories CROSS JOIN matches ON story = number WHERE watch = ? AND event IN {EACH}"
-    return db.column(sql, watch, as_json(event_ids))
 
 
 def unsettled(db: Database, event_ids: Iterable[int]) -> list[Unsettled]:
@@ -138,8 +126,9 @@ def earliest_match(db: Database, watch: int) -> float | None:
 
 def add_alert(db: Database, found: Unsettled, reason: str, targets: Iterable[str], now: float) -> int | None:
     """None if the event has had its alert."""
-    sql = "INSERT OR IGNORE INTO alerts (watch, event, story, time, reason) VALUES (?, ?, ?, ?, ?) RETURNING id"
-    alert: int | None = db.value(sql, found.watch, found.event, found.story, now, reason)
+    sql = """INSERT OR IGNORE INTO alerts (watch, event, story, time, reason, development)
+        VALUES (?, ?, ?, ?, ?, ?) RETURNING id"""
+    alert: int | None = db.value(sql, found.watch, found.event, found.story, now, reason, found.development)
     if alert is not None:
         db.insert("INSERT OR IGNORE INTO outbox (alert, target)", [(alert, target) for target in targets])
     return alert
@@ -160,7 +149,7 @@ def _alerts(db: Database, where: str, paging: str, *parameters: object) -> list[
         SELECT a.id, a.time, a.watch, json_extract(w.rule, '$.label'), s.event, a.story, s.title,
             substr(s.text, 1, 400), s.url, s.source, a.reason,
             count(o.alert) FILTER (WHERE NOT o.given_up), coalesce(max(o.attempts), 0), coalesce(max(o.error), ''),
-            count(o.alert) FILTER (WHERE o.given_up), a.sent, a.unsent
+            count(o.alert) FILTER (WHERE o.given_up), a.sent, a.unsent, coalesce(a.development, '')
         FROM alerts a CROSS JOIN watches w ON w.id = a.watch CROSS JOIN stories s ON s.number = a.story
         LEFT JOIN outbox o ON o.alert = a.id WHERE {where} GROUP BY a.id ORDER BY a.id DESC {paging}""",
         *parameters,

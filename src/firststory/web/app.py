@@ -12,7 +12,19 @@ from firststory.web.errors import HANDLED, explain
 from firststory.web.guard import Guard
 from firststory.web.jinja import STATIC_FOLDER, render, static_address
 from firststory.web.page_cache import PageCache
-from firststory.web.pages import entities, events, explore, feeds, front, imports, login, schedule, sources, watches
+from firststory.web.pages import (
+    entities,
+    events,
+    explore,
+    feeds,
+    front,
+    imports,
+    lessons,
+    login,
+    schedule,
+    sources,
+    watches,
+)
 from firststory.web.site import Site
 
 
@@ -38,7 +50,7 @@ def create_app(site: Site) -> FastAPI:
         StaticFiles(directory=STATIC_FOLDER, packages=[("firststory.results", basemap.OUTLINES.parent.name)]),
     )
     app.add_api_route("/docs", reference_page, include_in_schema=False)
-    for module in (front, events, entities, explore, sources, watches, schedule, feeds, imports, login):
+    for module in (front, events, entities, explore, sources, watches, lessons, schedule, feeds, imports, login):
         app.include_router(module.router, include_in_schema=False)
     app.include_router(api.router)
     return app

@@ -9,10 +9,9 @@ from streams import made_up
 
 from firststory.core.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor
-from firststory.monitor.alerts import follows, outbox
+from firststory.monitor.alerts import outbox
 from firststory.monitor.queries import subjects
 from firststory.store.fulltext import queries
-from firststory.tracking import Match
 
 PORTUGUESE = [
     ("Refinery blast rocks Setúbal", "An explosion at a fuel depot in Setúbal injured nine workers."),
@@ -186,11 +185,6 @@ def test_a_follow_looks_back_in_silence_and_then_reports_new_events(monitor, sam
     assert all("Veldra" in one.text or "listeria" in one.text for one in found.values())
     assert found["s090"].event in [alert.event for alert in monitor.alerts()]
     assert monitor.digest(after=50).followed[0].watch == follow.id
-
-
-def test_a_likely_story_counts_once_its_event_is_on_the_topic():
-    likely = {number: Match(number, score, True) for number, score in enumerate([0.6, 0.9, 0.6, 0.6, 0.6])}
-    assert list(follows.confirmed(likely, dict(enumerate([1, 1, 1, 2, 3])), {3})) == [1, 2, 4]
 
 
 def test_not_this_drops_a_story_from_a_follow_of_pasted_text(filled):

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from firststory.cli import options
 from firststory.cli.commands.watches import At, Bundle, Quiet, say_settings
+from firststory.cli.lessons import teach
 from firststory.cli.output import inert, say, show_table, stacked, when, with_note, wrote_records
 from firststory.cli.store import Db, Limit, Offset, open_store, say_what_is_left, show_stories, with_filters
 from firststory.core.errors import OptionError
@@ -77,13 +78,16 @@ def follow(
     text: Annotated[list[str] | None, Option("--text", metavar="TEXT", help="Pasted text on the topic.")] = None,
     rejected: Annotated[list[str] | None, Option("--not", metavar="STORY", help="Not this story. Repeatable.")] = None,
     update: Annotated[int | None, Option(metavar="ID", help="Give --example and --not to an existing follow.")] = None,
+    undo: Annotated[list[str] | None, Option(metavar="STORY", help="With --update: take back what it taught.")] = None,
     sources: Sources = 1,
     notify: Notify = None,
     label: Label = "",
 ) -> None:
     """Follow an event, example stories or pasted text, and see at once what is on the topic."""
     if update is not None and (event is not None or text or notify or label or sources != 1):
-        raise OptionError("--update takes only --example and --not. To change more, start a new follow.")
+        raise OptionError("--update takes only --example, --not and --undo. To change more, start a new follow.")
+    if undo and update is None:
+        raise OptionError("--undo needs the follow's id. Give it with --update.")
     with open_store(db, create=bool(text)) as monitor:
         examples, negatives = example or (), rejected or ()
         if update is None:
@@ -97,7 +101,7 @@ def follow(
                 label=label,
             )
         else:
-            followed = monitor.watches.teach(update, examples=examples, rejected=negatives)
+            followed = teach(monitor, update, examples, negatives, undo or ())
         found = monitor.search(watch=followed.id, limit=50)
     if not wrote_records(found):
         show_stories(found)
@@ -126,4 +130,4 @@ def alerts(
 
 def _described(alert: "Alert") -> "Text":
     delivery = inert(alert.delivery, "red" if alert.is_failing else "dim") if alert.delivery else None
-    return stacked(with_note(alert.title, alert.reason), delivery)
+    return stacked(with_note(alert.development or alert.title, alert.reason), delivery)

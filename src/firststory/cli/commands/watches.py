@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from firststory.cli import options
 from firststory.cli.help import CommandGroup
+from firststory.cli.lessons import list_lessons
 from firststory.cli.output import say, show_table, wrote_records
 from firststory.cli.store import Db, open_store, with_filters
 from firststory.core.errors import OptionError
@@ -143,3 +144,6 @@ def _sending(watch: "Watch") -> str:
     where = ", ".join(f"({one.id}) {one}" for one in watch.addresses)
     sending = f"sent {watch.timing}{',' * bool(watch.quiet)} to {where}" if where else "in `firststory alerts` only"
     return f"paused. Once resumed, {sending}" if watch.paused else sending
+
+
+watches.command("lessons")(list_lessons)

@@ -86,18 +86,19 @@ def message(alert: Alert) -> tuple[str, str]:
     """A title and a body. The link comes early, because some services cut a long body short."""
     url = _inert_link(alert.url)
     why = f"{alert.watch_label}: {alert.reason}"
+    excerpt = alert.excerpt if alert.development in ("", alert.title) else alert.development
     origin = joined(alert.source, f"event {alert.event}", f"watch {alert.watch}")
-    return _inert(alert.title)[:250], joined(_inert(why), url, _inert(alert.excerpt), _inert(origin), by="\n")
+    return _inert(alert.title)[:250], joined(_inert(why), url, _inert(excerpt), _inert(origin), by="\n")
 
 
 def bundle(alerts: Sequence[Alert], links: bool) -> tuple[str, str]:
     """A title and a body for several alerts of one watch."""
     title = f"{shortened(_inert(alerts[0].watch_label), 200)}: {counted(len(alerts), 'alert')}"
     if not links:
-        return title, "\n".join(_inert(alert.title) for alert in alerts)
+        return title, "\n".join(_inert(alert.development or alert.title) for alert in alerts)
     entries = (
         joined(
-            _inert(alert.title),
+            _inert(alert.development or alert.title),
             _inert_link(alert.url),
             _inert(joined(alert.source, alert.reason, f"event {alert.event}")),
             by="\n",

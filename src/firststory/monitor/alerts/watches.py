@@ -7,15 +7,15 @@ from datetime import datetime
 from math import inf
 from typing import Unpack, cast
 
-import msgspec
-
 from firststory.core.errors import NotFoundError, OptionError
 from firststory.core.records import Records
-from firststory.monitor.alerts import addresses, edits, follows, sender, timing, watch_rules
+from firststory.monitor.alerts import addresses, edits, sender, timing, watch_rules
 from firststory.monitor.alerts.addresses import Address
 from firststory.monitor.alerts.breaking import Breaking
 from firststory.monitor.alerts.watch_rules import Rule
 from firststory.monitor.alerts.watch_settings import Settings, changed, checked_sources, filters_of, is_same
+from firststory.monitor.follows import teaching
+from firststory.monitor.follows.teaching import Lesson
 from firststory.monitor.ingest.calendar import DAY, LIVE_DAYS
 from firststory.monitor.queries.filters import (
     WatchFilters,
@@ -210,29 +210,37 @@ class Watches:
             rejected=negatives,
             texts=pasted,
         )
-        return self._saved(rule, bool(label.strip())) or self._look_back(None, rule)
+        if saved := self._saved(rule, bool(label.strip())):
+            return saved
+        start = teaching.Start(db, rule)
+        with db.writing():
+            start.store(watch := watches.add(db, as_json(rule), self._clock()))
+        return self.get(watch)
 
     def teach(
         self, watch: int, *, examples: Iterable[StoryRef] | StoryRef = (), rejected: Iterable[StoryRef] | StoryRef = ()
     ) -> Watch:
-        """Correct a follow, and match the stored stories again.
+        """Correct a follow. `lessons` says what each story changed, and `undo` takes it back.
 
         Args:
             watch: The follow's id.
             examples: More stories that are on the topic.
             rejected: More stories that are not.
         """
-        if not (rule := watch_rules.rule_of(self._db, watch)).follows:
-            raise OptionError(f"watch {watch} has filters, not examples, and cannot be taught. Add a narrower one.")
         more, fewer = ([story_number(self._db, story) for story in each(some)] for some in (examples, rejected))
-        rule = msgspec.structs.replace(
-            rule,
-            examples=tuple(number for number in dict.fromkeys([*rule.examples, *more]) if number not in fewer),
-            rejected=tuple(number for number in dict.fromkeys([*rule.rejected, *fewer]) if number not in more),
-        )
-        if not rule.follows:
-            raise OptionError(f"follow {watch} would have no example left. Remove it, or give it another first.")
-        return self._look_back(watch, rule)
+        with self._db.writing():
+            teaching.teach(self._db, watch, more, fewer, self._clock())
+        return self.get(watch)
+
+    def lessons(self, watch: int) -> Records[Lesson]:
+        """The stories that a follow was taught, the latest first, and then those that it was started with."""
+        with self._db.reading():
+            return Records(teaching.listed(self._db, watch))
+
+    def undo(self, watch: int, story: StoryRef) -> Lesson:
+        """Take back what a follow was taught about a story. The result has what this `added` and `removed`."""
+        with self._db.writing():
+            return teaching.take_back(self._db, watch, story_number(self._db, story))
 
     def change(
         self,
@@ -333,16 +341,6 @@ class Watches:
     def _last(self, days: float) -> tuple[float, float]:
         latest = stories.latest_time(self._db) or self._clock()
         return min(latest, self._clock()) - days * DAY, latest + 1
-
-    def _look_back(self, watch: int | None, rule: Rule) -> Watch:
-        """Store a new or changed follow with what it finds. Most of the search is done before the store is locked."""
-        db = self._db
-        search = follows.LookBack(db, rule)
-        with db.writing():
-            watch = watches.add(db, as_json(rule), self._clock()) if watch is None else self.get(watch).id
-            watches.set_rule(db, watch, as_json(rule))
-            watch_rules.settle_quietly(db, watch, rule, search.store(watch))
-        return self.get(watch)
 
 
 def _record(db: Database, watch: int, created: float, stored: str) -> Watch:

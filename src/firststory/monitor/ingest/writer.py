@@ -8,15 +8,14 @@ from datetime import timedelta, tzinfo
 from itertools import groupby
 from typing import NamedTuple
 
-import numpy as np
-
 from firststory.analysis.language_id import code_of, language_of
 from firststory.core.links import canonical_url
 from firststory.core.story import Decision, Story
 from firststory.monitor.alerts import watch_rules
-from firststory.monitor.alerts.follows import Follower
 from firststory.monitor.alerts.watch_rules import Rule
 from firststory.monitor.configuration import detector_options
+from firststory.monitor.follows.alerts import alert_developments
+from firststory.monitor.follows.follower import Follower
 from firststory.monitor.ingest import calendar, identity, planner
 from firststory.monitor.ingest.analyzer import AnalyzedBatch, BatchAnalyzer
 from firststory.monitor.ingest.calendar import LIVE, Run
@@ -143,8 +142,6 @@ class Writer:
                 return Written(plan, _counts(plan, [], []))
             for stream in {new.when.stream for new in plan.new_stories}:
                 self._detector_for(stream)  # which may take seconds, and so is done before locking the store
-            if plan.new_stories:
-                self._follower.warm_up()
             with db.writing():
                 if db.generation() != generation:
                     plan = planner.make_plan(db, batch.arrivals, batch.keys, run, now)
@@ -181,7 +178,8 @@ class Writer:
         self._detector_for(stream)
         with db.writing():
             self._detector_for(stream).mender(changes).mend(interim=True)
-            raised = watch_rules.settle(db, watch_rules.rules(db), changes.events, changes.alertable, self._clock())
+            self._follower.review(rules := watch_rules.rules(db), changes.events)
+            raised = watch_rules.settle(db, rules, changes.events, changes.alertable, self._clock())
             return watches.alerts_by_id(db, raised)
 
     def rewrite_snapshots(self) -> None:
@@ -195,7 +193,7 @@ class Writer:
     def _current_analyzer(self) -> BatchAnalyzer:
         with self._analyzer_lock:
             if self._analyzer is None or self._analyzer.stored != options.get(self._db):
-                self._analyzer, self._follower = BatchAnalyzer(*detector_options(self._db)), Follower(self._db)
+                self._analyzer = BatchAnalyzer(*detector_options(self._db))
             return self._analyzer
 
     def _detector_for(self, number: int) -> StoreDetector:
@@ -242,7 +240,7 @@ class Writer:
             ingest.add_facet(db, one.story, search.facet("feed", one.feed))
         if rules := watch_rules.rules(db):
             if analysis is not None and plan.new_stories:
-                alerts += self._watch(rules, batch, analysis, plan, decisions, alertable, changes, now)
+                alerts += self._watch(rules, plan, decisions, alertable, changes, now)
             alerts += watch_rules.watch_tags(db, rules, {one.story: not one.backlog for one in in_further_feed}, now)
         return Written(plan, _counts(plan, decisions, watches.alerts_by_id(db, alerts))), list(detectors.values())
 
@@ -278,8 +276,6 @@ class Writer:
     def _watch(
         self,
         rules: dict[int, Rule],
-        batch: PreparedBatch,
-        analysis: AnalyzedBatch,
         plan: Plan,
         decisions: list[Decision],
         alertable: set[int],
@@ -289,15 +285,13 @@ class Writer:
         after = plan.new_stories[0].number - 1
         earliest, latest = ingest.times_after(self._db, after)
         watch_rules.match_queries(self._db, rules, earliest, latest + 1, after=after)
-        rows = [batch.analysis_rows[new.at] for new in plan.new_stories]
-        arrived = [analysis.analyzed.stories[row] for row in rows]
+        self._follower.read(rules, after)
+        self._follower.review(rules, changes.events, until=after)
         event_of = stories.events_of(self._db, [new.number for new in plan.new_stories])
-        mended = [replace(one, event=event_of[int(one.id)]) for one in decisions]
-        self._follower.read(rules, arrived, mended, lambda: analysis.evidence.take(np.array(rows)))
-        due = {one.event for one in mended if one.revision_of is None and one.id in alertable}
-        return watch_rules.settle(
-            self._db, rules, changes.events.union(event_of.values()), due | changes.alertable, now
-        )
+        due = {int(one.id) for one in decisions if one.revision_of is None and one.id in alertable}
+        touched, news = changes.events.union(event_of.values()), changes.alertable.union(event_of[n] for n in due)
+        alerts = watch_rules.settle(self._db, rules, touched, news, now)
+        return alerts + alert_developments(self._db, rules, due, now)
 
 
 def _alertable(batch: PreparedBatch, plan: Plan, now: float) -> set[int]:

@@ -31,7 +31,7 @@ log = logging.getLogger("firststory")
 
 
 class Changes:
-    """The events that gained or lost stories."""
+    """The events that gained or lost stories, or changed their storyline."""
 
     def __init__(self) -> None:
         self.events: set[int] = set()
@@ -105,7 +105,7 @@ class Mender:
         self._changes.alertable |= changed.intersection(groups[is_news, EVENT].tolist())
 
     def _show(self, numbers: Array, shown: Array, settled: Array, groups: Array) -> set[int]:
-        """Write what differs from the grouping that readers see. Returns the events that gained or lost stories."""
+        """Write what differs from the grouping that readers see. Returns the events that changed."""
         before, after = shown[:, EVENT], groups[:, EVENT]
         moved = before != after
         # In reverse, so that an emptied event leads to where its first story went.
@@ -116,4 +116,4 @@ class Mender:
             storylines=dict(groups[(groups != shown).any(axis=1)].tolist()),
             redirects=dict(np.column_stack([settled, after])[emptied].tolist()),
         )
-        return {*before[moved].tolist(), *after[moved].tolist()}
+        return {*before[moved].tolist(), *after[(groups != shown).any(axis=1)].tolist()}

@@ -44,6 +44,11 @@ def is_prefix(words: str) -> bool:
     return words.rstrip().endswith("*") or _KOREAN.fullmatch(words_of(words)[-1]) is not None
 
 
+def prefix(start: str) -> str:
+    """Any word or stem that starts with this, which is written as the index holds it."""
+    return f'{{title text title_stems text_stems}} : "{start}"*'
+
+
 def word_count(text: str) -> int:
     """As the index splits it: at any punctuation, and by the character in Chinese and Japanese."""
     return len(words_of(text))

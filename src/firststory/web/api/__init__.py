@@ -10,6 +10,7 @@ from firststory.web.api import (
     events,
     feeds,
     imports,
+    lessons,
     maintenance,
     schedule,
     stories,
@@ -42,5 +43,5 @@ router = APIRouter(
     dependencies=[Depends(_bearer), Depends(_refuse_unknown_parameters)],
     responses={"4XX": {"model": Problem, "description": "A fault in the request"}},
 )
-for module in (stories, events, coverage, stream, watches, schedule, feeds, imports, corrections, maintenance):
+for module in (stories, events, coverage, stream, watches, lessons, schedule, feeds, imports, corrections, maintenance):
     router.include_router(module.router)

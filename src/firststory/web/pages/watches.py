@@ -73,7 +73,7 @@ def add_follow(
     if watch.repeated:
         return done(request, f"/watches/{watch.id}", "You already follow this.")
     return done(
-        request, f"/watches/{watch.id}", "You are following this. Each new event on its topic raises one alert."
+        request, f"/watches/{watch.id}", "You are following this. Each new event and development raises one alert."
     )
 
 
@@ -91,15 +91,9 @@ def watch_page(request: Request, monitor: Store, watch: Id, offset: Offset = 0) 
     alerts = monitor.alerts(watch=watch, limit=5)
     firsts = monitor.views.first_reports(stories)
     typed = monitor.watches.typed_filters(watch)
-    return render(
-        request, "watch.html", watch=found, typed=typed, page=stories, firsts=firsts, alerts=alerts, page_size=PAGE
-    )
-
-
-@router.post("/watches/{watch}/teach")
-def teach(request: Request, monitor: Store, watch: Id, more: Number = None, fewer: Number = None) -> Response:
-    monitor.watches.teach(watch, examples=more or (), rejected=fewer or ())
-    return done(request, f"/watches/{watch}", "Noted. The follow has looked back again.")
+    shown = {"watch": found, "page": stories, "firsts": firsts, "alerts": alerts, "page_size": PAGE}
+    lessons = monitor.watches.lessons(watch) if found.kind == "follow" else ()
+    return render(request, "watch.html", typed=typed, lessons=lessons, **shown)
 
 
 @router.post("/watches/{watch}/remove")

@@ -1,0 +1,130 @@
+"""What a group of stories has in common, and how much of that another story has."""
+
+from heapq import nlargest
+from math import exp, log, sqrt
+
+from firststory.monitor.follows.terms import Terms
+from firststory.monitor.follows.window import Weighted
+
+KEY_WORDS, KEY_ENTITIES = 12, 8
+
+
+class Profile:
+    """The terms of the `limit` stories of highest rank that it was given."""
+
+    def __init__(self, limit: int, prior: float = 0.0) -> None:
+        """`prior` is the weight of an unseen story without any of the terms, so that one story proves little."""
+        self._limit, self.total = limit, prior + 1e-9
+        self.members: dict[int, tuple[float, float, Terms]] = {}
+        self._words: dict[str, float] = {}
+        self._entities: dict[str, float] = {}
+        self._labels: dict[str, float] = {}
+        self._rarity: dict[str, float] = {}
+        self._keys: tuple[dict[str, float], dict[str, float]] | None = None
+
+    def add(self, name: int, story: Terms, rank: float = 0.0, weight: float = 1.0) -> None:
+        if len(self.members) >= self._limit:
+            lowest = min(self.members, key=lambda one: (self.members[one][0], one))
+            if (self.members[lowest][0], lowest) > (rank, name):
+                return
+            self.remove(lowest)
+        self.members[name] = rank, weight, story
+        self._count(story, weight)
+
+    def remove(self, name: int) -> None:
+        if name in self.members:
+            _, weight, story = self.members.pop(name)
+            self._count(story, -weight)
+
+    def _count(self, story: Terms, weight: float) -> None:
+        self.total += weight
+        self._keys = None
+        labels = story.story.subject, story.story.lang, *story.story.countries.split()
+        for counts, terms in ((self._words, story.words), (self._entities, story.entities), (self._labels, labels)):
+            for term in terms:
+                counts[term] = count = counts.get(term, 0.0) + weight
+                if count < 1e-6:
+                    del counts[term]
+                    self._rarity.pop(term, None)
+        if weight > 0:
+            for word in story.words.keys() - self._rarity.keys():
+                self._rarity[word] = -log(story.words[word])
+
+    @property
+    def keys(self) -> tuple[dict[str, float], dict[str, float]]:
+        """The words and the entities that mark it most, each with its part of a whole of 1."""
+        if self._keys is None:
+            least = min(self.total / 10, max(self._words.values(), default=0))
+            words = [(n * self._rarity.get(word, 1.0), word) for word, n in self._words.items() if n >= least]
+            entities = [(n, entity) for entity, n in self._entities.items() if n >= least]
+            self._keys = _parts(words, KEY_WORDS), _parts(entities, KEY_ENTITIES)
+        return self._keys
+
+    def key_share(self, story: Terms) -> float:
+        """How much of its key words a story has, from 0 to 1."""
+        words = self.keys[0]
+        return sum([words[word] for word in words.keys() & story.words.keys()])
+
+    def compare(self, story: Weighted) -> list[float]:
+        total, (key_words, key_entities), terms = self.total, self.keys, story.terms
+        labels, countries = self._labels, terms.story.countries.split()
+        return [
+            *_overlap(self._words, total, story.words, story.squares[0]),
+            *_overlap(self._entities, total, story.entities, story.squares[1]),
+            *self._bursts(story),
+            self.key_share(terms),
+            sum([key_words[word] for word in key_words.keys() & terms.title]),
+            float(next(iter(key_words), "") in terms.words),
+            sum([key_entities[entity] for entity in key_entities.keys() & terms.entities]),
+            labels.get(terms.story.subject, 0) / total,
+            max([labels.get(country, 0) for country in countries], default=-total / 4) / total,
+        ]
+
+    def _bursts(self, story: Weighted) -> list[float]:
+        """How much commoner than usual the shared words are of late. A large story makes its own words common."""
+        counts, rarity, title = self._words, self._rarity, story.terms.title
+        shared = [(counts[word] / self.total, word) for word in story.words.keys() & rarity.keys()]
+        bursts = [share * max(rarity[word] - story.words[word], 0) for share, word in shared]
+        rarest = max([share * rarity[word] for share, word in shared if word in title], default=0)
+        return [max(bursts, default=0) / 3, sqrt(sum(bursts)) / 3, rarest / 8]
+
+    def cohesion(self, story: Weighted) -> list[float]:
+        """How well the key terms that a story shares stand for one topic."""
+        found = []
+        for counts, keys in zip((self._words, self._entities), self.keys, strict=True):
+            shared = [(counts[term] / self.total, term) for term in keys.keys() & story.cohesion[0].keys()]
+            found += [max([share * own[term] for share, term in shared], default=0.0) for own in story.cohesion]
+        return found
+
+    def share(self, label: str) -> float:
+        """Of its stories with this subject, language or country."""
+        return self._labels.get(label, 0) / self.total
+
+    def exclusiveness(self, story: Weighted, rate: float) -> list[float]:
+        """Of the stories with one of this story's key terms, the largest share that is on the topic.
+
+        `rate` is the topic's share of all stories.
+        """
+        found = []
+        for counts, keys, own in zip(
+            (self._words, self._entities), self.keys, (story.words, story.entities), strict=True
+        ):
+            shares = [min(counts[term] / self.total * rate * exp(own[term]), 1) for term in keys.keys() & own.keys()]
+            found += [max(shares, default=0.0), sum(shares) / 4]
+        return found
+
+
+def _parts(weights: list[tuple[float, str]], most: int) -> dict[str, float]:
+    best = nlargest(most, weights)
+    whole = sum([weight * weight for weight, _ in best])
+    return {term: weight * weight / whole for weight, term in best}
+
+
+def _overlap(counts: dict[str, float], total: float, idfs: dict[str, float], squares: float) -> list[float]:
+    """The share of the story's weight that the profile has, and the strength of the best terms and of all."""
+    shared = [(counts[term] / total, idfs[term]) for term in idfs.keys() & counts.keys()]
+    if not shared:
+        return [0.0, 0.0, 0.0, 0.0]
+    strengths = sorted([share * idf for share, idf in shared], reverse=True)
+    covered = sum([share * idf * idf for share, idf in shared]) / squares
+    return [sqrt(covered), strengths[0] / 5, sum(strengths[1:3]) / 10, sqrt(sum(strengths)) / 5]

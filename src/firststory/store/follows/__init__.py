@@ -1,0 +1,34 @@
+"""What follows read and keep."""
+
+from firststory.store.follows.groups import groups_of, matched, of_events, of_storylines, sizes
+from firststory.store.follows.matched_stories import (
+    Match,
+    checksums,
+    clear_likeness,
+    in_alerted_events,
+    matches,
+    set_matches,
+)
+from firststory.store.follows.stories import LEAD_CHARACTERS, Brief, briefs
+from firststory.store.follows.taught import Lesson, add_lesson, lessons, remove_lesson
+
+__all__ = [
+    "LEAD_CHARACTERS",
+    "Brief",
+    "Lesson",
+    "Match",
+    "add_lesson",
+    "briefs",
+    "checksums",
+    "clear_likeness",
+    "groups_of",
+    "in_alerted_events",
+    "lessons",
+    "matched",
+    "matches",
+    "of_events",
+    "of_storylines",
+    "remove_lesson",
+    "set_matches",
+    "sizes",
+]

@@ -1,0 +1,108 @@
+import subprocess
+import sys
+
+import pytest
+
+from firststory.core.errors import InputError, NotFoundError, OptionError
+from firststory.monitor import Monitor
+
+STRIKE = {2, 6, 37, 48, 69, 73, 74}
+RECALL = {17, 19, 20, 32, 52, 56, 90, 91}
+
+
+def taken(monitor, follow):
+    return {story.number for story in monitor.search(watch=follow.id, limit=100)}
+
+
+@pytest.mark.parametrize(
+    "way", [{"examples": 2}, {"texts": "Dockers strike in Mombasa over driverless cranes"}, {"texts": "Mombasa strike"}]
+)
+def test_a_story_a_pasted_text_and_two_words_find_the_same_storyline(filled, way):
+    assert taken(filled, filled.watches.follow(**way)) == STRIKE
+
+
+def test_restarts_and_batches_change_nothing(tmp_path, monitor, sample):
+    monitor.ingest(sample[:18])
+    follow = monitor.watches.follow(examples=17)
+    monitor.backup(tmp_path / "other.db")
+    monitor.ingest(sample)
+    for stop in (30, 53, len(sample)):
+        with Monitor(tmp_path / "other.db") as other:
+            other.ingest(sample[:stop])
+            found = taken(other, follow)
+    assert found == taken(monitor, follow) == RECALL
+
+
+def test_a_story_that_returns_after_months_is_taken(filled):
+    follow = filled.watches.follow(examples=17)
+    later = [
+        {"title": "Veldra Foods fined over listeria in its cheese", "time": "2026-11-02"},
+        {"title": "French cheese exports reach a record", "time": "2026-11-02"},
+    ]
+    filled.ingest(later)
+    assert taken(filled, follow) - RECALL == {filled.search(text="Veldra fined")[0].number}
+
+
+def test_a_text_without_words_is_refused(filled):
+    with pytest.raises(InputError, match="no words to follow"):
+        filled.watches.follow(texts="?! ...")
+    assert filled.watches.all() == []
+
+
+def test_starting_a_follow_loads_no_kernels(filled):
+    code = "import sys, firststory; firststory.Monitor(sys.argv[1]).watches.follow(examples=2); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code, filled.path], capture_output=True, text=True, check=True)
+    assert "numba" not in loaded.stdout.split()
+
+
+@pytest.mark.parametrize(("story", "removed"), [(6, (6,)), (48, (48,)), (73, (73, 74))])
+def test_not_this_removes_only_its_like_and_can_be_taken_back(filled, story, removed):
+    follow = filled.watches.follow(examples=2)
+    filled.watches.teach(follow.id, rejected=story)
+    lesson, example = filled.watches.lessons(follow.id)
+    assert (lesson.story, lesson.on_topic, lesson.added, lesson.removed) == (story, False, (), removed)
+    assert (example.story, example.time) == (2, None)
+    assert taken(filled, follow) == STRIKE - set(removed)
+    assert filled.watches.undo(follow.id, story).added == removed
+    assert (taken(filled, follow), filled.watches.get(follow.id), filled.alerts()) == (STRIKE, follow, [])
+
+
+def test_taking_back_an_example_also_drops_what_it_has_brought_since(monitor, sample):
+    monitor.ingest(sample[:19])
+    follow = monitor.watches.follow(examples=2)
+    monitor.watches.teach(follow.id, examples=17)
+    assert monitor.watches.lessons(follow.id)[0].added == (17, 19)
+    monitor.ingest(sample)
+    assert taken(monitor, follow) >= STRIKE | {17, 19, 20, 32}
+    monitor.watches.undo(follow.id, 17)
+    assert taken(monitor, follow) == STRIKE
+
+
+def test_taking_back_a_rejection_finds_what_it_has_kept_out_since(monitor, sample):
+    monitor.ingest(sample[:73])
+    follow = monitor.watches.follow(examples=2)
+    monitor.watches.teach(follow.id, rejected=73)
+    monitor.ingest(sample)
+    assert monitor.watches.undo(follow.id, 73).added == (73, 74)
+
+
+def test_a_lesson_that_cannot_stand_changes_nothing(filled):
+    follow = filled.watches.follow(examples=2)
+    with pytest.raises(OptionError, match="no example left"):
+        filled.watches.teach(follow.id, rejected=[48, 2])
+    with pytest.raises(OptionError, match="no example left"):
+        filled.watches.undo(follow.id, 2)
+    with pytest.raises(OptionError, match="Give it once"):
+        filled.watches.teach(follow.id, examples=48, rejected=48)
+    with pytest.raises(NotFoundError, match="was not taught"):
+        filled.watches.undo(follow.id, 48)
+    assert (taken(filled, follow), filled.watches.get(follow.id)) == (STRIKE, follow)
+
+
+def test_a_follow_gains_and_loses_the_stories_of_a_merge(filled):
+    event = filled.story(2).event
+    follow = filled.watches.follow(event=event)
+    filled.corrections.merge(filled.story(17).event, into=event)
+    assert 17 in taken(filled, follow)
+    filled.corrections.undo()
+    assert (taken(filled, follow), filled.alerts()) == (STRIKE, [])
