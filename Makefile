@@ -53,7 +53,7 @@ hindsight: linker
 	$(BIN)/python tools/fit_hindsight.py --events $(FEEDS) $(EVENTS) --storylines $(sort $(STORYLINES) $(LABELLED))
 
 mending: linker
-	$(BIN)/python tools/fit_mending.py $(DAILY) $(LABELLED)
+	$(BIN)/python tools/fit_mending.py --events $(DAILY) $(LABELLED) $(EVENTS) --storylines $(sort $(STORYLINES) $(LABELLED))
 
 follows: mending countries categories
 	$(BIN)/python tools/fit_follows.py $(DAILY) $(LABELLED) $(CHRONICLE)

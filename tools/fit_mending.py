@@ -13,9 +13,13 @@ from firststory.detection import snapshot
 from firststory.detection.arrays import EVENT, STORYLINE
 from firststory.monitor.mending import regrouping
 from firststory.monitor.mending.links import facets_of, links_of
+from firststory.monitor.mending.mender import KEPT, ROUND
 from firststory.monitor.mending.regrouping import Window
 from firststory.training.examples import label_of
 from firststory.training.hindsight import LabelledGraph, fit_network
+
+MOST = KEPT + ROUND
+"""A round reads no more stories than this."""
 
 
 def window_of(stream: Sequence[Story]) -> Window:
@@ -38,12 +42,15 @@ def fitted(streams: Sequence[Sequence[Story]], windows: Sequence[Window], level:
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("streams", nargs="+", type=lambda file: list(firststory.read(file)))
-    streams = parser.parse_args().streams
-    windows = list(map(window_of, streams))
-    of_events = fitted(streams, windows, EVENT)
+    for level in "events", "storylines":
+        parser.add_argument(
+            f"--{level}", nargs="+", required=True, type=lambda file: list(firststory.read(file))[:MOST]
+        )
+    streams = parser.parse_args()
+    of_events = fitted(streams.events, list(map(window_of, streams.events)), EVENT)
     windows = [
-        regrouping.with_events(one, regrouping.events_of(one, of_events, len(one.numbers) + 1)) for one in windows
+        regrouping.with_events(one, regrouping.events_of(one, of_events, len(one.numbers) + 1))
+        for one in map(window_of, streams.storylines)
     ]
-    networks = np.array([of_events, fitted(streams, windows, STORYLINE)])
+    networks = np.array([of_events, fitted(streams.storylines, windows, STORYLINE)])
     snapshot.write(regrouping.WEIGHTS, "model", regrouping.FORMAT, {}, {"networks": networks})

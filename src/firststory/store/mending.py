@@ -74,12 +74,8 @@ def window(db: Database, lane: int) -> StoredWindow:
 
 def settle(db: Database, lane: int, rows: Sequence[Sequence[int]]) -> None:
     """Each row has a story's number, event and storyline."""
-    db.run(
-        "UPDATE links SET event = json_extract(value, '$[1]'), storyline = json_extract(value, '$[2]') "
-        "FROM json_each(?) WHERE lane = ? AND story = json_extract(value, '$[0]')",
-        as_json(rows),
-        lane,
-    )
+    for number, event, storyline in rows:
+        db.run("UPDATE links SET event = ?, storyline = ? WHERE lane = ? AND story = ?", event, storyline, lane, number)
 
 
 def settle_as_shown(db: Database, lane: int) -> None:

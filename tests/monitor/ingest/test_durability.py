@@ -9,7 +9,6 @@ from dataclasses import asdict
 import pytest
 from streams import made_up
 
-import firststory
 from firststory.monitor import Monitor
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
@@ -51,8 +50,14 @@ def written(path, stories):
     return path
 
 
-def outcomes(stories):
-    return [(story.id, story.event, story.storyline, story.new, story.novelty) for story in stories]
+def outcomes(monitor):
+    return [(story.id, story.event, story.storyline, story.new, story.novelty) for story in monitor.all_stories()]
+
+
+def unbroken(folder, stories):
+    with Monitor(folder / "unbroken.db") as monitor:
+        monitor.ingest(stories)
+        return outcomes(monitor)
 
 
 def test_twenty_kills_change_no_decision(tmp_path):
@@ -62,7 +67,7 @@ def test_twenty_kills_change_no_decision(tmp_path):
         assert 16 * 25 <= monitor.cursor() < len(stories)
         monitor.ingest(file)
         assert monitor.check() == []
-        assert outcomes(monitor.all_stories()) == outcomes(firststory.detect(stories))
+        assert outcomes(monitor) == unbroken(tmp_path, stories)
 
 
 def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path, run):
@@ -79,7 +84,7 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path, run):
         assert monitor.check() == []
         assert 5 < monitor.cursor() < len(stories)
         monitor.ingest(file)
-        assert outcomes(monitor.all_stories()) == outcomes(firststory.detect(stories))
+        assert outcomes(monitor) == unbroken(tmp_path, stories)
 
 
 def test_a_store_on_a_disk_with_no_room_at_all_can_be_read(sample_store, tmp_path, run):

@@ -17,9 +17,11 @@ def restless(monkeypatch):
     """Short rounds that merge and split far more than is right."""
     monkeypatch.setattr(mender, "ROUND", 32)
     monkeypatch.setattr(mender, "KEPT", 48)
-    monkeypatch.setattr(regrouping, "SURE", (2, 2))
+    monkeypatch.setattr(regrouping, "SURE", 2)
     monkeypatch.setattr(regrouping, "IN_DOUBT", (-10, -10))
-    monkeypatch.setattr(regrouping, "MERGE_BIAS", (3, 3))
+    eager = regrouping.networks().copy()
+    eager["output"][:, -1] += 3
+    monkeypatch.setattr(regrouping, "networks", lambda: eager)
     monkeypatch.setattr(regrouping, "STAY_BIAS", (-10, -8))
 
 

@@ -9,20 +9,25 @@ import numpy as np
 
 from firststory.clustering.hindsight.method import FORMAT, LARGE_STORYLINE, SIZE_PENALTY
 from firststory.clustering.hindsight.pairs import Pairs, merged
-from firststory.clustering.hindsight.passes import LEAST_LOG_ODDS, LINK, LinkGraph
+from firststory.clustering.hindsight.passes import LINK, LinkGraph
 from firststory.clustering.sparse import CELL, Vectors, commonest, followed, products, renumbered, unit_vectors
 from firststory.detection import snapshot
 from firststory.detection.arrays import EVENT, NONE, STORYLINE
 from firststory.kernels.compiler import Array
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-SURE = (0.9, 0.9)
-"""By level. A story stays with its leader if the linker gave that link at least this chance."""
-IN_DOUBT = (-4.0, -4.0)
+SURE = 0.9
+"""A story stays with its leader if the linker gave its event at least this chance."""
+WELL_REPORTED = 4
+"""With so many stories, an event says more about its storyline than its first story did, and is placed again."""
+LEAST_LOG_ODDS = -6.5
+"""Weaker links are left out, for speed."""
+IN_DOUBT = (-2.0, -2.0)
 """By level, the log-odds from which a candidate is looked at again."""
-MERGE_BIAS = (0.0, 0.0)
-STAY_BIAS = (1.5, 1.0)
+STAY_BIAS = (1.25, 0.5)
 """By level, added to the log-odds that two parts of one group belong together. A split needs strong evidence."""
+LARGE_EVENT, SNOWBALL_PENALTY = 20, 2.0
+"""Beyond this size, the odds that an event takes in another fall by this power. It resembles its whole storyline."""
 
 
 class Window(NamedTuple):
@@ -33,7 +38,7 @@ class Window(NamedTuple):
     groups: Array
     """By story and level, the ids of its event and storyline."""
     fixed: Array
-    """By story and level. A fixed group keeps its id and its stories, and never merges with another fixed one."""
+    """By story and level. A fixed group keeps its id and never merges with another. A fixed event loses no story."""
     fresh: int
     """So many at the end have come since the last round."""
     facets: Callable[[Array], dict[str, Vectors]]
@@ -47,6 +52,8 @@ class Parts(NamedTuple):
     graph: LinkGraph
     labels: Array
     """Where merging starts."""
+    in_core: Array
+    """By story, whether it is in the part of a fixed group that keeps the group's id."""
 
 
 @cache
@@ -74,9 +81,9 @@ def events_of(window: Window, network: Array, unused_id: int | None, granularity
     events = window.groups[:, EVENT].copy()
     if (parts := parts_of(window, EVENT)) is None:
         return events
-    labels = _merged(window, EVENT, parts, lambda pairs: pairs.log_odds(network) - granularity)
+    labels = _merged(window, EVENT, parts, network, granularity)
     before = events[parts.rows]
-    ids = _inherited(labels, before, window.fixed[parts.rows, EVENT])
+    ids = _inherited(labels, before, parts.in_core)
     if unused_id is None:
         events[parts.rows] = _returned(ids[labels], before)
     else:
@@ -100,14 +107,9 @@ def storylines_of(window: Window, network: Array) -> Array:
     storylines = window.groups[:, STORYLINE].copy()
     if (parts := parts_of(window, STORYLINE)) is None:
         return storylines
-
-    def log_odds(pairs: Pairs) -> Array:
-        excess = np.maximum(pairs.clues["large size"][1] - np.log(LARGE_STORYLINE), 0)
-        return np.asarray(pairs.log_odds(network) - SIZE_PENALTY * excess)
-
-    labels = _merged(window, STORYLINE, parts, log_odds)
+    labels = _merged(window, STORYLINE, parts, network)
     before = storylines[parts.rows]
-    ids = _inherited(labels, before, window.fixed[parts.rows, STORYLINE])
+    ids = _inherited(labels, before, parts.in_core)
     # A new storyline takes the id of one of its events, as on arrival.
     events = window.groups[parts.rows, EVENT]
     free = np.flatnonzero((ids[labels] == 0) & ~np.isin(events, storylines))
@@ -118,38 +120,47 @@ def storylines_of(window: Window, network: Array) -> Array:
 
 
 def parts_of(window: Window, level: int) -> Parts | None:
-    """The groups that a fresh story is in or nearly joined, each cut where the linker was not sure."""
-    groups, count = window.groups[:, level], len(window.numbers)
-    links, leaders = _links(window, level), _rows(window, window.links["leader"])
-    leaders = np.where((leaders != NONE) & (groups[leaders] == groups), leaders, np.arange(count))
-    story, other = links["story"], links["other"]
-    support = np.bincount(story, links["chance"] * (groups[story] == groups[other]), count)
-    doubted = (leaders != np.arange(count)) & (support < SURE[level]) & ~window.links["repeat"]
-    if level == STORYLINE:  # only an event's first story chose a storyline
-        doubted &= window.groups[leaders, EVENT] != window.groups[:, EVENT]
-    doubted &= ~window.fixed[:, level]
-
-    is_fresh = np.arange(count) >= count - window.fresh
-    rivals = links[is_fresh[story] & (groups[story] != groups[other]) & (links["log_odds"] > IN_DOUBT[level])]
+    """The groups that a fresh story is in or nearly joined, each cut at its doubtful links."""
+    groups, count, links = window.groups[:, level], len(window.numbers), _links(window, level)
+    leaders, doubted = _leaders(window, level, links)
+    is_fresh, ours, theirs = np.arange(count) >= count - window.fresh, groups[links["story"]], groups[links["other"]]
+    rivals = is_fresh[links["story"]] & (ours != theirs) & (links["log_odds"] > IN_DOUBT[level])
     grown = groups[is_fresh & np.isin(groups, groups[doubted])]
-    rows = np.flatnonzero(np.isin(groups, np.concatenate([groups[rivals["story"]], groups[rivals["other"]], grown])))
-    if not len(rows):
+    if not len(rows := np.flatnonzero(np.isin(groups, np.concatenate([ours[rivals], theirs[rivals], grown])))):
         return None
 
-    # A story without a leader in its group was put there by an earlier round, and stays with the group's first.
-    firsts = _firsts(groups)
-    leaders = np.where(doubted, np.arange(count), np.where(leaders == np.arange(count), firsts, leaders))
-    if level == STORYLINE:
-        own = _firsts(window.groups[:, EVENT])
-        leaders = np.where(own == np.arange(count), leaders, own)
     index = np.full(count, NONE)
     index[rows] = np.arange(len(rows))
-    links["story"], links["other"] = index[story], index[other]
+    links["story"], links["other"] = index[links["story"]], index[links["other"]]
     links = links[(links["story"] != NONE) & (links["other"] != NONE)]
     numbers, leaders = window.numbers[rows], index[leaders[rows]]
     storylines, times = window.groups[rows, STORYLINE], window.links["time"][rows]
     graph = LinkGraph(leaders, storylines, times, numbers, links, window.facets(numbers), {})
-    return Parts(rows, graph, renumbered(followed(leaders)))
+
+    # A fixed group's core is its largest part, together with its fixed events.
+    roots, origins = followed(leaders), renumbered(groups[rows])
+    largest = commonest(roots, origins)
+    in_core = window.fixed[rows, level] & ((roots == largest) | np.isin(roots, roots[window.fixed[rows, EVENT]]))
+    return Parts(rows, graph, renumbered(np.where(in_core, largest, roots)), in_core)
+
+
+def _leaders(window: Window, level: int, links: Array) -> tuple[Array, Array]:
+    """For each story, an earlier one that it stays with or else itself, and whether its link is cut."""
+    groups, each = window.groups[:, level], np.arange(len(window.numbers))
+    leaders, firsts = _rows(window, window.links["leader"]), _firsts(groups)
+    is_led = (leaders != NONE) & (groups[leaders] == groups)
+    doubted = (firsts != each) & ~window.fixed[:, EVENT]
+    leaders = np.where(is_led, leaders, firsts)  # else an earlier round has put it there
+    if level == EVENT:
+        inside = groups[links["story"]] == groups[links["other"]]
+        support = np.bincount(links["story"], links["chance"] * inside, len(each))
+        doubted &= is_led & (support < SURE) & ~window.links["repeat"]
+    else:
+        openers = _firsts(window.groups[:, EVENT])
+        leaders = np.where(openers == each, leaders, openers)
+        is_led_from_before = (window.links["leader"] > 0) & (window.links["leader"] < window.numbers[0])
+        doubted &= (np.bincount(openers, minlength=len(each)) >= WELL_REPORTED) & ~is_led_from_before
+    return np.where(doubted, each, leaders), doubted
 
 
 def _links(window: Window, level: int) -> Array:
@@ -177,13 +188,18 @@ def _firsts(ids: Array) -> Array:
     return firsts[inverse]
 
 
-def _merged(window: Window, level: int, parts: Parts, log_odds: Callable[[Pairs], Array]) -> Array:
-    before, fixed = window.groups[parts.rows, level], window.fixed[parts.rows, level]
+def _merged(window: Window, level: int, parts: Parts, network: Array, granularity: float = 0.0) -> Array:
+    before = window.groups[parts.rows, level]
 
     def score_pairs(labels: Array, pairs: Pairs) -> Array:
-        origins, is_fixed = np.empty(labels.max() + 1, np.int64), np.bincount(labels, fixed) > 0
+        origins, is_fixed = np.empty(labels.max() + 1, np.int64), np.bincount(labels, parts.in_core) > 0
         origins[labels] = commonest(before, labels)
-        scores = log_odds(pairs) + MERGE_BIAS[level] + STAY_BIAS[level] * (origins[pairs.small] == origins[pairs.large])
+        were_one, size = origins[pairs.small] == origins[pairs.large], pairs.clues["large size"][1]
+        scores = pairs.log_odds(network) - granularity + STAY_BIAS[level] * were_one
+        if level == EVENT:
+            scores -= SNOWBALL_PENALTY * np.maximum(size - np.log(LARGE_EVENT), 0) * ~were_one
+        else:
+            scores -= SIZE_PENALTY * np.maximum(size - np.log(LARGE_STORYLINE), 0)
         scores[is_fixed[pairs.small] & is_fixed[pairs.large]] = -np.inf
         # Or two fixed groups could meet in a third. Only the best of them joins it in this round.
         joining = np.flatnonzero(is_fixed[pairs.small])
@@ -194,12 +210,12 @@ def _merged(window: Window, level: int, parts: Parts, log_odds: Callable[[Pairs]
     return merged(parts.graph, parts.labels, score_pairs)
 
 
-def _inherited(labels: Array, before: Array, fixed: Array) -> Array:
+def _inherited(labels: Array, before: Array, in_core: Array) -> Array:
     """By label, the id that it keeps, or 0. An id goes with most of its stories, and a fixed or larger one wins."""
     holders = commonest(labels, renumbered(before))
-    heirs = np.flatnonzero(holders == labels)
+    heirs = np.flatnonzero(np.where(np.isin(before, before[in_core]), in_core, holders == labels))
     _, inverse, sizes = np.unique(before[heirs], return_inverse=True, return_counts=True)
-    heirs = heirs[np.lexsort((before[heirs], -sizes[inverse], ~fixed[heirs]))]
+    heirs = heirs[np.lexsort((before[heirs], -sizes[inverse], ~in_core[heirs]))]
     best = heirs[np.unique(labels[heirs], return_index=True)[1]]
     ids = np.zeros(labels.max() + 1, np.int64)
     ids[labels[best]] = before[best]

@@ -38,7 +38,8 @@ SAME_NEWS = 0.5
 """A headline says nothing new if one earlier paragraph has more than this share of its stems."""
 RESTATED = 0.6
 """A sentence with this share of its stems from the headline is not worth its room."""
-MOST_SECTIONS, HEADING_WORDS = 7, 3
+MOST_SECTIONS, MOST_IN_SECTION, HEADING_WORDS = 7, 7, 3
+"""The first two hold on a busy day, when a short briefing is better than one padded with sport."""
 
 
 class _Line(NamedTuple):
@@ -47,6 +48,8 @@ class _Line(NamedTuple):
     worth: float
     event: Activity
     under: list[Item]
+    most: float = inf
+    """How long that list may get on a busy day."""
 
 
 def daily(db: Database, after: int | None, subscribed: float, now: float) -> Digest:
@@ -149,7 +152,9 @@ class _Editor:
         lines = defaultdict(list)
         for event, subject in zip(listed, periods.subjects(self._db, listed), strict=True):
             if subject in subjects or len(subjects) < MOST_SECTIONS or not self._is_busy:
-                lines[subject].append(_Line(news_weight(event), event, subjects.setdefault(subject, [])))
+                lines[subject].append(
+                    _Line(news_weight(event), event, subjects.setdefault(subject, []), MOST_IN_SECTION)
+                )
         subjects[UNKNOWN] = subjects.pop(UNKNOWN, [])
         lines[FILLER] = [_Line(0, event, subjects.setdefault(FILLER, [])) for event in self._filler]
         for some in lines.values():
@@ -162,6 +167,8 @@ class _Editor:
     def _add(self, lines: Sequence[_Line]) -> None:
         for line, item in zip(lines, self._items([line.event for line in lines]), strict=True):
             if item.event.id in self._told or (self._is_busy and not item.factual) or self._repeats(item):
+                continue
+            if self._is_busy and len(line.under) >= line.most:
                 continue
             self._room -= len(f"- {item.headline} {item.size}".split()) + HEADING_WORDS * (not line.under)
             if self._room < 0:
@@ -216,7 +223,8 @@ def _falling(lines: Sequence[_Line]) -> list[_Line]:
 
 def _lead(count: int, new: int, grown: int, gaps: Sequence[Gap], filtered: bool) -> str:
     if count:
-        return f"{counted(count, 'story')}: {counted(new, 'new event')}, and {grown:,} that grew."
+        older = f", and {grown:,} that grew" if grown else ""
+        return f"{counted(count, 'story')}: {counted(new, 'new event')}{older}."
     nothing = "No stories match" if filtered else "No stories were collected" if gaps else "No new stories"
     if any(gap.cause == FAILING for gap in gaps):
         return f"{nothing}, and feeds are failing."
