@@ -364,7 +364,9 @@ def activity(db: Database, events: Sequence[int], buckets: int) -> dict[int, lis
 
 def source_times(db: Database, event: int) -> list[float]:
     """When each independent source first reported it, in order."""
-    return sorted(db.column("SELECT CAST(min(time) AS INT) FROM stories WHERE event = ? GROUP BY voice", event))
+    counts = f"kind IN ('report', 'unknown') OR NOT (SELECT coalesce({reports_among_filler('count(*)', '?1')}, 0))"
+    sql = f"SELECT CAST(min(time) AS INT) FROM stories WHERE event = ?1 AND ({counts}) GROUP BY voice"
+    return sorted(db.column(sql, event))
 
 
 def source_times_in(db: Database, since: float, until: float, sources: int) -> tuple[int, list[list[float]]]:

@@ -110,6 +110,7 @@ def test_a_report_among_filler_is_neither_hidden_nor_lifted_by_it(news):
     assert (event.filler, event.stories, event.sources) == (False, 6, 1)
     told = [item.event.id for item in news.digest(since="2026-03-09").new]
     assert told == [QUAKE, ADVERTS]
+    assert [len(news.watches.preview(text="tornio", sources=count)) for count in (1, 2)] == [1, 0]
     assert f'"id": {ADVERTS}, "storyline"' in json.dumps(news.views.front_page().to_dict())
     news.forget([8])
     assert (news.event(ADVERTS).filler, news.event(ADVERTS).sources, news.check()) == (True, 5, [])
