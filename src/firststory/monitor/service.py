@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 from firststory.core.batches import batched
+from firststory.core.errors import StoreError
 from firststory.core.records import Records
 from firststory.core.story import Story
 from firststory.files import Stories, StoryInput, as_stories, read
@@ -41,6 +43,7 @@ class Monitor(Reader):
     """A news monitor on an SQLite file. Any number of threads may share one, and any number of processes the file."""
 
     _writer: "Writer | None" = None
+    _has_posted = False
 
     @cached_property
     def feeds(self) -> Feeds:
@@ -109,6 +112,7 @@ class Monitor(Reader):
         """
         posted = list(as_stories([stories] if isinstance(stories, dict | Story) else stories))
         require_words(posted)
+        self._has_posted = True
         return inputs.post(self._db, self._get_writer(), posted, Run(alerts=alerts), self._clock())
 
     def poll(
@@ -154,6 +158,18 @@ class Monitor(Reader):
         """
         with self._pipeline(stop, every, deadline) as pipeline:
             pipeline.run(report)
+
+    def mend(self) -> None:
+        """Mend the stories that were posted a few at a time. `run`, `poll`, `ingest` and `close` do so too."""
+        self._get_writer().release()
+
+    def close(self) -> None:
+        """Call it only when no other thread is using the monitor."""
+        if self._has_posted:
+            self._has_posted = False
+            with suppress(StoreError):  # the next writer will do it
+                self.mend()
+        super().close()
 
     def deliver(self) -> int:
         """Send the alerts and briefings that are due. Returns how many messages were accepted."""

@@ -10,7 +10,7 @@ from types import FrameType
 import uvicorn
 
 from firststory.core.errors import FirstStoryError, Option, OptionError, Remedy
-from firststory.monitor.pipeline import PollReport
+from firststory.monitor.pipeline import TICK, PollReport
 from firststory.web.app import create_app
 from firststory.web.connections import Listener
 from firststory.web.site import Site
@@ -89,6 +89,8 @@ def _run_poller(site: Site, report: Callable[[PollReport], None]) -> None:
             site.monitor.warm_up()
             if site.polling:
                 site.monitor.run(site.stop, every=site.every, report=note)
+            while not site.stop.wait(TICK):
+                site.monitor.mend()
             return
         except FirstStoryError as error:
             note(PollReport(error=error.worded(site.server_wording)))

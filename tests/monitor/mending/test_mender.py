@@ -136,3 +136,13 @@ def test_a_failing_round_loses_no_story_and_leaves_no_half_move(monitor, restles
     assert [one.event for one in monitor.all_stories()] == [one.event for one in firststory.detect(STORIES[:70])]
     assert monitor.check() == []
     assert "not mended: ZeroDivisionError: a bug" in caplog.text
+
+
+def test_stories_that_are_posted_singly_are_mended_on_request_or_on_closing(monitor, sample, wanted):
+    wanted[2] = wanted[3] = 1
+    monitor.post(sample[:2])
+    monitor.mend()
+    assert monitor.event(2).id == 1
+    with Monitor(monitor.path) as other:
+        other.post(sample[4])
+    assert monitor.story(3).event == 1

@@ -222,6 +222,7 @@ def _show_event(view: "EventView") -> None:
         "Dates": ", ".join(f"{one.text} ({period(one.first, one.last)})" for one in view.dates),
         "Keywords": ", ".join(view.summary.keywords),
         "Sources": ", ".join(f"{one.source} ({one.stories})" for one in view.sources if one.source),
+        "Mended": " ".join(map(str, view.mended)),
     }
     if storyline.events > 1:
         facts["Storyline"] = f"{storyline.id}, with {storyline.events} events: {storyline.title}"

@@ -93,6 +93,7 @@ def row_of(
 
 SAVE_WHEN_IDLE, SAVE_WHEN_BUSY = 3_000_000, 15_000_000
 """How many characters a restart may have to replay: about 5,000 and 25,000 feed items."""
+FEW_POSTED = 20
 
 
 class PreparedBatch(NamedTuple):
@@ -224,7 +225,7 @@ class Writer:
                     decisions += self._decide(batch, analysis, some, detectors[stream], mender, alertable)
                     mender.mend(interim=False)
                     del waiting[: len(some)]
-            if any(arrival.arrived for arrival in batch.arrivals):  # before the alerts, so that fewer are duplicates
+            if _is_mended_at_once(batch.arrivals):  # before the alerts, so that fewer are duplicates
                 for detector in detectors.values():
                     detector.mender(changes).mend(interim=True)
             for at, (outcome, number) in enumerate(plan.outcomes):
@@ -292,6 +293,11 @@ class Writer:
         touched, news = changes.events.union(event_of.values()), changes.alertable.union(event_of[n] for n in due)
         alerts = watch_rules.settle(self._db, rules, touched, news, now)
         return alerts + alert_developments(self._db, rules, due, now)
+
+
+def _is_mended_at_once(arrivals: Sequence[Arrival]) -> bool:
+    """A file is mended when it ends. So are a few posted stories later, since a round takes far longer than they do."""
+    return any(one.arrived and (one.feed is not None or len(arrivals) >= FEW_POSTED) for one in arrivals)
 
 
 def _alertable(batch: PreparedBatch, plan: Plan, now: float) -> set[int]:

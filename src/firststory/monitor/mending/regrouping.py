@@ -137,11 +137,11 @@ def parts_of(window: Window, level: int) -> Parts | None:
     storylines, times = window.groups[rows, STORYLINE], window.links["time"][rows]
     graph = LinkGraph(leaders, storylines, times, numbers, links, window.facets(numbers), {})
 
-    # A fixed group's core is its largest part, together with its fixed events.
-    roots, origins = followed(leaders), renumbered(groups[rows])
-    largest = commonest(roots, origins)
-    in_core = window.fixed[rows, level] & ((roots == largest) | np.isin(roots, roots[window.fixed[rows, EVENT]]))
-    return Parts(rows, graph, renumbered(np.where(in_core, largest, roots)), in_core)
+    # A fixed group's core is the parts with fixed events, or else its largest part.
+    roots, origins, is_held = followed(leaders), renumbered(groups[rows]), window.fixed[rows, EVENT]
+    is_largest = (roots == commonest(roots, origins)) & ~np.isin(origins, origins[is_held])
+    in_core = window.fixed[rows, level] & (is_largest | np.isin(roots, roots[is_held]))
+    return Parts(rows, graph, renumbered(np.where(in_core, -1 - origins, roots)), in_core)
 
 
 def _leaders(window: Window, level: int, links: Array) -> tuple[Array, Array]:

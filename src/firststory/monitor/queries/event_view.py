@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from firststory.analysis.mentions import EntityKind
+from firststory.core.wording import counted
 from firststory.monitor import names
 from firststory.monitor.queries.entity_view import MOST_LISTED, NameCount, counts_of
 from firststory.store import events, mending, stories
@@ -32,6 +33,12 @@ class Mended(Plain):
     event: int
     """The other event."""
     stories: int
+
+    def __str__(self) -> str:
+        if self.kind == "merged":
+            return f"Event {self.event} was merged in, with {counted(self.stories, 'story')}."
+        way = "here from" if self.kind == "moved in" else "out to"
+        return f"{counted(self.stories, 'story')} moved {way} event {self.event}."
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +78,7 @@ def view(db: Database, event: int, limit: int, offset: int) -> EventView:
             replace(summarize(stories.samples(db, [numbers])[0]), headline=found.title),
             tuple(timeline),
             timeline.next_offset,
-            tuple(PlaceCount(*counted) for counted in places.most_common(MOST_LISTED)),
+            tuple(PlaceCount(*pair) for pair in places.most_common(MOST_LISTED)),
             counts_of(named, EntityKind.PERSON),
             counts_of(named, EntityKind.ORGANISATION),
             tuple(wordings[span] for span in sorted(span for span, _ in days.most_common(MOST_LISTED))),
