@@ -57,3 +57,10 @@ def test_a_well_reported_event_leaves_an_old_storyline_that_it_has_nothing_to_do
     old = [(STORM, 1, 1, {1: 500} if at else {}) for at in range(5)]
     stray = [(VOTE, 2, 1, {6: 500} if at else {1: 0.01}) for at in range(8)]
     assert regrouped(window(*old, *stray, fixed=[1]), None).tolist() == [[1, 1]] * 5 + [[2, 2]] * 8
+
+
+def test_no_part_of_a_very_large_event_goes_to_another():
+    large = [(STORM, 1, 1, {1: 500} if at else {}) for at in range(1000)]
+    other = [(VOTE, 2, 2, {1001: 500} if at else {}) for at in range(3)]
+    assert regrouped(window(*large, *other, (VOTE, 1, 1, {1: 1.1, 1001: 1})), None)[-1, 0] == 1
+    assert regrouped(window(*large[:3], *[(VOTE, 2, 2, {4: 500})] * 3, (VOTE, 1, 1, {1: 1.1, 4: 1})), None)[-1, 0] == 2

@@ -27,7 +27,7 @@ IN_DOUBT = (-2.0, -2.0)
 STAY_BIAS = (1.25, 0.5)
 """By level, added to the log-odds that two parts of one group belong together. A split needs strong evidence."""
 LARGE_EVENT, SNOWBALL_PENALTY = 20, 2.0
-"""Beyond this size, the odds that an event takes in another fall by this power. It resembles its whole storyline."""
+"""Beyond this size an event resembles its whole storyline, so its odds of mixing with another fall by this power."""
 
 
 class Window(NamedTuple):
@@ -189,14 +189,16 @@ def _firsts(ids: Array) -> Array:
 
 
 def _merged(window: Window, level: int, parts: Parts, network: Array, granularity: float = 0.0) -> Array:
-    before = window.groups[parts.rows, level]
+    before = renumbered(window.groups[parts.rows, level])
+    whole_sizes = np.log(np.bincount(before))
 
     def score_pairs(labels: Array, pairs: Pairs) -> Array:
         origins, is_fixed = np.empty(labels.max() + 1, np.int64), np.bincount(labels, parts.in_core) > 0
         origins[labels] = commonest(before, labels)
         were_one, size = origins[pairs.small] == origins[pairs.large], pairs.clues["large size"][1]
         scores = pairs.log_odds(network) - granularity + STAY_BIAS[level] * were_one
-        if level == EVENT:
+        if level == EVENT:  # a large event's parts count as large too, or it would snowball a part at a time
+            size = np.max([size, whole_sizes[origins[pairs.small]], whole_sizes[origins[pairs.large]]], axis=0)
             scores -= SNOWBALL_PENALTY * np.maximum(size - np.log(LARGE_EVENT), 0) * ~were_one
         else:
             scores -= SIZE_PENALTY * np.maximum(size - np.log(LARGE_STORYLINE), 0)
