@@ -42,7 +42,7 @@ class Site:
     post_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
     """Posted stories are decided one batch at a time. Those that wait must not use up the threads that pages need."""
     streams: Streams = field(default_factory=Streams)
-    choices: Drafts[tuple[str, list[Offer], list[str], bool]] = field(default_factory=Drafts)
+    choices: Drafts[tuple[str, dict[str, Offer], list[str], bool]] = field(default_factory=Drafts)
     """Sites with several feeds: the address, its feeds, and the tags and `full_text` that were asked for."""
     uploads: Drafts[SavedFile] = field(default_factory=Drafts)
     """Files that are being previewed."""

@@ -81,3 +81,14 @@ def test_a_feed_that_shows_a_page_for_a_while_costs_its_site_no_further_requests
     monitor.poll()
     server.serve("/news", page(body="Back soon"))
     assert (monitor.poll().feeds[0].error, len(server.requests)) == ("it is now a web page, and not a feed", 2)
+
+
+@pytest.mark.parametrize("path", ["/rss-feeds/", "/help/rss.html"])
+def test_a_sites_list_of_feeds_offers_a_choice_and_their_keys_are_kept(monitor, server, path):
+    server.pages = {path: page("/sky?key=k1", "/local?key=k2"), "/sky": COMET, "/local": FIRE}
+    with pytest.raises(ChoiceError) as choice:
+        monitor.feeds.add(server.url(path), look=True)
+    assert "k2" not in f"{choice.value} {choice.value.offers}"
+    monitor.feeds.add(choice.value.address(choice.value.offers[1]))
+    monitor.poll()
+    assert server.requests[-1][0] == "/local?key=k2"

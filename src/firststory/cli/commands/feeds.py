@@ -40,7 +40,7 @@ def add(
     full_text: Annotated[bool, Option("--full-text", help="Fetch each article too (the fulltext extra).")] = False,
 ) -> None:
     """Subscribe to feeds. What they have at the first poll raises no alerts."""
-    from firststory.monitor.feeds.addresses import feed_url, with_secrets_of
+    from firststory.monitor.feeds.addresses import feed_url
     from firststory.monitor.feeds.offers import ChoiceError
 
     checked, added, refusals = list(map(feed_url, urls)), [], []
@@ -51,7 +51,7 @@ def add(
                 added.append(subscribe(url, look=True))
             except OptionError as error:
                 if isinstance(error, ChoiceError) and is_terminal() and sys.stdin.isatty():
-                    added += [subscribe(with_secrets_of(url, offer.url)) for offer in _choose(error)]
+                    added += [subscribe(error.address(offer)) for offer in _choose(error)]
                 else:
                     refusals.append(error.message)
     wrote_records(added)

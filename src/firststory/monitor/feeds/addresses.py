@@ -40,6 +40,11 @@ def is_named_like_a_feed(url: str) -> bool:
     return bool(_FEED_NAME.search(f"{parts.path}?{parts.query}"))
 
 
+def is_named_like_a_page(url: str) -> bool:
+    """As is a site's list of its feeds, such as /rss-feeds/ or /help/rss.html."""
+    return bool(re.search(r"(?i)(feeds/?|\.html?)$", urlsplit(url).path))
+
+
 def with_secrets_of(stored: str, typed: str) -> str:
     """Fill in each *** of an address that was edited as it is shown. Secrets never move to another server."""
     if not (is_web(typed) and same_server(stored, typed)):

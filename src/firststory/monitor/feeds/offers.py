@@ -27,6 +27,11 @@ class ChoiceError(OptionError):
     def __init__(self, url: str, offers: Sequence[Offer]) -> None:
         super().__init__(f"{addresses.shown(url)[:200]} is {several(offers)}.")
         self.offers = shown(offers)
+        self._urls = [offer.url for offer in offers]
+
+    def address(self, offer: Offer) -> str:
+        """The address to subscribe to, with the password or key that `offers` hides."""
+        return self._urls[self.offers.index(offer)]
 
 
 def shown(offers: Sequence[Offer]) -> list[Offer]:

@@ -205,8 +205,8 @@ class Feeds:
 
 def _feed_at(url: str) -> tuple[str, str]:
     """The address to subscribe to, and why it could not be read, if so."""
-    if addresses.is_named_like_a_feed(url):  # should it be a page after all, the first poll finds that out
-        return url, ""
+    if addresses.is_named_like_a_feed(url) and not addresses.is_named_like_a_page(url):
+        return url, ""  # should it be a page after all, the first poll finds that out
     from firststory.monitor.feeds import discovery
 
     if not isinstance(found := discovery.find(url), list):

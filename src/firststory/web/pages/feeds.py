@@ -36,7 +36,8 @@ def add_feed(request: Request, monitor: Store, url: Text, tags: Text = "", full_
     try:
         feed = monitor.feeds.add(url, tags=tags.split(","), full_text=full_text, look=True)
     except ChoiceError as choice:
-        draft = site_of(request).choices.add((addresses.feed_url(url), choice.offers, tags.split(","), full_text))
+        offers = {choice.address(offer): offer for offer in choice.offers}
+        draft = site_of(request).choices.add((addresses.feed_url(url), offers, tags.split(","), full_text))
         return done(request, f"/feeds/choice/{draft}")
     return done(
         request, "/feeds", f"Added {feed.url}" + f", but it could not be read: {feed.error}." * bool(feed.error)
@@ -46,16 +47,16 @@ def add_feed(request: Request, monitor: Store, url: Text, tags: Text = "", full_
 @router.get("/feeds/choice/{draft}")
 def choice_page(request: Request, draft: str) -> Response:
     url, offers, _, _ = site_of(request).choices.get(draft)
-    return render(request, "feed_choice.html", host=addresses.host(url), offers=offers)
+    return render(request, "feed_choice.html", host=addresses.host(url), offers=offers.values())
 
 
 @router.post("/feeds/choice/{draft}")
 def add_chosen_feeds(request: Request, monitor: Store, draft: str, chosen: Texts = None) -> Response:
-    url, offers, tags, full_text = site_of(request).choices.get(draft)
-    if not (urls := [offer.url for offer in offers if offer.url in (chosen or ())]):
+    _, offers, tags, full_text = site_of(request).choices.get(draft)
+    if not (urls := [url for url, offer in offers.items() if offer.url in (chosen or ())]):
         raise OptionError("nothing was chosen. Tick at least one feed.")
-    for one in urls:
-        monitor.feeds.add(addresses.with_secrets_of(url, one), tags=tags, full_text=full_text)
+    for url in urls:
+        monitor.feeds.add(url, tags=tags, full_text=full_text)
     return done(request, "/feeds", f"Added {counted(len(urls), 'feed')}.")
 
 
