@@ -66,6 +66,35 @@ def test_a_replacement_that_cannot_be_read_or_would_lose_corrections_changes_not
     assert monitor.ingest(firststory.read(table, day_first=True), replace=1).stored == 2
 
 
+def test_other_columns_of_a_file_are_other_stories(monitor, table):
+    def ingest(**columns):
+        done = monitor.ingest(firststory.read(table, columns=columns))
+        return done.stored, done.replaced, done.beside
+
+    table.write_text("en,fi,a,b\nStorm shuts Kiel port,Myrsky sulki Kielin sataman,2026-03-01,2026-03-02\n")
+    assert ingest(title="en", text="", time="a") == (1, 0, 0)
+    assert ingest(title="fi", text="", time="a") == (1, 0, 1)
+    assert ingest(title="en", text="", time="a") == (0, 0, 0)
+    assert ingest(title="en", text="", time="b") == (1, 1, 0)
+    assert [(story.title[:5], story.time.day) for story in monitor.all_stories()] == [("Myrsk", 1), ("Storm", 2)]
+
+
+def test_a_follow_loses_its_examples_only_if_asked(monitor, table):
+    monitor.ingest(firststory.read(table, day_first=False))
+    monitor.watches.follow(examples=[1])
+    with pytest.raises(OptionError, match="follow 1 has examples"):
+        monitor.ingest(firststory.read(table, day_first=True))
+
+
+def test_a_replacement_alerts_only_on_what_has_had_no_alert(monitor, table):
+    monitor.watches.add(text="storm OR choir OR comet")
+    assert len(monitor.ingest(firststory.read(table, day_first=False), alerts=True).alerts) == 2
+    assert monitor.ingest(firststory.read(table, day_first=True), alerts=True).alerts == ()
+    table.write_text(f"{TABLE}r3,Astronomers spot a comet,04/01/2026\n")
+    mended = monitor.ingest(firststory.read(table, day_first=True), alerts=True, replace=2)
+    assert [alert.title for alert in mended.alerts] == ["Astronomers spot a comet"]
+
+
 @pytest.mark.parametrize("order", [(1, 2), (2, 1)])
 def test_a_story_stays_while_another_import_has_it(monitor, sample, order):
     monitor.post(sample[0])

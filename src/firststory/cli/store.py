@@ -118,6 +118,8 @@ def report_ingest(ingested: "Ingested") -> None:
     if ingested.import_id:
         replacing = f", in place of import {ingested.replaced}" * bool(ingested.replaced)
         say(f"This is import {ingested.import_id}{replacing}. To undo it: firststory imports undo {ingested.import_id}")
+    if beside := ingested.beside:
+        say(f"Import {beside} read other stories from this file, and stays until you undo it.")
 
 
 def report_poll(polled: "PollReport") -> None:

@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import file_digest, sha256
 from itertools import islice, zip_longest
@@ -17,8 +18,10 @@ from firststory.core.wording import counted, one_line, shortened
 from firststory.files import Stories, StoryInput, read
 from firststory.files.sources import Settings
 from firststory.monitor import erasure
+from firststory.monitor.alerts import watch_rules
+from firststory.monitor.ingest.identity import key_of
 from firststory.monitor.ingest.recorder import Recorder
-from firststory.store import options, stories
+from firststory.store import mending, options, stories
 from firststory.store.database import Database, as_json, chunks
 from firststory.store.imports import log, undo
 from firststory.store.records import Import, Plain
@@ -95,7 +98,7 @@ class Imports:
     def earlier(self, stories: Stories) -> tuple[Import | None, bool]:
         """The standing import of these very files, or else of files with their name. True for the former."""
         if same := log.with_digest(self._db, _digest(stories.files[0])):
-            return log.get(self._db, same[0]), True
+            return log.get(self._db, max(same)), True
         return log.last_standing(self._db, _name(stories.files[0])), False
 
     def undo(self, id: int | None = None) -> Undone:
@@ -106,7 +109,9 @@ class Imports:
         db = self._db
         with erasure.erasing(db):
             id = self._standing(id).id
-            removed = erasure.remove(db, set(undo.own_stories(db, id)), self._clear)
+            with db.writing():
+                mending.take_back(db, own := undo.own_stories(db, id))
+            removed = erasure.remove(db, set(own), self._clear)
             restored = self._undo_revisions(id)
             with db.writing():  # last, so that an interrupted undo can be run again
                 undo.mark_undone(db, id)
@@ -115,27 +120,47 @@ class Imports:
     def begin(self, source: Stories | None, replaces: int | None) -> Recorder:
         """Undo the import that this one replaces, if any, once its files are known to be readable."""
         db, (paths, settings) = self._db, source.files if source else ([], Settings())
-        digest, resumed = _digest(paths), 0
+        digest, resumed, beside, alerted = _digest(paths), 0, 0, frozenset[int]()
+        same = {id: msgspec.json.decode(how, type=Settings) for id, how in log.with_digest(db, digest).items()}
         if replaces is not None:
             self._standing(replaces)
             if not (source and source.repeatable):
                 raise OptionError("only what can be read twice may replace an import. Save it as a file first.")
-        elif same := log.with_digest(db, digest):
-            if _read_alike(paths, msgspec.json.decode(same[1], type=Settings), settings):
-                resumed = same[0]
-            elif undo.has_corrections(db, replaces := same[0]):
-                raise OptionError(
-                    f"import {replaces} read this file in another way, and you have corrected its events.",
-                    Remedy("To replace it and lose those corrections", Option("replace", replaces)),
-                )
+        elif not (resumed := next((id for id in same if _read_alike(paths, same[id], settings)), 0)):
+            if replaces := next((id for id in same if _reads_again(paths, same[id], settings)), None):
+                self._refuse_to_lose_work(replaces)
+            else:
+                beside = max(same, default=0)
         if source and replaces is not None:
             if not sum(1 for _ in source):
                 raise InputError(f"there are no stories to replace import {replaces} with. Check the file.")
+            alerted = self._remember_alerts(replaces)
             self.undo(replaces)
         with db.reading():
             before = stories.cursor(db), as_json(db.setting("calendar", {}))
         start = log.Start(self._clock(), _name(paths), digest, as_json(settings), *before)
-        return Recorder(db, start, resumed, replaces or 0)
+        return Recorder(db, start, resumed, replaces or 0, beside, alerted)
+
+    def _refuse_to_lose_work(self, id: int) -> None:
+        own, rules = set(undo.own_stories(self._db, id)), watch_rules.rules(self._db)
+        follows = [watch for watch, rule in rules.items() if own.intersection(rule.examples + rule.rejected)]
+        if undo.has_corrections(self._db, id):
+            cause, lost = "you have corrected its events", "corrections"
+        elif follows:
+            cause, lost = f"follow {follows[0]} has examples among its stories", "examples"
+        else:
+            return
+        raise OptionError(
+            f"import {id} read this file in another way, and {cause}.",
+            Remedy(f"To replace it and lose those {lost}", Option("replace", id)),
+        )
+
+    def _remember_alerts(self, id: int) -> frozenset[int]:
+        """Its alerts go with its stories, so their keys are kept for this and any later replacement."""
+        with self._db.writing():
+            keys = frozenset([*self._db.setting("alerted", []), *map(key_of, undo.alerted_wordings(self._db, id))])
+            self._db.set("alerted", sorted(keys))
+        return keys
 
     def _standing(self, id: int | None) -> Import:
         found = log.last_standing(self._db) if id is None else log.get(self._db, id)
@@ -192,3 +217,15 @@ def _read_alike(paths: list[Path], before: Settings, now: Settings) -> bool:
         return all(one == other for one, other in zip_longest(Stories(paths, before), Stories(paths, now)))
     except InputError:
         return False
+
+
+def _reads_again(paths: list[Path], before: Settings, now: Settings) -> bool:
+    """Whether each story of the earlier reading keeps its title or its text. Other columns or sheets are other news."""
+    if before.mapped == now.mapped:
+        return True
+    wordings = {hash(words) for story in Stories(paths, now) for words in (story.title, story.text) if words}
+    with suppress(InputError):  # where the earlier import broke off
+        for story in Stories(paths, replace(before, encoding=now.encoding, format=now.format)):
+            if wordings.isdisjoint(map(hash, (story.title, story.text))):
+                return False
+    return True

@@ -74,7 +74,7 @@ class Monitor(Reader):
             stories: A file, a data frame, or dicts and `Story` objects.
             backfill: Decide them apart from the live stream, without alerts. Old stories are always treated so.
             alerts: Whether they may raise alerts. By default, only those of the last three days may.
-            replace: An import to undo first. An import that read the very same file in another way is always replaced.
+            replace: An import to undo first. By default, one that read the same stories of this file in another way.
         """
         source = read(stories)
         batches = batched(filter(has_words, source))
@@ -99,9 +99,11 @@ class Monitor(Reader):
 
         recorder = self.imports.begin(source, replace)
         with Senders(self._db, self._clock) as senders:
-            ingested = inputs.ingest(self._get_writer(), batches, Run(backfill, alerts), done, recorder)
+            ingested = inputs.ingest(
+                self._get_writer(), batches, Run(backfill, alerts, recorder.alerted), done, recorder
+            )
         senders.collect()
-        return ingested + Ingested(import_id=recorder.id, replaced=recorder.replaced)
+        return ingested + Ingested(import_id=recorder.id, replaced=recorder.replaced, beside=recorder.beside)
 
     def post(self, stories: StoryInput | Story | dict[str, Any], *, alerts: bool | None = None) -> Records[Receipt]:
         """Store stories that arrive now, and return their decisions once they are on the disk.

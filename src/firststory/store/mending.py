@@ -90,6 +90,16 @@ def hold(db: Database, ids: Collection[int]) -> None:
     db.run(f"{_AS_SHOWN} WHERE event IN {EACH} OR story IN ({members})", listed, listed)
 
 
+def take_back(db: Database, numbers: Sequence[int]) -> None:
+    """These stories no longer count towards the next round, and the next run shows the others mended without them."""
+    latest = "SELECT story FROM links WHERE lane = ?1 ORDER BY story DESC LIMIT ?2"
+    sql = f"DELETE FROM links WHERE lane = ?1 AND story IN ({latest}) AND story IN {EACH} RETURNING story"
+    for lane in map(int, db.setting("mending", {})):
+        fresh = progress(db, lane).fresh
+        if taken := db.rows(sql, lane, fresh, as_json(numbers)):
+            set_progress(db, lane, Progress(fresh - len(taken), is_shown=False))
+
+
 def keep_latest(db: Database, lane: int, count: int) -> None:
     last = "SELECT story FROM links WHERE lane = ?1 ORDER BY story DESC LIMIT 1 OFFSET ?2"
     db.run(f"DELETE FROM links WHERE lane = ?1 AND story <= ({last})", lane, count)

@@ -96,6 +96,23 @@ def test_a_forgotten_story_leaves_mending_whole(monitor, restless, caplog):
     assert (monitor.check(), caplog.text) == ([], "")
 
 
+def test_an_import_that_is_undone_between_two_rounds_leaves_no_trace(monitor, tmp_path, restless, caplog):
+    def events(store):
+        members = {}
+        for story in store.all_stories():
+            members.setdefault(story.event, []).append(story.id)
+        return sorted(members.values())
+
+    with Monitor(tmp_path / "clean.db") as clean:
+        clean.ingest(STORIES[:42])
+        monitor.ingest(STORIES[:42])
+        monitor.imports.undo(monitor.ingest(STORIES[42:62]).import_id)
+        for stories in (STORIES[:42], STORIES):
+            clean.ingest(stories)
+            monitor.ingest(stories)
+            assert (events(monitor), monitor.check(), caplog.text) == (events(clean), [], "")
+
+
 def test_a_merge_redirects_and_raises_only_the_alert_that_is_newly_due(monitor, sample, wanted):
     every, confirmed = (monitor.watches.add(source="a.example", sources=count).id for count in (1, 2))
     first, second = (

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from firststory.core.clock import running_median
-from firststory.monitor.ingest.identity import Arrival
+from firststory.monitor.ingest.identity import Arrival, key_of
 
 DAY = 86400
 LIVE = 0
@@ -30,6 +30,8 @@ class Run(NamedTuple):
 
     backfill: bool = False
     alerts: bool | None = None
+    alerted: frozenset[int] = frozenset()
+    """If it replaces an import: the keys of the titles and texts that have had their alert."""
     previous: StreamTime | None = None
     in_archive: bool = False
 
@@ -63,6 +65,8 @@ def time_on_arrival(arrival: Arrival, arrived: float) -> float:
 
 def may_alert(arrival: Arrival, when: StreamTime, run: Run, now: float) -> bool:
     if when.stream != LIVE or arrival.backlog:
+        return False
+    if run.alerted and not run.alerted.isdisjoint(map(key_of, (arrival.story.title, arrival.story.text))):
         return False
     if run.alerts is not None:
         return run.alerts

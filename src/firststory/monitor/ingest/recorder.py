@@ -11,8 +11,11 @@ if TYPE_CHECKING:
 
 
 class Recorder:
-    def __init__(self, db: Database, start: log.Start, resumed: int = 0, replaced: int = 0) -> None:
-        self._db, self._start, self._resumed, self.replaced = db, start, resumed, replaced
+    def __init__(
+        self, db: Database, start: log.Start, resumed: int, replaced: int, beside: int, alerted: frozenset[int]
+    ) -> None:
+        self._db, self._start, self._resumed = db, start, resumed
+        self.replaced, self.beside, self.alerted = replaced, beside, alerted
         self._found: set[int] = set()
         self.id = 0
         """0 until something is stored or revised: a run that changes nothing leaves no record."""

@@ -21,6 +21,8 @@ class Ingested(Plain):
     """The import that can be undone, or 0 if no file changed anything."""
     replaced: int = 0
     """The earlier import that was undone to make way for this one, or 0."""
+    beside: int = 0
+    """An earlier import that read other stories from the same file, and stays. Or 0."""
 
     def __add__(self, other: "Ingested") -> "Ingested":
         return Ingested(*(getattr(self, one.name) + getattr(other, one.name) for one in fields(self)))

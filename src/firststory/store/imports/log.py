@@ -37,10 +37,10 @@ def last_standing(db: Database, name: str | None = None) -> Import | None:
     return next(iter(_imports(db, "NOT undone AND name = coalesce(?, name) ORDER BY id DESC LIMIT 1", name)), None)
 
 
-def with_digest(db: Database, digest: str) -> tuple[int, str] | None:
-    """The id and the settings of the standing import of these very files."""
-    sql = "SELECT id, settings FROM imports WHERE digest = ? AND digest != '' AND NOT undone ORDER BY id DESC LIMIT 1"
-    return next(iter(db.rows(sql, digest)), None)
+def with_digest(db: Database, digest: str) -> dict[int, str]:
+    """The settings of each standing import of these very files, newest first."""
+    sql = "SELECT id, settings FROM imports WHERE digest = ? AND digest != '' AND NOT undone ORDER BY id DESC"
+    return dict(db.rows(sql, digest))
 
 
 def _imports(db: Database, where: str, *parameters: Any) -> list[Import]:

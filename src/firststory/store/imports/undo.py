@@ -35,6 +35,13 @@ def has_corrections(db: Database, id: int) -> bool:
     return bool(db.value(f"SELECT 1 FROM {_HELD} WHERE import = ? AND stored AND event IN ({corrected})", id))
 
 
+def alerted_wordings(db: Database, id: int) -> set[str]:
+    """The titles and texts of its stories whose events have had an alert."""
+    alerted = "SELECT s.event FROM alerts JOIN stories s ON s.number = story"
+    rows = db.rows(f"SELECT title, text FROM {_HELD} WHERE import = ? AND event IN ({alerted})", id)
+    return {words for row in rows for words in row if words}
+
+
 def drop_keys(db: Database, numbers: Sequence[int]) -> None:
     """Unlike a forgotten story, one whose import was undone may be stored again."""
     db.run(f"DELETE FROM keys WHERE story IN {EACH}", as_json(numbers))

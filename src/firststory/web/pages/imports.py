@@ -53,6 +53,7 @@ def store_file(request: Request, draft: str, reading: Annotated[Reading, Form()]
         {"already here": ingested.repeated, "revised": ingested.revised, "filed as an archive": ingested.backfilled}
     )
     replaced = f" It replaces import {ingested.replaced}." * bool(ingested.replaced)
+    replaced += f" Import {ingested.beside} read other stories from this file, and stays." * bool(ingested.beside)
     undoing = " You can undo it under Feeds, Imports." * bool(ingested.import_id)
     return done(request, "/explore" if ingested.backfilled else "/", f"{added}{counts}.{replaced}{undoing}")
 
