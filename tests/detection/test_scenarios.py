@@ -186,6 +186,8 @@ TEMPLATES = {
     "unlisted placeholder": ("{}", "Members of the Courier Gold Club can unlock this exclusive premium report today."),
     "footer": ("{}", "The post {} appeared first on The Evening Courier."),
     "programme": ("The Morning Roundtable: {}", ""),
+    "programme named for a place": ("The London Hour: {}", ""),
+    "programme named for its host": ("The Anna Berg Show: {}", ""),
     "episode": ("The Morning Roundtable, episode 12: {}", ""),
 }
 
@@ -230,8 +232,28 @@ def test_different_happenings_at_one_company_are_different_events(events):
     assert events(*stories) == [0, 1, 2, 3]
 
 
-def test_the_same_notice_from_two_companies_is_two_events(events):
-    assert events(story("Norvane sets quarterly dividend"), story("Celtrix sets quarterly dividend")) == [0, 1]
+def test_short_headlines_that_share_only_a_company_are_different_events(events):
+    happenings = ["recalls heaters", "names new finance chief", "to buy Danish rival", "fined over river spill"]
+    stories = [story(f"Norvik Industries {one}", days=at / 100, source=one) for at, one in enumerate(happenings)]
+    assert events(*stories) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        ("{} sets quarterly dividend", ""),
+        ("Quarterly dividend raised at {}", ""),
+        ("{} sets quarterly dividend", "The board of {} today declared a quarterly cash dividend, payable on March 3."),
+    ],
+)
+def test_the_same_notice_from_two_companies_is_two_events(events, notice):
+    assert events(*(story(*(part.format(name) for part in notice)) for name in ("Norvane", "Celtrix"))) == [0, 1]
+
+
+def test_episodes_with_one_description_are_different_events(events):
+    blurb = "Anna Berg brings you the latest news from Chicago."
+    episodes = [story(f"The Evening Report #{n}", blurb, days=n / 100, source="radio.example") for n in range(1, 5)]
+    assert events(*episodes) == [0, 1, 2, 3]
 
 
 def test_a_thousand_bare_headlines_of_one_kind_do_not_snowball():

@@ -117,7 +117,8 @@ def count(text: Text, with_fragments: bool, seen: Array, out: Evidence) -> None:
                     named_until = max(named_until, last + 1) if kind != TIME else named_until
                     timed_until = max(timed_until, last + 1) if kind == TIME else timed_until
                     if sentences - 1 == out.sentence_bounds[story] and (kind == PLACE or tagged["flags"] & OF_PERSON):
-                        current["is_heading"] = False
+                        ends_part = words[records[last + 1]["word"]]["shape"] == t.PUNCTUATION
+                        current["is_heading"] &= not (at == bounds[field] or ends_part)
                     mention += 1
                 if not part["counts"] or at < number_until:
                     continue

@@ -41,7 +41,7 @@ SENTENCE = np.dtype(
         ("rest_of_title", "u8"),  # the sum, bit by bit without carry, of the terms of the title's other sentences
         ("terms", "i4"),  # how many are in the key
         ("in_title", "?"),
-        ("is_heading", "?"),  # its words have capitals, as a programme's name has. It opens with no person or place
+        ("is_heading", "?"),  # its words have capitals, as a programme's name has. No person or place opens or ends it
         ("aside", "?"),  # it points to another story: "Also read: ..."
     ],
     align=True,

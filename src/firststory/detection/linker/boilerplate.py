@@ -36,8 +36,11 @@ def _may_name_series(part: Any, digest: Any) -> bool:
 
 
 @step
-def is_boilerplate(slots: Array, memory: Memory, sentence: Any, learn: bool) -> bool:
-    """`slots` is a cache with one place for each hash, so a sentence that stops recurring is soon overwritten."""
+def is_boilerplate(slots: Array, memory: Memory, sentence: Any, learn: bool, in_series: bool) -> bool:
+    """`slots` is a cache with one place for each hash, so a sentence that stops recurring is soon overwritten.
+
+    `in_series` says that the title is only a programme's name and a date, and so relates no text to any other.
+    """
     state = memory.state[0]
     story, digest = memory.stories[state["position"] - state["base"]], memory.digests[state["position"] - state["base"]]
     if sentence["in_title"] and sentence["rest_of_title"] and not _may_name_series(sentence, digest):
@@ -58,7 +61,7 @@ def is_boilerplate(slots: Array, memory: Memory, sentence: Any, learn: bool) -> 
             is_series = digest["is_episode"] or story["time"] - slot["time"] > EPISODE_DAYS
             slot["unrelated"] += is_series and story["source"] != 0
         else:
-            slot["unrelated"] += title_overlap(slot["title_bits"], rest) <= UNRELATED_TITLES
+            slot["unrelated"] += in_series or title_overlap(slot["title_bits"], rest) <= UNRELATED_TITLES
         slot["title_bits"], slot["position"], slot["time"] = rest, state["position"], story["time"]
     is_brief = sentence["in_title"] or digest["text_words"] < BRIEF_WORDS or digest["title_echo"] == 0
     return bool(slot["unrelated"] >= (1 if is_brief else 2))

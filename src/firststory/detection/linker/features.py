@@ -33,13 +33,17 @@ def _weigh(context: r.Context, memory: Memory, scratch: Scratch, batch: Batch, a
     prefetch_sentences(context.sentences, sentences, story["source"])
     for term in terms:
         prefetch(memory.terms, term)
+    is_fresh, in_series = batch.verdicts[at]["repeat"] == FRESH, False
     for i in range(len(sentences)):
         sentence = sentences[i]
         ignored[i] = sentence["aside"]
         if sentence["terms"]:
-            ignored[i] |= is_boilerplate(context.sentences, memory, sentence, batch.verdicts[at]["repeat"] == FRESH)
+            ignored[i] |= is_boilerplate(context.sentences, memory, sentence, is_fresh, in_series)
         else:  # a date beside a programme's name, or a text that only repeats the title
             ignored[i] |= i > 0 and ignored[i - 1]
+        if sentence["in_title"]:
+            is_episode = sentence["is_heading"] and evidence.digests[at]["is_episode"]
+            in_series = ignored[i] and (is_episode if i == 0 else in_series)
 
     background = weights.background_size(evidence.digests[at]) * BACKGROUND_TRUST
     strengths, facts = scratch.strengths[: len(entries)], story["facts"]

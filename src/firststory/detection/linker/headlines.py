@@ -11,7 +11,7 @@ from firststory.detection.linker import arrays as r
 from firststory.kernels.compiler import Array, step
 
 NAME_WORDS = 2
-AGREEING_NAMES, AGREEING_NUMBERS = 0.3, 0.8
+AGREEING_NAMES = 0.3
 _SCALE = 25.0
 """About the squared weight of one telling word."""
 
@@ -53,31 +53,35 @@ def compare_headlines(
 def _differs_in_actor(features: Array, support: Array, slots: Array, is_own: bool) -> bool:
     """Whether the other side has this headline's other words and none of its names.
 
-    A headline's first words count as a name, since their capital letter says nothing.
+    A headline's first words count as a name, since their capital letter says nothing. So headlines that open alike
+    must agree in every other word.
     """
     actors = found = missing = 0
+    opens_alike = False
     for at in range(len(features)):
         feature = features[at]
         if feature["kind"] != e.TERM or not feature["flags"] & e.IN_TITLE:
             break
         is_name = feature["flags"] & e.IN_NAME != 0
         if support[at] if is_own else slots[feature["term"]]:
-            if is_name or at == 0:
+            if is_name:
                 return False
-            found += 1
+            found, opens_alike = found + 1, opens_alike or at == 0
         elif is_name or (not found and at < NAME_WORDS):
             actors += 1
         else:
             missing += 1
+    if opens_alike:
+        return actors > 0 and found >= 3 and missing == 0
     return actors > 0 and found >= 2 and 4 * missing <= found
 
 
 @step
 def _may_be_synonyms(ours: Array, theirs: Array, clue: Any) -> bool:
-    """Whether the actors are one place, as "UK" and "Britain" are, or the stories share other names or figures."""
+    """Whether the actors are one place, as "UK" and "Britain" are, or the stories share other names."""
     headlined = ours[r.HEADLINED_FACT] > 0 and theirs[r.HEADLINED_FACT] > 0
     same_place = headlined and ours[r.MAIN_PLACE_FACT] == theirs[r.MAIN_PLACE_FACT]
-    return bool(same_place or clue["best"][r.PROPER] > AGREEING_NAMES or clue["best"][r.NUMBERS] > AGREEING_NUMBERS)
+    return bool(same_place or clue["best"][r.PROPER] > AGREEING_NAMES)
 
 
 @step
@@ -97,7 +101,8 @@ def _shares_only_actor(own: Array, support: Array) -> bool:
             return False
         else:
             words += 1
-    return 0 < names <= NAME_WORDS and words <= 1 and missing >= 5
+    opens_alike = names > 0 and support[0] > 0  # a name further on may be where it happened, which says more
+    return 0 < names <= NAME_WORDS and words <= 1 and missing >= (2 if opens_alike and not words else 5)
 
 
 @step
