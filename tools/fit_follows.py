@@ -105,7 +105,7 @@ def play(stream: Stream, case: Case, model: Model | None) -> tuple[set[int], lis
     def judge(at: int, position: int) -> None:
         weighted, label = stream.stories[at], stream.labels[at]
         story = weighted.terms.story
-        if story.kind != "filler" and topic.is_near(weighted.terms):
+        if story.kind != "filler" and topic.is_near(weighted.terms, judged):
             features = topic.features(weighted, judged, position)
             if label:
                 rows.append((features, label == case.label))

@@ -106,3 +106,15 @@ def test_a_follow_gains_and_loses_the_stories_of_a_merge(filled):
     assert 17 in taken(filled, follow)
     filled.corrections.undo()
     assert (taken(filled, follow), filled.alerts()) == (STRIKE, [])
+
+
+def test_not_this_spares_stories_that_are_more_like_the_topic(monitor):
+    titles = [f"Mombasa dockers strike over driverless cranes, day {day}" for day in range(2, 6)]
+    titles += [
+        "Mombasa dockers strike over driverless cranes amid blackout",
+        "Blackout, looting and curfew in Mombasa strike",
+    ]
+    monitor.ingest([{"title": title, "source": f"{at}.example", "lang": "en"} for at, title in enumerate(titles)])
+    follow = monitor.watches.follow(examples=1)
+    monitor.watches.teach(follow.id, rejected=6)
+    assert taken(monitor, follow) == {1, 2, 3, 4, 5}

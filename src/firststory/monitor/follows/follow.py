@@ -108,7 +108,7 @@ class Follow:
         story, topic = weighted.terms, self.topic
         if story.story.number in self.rule.examples:
             return AN_EXAMPLE
-        if not (story.story.event in self.events or topic.is_near(story)) or self.rejections.cover(story):
+        if not (story.story.event in self.events or topic.is_near(story, judged)) or self.rejections.cover(story):
             return ""
         if story.story.event in self.events:
             reason = IN_THE_EVENT

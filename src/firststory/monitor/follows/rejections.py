@@ -6,7 +6,7 @@ from firststory.monitor.follows.profiles import Profile
 from firststory.monitor.follows.terms import Terms
 from firststory.monitor.follows.topic import Topic
 
-ALIKE, ALIKE_IN_EVENT = 0.3, 0.1
+ALIKE, ALIKE_IN_EVENT = 0.4, 0.15
 """How much of a rejected story's own key words another must have: in any event, and in the same one."""
 TOPICAL = 0.3
 """A word of this share of the topic's core belongs to the topic."""
@@ -34,11 +34,12 @@ class Rejections:
         return sum(word in one.words for one in core) >= max(TOPICAL * len(core), 2)
 
     def cover(self, story: Terms) -> bool:
-        """Whether it is a rejected story, a copy of one, or more like one than like the examples."""
+        """Whether it is a rejected story, a copy of one, or more like one than like the topic."""
         for rejected, apart in self._rejected:
             if rejected.story.number in (story.story.number, story.story.copy_of):
                 return True
             least = ALIKE_IN_EVENT if story.story.event == rejected.story.event else ALIKE
-            if (share := apart.key_share(story)) >= least and share > self._topic.likeness(story):
+            share = apart.key_share(story)
+            if share >= least and share > max(self._topic.likeness(story), self._topic.core.key_share(story)):
                 return True
         return False

@@ -21,8 +21,7 @@ CORE, LATEST = 30, 60
 """How many matches it learns from: those most like the examples, which hold it in place, and the latest."""
 THRESHOLD = 0.3
 """Below a half, since a follow learns from what it takes: one that is too careful never gets going."""
-LEAST_KEY_SHARE, ENTITY_WEIGHT = 0.12, 0.3
-"""A story with less of the topic's key terms is not scored, unless its storyline has a match."""
+LEAST_NEARNESS, ENTITY_WEIGHT = 0.25, 0.3
 _SUBJECTS = ("conflict", "disaster", "politics", "sport", "crime", "economy", "science")
 """Two stories on a war in one country are on one storyline far more often than two on its crime."""
 COVERED, SURE_KEY_SHARES = 0.75, (0.35, 0.5)
@@ -108,15 +107,18 @@ class Topic:
         if number in self._numbers:
             self._numbers.remove(number)
 
-    def is_near(self, story: Terms) -> bool:
-        """A quick test that nearly all stories on the topic pass."""
-        if self.matched.storylines.get(story.story.storyline) or story.story.storyline in self.storylines:
-            return True
+    def is_near(self, story: Terms, judged: Tally) -> bool:
+        """A quick test that spares the network most stories. Nearly all that it would take pass."""
         if (keys := self._keys) is None:
             words = [pair for one in (self.examples, self.core, self.latest) for pair in one.keys[0].items()]
             entities = {entity: ENTITY_WEIGHT * part for entity, part in self.core.keys[1].items()}
             keys = self._keys = dict(sorted(words, key=itemgetter(1))) | entities
-        return sum(map(keys.__getitem__, story.both.intersection(keys))) >= LEAST_KEY_SHARE
+        nearness = sum(map(keys.__getitem__, story.both.intersection(keys)))
+        if in_storyline := self.matched.storylines.get(story.story.storyline):
+            in_event = self.matched.events[story.story.event]
+            nearness += in_event / max(judged.events[story.story.event], in_event, 1)
+            nearness += in_storyline / max(judged.storylines[story.story.storyline], in_storyline, 1) / 2
+        return nearness >= LEAST_NEARNESS
 
     def chance(self, weighted: Weighted, judged: Tally, position: int) -> float:
         """That a story is on the topic.

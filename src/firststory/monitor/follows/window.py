@@ -76,8 +76,10 @@ class Weighted:
 
     @cached_property
     def cohesion(self) -> list[dict[str, float]]:
-        """For each entity and word of the title: the share of its other stories that have this one's storyline, and
-        the share that have its subject and country. "Gaza" stands for one topic, and "Trump" for many."""
+        """For each entity and word of the title: the share of its other stories that are in a group of this one.
+
+        The groups are its storyline, and its subject in its country. "Gaza" stands for one topic, and "Trump" for many.
+        """
         terms = [*self.terms.title, *self.terms.entities]
         counts = self._counts([*product(self.terms.title), *self.terms.entities])
         return [
