@@ -139,6 +139,18 @@ def test_the_whole_column_decides_the_order(dates, day_first, month):
     assert next(iter(read(dated(*dates), day_first=day_first))).time.month == month
 
 
+@pytest.mark.parametrize("spelling", ["{day:02}/{month:02}/2026", "{month}/{day}/26 9:15"])
+def test_five_days_of_one_month_settle_the_order_but_a_monthly_does_not(spelling):
+    def days(month, count):
+        rows = dated(*(spelling.format(day=day, month=month) for day in range(1, count + 1)))
+        return [(story.time.month, story.time.day) for story in read(rows)]
+
+    assert days(12, 5) == [(12, day) for day in range(1, 6)]
+    for month, count in (12, 4), (1, 12):
+        with pytest.raises(InputError, match="cannot tell whether"):
+            days(month, count)
+
+
 @pytest.mark.parametrize("others", [[], ["13/03/2026", "03/14/2026"]])
 def test_a_column_that_does_not_decide_is_refused(others):
     with pytest.raises(InputError, match=r'row 1.*"04/03/2026" is 4 March or 3 April. Say which.*day_first=True'):

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from firststory.files.cells import CellError
 from firststory.files.dates.parser import AmbiguousDateError, iso_time, parse_time
+
+FEWEST_DAYS = 5
+"""So many days of one month are likelier than the same day of as many months."""
 
 
 class DateColumn:
@@ -23,8 +26,8 @@ class DateColumn:
         except AmbiguousDateError:
             if self._all_dates:
                 all_dates, self._all_dates = self._all_dates, None
-                for values in all_dates():
-                    self._learn_order(values)
+                days = {self._learn_order(values) for values in all_dates()}
+                self._orders = self._orders or _order_in_one_month(set(filter(None, days)))
             if len(self._orders) == 2 or not (self._orders or _is_dotted(value)):
                 raise
             return parse_time(value, False not in self._orders)
@@ -32,21 +35,32 @@ class DateColumn:
             self._learn_order([value])
         return moment
 
-    def _learn_order(self, values: Iterable[Any]) -> None:
+    def _learn_order(self, values: Iterable[Any]) -> date | None:
+        """Where a row's date can be read either way, it is given with the day first."""
+        unsettled = None
         for value in values:
-            if len(orders := _readable_orders(value)) == 1:
-                self._orders.update(orders)
-                return
+            if len(readings := _readings(value)) == 1:
+                self._orders.update(readings)
+                return None
+            unsettled = unsettled or readings.get(True)
+        return unsettled and unsettled.date()
 
 
-def _readable_orders(value: Any) -> list[bool]:
-    """The values of `day_first` with which it is a date, if they could matter."""
-    orders = []
+def _readings(value: Any) -> dict[bool, datetime | None]:
+    """For each value of `day_first` with which it is a date, that date. Nothing where the order cannot matter."""
+    readings = {}
     for day_first in (True, False) if isinstance(value, str) and not iso_time(value) else ():
         with suppress(CellError):
-            parse_time(value, day_first)
-            orders.append(day_first)
-    return orders
+            readings[day_first] = parse_time(value, day_first)
+    return readings
+
+
+def _order_in_one_month(days: set[date]) -> set[bool]:
+    """The order that puts them all in one month. Not January, since a monthly is dated the first of each month."""
+    months = {True: {(day.year, day.month) for day in days}, False: {(day.year, day.day) for day in days}}
+    if len(days) < FEWEST_DAYS:
+        return set()
+    return {day_first for day_first, found in months.items() if len(found) == 1 and min(found)[1] != 1}
 
 
 def _is_dotted(value: str) -> bool:

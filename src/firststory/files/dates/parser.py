@@ -16,7 +16,18 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 LONGEST_DATE = 100
 
-_NO_DATE = BLANKS | {"-", "–", "—", "?", "unknown", "Unknown", "n.d.", "0000-00-00", "0000-00-00 00:00:00"}
+_NO_DATE = BLANKS | {
+    "-",
+    "–",
+    "—",
+    "?",
+    "unknown",
+    "Unknown",
+    "n.d.",
+    "undateable",
+    "0000-00-00",
+    "0000-00-00 00:00:00",
+}
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
 _CLOCK = re.compile(
     r"(?<![\d:+])(?P<hour>\d\d?)"
@@ -90,7 +101,7 @@ def iso_time(value: Any, zone: tzinfo = UTC) -> datetime | None:
 
 def is_clock(value: Any) -> bool:
     """Whether it is a time of day and no more."""
-    if isinstance(value, str) and ":" in value[:3]:
+    if isinstance(value, str) and ":" in (value := value.lstrip())[:3]:
         clock = _CLOCK.match(value.lower())
         return clock is not None and not any(map(str.isdigit, value[clock.end() :]))
     return isinstance(value, time)
