@@ -71,6 +71,20 @@ def test_a_download_is_split_into_its_articles(saved, name):
     assert [(one.title, one.source, one.time, one.text) for one in read(saved(name, DOWNLOADS[name]))] == EXPECTED
 
 
+def test_nexis_uni_keeps_odd_headings_and_documents_without_a_body(saved):
+    documents = [
+        ("Source: Fire was arson", "Post", "March 16, 2026", "Length: 2 words", "Body", "Two hurt."),
+        ("Rain", "Newstex Blogs", "A Blog", "March 17, 2026", "Section: Vol. 2026", "Length: 1 word", "Body", "Wet."),
+        ("Floods", "Post", "March 18, 2026", "Length: 0 words"),
+    ]
+    stories = read(saved("a.docx", word(line for lines in documents for line in (*lines, "End of Document"))))
+    assert [(one.title, one.source, one.time.day, one.text) for one in stories] == [
+        ("Source: Fire was arson", "Post", 16, "Two hurt."),
+        ("Rain", "A Blog", 17, "Wet."),
+        ("Floods", "Post", 18, ""),
+    ]
+
+
 def test_a_folder_says_what_it_left_out(saved, tmp_path):
     for name, content in {"a.docx": word(ended()), "doclist.docx": word(COVER), "b.eml": ""}.items():
         saved(name, content)
@@ -100,6 +114,7 @@ REFUSED = {
     "a.html": (PAGE * 3, "a page of 3 articles"),
     "b.html": ("<table><tr><th>Date<th>Headline" + "<tr><td>2026-03-16<td>Mill fire" * 2, "a table"),
     "c.html": ('<DT><A HREF="https://post.example/" ADD_DATE="1">Mill fire</A>' * 2, "bookmarks"),
+    "d.html": ("<table>" + '<tr class="headline"><td>Mill fire' * 2, "a Factiva list"),
     "a.docx": (word(["Mill fire", "Two were hurt."]), "only Word files"),
     "b.docx": (b"Mill fire", "not a Word file"),
     "a.xml": ("<urlset><url><loc>https://post.example/1</loc></url></urlset>", "without headlines"),
@@ -115,6 +130,7 @@ def test_another_bundle_is_refused_by_name(saved, name):
 
 
 def test_one_story_stays_one(saved):
+    assert len(list(read(saved("a.md", "---\ndate: 2026-03-16\n---\n# Fire\n16 March 2026\n\nTwo were hurt.\n")))) == 1
     assert len(list(read(saved("a.txt", REFUSED["e.txt"][0]), format="text"))) == 1
     assert len(list(read(saved("b.txt", "Mill fire\n---\nTwo were hurt, police said, on Monday.\nIt is out.\n")))) == 1
     assert len(list(read(saved("a.html", f"<article><h1>Rain</h1>{'It rained. ' * 20}</article>{PAGE * 2}")))) == 1

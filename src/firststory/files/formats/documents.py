@@ -15,6 +15,7 @@ from firststory.files.inference import is_date
 BUNDLES = {
     "a ProQuest download": r"^(?:ProQuest document ID:|Publication title:|Document \d+ of \d+\s*$)",
     "a Factiva download that is not in HTML": r"^Document [A-Za-z0-9]{25}\s*$",
+    "a Factiva list of headlines": r"""<tr class=["']?headline\b""",
     "a Europresse download": r"""class=["']?(?:docOcurrContainer|titreArticleVisu)""",
     "a NewsBank download": r"^Record Number: ?\w+\s*$",
     "a Gale download": r"^Gale Document Number:",
@@ -28,6 +29,7 @@ BUNDLES = {
     "a list of articles with labelled lines": r"^(?i:title|headline) ?: *\S",
 }
 _RULE = re.compile(r"^(?:[-=_*~#]{3,}[ \t]*\r?$|\f|#{1,3} )", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A---\s*\n(?:[a-z -].*\n){1,50}?---")
 _CLAUSE_END = re.compile(r"""[.,;:。।]["'”’»)]?$""")
 _FEWEST_HEADLINES = 3
 
@@ -73,7 +75,7 @@ def _ruled_bundle(text: str) -> str:
     """An article may have rules and headings too, but not a date under each."""
     if 2 * text.count("\n|") > text.count("\n") > 2:
         return "a table in Markdown"
-    parts = _RULE.split(text)[:20]
+    parts = _RULE.split(_FRONT_MATTER.sub("", text), 20)
     heads = (part.strip().split("\n")[:5] for part in parts)
     dated = sum(any(_is_date_line(line) for line in head) for head in heads) if len(parts) > 1 else 0
     return "a list of dated articles" if dated > 1 else ""

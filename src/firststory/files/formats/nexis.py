@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
+from firststory.core.wording import one_line
 from firststory.files.dates.parser import first_time
 
 NUMBERED = re.compile(
@@ -21,6 +22,8 @@ _BELOW = (
     "DATE-CHARGEMENT LANGUE GRAPHIQUE TYPE-PUBLICATION"
 )
 _LABEL = re.compile(r"([^\W\d_][\w-]{2,20}) ?: ?(.*)")
+_LENGTH = ("LENGTH", "LÄNGE", "LONGUEUR")
+_DISTRIBUTOR = "Newstex Blogs"  # stands between the headline and the blog's name
 _APPENDIX = ("Classification", "Graphic", "Notes")
 _COPYRIGHT = re.compile(r"Copyright (?:\(c\) |© )?\d{4}\b")
 _EDITION = re.compile(r"(?:\S+ ){0,3}Edition(?: \d+)?;?", re.IGNORECASE)
@@ -34,10 +37,11 @@ def nexis_rows(paragraphs: Iterable[str]) -> list[Row]:
     paragraphs = [paragraph for paragraph in paragraphs if paragraph.strip()]
     if any(map(NUMBERED.match, paragraphs)):
         return [_numbered(document) for document in _split(paragraphs, NUMBERED)[1:] if document]
-    lines = [_one_line(line) for paragraph in paragraphs for line in paragraph.splitlines() if line.strip()]
+    lines = [one_line(line) for paragraph in paragraphs for line in paragraph.splitlines() if line.strip()]
     if not (any(map(_END.fullmatch, lines)) and any(map(_BODY.fullmatch, lines))):
         return []
-    return [_ended(document) for document in _split(lines, _END) if any(map(_BODY.fullmatch, document))]
+    *documents, rest = _split(lines, _END)
+    return [_ended(document) for document in (*documents, rest * any(map(_BODY.fullmatch, rest))) if document]
 
 
 def is_cover(paragraphs: list[str]) -> bool:
@@ -57,7 +61,7 @@ def _split(paragraphs: list[str], mark: re.Pattern[str]) -> list[list[str]]:
 
 def _numbered(paragraphs: list[str]) -> Row:
     """The publisher, the date, the headline, some labelled lines, the text, and more labelled lines."""
-    lines = list(map(_one_line, paragraphs))
+    lines = list(map(one_line, paragraphs))
     if _COPYRIGHT.match(lines[0]) and len(lines) > 1:
         paragraphs, lines = paragraphs[1:], lines[1:]
     dated = next(_date_lines([paragraph.strip().splitlines()[0] for paragraph in paragraphs[:5]]), 0)
@@ -73,9 +77,10 @@ def _numbered(paragraphs: list[str]) -> Row:
 
 def _ended(lines: list[str]) -> Row:
     """The headline, the publisher, the date, labelled lines, "Body", the text and an appendix. A cover may lead."""
-    body = next(at for at, line in enumerate(lines) if _BODY.fullmatch(line))
-    top = next((at for at, line in enumerate(lines[:body]) if _label(line) in _ABOVE.split()), body)
-    dated = max(_date_lines(lines[:top]), default=None)
+    lines = [line for line in lines if line != _DISTRIBUTOR]
+    body = next((at for at, line in enumerate(lines) if _BODY.fullmatch(line)), len(lines))
+    top = next((at for at, line in enumerate(lines[:body]) if _label(line) in _LENGTH), body)
+    dated = max(_date_lines(["" if _label(line) in _ABOVE.split() else line for line in lines[:top]]), default=None)
     title, source, date = ["", "", *lines[: 2 if dated is None else dated + 1], *[""] * (dated is None)][-3:]
     below = (at for at in range(body, len(lines)) if lines[at] in _APPENDIX or _label(lines[at]) == "LOAD-DATE")
     end = next(below, len(lines))
@@ -109,7 +114,3 @@ def _time(line: str) -> datetime | None:
 
 def _label(line: str) -> str:
     return found[1].upper() if (found := _LABEL.match(line)) else ""
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
