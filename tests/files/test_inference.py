@@ -34,6 +34,8 @@ SAME = {
     "Unix time": WORDS | {"created_ts": [int(story.time.timestamp()) for story in STORIES]},
     "the date of publishing": WORDS | {"Date added": OTHER_DAYS, "Publication Date/Time": TIMES},
     "a date beside an edit": WORDS | {"Modified": OTHER_DAYS, "Issued": TIMES},
+    "an edit beside a crawl": WORDS | {"Updated": TIMES, "Crawled": OTHER_DAYS},
+    "a version like a date": WORDS | {"Issued": TIMES, "Version": ["1.2.10"] * 3, "Ref": [20260316] * 3},
     "an empty date column": WORDS | {"Date": [None] * 3, "Issued": TIMES},
     "one date twice": WORDS | {"Issued": TIMES, "Sent": TIMES},
     "an unknown text": {"Date": TIMES, "Headline": TITLES, "Notes": TEXTS, "Author bio": TEXTS[::-1]},
@@ -105,6 +107,11 @@ def test_every_sheet_is_read_or_named(saved, monkeypatch):
 def test_a_column_of_links_gives_the_link_and_the_publisher():
     (story,) = read([{"title": "Fire", "Web address": "https://www.post.example/1", "image": "https://cdn.example/1"}])
     assert (story.url, story.source) == ("https://www.post.example/1", "post.example")
+
+
+@pytest.mark.parametrize("label", ["topic", "event_name", "Cluster description", "gold"])
+def test_the_name_of_an_event_is_not_read_as_the_text(label):
+    assert list(read([{"title": "Mill burns", label: "Fire at the old mill"}])) == [Story(title="Mill burns")]
 
 
 def test_labels_are_those_of_the_rows_that_have_words(saved):

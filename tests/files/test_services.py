@@ -22,7 +22,7 @@ ANSWERS = {
     "wallabag": (USUAL | {"is_archived": 0, "content": HTML, "domain_name": "post.example"}, "", "post.example"),
     "Event Registry": ({"uri": "8", "date": "2026-03-16", "time": "11:24:54", "dateTime": "2026-03-16T11:24:54Z", "dateTimePub": ISO, "url": LINK, "title": TITLE, "body": TEXT, "source": {"uri": "post.example", "title": "Post"}}, "articles results", "Post"),
     "Media Cloud": ({"indexed_date": "2026-03-17", "media_name": "Post", "media_url": "post.example", "publish_date": ISO, "title": TITLE, "url": LINK, "text": TEXT}, "stories", "Post"),
-    "Meltwater": ({"Date": "16-Mar-2026 08:00AM", "Headline": TITLE, "URL": LINK, "Opening Text": TEXT, "Hit Sentence": "...fire...", "Source": "Post"}, "", "Post"),
+    "Meltwater": ({"Date": "16-Mar-2026 08:00AM", "Headline": TITLE, "URL": LINK, "Opening Text": TEXT, "Hit Sentence": "...fire...", "Time": " 8:00 AM", "Source": "Post"}, "", "Post"),
     "NewsAPI": (USUAL | {"source": {"id": None, "name": "Post"}, "description": TEXT, "content": "If you click… [+2817 chars]"}, "articles", "Post"),
     "GNews": (USUAL | {"source": {"name": "Post", "url": "https://post.example"}, "description": TEXT, "content": "Two... [1862 chars]"}, "articles", "Post"),
     "NewsData.io": ({"title": TITLE, "link": LINK, "pubDate": "2026-03-16 08:00:00", "description": TEXT, "content": "ONLY AVAILABLE IN PAID PLANS", "source_name": "Post", "source_url": "https://post.example"}, "results", "Post"),
@@ -32,6 +32,7 @@ ANSWERS = {
     "a reader's item with no origin": ({"title": TITLE, "published": ISO, "canonical": [{"href": LINK}], "summary": {"content": HTML}}, "items", "post.example"),
     "Nextcloud News": ({"guid": "a", "url": LINK, "title": TITLE, "pubDate": 1773648000, "body": HTML, "feedId": 1}, "items", "post.example"),
     "SerpApi": ({"title": TITLE, "link": LINK, "snippet": TEXT, "date": "03/16/2026, 08:00 AM, +0000 UTC"}, "news_results", "post.example"),
+    "RSS as JSON": ({"title": TITLE, "link": LINK, "description": TEXT, "pubDate": ISO}, "rss channel item", "post.example"),
     "unknown wrappers": (USUAL | {"text": TEXT}, "result list", "post.example"),
     "New York Times": ({"headline": {"main": TITLE}, "abstract": TEXT, "web_url": LINK, "pub_date": ISO, "source": "Post"}, "response docs", "Post"),
     "Bing News": ({"name": TITLE, "url": LINK, "description": TEXT, "datePublished": ISO, "provider": [{"name": "Post"}]}, "value", "Post"),
@@ -64,10 +65,28 @@ def test_a_service_gives_whole_stories(saved, service):
         ({"id": "starred", "title": "Starred", "items": []}, ""),
         ({"title": "A", "text": TEXT, "stories": [USUAL]}, "A"),
         ([{"title": "A", "related": [USUAL]}], "A"),
+        ([{"title": "A", "url": LINK, "text": None, "children": [{"text": "A comment"}]}], "A"),
+        ([{"title": "A", "description": TEXT, "date": ISO, "stories": [USUAL]}], "A"),
+        ({"id": 1, "title": "A", "date": ISO, "related": [USUAL], "documents": []}, "A"),
+        ({"headline": "A", "status": "error"}, "A"),
     ],
 )
 def test_a_list_with_a_title_is_not_one_story(saved, document, titles):
     assert [story.title for story in read(saved("a.json", json.dumps(document)))] == list(titles)
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"feed_id": 3},
+        {"name": "Ann Lee", "provider": "Post"},
+        {"data": {"id": 5, "source": "crawler", "date": ISO, "event": "x"}},
+        {"attributes": {"time": "3 min"}},
+    ],
+)
+def test_a_users_own_columns_are_not_taken_for_a_services(extra):
+    story = {"title": TITLE, "content": "Two hurt.\nDamage  is < £1m."}
+    assert as_story(story | extra) == as_story(story)
 
 
 def test_a_placeholder_is_kept_only_if_it_says_something(saved):

@@ -22,6 +22,7 @@ LONGEST_BLANK = max(map(len, BLANKS))
 # Where APIs and database exports put the value inside an object.
 _INNER_KEYS = ("$oid", "$date", "$numberLong", "text", "main", "value", "#text", "name", "title", "term", "label")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_MARKUP = re.compile(r"</?[A-Za-z][^<>]*>|&#?\w+;")
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 60
 _SHORT.maxlevel, _SHORT.maxdict, _SHORT.maxlist = 2, 2, 3
@@ -99,19 +100,21 @@ def read_text(value: Any) -> str | None:
     raise CellError(f"{quoted(value)} is not text.", remedy)
 
 
-def read_string(value: Any) -> str | None:
-    """As `read_text`, but any other type of value counts as missing."""
-    return read_text(value) if isinstance(value, str) else None
-
-
 def read_html(value: Any) -> str | None:
     return html_to_text(read_text(value) or "") or None
 
 
+def read_text_or_html(value: Any) -> str | None:
+    """Other programs use a service's names for plain text, which must be kept exactly."""
+    text = read_text(value)
+    return read_html(text) if text and _MARKUP.search(text) else text
+
+
 def read_name(value: Any) -> str | None:
     """A source, a link or a tag."""
-    value = value if type(value) is str else plain(value)
-    name = well_formed(str(value)).strip() if isinstance(value, str | int | float) else ""
+    if type(value) is not str:
+        value = str(value) if isinstance(value := plain(value), str | int | float) else ""
+    name = (value if value.isascii() else well_formed(value)).strip()
     return None if name in BLANKS else name
 
 

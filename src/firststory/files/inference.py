@@ -29,12 +29,14 @@ LONGEST_HEADLINE = 25
 
 _ASIDE = re.compile(
     r"\b(?:gold|label|author|byline|user|image|img|photo|thumbnail|icon|logo|caption|copyright|duration|length|query"
-    r"|api|feed)s?\b"
+    r"|api|feed|version|id|ref)s?\b"
 )
+_LABEL = re.compile(r"\b(?:event|topic|cluster|storyline)s?\b")
 _NAMED_LIKE = {
     "title": re.compile(r"\b(?:title|headline)$"),
     "text": re.compile(r"\b(?:text|body|content)$"),
     "time": re.compile(r"date|time|publi|creat|issued|posted|epoch|\b(?:ts|day|data|when)\b"),
+    "fetched": re.compile(r"crawl|fetch|scrap|index|retriev|download"),
     "published": re.compile(r"publi|\bpub\b"),
 }
 _DAY_PARTS = (
@@ -128,7 +130,7 @@ def infer(named: Found, samples: Samples, unknown: Callable[[str], list[Any]], f
         found["text"] = _text(free("text"))
     elif "text" not in fixed and simplified(found["text"][0]) in SUMMARIES:
         least = 2 * _size(samples[found["text"][0]])
-        longer = [key for key, values in free("text").items() if is_prose(values) and _size(values) > least]
+        longer = [key for key, values in _prose(free("text")).items() if _size(values) > least]
         found["text"] = longer + found["text"] if len(longer) == 1 else found["text"]
     return {field: keys for field, keys in found.items() if keys}
 
@@ -146,12 +148,8 @@ def _is_borne_out(field: str, key: Any, samples: Samples) -> bool:
     if field == "time":
         return _mostly(partial(is_date, numbers=True), values)
     if field == "title":  # a subject is a mail's title, or a story's category
-        return is_prose(values) or not (_repeat(values) or sum(map(is_prose, samples.values())) > _has_text(samples))
+        return is_prose(values) or not (_repeat(values) or len(_prose(samples)) > bool(_named_like("text", samples)))
     return not _mostly(lambda value: is_link(value) or str(value).isdigit(), values)
-
-
-def _has_text(samples: Samples) -> bool:
-    return any(_NAMED_LIKE["text"].search(_in_words(key)) for key in samples)
 
 
 def _times(named: list[Any], samples: Samples, free: Samples, fixed: bool) -> list[Any]:
@@ -163,7 +161,8 @@ def _times(named: list[Any], samples: Samples, free: Samples, fixed: bool) -> li
         clocks = clocks if len(clocks) == 1 else []
     filled = [key for key in dates if any(not isinstance(value, bool) for value in samples[key])]
     if not fixed and all(simplified(key) in LATER_TIMES for key in filled):
-        dates = _dates(free, samples) + dates
+        worse = _named_like("fetched", free) if filled else []
+        dates = _dates({key: values for key, values in free.items() if key not in worse}, samples) + dates
     return clocks + dates if dates else named
 
 
@@ -179,10 +178,9 @@ def _dates(free: Samples, samples: Samples) -> list[Any]:
 
 
 def _title(free: Samples, texts: list[Sequence[Any]], lacks_text: bool) -> list[Any]:
-    strings = {key: values for key, values in free.items() if _mostly(lambda value: isinstance(value, str), values)}
-    if len(alike := _named_like("title", strings)) == 1:
+    if len(alike := _named_like("title", _strings(free))) == 1:
         return alike
-    prose = {key: values for key, values in free.items() if is_prose(values)}
+    prose = _prose(free)
     longest = max(map(_size, [*texts, *prose.values()]), default=0)
     hinted_texts = _named_like("text", prose)
     alone = lacks_text and len(prose) == 1
@@ -198,14 +196,22 @@ def _title(free: Samples, texts: list[Sequence[Any]], lacks_text: bool) -> list[
 
 
 def _text(free: Samples) -> list[Any]:
-    prose = {key: values for key, values in free.items() if is_prose(values)}
-    strings = {key: values for key, values in free.items() if _mostly(lambda value: isinstance(value, str), values)}
-    keys = _named_like("text", prose) or list(prose) or _named_like("text", strings)
+    prose = _prose(free)
+    keys = _named_like("text", prose) or list(prose) or _named_like("text", _strings(free))
     longest = max((_size(free[key]) for key in keys), default=0)
     keys = [key for key in keys if 2 * _size(free[key]) > longest]
     if len(keys) > 1:
         raise ChoiceError("text", keys)
     return keys
+
+
+def _prose(samples: Samples) -> Samples:
+    """Without the names of events, which would hand a detector the answer."""
+    return {key: values for key, values in samples.items() if not _LABEL.search(_in_words(key)) and is_prose(values)}
+
+
+def _strings(samples: Samples) -> list[Any]:
+    return [key for key, values in samples.items() if _mostly(lambda value: isinstance(value, str), values)]
 
 
 def _named_like(kind: str, keys: Iterable[Any]) -> list[Any]:

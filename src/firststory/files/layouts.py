@@ -11,12 +11,13 @@ from firststory.files.columns import TEXT_FIELDS, Mapped, match, simplified
 from firststory.files.dates.parser import is_clock
 from firststory.files.formats.json_values import Skimmed, unskimmed
 from firststory.files.inference import DOUBTFUL, LATER_TIMES, SUMMARIES, Found, infer, is_filled, is_link
+from firststory.files.placeholders import TELLING_ENDS
 from firststory.files.report import MOST_COLUMNS
 from firststory.files.services import service_of, spelled
 
 Row = Mapping[Any, Any]
-Step = tuple[str, Any, Callable[[Any], Any], bool, bool]
-"""A field, its key, its reader, whether a string needs no reading, and whether the field has other columns."""
+Step = tuple[str, Any, str, Callable[[Any], Any], bool, tuple[str, ...]]
+"""A field, its key, that key's name, its reader, whether a string needs no reading, and how a placeholder may end."""
 
 READERS: dict[str, Callable[[Any], Any]] = {
     "id": cells.read_id,
@@ -44,6 +45,16 @@ class Layout(NamedTuple):
     """The first step to give a value fills the field."""
     times: tuple[Any, ...]
     equal_columns: tuple[tuple[str, list[Any]], ...]
+
+
+class Names(NamedTuple):
+    """What one set of keys tells by itself."""
+
+    columns: Found
+    unknown: list[Any]
+    layout: Layout
+    suffice: bool
+    """Whether they leave no field to be looked for, unless a row's values say otherwise."""
 
 
 @lru_cache(maxsize=1024)
@@ -77,20 +88,17 @@ class Layouts:
         return self._known[keys]
 
     def _layout(self, keys: tuple[Any, ...], row: Row) -> Layout:
-        found = named = named_columns(keys, self._mapped)
-        fixed, taken = set(dict(self._mapped)), {key for columns in named.values() for key in columns}
-        unknown = [key for key in keys if key not in taken and key not in dict(self._mapped).values()]
-        if not _is_settled(named, fixed, unknown, row):
-            samples = self._sampled(row)
+        named, unknown, layout, suffice = _names(keys, self._mapped, self._decoded)
+        if not suffice or _has_more(row, named, unknown):
 
             def candidates(field: str) -> list[Any]:
                 return [key for key in unknown if field in named or field not in self._beside[key]]
 
-            found = infer(named, samples, candidates, fixed)
+            found = infer(named, self._sampled(row), candidates, set(dict(self._mapped)))
+            layout = _layout_of(found, keys, self._mapped, self._decoded)
         for key in unknown:
             self._beside[key].update(named)
-        columns = tuple((field, tuple(columns)) for field, columns in found.items())
-        return _layout_of(columns, keys, self._mapped, self._decoded)
+        return layout
 
     def _sampled(self, row: Row) -> dict[Any, list[Any]]:
         """The first rows are looked at, and all of them once a column turns up that those lack."""
@@ -116,42 +124,51 @@ class Layouts:
 
 
 @lru_cache(maxsize=1024)
-def _layout_of(
-    columns: tuple[tuple[str, tuple[Any, ...]], ...], keys: tuple[Any, ...], mapped: Mapped, decoded: bool
-) -> Layout:
-    found, steps, service = dict(columns), [], service_of(keys)
-    for field, reader in READERS.items():
+def _names(keys: tuple[Any, ...], mapped: Mapped, decoded: bool) -> Names:
+    named, chosen = named_columns(keys, mapped), dict(mapped)
+    taken = {key for columns in named.values() for key in columns}
+    unknown = [key for key in keys if key not in taken and key not in chosen.values()]
+    is_dated = "time" in chosen or ("time" in named and simplified(named["time"][0]) not in LATER_TIMES)
+    is_whole = not unknown or (is_dated and {*named, *chosen} >= TEXT_FIELDS)
+    suffice = is_whole and DOUBTFUL.isdisjoint(map(simplified, taken))
+    return Names(named, unknown, _layout_of(named, keys, mapped, decoded), suffice)
+
+
+def _layout_of(found: Found, keys: tuple[Any, ...], mapped: Mapped, decoded: bool) -> Layout:
+    steps, service = [], service_of(keys)
+    for field, usual in READERS.items():
         for key in found.get(field, ()):
-            is_html = field in TEXT_FIELDS and (key in service.html.split() or simplified(key).endswith("html"))
-            verbatim = decoded and not is_html and field in ("id", "title", "text")
-            steps.append((field, key, cells.read_html if is_html else reader, verbatim, len(found[field]) > 1))
+            reader, ends = usual, tuple[str, ...]()
+            if field in TEXT_FIELDS:
+                ends = ("",) if len(found[field]) > 1 else TELLING_ENDS
+                reader = cells.read_text_or_html if key in service.html.split() else reader
+                reader = cells.read_html if simplified(key).endswith("html") else reader
+            verbatim = decoded and reader is usual and field in ("id", "title", "text")
+            steps.append((field, key, str(key), reader, verbatim, ends))
     equal_columns = tuple(
         (field, group)
         for field in ("id", "title", "text", "time")
         for group in match(keys, mapped).get(field, ())[:1]
         if len(group) > 1 and group[0] in found.get(field, ())[:1] and field not in service.columns
     )
-    return Layout(frozenset(found), tuple(steps), found.get("time", ()), equal_columns)
+    return Layout(frozenset(found), tuple(steps), tuple(found.get("time", ())), equal_columns)
 
 
-def _is_settled(named: Found, fixed: set[str], unknown: list[Any], row: Row) -> bool:
-    """Whether the names leave nothing for the values to tell, as far as this row shows."""
-    if any(simplified(key) in DOUBTFUL for keys in named.values() for key in keys):
-        return False
+def _has_more(row: Row, named: Found, unknown: list[Any]) -> bool:
+    """Whether another column may have the date, the time of day, the link or the whole of a summarised text."""
     times = named.get("time", [])
-    if any(is_clock(_value(row, key)) for key in (*times[1:], *unknown)):
-        return False
     if not unknown:
+        return len(times) > 1 and any(is_clock(_value(row, key)) for key in times[1:])
+    if times and (not is_filled(time := _value(row, times[0])) or isinstance(time, bool) or is_clock(time)):
         return True
-    time = _value(row, times[0]) if times and simplified(times[0]) not in LATER_TIMES else None
-    is_dated = "time" in fixed or (is_filled(time) and not isinstance(time, bool) and not is_clock(time))
-    may_link = "url" not in {*named, *fixed} and any(is_link(_value(row, key)) for key in unknown)
-    summaries = [len(str(_value(row, key))) for key in named.get("text", ())[:1] if simplified(key) in SUMMARIES]
-    if summaries and any(
-        isinstance(value := _value(row, key), str) and len(value) > 2 * summaries[0] for key in unknown
-    ):
-        return False
-    return is_dated and not may_link and {*named, *fixed} >= TEXT_FIELDS
+    summary = next((key for key in named.get("text", ())[:1] if simplified(key) in SUMMARIES), None)
+    for key in (*times[1:], *unknown):
+        value = _value(row, key)
+        if is_clock(value) or ("url" not in named and is_link(value)):
+            return True
+        if summary and isinstance(value, str) and len(value) > 2 * len(str(_value(row, summary))):
+            return True
+    return False
 
 
 def _value(row: Row, key: Any) -> Any:

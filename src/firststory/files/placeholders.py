@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from firststory.core.errors import InputError
 from firststory.core.story import Story
 
+TELLING_ENDS = ("]", "PLANS")
+"""How the texts end that `last_resort` changes. Any other is worth a look only where a second column may be better."""
+
 _WITHHELD = r"(?:only available in [a-z ]+ plans?|\[(?:removed|deleted)\])\s*$"
 _NOTICE = (
     r"\W*$|https?://\S+\s*$|(?:read more|continue reading|comments|loading|none|n/a)\W*$"
@@ -19,10 +22,8 @@ _LONGEST_NOTICE = 250
 _NO_WORDS = " \t\r\n\xa0\u200b\ufeff-–—.…?_*"
 
 
-def last_resort(text: str, has_rivals: bool = True) -> str | None:
+def last_resort(text: str) -> str | None:
     """None for a real text. For a placeholder, or a text that an API cut off, what to keep if there is no other."""
-    if not (has_rivals or text.endswith(("]", "PLANS"))):  # a notice would be kept in any case
-        return None
     if text.endswith(" chars]") and (cut := _CUT.search(text, max(0, len(text) - 30))):
         return text[: cut.start()]
     if len(text) <= _LONGEST_NOTICE and (found := _PLACEHOLDER.match(text)):

@@ -48,7 +48,7 @@ def link_and_publisher(link: str, source: str, title: str) -> tuple[str, str]:
     """The publisher is the one that is named, unless that is only the service. Else it is the link's host."""
     if source.startswith("http") and host_of(source):  # a column of sources often holds links
         link, source = link or source, host_of(unwrapped(source))
-    if not _REDIRECT.match(link):
+    if not (("?" in link or "google" in link or "yahoo" in link) and _REDIRECT.match(link)):  # `in` is quicker
         return link, source or host_of(link)
     link = unwrapped(link)
     if source and not _SERVICE_NAME.search(source):

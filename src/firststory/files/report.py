@@ -55,8 +55,8 @@ class ReadReport:
         self.stories += other.stories
         self.undated += other.undated
         self.wordless += other.wordless
-        for time in filter(None, (other.first, other.last)):
-            self._add_time(time)
+        times = list(filter(None, (self.first, self.last, other.first, other.last)))
+        self.first, self.last = min(times, default=None), max(times, default=None)
         self.columns.update({column: name or self.columns.get(column, "") for column, name in other.columns.items()})
         for what in other.skipped:
             self.skip(what)
@@ -66,17 +66,13 @@ class ReadReport:
             if story is PAUSE:
                 continue
             self.stories += 1
-            if story.time is None:
+            if (time := story.time) is None:
                 self.undated += 1
-            else:
-                self._add_time(story.time)
+            elif self.last is None or time > self.last:
+                self.first, self.last = self.first or time, time
+            elif self.first is None or time < self.first:
+                self.first = time
             yield story
-
-    def _add_time(self, time: datetime) -> None:
-        if self.last is None or time > self.last:
-            self.first, self.last = self.first or time, time
-        elif self.first is None or time < self.first:
-            self.first = time
 
     def __str__(self) -> str:
         dates = period(self.first, self.last)

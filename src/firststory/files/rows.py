@@ -48,8 +48,7 @@ class RowReader:
         report: ReadReport | None = None,
     ) -> None:
         self._name, self._mapped, self._reread, self._file = name, mapped, reread, file
-        self._report = report or ReadReport()
-        self._used = self._report.columns
+        self._report, self._used = report, report.columns if report else {}
         self._layouts = Layouts(mapped, decoded, self._all_rows if reread else None)
         self._keys: tuple[Any, ...] | None = None
         self._flat_keys: tuple[Any, ...] | None = None
@@ -62,8 +61,8 @@ class RowReader:
             row = self._use_keys(position, row)
         layout, used = self._layout, self._used
         fields: dict[str, Any] = {"time": self._time(position, row), "file": self._file}
-        spare: tuple[tuple[str, Any, str], ...] = ()
-        for field, key, read, verbatim, has_rivals in layout.steps:
+        spare: tuple[tuple[str, str, str], ...] = ()
+        for field, key, name, read, verbatim, ends in layout.steps:
             value = row[key]
             if value is None or field in fields:
                 continue
@@ -76,13 +75,13 @@ class RowReader:
                     raise self.error(position, "the value is nested too deeply. Flatten it.", key) from None
                 if value is None:
                     continue
-            if field in TEXT_FIELDS and (rest := last_resort(value, has_rivals)) is not None:
-                spare += ((field, key, rest),)
+            if ends and value.endswith(ends) and (rest := last_resort(value)) is not None:
+                spare += ((field, name, rest),)
             else:
-                fields[field], used[str(key)] = value, field
-        for field, key, rest in spare:
+                fields[field], used[name] = value, field
+        for field, name, rest in spare:
             if rest and field not in fields:
-                fields[field], used[str(key)] = rest, field
+                fields[field], used[name] = rest, field
         if "url" in fields or fields.get("source", "").startswith("http"):
             url, source = link_and_publisher(fields.get("url", ""), fields.get("source", ""), fields.get("title", ""))
             fields["url"] = "" if ("url", "") in self._mapped else url
@@ -119,16 +118,18 @@ class RowReader:
     def _use_keys(self, position: Position, row: Row) -> Row:
         if (keys := tuple(row)) != self._keys:
             self._keys, self._nested = keys, nested_columns(keys, self._mapped)
-        row = flattened(row, self._nested)
-        if (keys := tuple(row)) == self._flat_keys:
+        if self._nested:
+            keys = tuple(row := flattened(row, self._nested))
+        if keys == self._flat_keys:
             return row
         first, self._flat_keys = self._flat_keys is None, keys
         try:
             self._layout = self._layouts.of(row)
         except ChoiceError as error:
             raise self.error("" if first else position, error.message, remedy=error.remedy) from None
-        parents = {str(key).partition(".")[0] for key in keys if "." in str(key)} if self._nested else ()
-        self._report.add_columns(key for key in keys if key not in parents)
+        if self._report:
+            parents = {str(key).partition(".")[0] for key in keys if "." in str(key)} if self._nested else ()
+            self._report.add_columns(key for key in keys if key not in parents)
         if first and (problem := self._missing_column(self._layout.fields)):
             # JSON leaves out what is empty, so the first row need not show every column.
             seen = set(self._layout.fields)

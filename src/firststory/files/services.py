@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from firststory.files.columns import ENVELOPES, Mapped, fields_of
+from firststory.files.columns import ENVELOPES, TEXT_FIELDS, Mapped, fields_of
 from firststory.files.formats.json_values import Skimmed, unskimmed
 
 
@@ -15,7 +15,7 @@ class Service(NamedTuple):
     columns: dict[str, str]
     """For a field, its columns, best first. A dot leads into an object or a list, and no column means none is read."""
     html: str = ""
-    """The columns that hold HTML."""
+    """The columns that may hold HTML."""
 
 
 SERVICES = {
@@ -37,13 +37,13 @@ SERVICES = {
     "wallabag": Service("is_archived domain_name", {"source": "domain_name"}, "content"),
     "Event Registry": Service("uri dateTime|dateTimePub", {"id": "uri", "time": "dateTimePub dateTime"}),
     "Media Cloud": Service("media_name", {"id": "id stories_id", "source": "media_name"}),
-    "Meltwater": Service("Opening_Text", {"text": "Opening_Text Hit_Sentence"}),
+    "Meltwater": Service("Opening_Text|Hit_Sentence", {"text": "Opening_Text Hit_Sentence"}),
     "The Guardian": Service(
         "webTitle webUrl",
         {"text": "fields.bodyText fields.body blocks.body.0.bodyTextSummary fields.standfirst fields.trailText"},
         "fields.body fields.standfirst fields.trailText",
     ),
-    "Bing News": Service("name provider", {"title": "name", "source": "provider.0.name"}),
+    "Bing News": Service("name provider datePublished", {"title": "name", "source": "provider.0.name"}),
     "Webz.io": Service("thread uuid", {"source": "thread.site"}),
     "Aylien": Service("links body", {"url": "links.permalink"}),
 }
@@ -82,7 +82,7 @@ def flattened(row: Mapping[Any, Any], columns: tuple[str, ...]) -> Mapping[Any, 
                 for key in path:
                     value = value[int(key) if isinstance(value, list) else key]
                 lifted[column] = value
-        elif isinstance(value, dict) and fields_of(value):
+        elif isinstance(value, dict) and fields_of(value) & TEXT_FIELDS:
             lifted |= {f"{top}.{key}": inner for key, inner in value.items()}
             opened.add(top)
     return {key: value for key, value in row.items() if key not in opened} | lifted if lifted else row

@@ -78,7 +78,8 @@ class Source:
         rows = self.rows()
         reader = self._reader
         for position, row in rows:
-            if not reader.is_wordless(story := reader.story(position, row), row):
+            story = reader.story(position, row)
+            if story.title[:1].isalnum() or not reader.is_wordless(story, row):  # the first test is only quicker
                 yield story
                 continue
             self.report.wordless += 1

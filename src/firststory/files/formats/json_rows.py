@@ -8,12 +8,13 @@ from firststory.files.cells import quoted
 from firststory.files.columns import TEXT_FIELDS, Mapped, fields_of, match, simplified
 from firststory.files.formats.feeds import is_json_feed, json_feed_rows
 from firststory.files.formats.json_values import LineValues, Values
+from firststory.files.inference import LATER_TIMES
 from firststory.files.layouts import Row
 from firststory.files.rows import Rows
 
 WRAPPERS = (
     *("articles", "stories", "items", "results", "records", "rows", "data", "posts", "entries", "docs", "documents"),
-    *("news", "hits", "response", "value", "children", "rss", "channel", "feed", "item"),
+    *("news", "hits", "response", "value", "children"),
 )
 
 
@@ -23,8 +24,9 @@ def json_rows(document: Values | LineValues, name: str, mapped: Mapped, *, skim:
     first = next(values, None)
     if first is None:
         return
-    if isinstance(answer := first[1], dict) and answer.get("status") == "error" and "title" not in answer:
-        raise InputError(f"{name} is an API's error, and holds no stories: {quoted(answer.get('message', answer))}.")
+    failure = first[1] if isinstance(first[1], dict) and first[1].get("status") == "error" else {}
+    if failure and not fields_of(failure.keys() - {"message"}, mapped) & TEXT_FIELDS:
+        raise InputError(f"{name} is an API's error, and holds no stories: {quoted(failure.get('message', failure))}.")
     listed = isinstance(document, LineValues) or document.in_list
     wrapped = _unwrapped(first[1], mapped, listed) is not None
     if isinstance(document, LineValues):
@@ -56,23 +58,28 @@ def _unwrapped(value: Any, mapped: Mapped, listed: bool, depth: int = 0) -> list
         return value if isinstance(value, list) and all(isinstance(item, dict) for item in value) else None
     if is_json_feed(value):
         return list(json_feed_rows(value))
-    fields = fields_of(value, mapped) if len(value) < 500 else set()
-    if (table := _from_frame(value, fields, mapped)) is not None:
+    best = {field: keys[0][0] for field, keys in match(tuple(value), mapped).items()} if len(value) < 500 else {}
+    if (table := _from_frame(value, set(best), mapped)) is not None:
         return table
-    lists = {key: inner for key, inner in value.items() if isinstance(inner, list) and inner and type(inner[0]) is dict}
-    own = match(tuple(value), mapped).get("text", [[None]])[0][0] if fields else None
-    if isinstance(value.get(own), str) and value[own] and simplified(own) not in ("description", "summary", "message"):
+    text = value.get(best.get("text"))
+    if text and isinstance(text, str) and simplified(best["text"]) not in ("description", "summary", "message"):
         return None  # a story, and those in it are related ones
+    has_words = not TEXT_FIELDS.isdisjoint(best)
+    is_published = has_words and "time" in best and simplified(best["time"]) not in LATER_TIMES
+    if listed and (is_published or (has_words and "url" in best)):
+        return None
     # An export or a feed has a title and an id of its own, so only what it holds tells it from a story.
-    is_story_like = bool(fields & TEXT_FIELDS) or "id" in fields
+    is_story_like = has_words or "id" in best
+    may_wrap = not (is_story_like if listed else is_published and "id" in best)
+    lists = {key: inner for key, inner in value.items() if isinstance(inner, list) and inner and type(inner[0]) is dict}
     stories = [
         item
         for key, inner in lists.items()
-        if _are_stories(inner, mapped, key in WRAPPERS) and (key in WRAPPERS or not (listed and is_story_like))
+        if (may_wrap or key in WRAPPERS) and _are_stories(inner, mapped, key in WRAPPERS)
         for item in inner
     ]
     if stories or is_story_like:
-        return stories or ([] if not listed and any(value.get(key) == [] for key in WRAPPERS) else None)
+        return stories or ([] if may_wrap and any(value.get(key) == [] for key in WRAPPERS) else None)
     if key := next((key for key in WRAPPERS if key in lists or value.get(key) == []), None):
         return list(value[key])
     for key in sorted(value, key=lambda key: key not in WRAPPERS):

@@ -67,7 +67,7 @@ def header_score(line: str, mapped: Mapped) -> HeaderScore:
 
 def is_table(start: str, mapped: Mapped) -> bool:
     """Whether some line is a header of short names, under which the rows have as many cells."""
-    lines = start.replace("\0", "").splitlines(keepends=True)
+    lines = start.splitlines(keepends=True)
     for at, line in enumerate(lines[:HEADER_WITHIN]):
         if sum(map(len, lines[:at])) > _LONGEST_TITLE:  # an article, which may have a table in it
             break
