@@ -94,6 +94,15 @@ def voices(db: Database, numbers: Sequence[int]) -> dict[int, int]:
     return dict(decode(db.value(sql, as_json(numbers))))
 
 
+def first_of_each_source(db: Database, events: Sequence[int]) -> list[tuple[int, str, str, int]]:
+    """The event, source, link and voice of each source's first report in these events, oldest first."""
+    sql = (
+        f"SELECT event, source, url, voice, min(number) first FROM stories WHERE event IN {EACH} AND source != '' "
+        "AND copy_of IS NULL AND revision_of IS NULL GROUP BY event, source ORDER BY first"
+    )
+    return [row[:4] for row in db.rows(sql, as_json(events))]
+
+
 def add(db: Database, rows: Sequence[Row], opened: Sequence[tuple[int, int, int]]) -> None:
     """`opened` has each event that the rows open, its storyline, and the storyline that the detector gave it."""
     db.insert(f"INSERT INTO stories ({', '.join(Row._fields)})", rows)

@@ -9,7 +9,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from firststory.analysis.language_id import code_of, language_of
-from firststory.core.links import canonical_url
 from firststory.core.story import Decision, Story
 from firststory.monitor.alerts import watch_rules
 from firststory.monitor.alerts.watch_rules import Rule
@@ -24,17 +23,12 @@ from firststory.monitor.ingest.identity import Arrival, Keys
 from firststory.monitor.ingest.mentions import Mentions
 from firststory.monitor.ingest.planner import NewStory, Plan
 from firststory.monitor.ingest.results import Ingested
+from firststory.monitor.ingest.sources import SourceKeys
 from firststory.monitor.mending.mender import Changes, Mender
 from firststory.store import days, ingest, mending, options, search, stories, watches
 from firststory.store.database import Database, as_json
 from firststory.store.ingest import Known
 from firststory.store.records import Alert, moment
-
-
-def source_key_of(story: Story, number: int) -> int:
-    """The same number for all of one publisher's stories. A story of unknown origin gets a number of its own."""
-    source = story.source or (story.url and canonical_url(story.url).partition("/")[0])
-    return int(search.facet("source", source)[1:-1], 16) if source else -number
 
 
 def row_of(
@@ -264,10 +258,13 @@ class Writer:
             analyzer.vectors.add(self._db, dict(zip(numbers, analyzed.stories, strict=True)), analyzed.extra)
         originals = [int(original) for one in decisions if (original := one.copy_of or one.revision_of)]
         source_keys, zone, rows = ingest.voices(self._db, originals), self._db.zone(), []
+        sources = SourceKeys(self._db, (event for event, _ in placed))
         for new, story, decision, (event, _) in zip(new_stories, analyzed.stories, decisions, placed, strict=True):
             arrival, found = batch.arrivals[new.at], analysis.mentions[batch.analysis_rows[new.at]]
             original = int(decision.copy_of or decision.revision_of or 0)
-            source_key = source_keys[new.number] = source_keys.get(original) or source_key_of(arrival.story, new.number)
+            source, url = arrival.story.source, arrival.story.url
+            source_key = source_keys.get(original) or sources.key(event, source, url, new.number)
+            source_keys[new.number] = source_key
             version = batch.keys[new.at].version
             rows.append(row_of(arrival, story.lang, new, decision, event, source_key, version, found, zone))
         opened = [(*groups, one.storyline) for one, groups in zip(decisions, placed, strict=True) if one.new]
