@@ -14,6 +14,8 @@ from firststory.kernels.compiler import Array
 
 M = TypeVar("M", bound=Model)
 Half = TypeVar("Half")
+LEAST_GAIN = 0.05
+"""The share of the error that a bolder learner must remove. With wrong labels it can win a little by chance."""
 
 log = logging.getLogger("firststory")
 
@@ -46,7 +48,7 @@ def refined(
     steps = list(product(([learn(half) for half in both] for learn in learners), (0.5, 1)))
     before, after, (used, share) = errors([shipped, shipped], 0), errors(*steps[0]), steps[0]
     for step in steps[1:]:
-        if ((tried := errors(*step)) < after).all():
+        if ((tried := errors(*step)) < after * (1 if step[0] is used else 1 - LEAST_GAIN)).all():
             after, (used, share) = tried, step
     figures = f"On held-out stories the {measure} is {before.mean():.3f} as shipped and {after.mean():.3f} trained."
     if after.mean() >= before.mean():
