@@ -73,6 +73,32 @@ def test_a_store_has_all_that_it_had(monitor, expected):
     assert monitor.digest().stories == len(expected["stories"]) + 1 - SAVED_AFTER
 
 
+def test_a_stored_watch_is_not_split_by_the_newer_operators(folder, expected):
+    news = {
+        "Shares of Tesla, Inc. fall": {},
+        "Film Paris, Texas returns to cinemas": {"tags": ["Crime, Law"]},
+        "Comedy Smith or Jones is revived": {"source": "Now or Never"},
+        "Mayor of Paris meets Smith": {"tags": ["Law"], "source": "Never"},
+        "Singer Dwayne Rock, Jr. tours": {"tags": ["not news"]},
+    }
+    wanted = [
+        ({"name": "Tesla, Inc."}, [0]),
+        ({"name": "Paris, Texas OR Smith or Jones"}, [1, 2]),
+        ({"name": '"Smith or Jones"'}, [2]),
+        ({"name": 'Dwayne "Rock", Jr.'}, [4]),
+        ({"name": "-Tesla OR except"}, [0]),
+        ({"source": "Now or Never"}, [2]),
+        ({"tag": "Crime, Law OR not news"}, [1, 4]),
+    ]
+    with closing(sqlite3.connect(folder / "news.db")) as connection, connection:
+        rules = [(100 + at, json.dumps({"label": "Old", **rule})) for at, (rule, _) in enumerate(wanted)]
+        connection.executemany("INSERT INTO watches (id, created, rule) VALUES (?, 0, ?)", rules)
+    with firststory.Monitor(folder / "news.db", clock=lambda: expected["now"]) as monitor:
+        monitor.post([{"title": title, "lang": "en", **more} for title, more in news.items()])
+        found = [sorted(list(news).index(story.title) for story in monitor.search(watch=id)) for id, _ in rules]
+    assert found == [titles for _, titles in wanted]
+
+
 def test_old_stories_get_their_countries(monitor):
     about_norway = [story for story in monitor.all_stories() if "NO" in story.countries]
     assert {story.number for story in monitor.search(place="NO")} == {story.number for story in about_norway} != set()

@@ -4,14 +4,16 @@ A release that changes the store appends a migration, and never edits an earlier
 migrations that a file has had.
 """
 
+import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from firststory.core.errors import NotFoundError
-from firststory.store import events, ingest, jobs, options, schema, search
-from firststory.store.database import Database
+from firststory.store import events, ingest, jobs, options, schema, search, watches
+from firststory.store.database import Database, as_json
 from firststory.store.jobs import Job
 from firststory.store.records import Location
 from firststory.summaries.places import path_to
@@ -33,6 +35,24 @@ def _to_second(db: Database) -> None:
     if db.value("SELECT 1 FROM edits WHERE story NOT IN (SELECT number FROM stories)"):
         jobs.start(db, Job.SCRUB)  # the first version did not record whether a `forget` had finished
     _store_paths(db)
+    _quote_terms(db)
+
+
+def _quote_terms(db: Database) -> None:
+    """The first version split a filter only at " OR ". Quotes keep the other operators from splitting its terms."""
+    operator = re.compile(r"[,;\n]|(?<!\S)(?:-|(?:or|OR|not|NOT|except)(?!\S))")
+
+    def quoted(term: str, is_name: bool) -> str:
+        if not operator.search(term) or re.fullmatch('"[^"]*"', term):
+            return term
+        return '"{}"'.format(re.sub('["“”]', "", term) if is_name else term)  # a tag or a source must match in full
+
+    for watch, _, stored in watches.rules(db):
+        rule = json.loads(stored)
+        for name in rule.keys() & {"name", "source", "tag"}:
+            terms = filter(None, map(str.strip, rule[name].split(" OR ")))
+            rule[name] = " OR ".join(quoted(term, name == "name") for term in terms)
+        watches.set_rule(db, watch, as_json(rule))
 
 
 def _store_paths(db: Database) -> None:

@@ -145,7 +145,7 @@ def reason(
     if rule.kind and story.kind != "report":
         parts.append(story.kind)
     source = story.source if terms.listed(rule.source).wanted else ""
-    tag = _among(terms.listed_or_whole(rule.tag).wanted, " ".join(story.tags))
+    tag = _among(terms.listed(rule.tag).wanted, " ".join(story.tags))
     labelled = (("matches", rule.text), ("from", source), ("tagged", tag))
     parts += [f"{label} {value}" for label, value in labelled if value]
     if broke:
