@@ -15,7 +15,7 @@ import msgspec
 
 from firststory.core.errors import BusyError, Command, NoSpaceError, NotFoundError, OptionError, Remedy, StoreError
 from firststory.store import schema
-from firststory.store.fulltext.index_text import has_name
+from firststory.store.fulltext.written_names import has_name
 
 WAIT_SECONDS = 60.0
 EACH = "(SELECT value FROM json_each(?))"

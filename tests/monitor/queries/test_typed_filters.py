@@ -3,6 +3,7 @@ import pytest
 from firststory.core.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor
 from firststory.monitor.queries import country_groups, terms
+from firststory.store.fulltext.written_names import has_name
 
 NEWS = {
     "nvidia": ("Nvidia unveils a faster chip", "bbc.com"),
@@ -21,6 +22,9 @@ NEWS = {
     "noun": ("Central Bankers Keep Their Inflation Target", "a.example"),
     "shop": ("Target Cuts Prices on Thousands of Items", "a.example"),
     "shops": ("Walmart and Target Report Weak Holiday Sales", "a.example"),
+    "command": ("Senators to Governor: Target Foreign Oil Exports", "a.example"),
+    "advice": ("Doctors: Target the vulnerable first", "a.example"),
+    "report": ("Report: Target CEO Resigns After Weak Sales", "a.example"),
     "boycott": ("Shoppers boycott Target over clothing range", "a.example"),
 }
 
@@ -59,7 +63,7 @@ def test_lists_are_read_as_people_type_them(typed, wanted, unwanted):
         *(({"name": typed}, "nvidia intel both") for typed in ("Nvidia, Intel", "Nvidia or Intel", "nvidia OR intel")),
         ({"name": "Nvidia, not Intel"}, "nvidia"),
         ({"name": "-Intel", "source": "BBC"}, "nvidia"),
-        ({"name": "Target"}, "shop shops boycott"),
+        ({"name": "Target"}, "shop shops report boycott"),
         *(({"place": f"Finland{by}Sweden"}, "finland sweden") for by in (", ", " or ", " OR ", " and ")),
         ({"place": '"Finland OR Sweden"'}, "finland sweden"),
         ({"place": "China, Japan"}, "china japan"),
@@ -115,6 +119,16 @@ def test_a_comma_narrows_a_place_where_it_can(store, typed, labels):
 def test_what_matches_nothing_gets_a_hint(store, filters, hint):
     [given] = store.hints(**filters)
     assert hint in given
+
+
+@pytest.mark.parametrize(
+    ("text", "is_named"),
+    [("The gang targeted clinics.", False), ("Target missed its target.", True), ("See target.com.", True), ("", True)],
+)
+def test_the_text_decides_where_a_headlines_capital_proves_nothing(text, is_named):
+    for title in ("Experts Warn: Target Hospitals Face Attacks", "Report: Target prices rise"):
+        assert has_name(title, text, "target") is is_named
+    assert has_name("Shoppers boycott Target over prices", text, "target")
 
 
 def test_a_filter_that_lists_nothing_or_an_unknown_place_is_refused(store):

@@ -6,7 +6,6 @@ A row is deleted by indexing it again, so this may change only together with a m
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import pairwise
 
 MOST_PIECES = 100_000
 """A table of pieces is emptied when it passes this size."""
@@ -15,36 +14,6 @@ _SPACED = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in ra
 _PUNCTUATION = re.compile(b"\xe2\x80[\x90-\xa6]")
 # A dictionary cuts a few of these characters differently from a sentence of them, so they are searched as phrases.
 _HAN_OR_KANA = re.compile("[\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
-_BEFORE_NAMES = frozenset(
-    [
-        "about",
-        "after",
-        "against",
-        "amid",
-        "and",
-        "as",
-        "at",
-        "but",
-        "by",
-        "for",
-        "from",
-        "how",
-        "inside",
-        "into",
-        "like",
-        "of",
-        "or",
-        "over",
-        "says",
-        "than",
-        "vs",
-        "when",
-        "why",
-        "with",
-        "&",
-    ]
-)
-_NAME_SHAPE = re.compile(r"['’]s\b|[a-z][A-Z]")
 
 
 class _Pieces(dict[str, str]):
@@ -115,41 +84,3 @@ def libraries() -> str:
     import Stemmer
 
     return f"PyStemmer {Stemmer.version()}, ICU {icu4py.icu_version}"
-
-
-def has_name(title: str, text: str, names: str) -> bool:
-    """Whether any of these names, joined by "|", has its last word other than all in small letters, like Shell or eBay.
-
-    A word that is given in capitals must occur so: WHO is not Who. One with a final * may go on. In a headline in
-    Title Case, a name of one word must also stand where a name would: Target does not in "Hackers Target Banks".
-    """
-    sought = names.split("|")
-    certain = [name.rpartition(" ")[2] for name in sought if " " in name or name.isupper()]
-    words = [name.rpartition(" ")[2] for name in sought]
-    return _has_any(words, [*_possible_names(title), *text.split()]) or _has_any(certain, title.split())
-
-
-def _has_any(sought: list[str], words: list[str]) -> bool:
-    prefixes = tuple(name[:-1] for name in sought if name.endswith("*"))
-    written = (form for word in set(words) if not word.islower() for form in _bare(word))
-    return any(form in sought or form.startswith(prefixes) for form in written)
-
-
-def _possible_names(title: str) -> list[str]:
-    words = title.split()
-    long = [word for word in words[1:] if len(word) > 3 and word[0].isalpha()]
-    if len(long) < 3 or any(word.islower() and word not in _BEFORE_NAMES for word in long):
-        return words
-    return [
-        word
-        for before, word in pairwise([":", *words])
-        if before.lower() in _BEFORE_NAMES or before[-1] in ":;,.?!|–—" or _NAME_SHAPE.search(word)
-    ]
-
-
-@lru_cache(maxsize=1 << 14)
-def _bare(spelled: str) -> frozenset[str]:
-    """The words of this that are not in small letters. One in capitals is there in capitals too."""
-    parts = re.split(r"[-–—/'’]", spelled)
-    words = [(word, part.isupper()) for part in parts if not part.islower() for word in words_of(part)]
-    return frozenset(form for word, is_upper in words for form in (word, word.upper())[: 1 + is_upper])
