@@ -126,8 +126,12 @@ def earliest_match(db: Database, watch: int) -> float | None:
 
 def add_alert(db: Database, found: Unsettled, reason: str, targets: Iterable[str], now: float) -> int | None:
     """None if the event has had its alert."""
+    # By story, since an earlier alert may have the id of a merged event, and an edit may have removed its match.
     sql = """INSERT OR IGNORE INTO alerts (watch, event, story, time, reason, development)
-        VALUES (?, ?, ?, ?, ?, ?) RETURNING id"""
+        SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE ?6 NOT NULL OR NOT EXISTS (
+            SELECT 1 FROM stories s CROSS JOIN alerts a INDEXED BY alerts_by_story ON a.story = s.number
+            WHERE s.event = ?2 AND a.watch = ?1
+        ) RETURNING id"""
     alert: int | None = db.value(sql, found.watch, found.event, found.story, now, reason, found.development)
     if alert is not None:
         db.insert("INSERT OR IGNORE INTO outbox (alert, target)", [(alert, target) for target in targets])

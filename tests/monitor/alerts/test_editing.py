@@ -3,6 +3,7 @@
 import pytest
 
 from firststory.core.errors import NotFoundError, OptionError
+from firststory.monitor.alerts import sender
 
 BLAST = "Refinery blast rocks Setúbal in Portugal"
 MUSEUM = "Museum in Vienna buys rare tapestry"
@@ -80,6 +81,27 @@ def test_asking_for_fewer_sources_raises_what_was_waiting_as_one_message(monitor
     assert len(raised(monitor)) == 2
 
 
+def test_what_was_waiting_survives_an_edit_during_a_pause(monitor, server):
+    watch = monitor.watches.add(place="Europe", sources=3, notify=server.notify).id
+    post(monitor, BLAST, ARENA)
+    monitor.watches.pause(watch)
+    post(monitor, MUSEUM)
+    monitor.watches.change(watch, sources=1)
+    assert monitor.deliver() == 0
+    monitor.watches.resume(watch)
+    assert (monitor.deliver(), raised(monitor)) == (1, [BLAST, ARENA])
+
+
+def test_a_merged_event_does_not_alert_again_after_an_edit(monitor):
+    watch = monitor.watches.add(source="a.example").id
+    post(monitor, ARENA, source="b.example")
+    post(monitor, BLAST)
+    monitor.corrections.merge([2], into=1)
+    monitor.watches.change(watch, source="c.example")
+    post(monitor, ARENA, source="c.example")
+    assert (monitor.story(3).event, raised(monitor)) == (1, [BLAST])
+
+
 def test_saving_the_same_watch_or_follow_again_makes_no_second(filled, server, other_server):
     add, follow = filled.watches.add, filled.watches.follow
     assert (add(place="Portugal", name="Veldra").repeated, add(place="PT", name="veldra ").repeated) == (False, True)
@@ -115,6 +137,7 @@ def test_addresses_are_added_tested_and_removed_one_by_one(monitor, server):
         ("me@example.org, you@example.org", "to=me@example.org"),
         ("https://example.org/hook, me@example.org", "to=me@example.org"),
         ("me:hunter2@example.org/hook", "must start with the kind of service"),
+        ("mailto://me:hunter2", "cannot send to mailto://…"),
         (" \n ", "is blank"),
     ],
 )
@@ -125,6 +148,16 @@ def test_a_mistyped_address_gets_advice_and_removes_nothing(monitor, server, typ
     assert advice in str(refusal.value)
     assert "hunter2" not in str(refusal.value)
     assert monitor.watches.get(watch.id) == watch
+
+
+@pytest.mark.parametrize("user", ["me", "me@desk.example"])
+@pytest.mark.parametrize("password", ["p@hunter2", "p@hunter2#1", "p%40hunter2"])
+def test_a_password_is_not_taken_for_a_host(monitor, server, user, password):
+    mail = f"mailtos://{user}:{password}@desk.example"
+    watch = monitor.watches.add(place="Portugal", notify=[f"http://{user}:{password}@{server.host}/hook", mail])
+    assert [one.shown for one in watch.addresses] == [f"http://{server.host}/…", "mail to me@desk.example"]
+    assert sender.described(mail) == "mail to me@desk.example"  # as an earlier release stored it
+    assert "hunter2" not in str(watch)
 
 
 def test_an_alert_that_an_address_never_got_says_so_for_good(monitor, server, other_server):

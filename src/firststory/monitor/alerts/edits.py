@@ -20,7 +20,8 @@ def store(db: Database, watch: int, before: Rule, after: Rule, live: tuple[float
     raised = []
     if after.sources < before.sources and not (before.breaking and not after.breaking):
         waiting = set(watches.waiting_events(db, watch, live[0]))
-        raised = watch_rules.settle(db, {watch: after}, waiting, waiting, now)
+        # A paused watch raises them too, and holds them back. Else they would be settled, and never alert.
+        raised = watch_rules.settle(db, {watch: replace(after, paused=False)}, waiting, waiting, now)
     if passing or after.sources < before.sources or after.breaking != before.breaking:
         watches.add_matches(db, watch, dict.fromkeys(passing, ""))
         watch_rules.settle_quietly(db, watch, after, watches.matched(db, watch))

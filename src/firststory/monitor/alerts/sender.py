@@ -23,7 +23,9 @@ SHORTEST_PAGE = 1500
 MAIL_PAGE = 30_000
 """A chat service that takes HTML has only a few tags, and a lower limit than this."""
 
-_WITH_PLAIN_HOSTS = re.compile(r"(?:json|xml|form|mailto|apprise|gotify)s?://(?:[^/?]*@)?([\w.:-]+)(?:[/?][^@]*)?")
+_PLAIN = "json|xml|form|mailto|apprise|gotify"
+_WITH_PLAIN_HOSTS = re.compile(rf"(?:{_PLAIN})s?://(?:[^/?]*@)?([\w.-]+(?::\d{{1,5}})?)(?:[/?][^@]*)?")
+_LOGIN = re.compile(rf"(?i)^((?:{_PLAIN}|http)s?://)([^/?:]*:[^/?]*)(?=@)")
 _BETWEEN = re.compile(r"[\r\n]|[\s,;](?=\w{1,20}://)")
 _EMAIL = re.compile(r"(?:mailto:|\w+://[^@=]*[,;]\s+)?<?([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)>?(?:$|[,;\s])")
 """On its own, or listed after another address."""
@@ -50,7 +52,7 @@ def hidden(target: str) -> str:
 
 def described(target: str) -> str:
     """As `hidden`, but mail shows its recipients, which are no secret and tell two addresses apart."""
-    mail = _service(target) if target.startswith(("mailto://", "mailtos://")) else None
+    mail = _service(_escaped(target)) if target.startswith(("mailto://", "mailtos://")) else None
     recipients = [address for _, address in getattr(mail, "targets", ())]
     if recipients:
         return f"mail to {shortened(', '.join(recipients), 100)}"
@@ -73,13 +75,18 @@ def _checked(target: str) -> str:
             f"to send mail to {email[1]}, it needs an account to send from. Write it like "
             f"mailtos://USER:PASSWORD@SMTP_SERVER?from=SENDER&to={email[1]}"
         )
-    if is_web(target) and _service(target) is None:
+    if is_web(target := _escaped(target)) and _service(target) is None:
         target = _as_webhook(target)
     if _service(target) is not None:
         return target
     if re.match(r"\w{1,20}://", target):
         raise OptionError(f"Apprise cannot send to {hidden(target)} {_EXAMPLES}")
     raise OptionError(f"an address must start with the kind of service, as https:// does. {_EXAMPLES}")
+
+
+def _escaped(target: str) -> str:
+    """Apprise would take what follows an @ in a password for the host, and so send it out and show it."""
+    return _LOGIN.sub(lambda found: found[1] + found[2].replace("@", "%40").replace("#", "%23"), target)
 
 
 def message(alert: Alert) -> tuple[str, str]:
