@@ -132,6 +132,9 @@ def test_a_briefing_is_scheduled_in_the_stores_time_zone(command, server):
     command("configure", "--time-zone", "Asia/Tokyo")
     [timetable] = records(command("schedule", "--at", "06:30", "--notify", server.notify, "--test"))
     assert (timetable["next"][10:], len(server.messages)) == ("T06:30:00+09:00", 1)
+    command("schedule", "--add", server.url("/night"), "--name", "Night desk", "--test-address", 2)
+    [left] = records(command("schedule", "--remove", 1))[0]["recipients"]
+    assert (left["id"], left["name"], server.posted[1:]) == (2, "Night desk", ["/night"])
     assert records(command("schedule", "--notify", ""))[0]["next"] is None
 
 

@@ -29,17 +29,21 @@ def test_the_front_page_has_the_digests_entries_in_order(client):
 def test_the_briefing_and_the_time_zone_are_set_on_a_page(client):
     with closing(Server()) as hook:
         client.post("/time-zone", data={"time_zone": "Asia/Tokyo"})
-        client.post("/schedule", data={"at": "06:45", "notify": hook.url("/secret")})
+        client.post("/schedule/addresses", data={"notify": hook.url("/secret")})
+        client.post("/api/schedule/addresses", json={"notify": hook.url("/second"), "name": "Night desk"})
         client.post("/schedule", data={"at": "06:30"})
-        assert client.post("/schedule/test").status_code == 303
+        assert client.post("/schedule/addresses/1/test").status_code == 303
+        assert client.post("/api/schedule/addresses/2/test").json()["items"] == []
+        assert hook.posted == ["/secret", "/second"]
         assert "TOP STORIES" in hook.messages[0]["message"]
     shown = page(client, "/schedule")
     assert ("at 06:30 JST" in shown.text(), "secret" in shown.html) == (True, False)
+    assert "2. Night desk" in shown.text()
     event = page(client, "/events/1")
     assert "Times are in Asia/Tokyo." in event.text()
     assert {one.attributes["datetime"][-6:] for one in event.css("time")} == {"+09:00"}
-    client.post("/schedule/stop")
-    assert client.get("/api/schedule").json()["recipients"] == []
+    client.post("/schedule/addresses/1/remove")
+    assert client.delete("/api/schedule/addresses/2").json()["recipients"] == []
 
 
 def test_the_api_sets_them_too(client):

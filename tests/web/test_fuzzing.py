@@ -44,6 +44,7 @@ def api(start, monkeypatch):
 def test_no_request_causes_a_server_error_or_an_undocumented_answer(api):
     # The stream never ends, and a test message would go to a made-up address. Both have tests of their own.
     left_out = ["/api/stream", "/api/watches/{watch}/test", "/api/watches/{watch}/addresses/{address}/test"]
+    left_out += ["/api/schedule/test", "/api/schedule/addresses/{address}/test"]
     operations = [found.ok() for found in api.exclude(path=left_out).get_all_operations()]
     assert len(operations) > 40
     for operation in sorted(operations, key=lambda operation: operation.method != "get"):

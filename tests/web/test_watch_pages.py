@@ -50,3 +50,11 @@ def test_a_watch_is_edited_and_paused_through_the_api(client):
     watch = client.patch("/api/watches/1", json={"place": "", "name": "Veldra", "paused": True}).json()
     assert (watch["label"], watch["filters"], watch["paused"]) == ("News naming Veldra", {"name": "Veldra"}, True)
     assert len(client.get("/api/alerts").json()["items"]) == len(alerts) > 0
+
+
+def test_a_long_label_still_follows_the_filters_after_the_form_is_saved(client):
+    names = ", ".join(f"Company Number{number}" for number in range(40))
+    watch = client.post("/api/watches", json={"name": names}).json()["id"]
+    label = page(client, f"/watches/{watch}").css_first("input[name=label]").attributes["value"]
+    client.post(f"/watches/{watch}/change", data={"label": label, "name": "Veldra"})
+    assert client.get(f"/api/watches/{watch}").json()["label"] == "News naming Veldra"

@@ -7,7 +7,7 @@ from apprise.plugins.custom_json import NotifyJSON
 from selectolax.lexbor import LexborHTMLParser
 from servers import MailServer, item, rss, until
 
-from firststory.core.errors import OptionError
+from firststory.core.errors import NotFoundError, OptionError
 from firststory.monitor import Monitor
 
 HOUR, DAY = 3600, 86400
@@ -68,6 +68,34 @@ def test_an_address_that_was_down_misses_nothing_and_delays_no_other(monitor, se
     clock.now += HOUR
     assert (monitor.deliver(), len(other_server.messages), monitor.schedule.get().recipients[0].error) == (1, 3, "")
     assert all(title in server.messages[-1]["message"] for title in (COMET, FIRE))
+
+
+def test_a_corrected_address_gets_what_it_missed_and_the_others_nothing_twice(monitor, server, other_server, clock):
+    other_server.accepting = False
+    monitor.schedule.add_address(f"{server.url('/one')}, {other_server.notify}")
+    news(monitor, COMET)
+    clock.now += DAY
+    assert monitor.deliver() == 1
+    timetable = monitor.schedule.add_address(server.url("/two"), name="Desk", replacing=2)
+    assert [(one.id, one.name, one.error) for one in timetable.recipients] == [(1, "", ""), (3, "Desk", "")]
+    assert (monitor.deliver(), monitor.deliver(), server.posted) == (1, 0, ["/one", "/two"])
+    assert COMET in server.messages[1]["message"]
+    with pytest.raises(NotFoundError, match=r"no address 2\. It has: 1, 3"):
+        monitor.schedule.remove_address(2)
+
+
+def test_a_change_of_zone_tells_no_news_twice_and_drops_none(monitor, server, clock):
+    monitor.schedule.set(notify=server.notify)
+    monitor.watches.add(text="comet OR fire", notify=server.url("/watch"), bundle="daily", quiet="22-6")
+    for title, zone in ((COMET, "Pacific/Auckland"), (FIRE, "America/Los_Angeles")):
+        news(monitor, title)
+        for hours in range(1, 9):
+            monitor.set_time_zone(zone if hours % 2 else "UTC")
+            clock.now += hours * HOUR
+            monitor.deliver()
+    told = [(path, message["title"]) for path, message in zip(server.posted, server.messages, strict=True)]
+    assert [sum(title.endswith(one) for _, title in told) for one in (COMET, FIRE)] == [2, 2]
+    assert [title for path, title in told if path == "/watch"] == [COMET, FIRE]
 
 
 def test_a_first_briefing_that_is_days_late_covers_them_all(monitor, server, clock):

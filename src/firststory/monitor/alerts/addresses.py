@@ -1,7 +1,8 @@
-"""A watch's addresses. Their secrets are never shown, so each has a number and may have a name."""
+"""Addresses of a watch or the briefing. Their secrets are never shown, so each has a number and may have a name."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
@@ -14,6 +15,9 @@ from firststory.store.database import Database
 from firststory.store.records import Plain
 
 MOST_ADDRESSES = 50
+
+Tags: TypeAlias = dict[str, tuple[int, str]]
+"""The number and the name of each address."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +36,7 @@ class Address(Plain):
         return joined(self.name, self.shown, by=": ")
 
 
-def tags_of(rule: Rule) -> dict[str, tuple[int, str]]:
-    """The number and the name of each address."""
+def tags_of(rule: Rule) -> Tags:
     tags = rule.address_tags or [(number, "") for number in range(1, len(rule.notify) + 1)]
     return dict(zip(rule.notify, tags, strict=True))
 
@@ -55,15 +58,26 @@ def target_of(watch: int, rule: Rule, address: int) -> str:
 
 
 def with_targets(rule: Rule, targets: Iterable[str], name: str = "", named: Sequence[str] = ()) -> Rule:
-    """Those that it had keep their numbers. Those that are `named` take the name, if one is given."""
-    before, tags = tags_of(rule), dict[str, tuple[int, str]]()
+    tags = tagged(tags_of(rule), targets, name, named)
+    return replace(rule, notify=tuple(tags), address_tags=tuple(tags.values()))
+
+
+def tagged(before: Tags, targets: Iterable[str], name: str = "", named: Sequence[str] = ()) -> Tags:
+    """Those from before keep their numbers. Those that are `named` take the name, if one is given."""
+    tags: Tags = {}
     for target in targets:
         unused = max((number for number, _ in (*before.values(), *tags.values())), default=0) + 1
         number, own = before.get(target, (unused, ""))
         tags[target] = number, shortened(one_line(name), 100) if name.strip() and target in named else own
     if len(tags) > max(MOST_ADDRESSES, len(before)):
         raise OptionError(f"that makes {len(tags):,} addresses. Give at most {MOST_ADDRESSES}.")
-    return replace(rule, notify=tuple(tags), address_tags=tuple(tags.values()))
+    return tags
+
+
+def to_add(typed: Iterable[str]) -> tuple[str, ...]:
+    if not (added := sender.checked(typed)):
+        raise OptionError("there is no address to add. Give one, such as https://HOST/PATH.")
+    return added
 
 
 def move_queues(db: Database, watch: int, before: Rule, after: Rule) -> None:

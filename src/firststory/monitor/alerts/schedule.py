@@ -13,8 +13,9 @@ from datetime import datetime
 import msgspec
 from msgspec.structs import replace
 
-from firststory.core.errors import BusyError, OptionError
-from firststory.monitor.alerts import sender
+from firststory.core.errors import BusyError, NotFoundError, OptionError
+from firststory.core.wording import joined
+from firststory.monitor.alerts import addresses, sender
 from firststory.monitor.alerts.outbox import AT_ONCE, MOST_REJECTIONS, Delivered, backs_off
 from firststory.monitor.alerts.sender import Failure, Fault, Sender
 from firststory.monitor.alerts.timing import around, time_of_day
@@ -29,12 +30,17 @@ _SETTING = "briefing"
 
 @dataclass(frozen=True, slots=True)
 class Recipient(Plain):
-    address: str
-    """Without its secrets."""
+    id: int
+    name: str
+    shown: str
+    """Without its secrets, and with the recipients of mail."""
     sent: datetime | None
     """When it last accepted a briefing."""
     error: str
     """Why it has not accepted the latest."""
+
+    def __str__(self) -> str:
+        return joined(self.name, self.shown, by=": ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +67,14 @@ class _Progress(msgspec.Struct, frozen=True):
 class _Stored(msgspec.Struct):
     at: str = MORNING
     targets: dict[str, _Progress] = {}
+    tags: addresses.Tags = {}
+
+    def target_of(self, address: int) -> str:
+        for target, (number, _) in self.tags.items():
+            if number == address:
+                return target
+        known = ", ".join(str(number) for number, _ in self.tags.values())
+        raise NotFoundError(f"the briefing has no address {address}. It has: {known or 'none'}.")
 
 
 class Schedule:
@@ -72,7 +86,7 @@ class Schedule:
     def get(self) -> Timetable:
         stored, zone = self._stored(), self._db.zone()
         recipients = tuple(
-            Recipient(sender.hidden(target), moment_or_none(one.sent, zone), one.error)
+            Recipient(*stored.tags[target], sender.described(target), moment_or_none(one.sent, zone), one.error)
             for target, one in stored.targets.items()
         )
         coming = moment(around(stored.at, self._clock(), zone)[1], zone) if recipients else None
@@ -87,19 +101,42 @@ class Schedule:
         """
         targets = None if notify is None else sender.checked(each(notify))
         with self._db.writing():
-            before, now = self._stored(), self._clock()
-            after = _Stored(before.at if at is None else time_of_day(at))
-            for target in before.targets if targets is None else targets:
-                progress = before.targets.get(target, _Progress(now, now))
-                after.targets[target] = progress if after.at == before.at else replace(progress, served=now)
-            self._db.set(_SETTING, after)
-        return self.get()
+            stored = self._stored()
+            if at is not None and (at := time_of_day(at)) != stored.at:
+                served = {target: replace(one, served=self._clock()) for target, one in stored.targets.items()}
+                stored = replace(stored, at=at, targets=served)
+            return self._readdress(stored, stored.tags if targets is None else addresses.tagged(stored.tags, targets))
 
-    def test(self) -> list[str]:
-        """Send each address its next briefing as it stands, and return the errors. The schedule goes on unchanged."""
-        if not (targets := self._stored().targets):
+    def add_address(self, notify: Iterable[str] | str, *, name: str = "", replacing: int | None = None) -> Timetable:
+        """Send the briefing to one more address, or several.
+
+        Args:
+            notify: Webhooks or Apprise addresses.
+            name: What to call it, such as "Night desk".
+            replacing: The id of an address to remove. The new one gets the news that it had not accepted.
+        """
+        added = addresses.to_add(each(notify))
+        with self._db.writing():
+            stored = self._stored()
+            removed = None if replacing is None else stored.target_of(replacing)
+            kept = [target for target in stored.targets if target != removed]
+            return self._readdress(stored, addresses.tagged(stored.tags, [*kept, *added], name, added))
+
+    def remove_address(self, address: int) -> Timetable:
+        """Stop sending to the address with this id."""
+        with self._db.writing():
+            removed = (stored := self._stored()).target_of(address)
+            return self._readdress(stored, {target: tag for target, tag in stored.tags.items() if target != removed})
+
+    def test(self, address: int | None = None) -> list[str]:
+        """Send one address, or each, its next briefing as it stands, and return the errors. The schedule goes on."""
+        if not (stored := self._stored()).targets:
             raise OptionError("the briefing has no address to send to. Give it one first.")
-        return [failure.error for target, one in targets.items() if (failure := self._send(target, one)[1])]
+        return [
+            f"address {stored.tags[target][0]}: {failure.error}"
+            for target in (stored.targets if address is None else [stored.target_of(address)])
+            if (failure := self._send(target, stored.targets[target])[1])
+        ]
 
     def is_due(self) -> bool:
         return bool(self._due())
@@ -114,6 +151,14 @@ class Schedule:
 
     def _stored(self) -> _Stored:
         return msgspec.convert(self._db.setting(_SETTING, {}), _Stored)
+
+    def _readdress(self, before: _Stored, tags: addresses.Tags) -> Timetable:
+        """A new address goes on from where a removed one had got to, so that a corrected address misses no news."""
+        now, removed = self._clock(), [one for target, one in before.targets.items() if target not in tags]
+        last = min(removed, key=lambda one: one.served, default=_Progress(now, now))
+        fresh = _Progress(last.subscribed, last.served, last.cursor)
+        self._db.set(_SETTING, _Stored(before.at, {target: before.targets.get(target, fresh) for target in tags}, tags))
+        return self.get()
 
     def _due(self) -> dict[str, _Progress]:
         stored, now = self._stored(), self._clock()

@@ -17,9 +17,7 @@ from firststory.monitor.alerts.watch_settings import Settings, changed, checked_
 from firststory.monitor.follows import teaching
 from firststory.monitor.follows.teaching import Lesson
 from firststory.monitor.ingest.calendar import DAY, LIVE_DAYS
-from firststory.monitor.queries.filters import (
-    WatchFilters,
-)
+from firststory.monitor.queries.filters import WatchFilters
 from firststory.monitor.queries.namesakes import worded
 from firststory.monitor.queries.references import StoryRef, each, story_number
 from firststory.store import events, stories, watches
@@ -289,8 +287,7 @@ class Watches:
             name: What to call it, such as "Night desk".
             replacing: The id of an address to remove. The new one gets the alerts that were waiting for it.
         """
-        if not (added := sender.checked(each(notify))):
-            raise OptionError("there is no address to add. Give one, such as https://HOST/PATH.")
+        added = addresses.to_add(each(notify))
         with self._db.writing():
             before = watch_rules.rule_of(self._db, watch)
             removed = None if replacing is None else addresses.target_of(watch, before, replacing)

@@ -4,7 +4,8 @@ from fastapi import APIRouter, Response
 
 from firststory.monitor.alerts.schedule import Timetable
 from firststory.web.api.schemas import Body, Listing, SomeWords, Words, answer, listing
-from firststory.web.site import Store
+from firststory.web.api.watches import NewAddress
+from firststory.web.site import Id, Store
 
 router = APIRouter(tags=["Briefing"])
 
@@ -37,6 +38,24 @@ def change_schedule(monitor: Store, change: ScheduleChange) -> Response:
 def send_the_briefing(monitor: Store) -> Response:
     """Send the briefing now, and list what went wrong. The schedule goes on unchanged."""
     return listing(monitor.schedule.test())
+
+
+@router.post("/schedule/addresses", response_model=Timetable, status_code=201)
+def add_recipient(monitor: Store, given: NewAddress) -> Response:
+    """Send the briefing to one more address."""
+    return answer(monitor.schedule.add_address(**given.model_dump()), 201)
+
+
+@router.post("/schedule/addresses/{address}/test", response_model=Listing[str])
+def test_recipient(monitor: Store, address: Id) -> Response:
+    """Send the briefing to one address now, and list what went wrong."""
+    return listing(monitor.schedule.test(address))
+
+
+@router.delete("/schedule/addresses/{address}", response_model=Timetable)
+def remove_recipient(monitor: Store, address: Id) -> Response:
+    """Stop sending the briefing to one address."""
+    return answer(monitor.schedule.remove_address(address))
 
 
 @router.put("/time-zone")

@@ -64,7 +64,7 @@ class NewAddress(Body):
     """A webhook or an Apprise address, or several with commas between them."""
     name: Label = ""
     replacing: Number | None = None
-    """The id of an address to remove, whose waiting alerts go to the new one."""
+    """The id of an address to remove. What was waiting for it goes to the new one."""
 
 
 class NewWatch(_AlertSettings):

@@ -5,8 +5,8 @@ from fastapi import APIRouter, Request, Response
 from firststory.core.errors import OptionError
 from firststory.monitor.configuration import zone_names
 from firststory.web.jinja import done, render
-from firststory.web.pages.watch_settings import Field
-from firststory.web.site import Store
+from firststory.web.pages.watch_settings import Field, LongField, Number
+from firststory.web.site import Id, Store
 
 router = APIRouter()
 
@@ -17,23 +17,30 @@ def schedule_page(request: Request, monitor: Store) -> Response:
 
 
 @router.post("/schedule")
-def change_schedule(request: Request, monitor: Store, at: Field = "", notify: Field = "") -> Response:
-    """Addresses are never shown whole, so an empty field keeps them."""
-    monitor.schedule.set(at=at or None, notify=notify.strip() or None)
+def change_schedule(request: Request, monitor: Store, at: Field = "") -> Response:
+    monitor.schedule.set(at=at)
     return done(request, "/schedule", "Saved.")
 
 
-@router.post("/schedule/stop")
-def stop_sending(request: Request, monitor: Store) -> Response:
-    monitor.schedule.set(notify=())
-    return done(request, "/schedule", "No briefing is sent.")
+@router.post("/schedule/addresses")
+def add_address(
+    request: Request, monitor: Store, notify: LongField = "", name: Field = "", replacing: Number = None
+) -> Response:
+    recipients = monitor.schedule.add_address(notify, name=name, replacing=replacing).recipients
+    return done(request, "/schedule", f"The briefing goes to {'; '.join(map(str, recipients))}")
 
 
-@router.post("/schedule/test")
-def send_now(request: Request, monitor: Store) -> Response:
-    if errors := monitor.schedule.test():
-        raise OptionError(f"the briefing did not arrive: {'; '.join(errors)}")
-    return done(request, "/schedule", "The briefing was sent, and each address accepted it.")
+@router.post("/schedule/addresses/{address}/test")
+def send_now(request: Request, monitor: Store, address: Id) -> Response:
+    if errors := monitor.schedule.test(address):
+        raise OptionError(f"the briefing did not arrive at {errors[0]}")
+    return done(request, "/schedule", f"The briefing was sent, and address {address} accepted it.")
+
+
+@router.post("/schedule/addresses/{address}/remove")
+def remove_address(request: Request, monitor: Store, address: Id) -> Response:
+    monitor.schedule.remove_address(address)
+    return done(request, "/schedule", f"Address {address} is removed.")
 
 
 @router.post("/time-zone")

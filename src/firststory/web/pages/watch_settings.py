@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, Request, Response
 
 from firststory.core.errors import OptionError
-from firststory.core.wording import counted
+from firststory.core.wording import counted, shortened
 from firststory.monitor import Monitor
 from firststory.web.jinja import done
 from firststory.web.site import Id, Store
@@ -13,19 +13,19 @@ from firststory.web.site import Id, Store
 Field = Annotated[str, Form(max_length=1000)]
 Number = Annotated[int | None, Form()]
 Ticked = Annotated[bool, Form()]
-_Filter = Annotated[str, Form(max_length=10_000)]
+LongField = Annotated[str, Form(max_length=10_000)]
 
 router = APIRouter(prefix="/watches/{watch}")
 
 
 async def _filter_fields(
-    place: _Filter = "",
-    name: _Filter = "",
-    subject: _Filter = "",
-    kind: _Filter = "",
-    text: _Filter = "",
-    source: _Filter = "",
-    tag: _Filter = "",
+    place: LongField = "",
+    name: LongField = "",
+    subject: LongField = "",
+    kind: LongField = "",
+    text: LongField = "",
+    source: LongField = "",
+    tag: LongField = "",
 ) -> dict[str, str]:
     return {"place": place, "name": name, "subject": subject, "kind": kind, "text": text, "source": source, "tag": tag}
 
@@ -49,6 +49,8 @@ def change_watch(
     breaking: Ticked = False,
 ) -> Response:
     latest = max((alert.id for alert in monitor.alerts(watch=watch, limit=1)), default=0)
+    if label == shortened(monitor.watches.get(watch).label):
+        label = ""  # the form shows only the start of a long one
     monitor.watches.change(watch, label=label, sources=sources, breaking=breaking, **filters)
     raised = len(monitor.alerts(watch=watch, after=latest, limit=10_000))
     saved = f"Saved. That raised {counted(raised, 'alert')} that had waited for more sources." if raised else "Saved."
@@ -80,7 +82,7 @@ def resume(request: Request, monitor: Store, watch: Id) -> Response:
 
 @router.post("/addresses")
 def add_address(
-    request: Request, monitor: Store, watch: Id, notify: _Filter = "", name: Field = "", replacing: Number = None
+    request: Request, monitor: Store, watch: Id, notify: LongField = "", name: Field = "", replacing: Number = None
 ) -> Response:
     addresses = monitor.watches.add_address(watch, notify, name=name, replacing=replacing).addresses
     return done(request, f"/watches/{watch}", f"Alerts go to {'; '.join(map(str, addresses))}")
