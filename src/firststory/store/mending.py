@@ -1,5 +1,6 @@
 """The links of the latest stories, their settled grouping, and the moves that mending makes."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -121,8 +122,13 @@ def regroup(
     _assign(db, "events", "id", "storyline", storylines)
     _assign(db, "events", "id", "merged_into", {**dict.fromkeys(opened), **redirects})
     events.refresh(db, {event for move in moves for event in move[1:]})
-    for event, origin in opened.items():
-        _part_alerts(db, event, origin)
+    parts = defaultdict(list)
+    for number, before, after in moves:
+        parts[after, before].append(number)
+    left = db.column(f"SELECT id FROM events WHERE stories AND id IN {EACH}", as_json([before for _, before in parts]))
+    for (event, origin), numbers in parts.items():
+        if event in opened or origin in left:
+            _part_alerts(db, event, origin, numbers)
 
 
 def _assign(db: Database, table: str, key: str, column: str, values: Mapping[int, int | None]) -> None:
@@ -133,17 +139,19 @@ def _assign(db: Database, table: str, key: str, column: str, values: Mapping[int
     )
 
 
-def _part_alerts(db: Database, event: int, origin: int) -> None:
-    """After a split, an alert belongs to the part with its story. The other part may yet have its own."""
-    members, both = "SELECT number FROM stories WHERE event = ?", as_json([event, origin])
-    sql = f"""SELECT a.id, a.watch, s.event FROM stories s CROSS JOIN matches m ON m.story = s.number
+def _part_alerts(db: Database, event: int, origin: int, moved: Sequence[int]) -> None:
+    """When stories leave an event, its alert belongs to the part with its story. The other may yet have its own."""
+    sql = f"""SELECT a.id, a.watch, s.event, s.number FROM stories s CROSS JOIN matches m ON m.story = s.number
         CROSS JOIN alerts a ON a.watch = m.watch AND a.story = s.number WHERE s.event IN {EACH}"""
-    alerts = db.rows(sql, both)
-    told = {(watch, part) for _, watch, part in alerts}
-    for alert, watch, part in alerts:
+    alerts = db.rows(sql, as_json([event, origin]))
+    told = {(watch, part) for _, watch, part, _ in alerts}
+    for alert, watch, part, story in alerts:
+        if part == event and story not in moved:
+            continue
         db.run("UPDATE OR IGNORE alerts SET event = ? WHERE id = ?", part, alert)
-        if (watch, other := origin if part == event else event) not in told:
-            db.run(f"UPDATE matches SET settled = 0 WHERE watch = ? AND story IN ({members})", watch, other)
+        if (watch, origin if part == event else event) not in told:
+            others = db.column("SELECT number FROM stories WHERE event = ?", origin) if part == event else moved
+            db.run(f"UPDATE matches SET settled = 0 WHERE watch = ? AND story IN {EACH}", watch, as_json(others))
 
 
 def mended_in(db: Database, event: int) -> list[tuple[int, int, bool]]:

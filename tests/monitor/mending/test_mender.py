@@ -163,3 +163,16 @@ def test_stories_that_are_posted_singly_are_mended_on_request_or_on_closing(moni
     with Monitor(monitor.path) as other:
         other.post(sample[4])
     assert monitor.story(3).event == 1
+
+
+@pytest.mark.parametrize(("moved", "raised"), [(3, [2, 3]), (2, [2, 3]), (4, [2])])
+def test_an_event_that_gains_a_story_from_an_alerted_one_gets_its_own_alert(monitor, sample, wanted, moved, raised):
+    monitor.watches.add(source="a.example")
+    titles = ["Astronomers spot a bright comet", *[sample[0].title] * 3, "Fire guts a textile mill in Leeds"]
+    stories = [{"title": title, "source": f"{source}.example"} for title, source in zip(titles, "baabc", strict=True)]
+    stories[2]["text"] = sample[0].text
+    monitor.ingest(stories[:4], alerts=True)
+    assert ([monitor.story(number).event for number in range(1, 5)], len(monitor.alerts())) == ([1, 2, 2, 2], 1)
+    wanted[moved] = 1
+    monitor.ingest(stories[4:], alerts=True)
+    assert (monitor.story(moved).event, [alert.story for alert in monitor.alerts()][::-1]) == (1, raised)
