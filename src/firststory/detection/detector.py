@@ -22,7 +22,7 @@ from firststory.detection.linker.model import Model
 from firststory.detection.memory import Workspace
 from firststory.detection.method import check_number, make_method
 from firststory.detection.reasons import explain
-from firststory.detection.repeats import marks_of
+from firststory.detection.repeats import find_copied_headlines, marks_of
 from firststory.files import StoryInput, StrPath, as_stories, as_story
 from firststory.kernels.compiler import Array
 from firststory.kernels.keys import keys_of
@@ -216,14 +216,15 @@ class Detector:
             workspace.memory.groups["id"],
             int(workspace.state["base"]),
         )
-        originals = workspace.memory.stories["original"][first : workspace.rows].tolist()
+        originals = workspace.memory.stories["original"][first : workspace.rows].copy()
+        find_copied_headlines(workspace.memory, verdicts, originals)
         return _Decided(
             analyzed,
             verdicts,
             workspace.ids[first:],
             groups[verdicts["event"]].tolist(),
             groups[verdicts["storyline"]].tolist(),
-            [None if position == NONE else workspace.ids[position - base] for position in originals],
+            [None if position == NONE else workspace.ids[position - base] for position in originals.tolist()],
         )
 
     def __contains__(self, story_id: object) -> bool:

@@ -16,8 +16,8 @@ from firststory.core.revisions import (
     is_revision,
 )
 from firststory.core.story import Story
-from firststory.detection.arrays import COPY, FRESH, NONE, REVISION, Memory
-from firststory.kernels.compiler import Array, step
+from firststory.detection.arrays import COPY, EVENT, FRESH, NONE, REVISION, Memory
+from firststory.kernels.compiler import Array, kernel, step
 from firststory.kernels.keys import ODD, keys_of
 
 IDENTITY, LINK, WORDING, TEXT, FIRST_BAND = range(5)
@@ -25,6 +25,9 @@ IDENTITY, LINK, WORDING, TEXT, FIRST_BAND = range(5)
 MARKS = FIRST_BAND + 2
 
 COPIED_SHARE = 0.75
+COPIED_HEADLINE_WORDS = 8
+"""Two newsrooms may well both write a shorter one, such as "US seizes Venezuela-linked oil tanker"."""
+COMPARED_HEADLINES = 1000
 
 step(is_identical)
 step(is_revision)
@@ -62,6 +65,32 @@ def find_original(memory: Memory, marks: Array, row: int) -> int:
                 story["original"] = NONE if repeat == FRESH else earlier + state["base"]
         last["count"], last["expires"] = state["position"] + 1, state["position"] + state["window"] + 1
     return repeat
+
+
+@kernel
+def find_copied_headlines(memory: Memory, verdicts: Array, originals: Array) -> None:
+    """Among the latest stories, mark those that have a long headline of another source in their event.
+
+    Their texts are their own, so the method has read them like any other, and its memory stays as it is.
+    """
+    state = memory.state[0]
+    for at in range(len(verdicts)):
+        position = state["position"] - len(verdicts) + at
+        story, digest = memory.stories[position - state["base"]], memory.digests[position - state["base"]]
+        if verdicts[at]["repeat"] != FRESH or digest["title_words"] < COPIED_HEADLINE_WORDS:
+            continue
+        earlier, original = story["previous"][EVENT], NONE
+        for _ in range(COMPARED_HEADLINES):
+            row = earlier - state["base"]
+            if row < 0 or position - earlier > state["window"]:
+                break
+            if story["time"] - memory.stories[row]["time"] > RECENT_DAYS:
+                break
+            if memory.digests[row]["title_key"] == digest["title_key"]:
+                original = earlier
+            earlier = memory.stories[row]["previous"][EVENT]
+        if original != NONE and memory.stories[original - state["base"]]["source"] != story["source"]:
+            verdicts[at]["repeat"], originals[at] = COPY, original
 
 
 @step
