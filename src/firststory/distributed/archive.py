@@ -75,8 +75,8 @@ class RemoteArchive(Archive):
         )
         found = list(chain.from_iterable(self._workers.results(futures)))
         return [
-            Story(id=number if id is None else id, time=time, source=source)
-            for number, (id, time, source) in enumerate(map(found.__getitem__, order.tolist()), 1)
+            Story(id=number if id is None else id, time=time, source=source, url=url)
+            for number, (id, time, source, url) in enumerate(map(found.__getitem__, order.tolist()), 1)
         ]
 
     @property

@@ -78,8 +78,9 @@ def pick(rows: Array, checksum: int, part: Part) -> list[bytes]:
 
 
 def outline(rows: Array, checksum: int, part: Part) -> list[tuple[Any, ...]]:
-    """Tuples, which travel several times faster than stories."""
-    return [(one.id, one.time, one.source) for one in map(_decode, pick(rows, checksum, part))]
+    """Tuples, which travel several times faster than stories. A link is needed only in place of a source."""
+    stories = map(_decode, pick(rows, checksum, part))
+    return [(one.id, one.time, one.source, "" if one.source else one.url) for one in stories]
 
 
 def shard(work: Callable[[Iterable[Any]], T], *pieces: list[Any]) -> T:

@@ -20,6 +20,7 @@ from firststory.core.records import Records
 from firststory.core.story import Story, StoryId
 from firststory.detection.method import check_number
 from firststory.kernels.compiler import Array
+from firststory.results.coverage.reports import SourceNames
 from firststory.results.descriptions import Description, describe
 
 STORY, CLUSTER, ARCHIVE = "story", "cluster", "archive"
@@ -110,6 +111,12 @@ class Cluster:
         return len(self.members)
 
     @property
+    def sources(self) -> int:
+        """How many sources it has, also those that only copied."""
+        name = SourceNames()
+        return len({name(story.source, story.url) for story in self.outlines} - {""})
+
+    @property
     def stories(self) -> list[Story]:
         """Oldest first."""
         return self.tree.archive.take(self.members.tolist())
@@ -182,6 +189,7 @@ class Cluster:
             "level": self.level,
             "id": self.id,
             "size": self.size,
+            "sources": self.sources,
             "first": summary.first,
             "last": summary.last,
             "headline": summary.headline,
