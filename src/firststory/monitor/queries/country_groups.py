@@ -1,14 +1,11 @@
 """Groups of countries, such as the EU and the Nordics, as places to filter by."""
 
-import re
 from collections.abc import Iterable
 from functools import cache
 from math import nan
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
-
+from firststory.core.country_groups import group_id, groups
 from firststory.store.fulltext import queries
 from firststory.store.fulltext.index_text import language_facet
 from firststory.store.search import facet
@@ -20,25 +17,11 @@ _OTHER_NAMES = ("ca", "es", "fr", "gl", "it", "pt", "ro")
 """These languages have other names for the bodies, and in them "eu" and "nato" are everyday words."""
 
 
-class Group(msgspec.Struct, frozen=True):
-    names: tuple[str, ...]
-    countries: str
-    place: str = ""
-    headlines: tuple[str, ...] = ()
-
-
-@cache
-def groups() -> dict[str, Group]:
-    """By id."""
-    listed = msgspec.toml.decode(Path(__file__).with_suffix(".toml").read_bytes(), type=dict[str, Group])
-    return {group.place or f"group:{key}": group for key, group in listed.items()}
-
-
 def named(typed: str) -> "Place | None":
     """The group with this name or id."""
     from firststory.analysis.places import Place
 
-    if not (id := typed if typed in groups() else _ids().get(_key(typed))):
+    if not (id := group_id(typed)):
         return None
     name = groups()[id].names[0]
     return Place(id, name, "group", "", nan, nan, 0, (), name)
@@ -69,12 +52,3 @@ def _members(id: str) -> list[str]:
 def _headline_query(id: str) -> str:
     words = queries.any_of(queries.phrase(words, (), "title") for words in groups()[id].headlines)
     return f"({words}) NOT {queries.any_facet(map(language_facet, _OTHER_NAMES))}"
-
-
-@cache
-def _ids() -> dict[str, str]:
-    return {_key(name): id for id, group in groups().items() for name in group.names}
-
-
-def _key(name: str) -> str:
-    return re.sub(r"^the |\.| (?:countries|members|member states)$", "", " ".join(name.casefold().split()))

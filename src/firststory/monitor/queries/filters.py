@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import TypeAlias, TypedDict
 
 from firststory.analysis.categories.taxonomy import KINDS, UNKNOWN
+from firststory.core.country_groups import groups
 from firststory.core.errors import InputError, OptionError
 from firststory.core.wording import shortened
 from firststory.files.dates.parser import parse_time
@@ -194,7 +195,7 @@ def described(filters: Mapping[str, object]) -> str:
 
 def place_id(db: Database, place: str) -> str:
     """An id is not looked up, so that a watch outlives the place's removal from the gazetteer."""
-    is_known = is_id(place) and (place in country_groups.groups() or not place.startswith("group:"))
+    is_known = is_id(place) and (place in groups() or not place.startswith("group:"))
     return place if is_known else namesakes(db, place)[0].id
 
 
