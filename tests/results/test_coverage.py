@@ -15,7 +15,6 @@ from firststory.results.coverage.reports import Report, grouped
 from firststory.results.coverage.tables import Coverage, Spread
 
 MONDAY = datetime(2026, 3, 9, tzinfo=UTC)
-WIRE = "Ferry captain charged after night collision leaves twelve missing off Lombok"
 NUMBERS = count()
 
 
@@ -29,12 +28,16 @@ def report(source, minute, event=1, headline=None, **more):
     return made._replace(**more)
 
 
+def coverage_of(reports, first_reports=()):
+    return Coverage(reports, lambda events: first_reports)
+
+
 def table(reports, *fields):
-    return {one.source: tuple(getattr(one, field) for field in fields) for one in Coverage(reports)}
+    return {one.source: tuple(getattr(one, field) for field in fields) for one in coverage_of(reports)}
 
 
 def spread(*reports):
-    return Spread(grouped(reports, "event")[1], [])
+    return Spread(grouped(reports, "event")[1], (), [])
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +58,7 @@ def test_firsts_and_lag_are_over_shared_events_and_filler_does_not_count():
         "shop": (0, 0, 0, 0, None, 0, 1, True),
     }
     assert table(reports, "subjects", "countries")["a"] == ({"crime": 0.75, "sport": 0.25}, {"FI": 0.25, "SE": 0.25})
-    assert Coverage(reports).follows().to_dicts() == [
+    assert coverage_of(reports).follows().to_dicts() == [
         {"source": "b", "target": "a", "weight": 2, "lag": 65, "copies": 0},
         {"source": "a", "target": "b", "weight": 1, "lag": 10, "copies": 0},
     ]
@@ -82,21 +85,21 @@ MINUTES = st.none() | st.integers(1, 4) | st.tuples(st.just("day"), st.integers(
 
 @given(st.lists(st.tuples(st.sampled_from("abcd"), MINUTES, st.integers(1, 2)), max_size=10))
 def test_the_order_of_the_input_never_picks_a_winner(rows):
-    forwards, backwards = (Coverage([report(*row) for row in some]) for some in (rows, rows[::-1]))
+    forwards, backwards = (coverage_of([report(*row) for row in some]) for some in (rows, rows[::-1]))
     assert (forwards, forwards.follows()) == (backwards, backwards.follows())
     assert sum(one.firsts + one.exclusives for one in forwards) <= len({event for *_, event in rows})
 
 
 def test_a_copy_is_no_independent_source():
-    original = report("a", 10, 2)
-    reports = [report("a", 10, headline=WIRE), report("b", 30, headline=f"{WIRE.title()}."), original]
+    wire, original = report("a", 10), report("a", 10, 2)
+    reports = [wire, report("b", 30, repeats=wire.number), original]
     reports += [report("c", 20, 2), report("b", 50, 2, repeats=original.number)]
     assert table(reports, "shared", "firsts", "exclusives", "copies", "adds_nothing") == {
         "a": (1, 1, 1, 0, False),
         "b": (1, 0, 0, 2, True),
         "c": (1, 0, 0, 0, True),
     }
-    assert Coverage(reports).follows()[0].to_dict() == {
+    assert coverage_of(reports).follows()[0].to_dict() == {
         "source": "b",
         "target": "a",
         "weight": 2,
@@ -106,28 +109,25 @@ def test_a_copy_is_no_independent_source():
 
 
 def test_who_copied_whom_is_unknown_within_a_day():
-    found = spread(report("a", ("day", 0), headline=WIRE), report("b", ("day", 0), headline=WIRE))
+    found = spread(wire := report("a", ("day", 0)), report("b", ("day", 0), repeats=wire.number))
     assert [(one.same_as, one.copy, one.day, one.time) for one in found] == [
         (other, None, date(2026, 3, 9), None) for other in "ba"
     ]
 
 
-@pytest.mark.parametrize(
-    ("headline", "others", "is_copy"),
-    [
-        ("Ferry sinks off Lombok", [], False),
-        ("Ferry sinks off Lombok with twelve people missing", [], True),
-        (
-            "Ferry sinks off Lombok with twelve people missing",
-            [f"{lead} twelve people missing as ferry sinks off Lombok" for lead in ("", "Indonesia:", "Latest:")],
-            False,
-        ),
-        ("龙目岛外海渡轮夜间沉没十二人失踪船长被捕", [], True),
-    ],
-)
-def test_a_shared_headline_is_a_copy_only_where_that_is_no_coincidence(headline, others, is_copy):
-    rest = [report("c", 30, headline=other) for other in others]
-    assert spread(report("a", 10, headline=headline), report("b", 20, headline=headline), *rest)[1].copy is is_copy
+def test_the_order_starts_at_the_first_report(tmp_path):
+    first = report("b", 3000)
+    reports = [report("preview", 10), report("c", 20), first, report("c", 3030)]
+    found = coverage_of(reports, {first.number})
+    assert [(one.source, one.rank, one.first, one.lag, one.stories) for one in found.by_event()] == [
+        ("b", 1, True, 0, 1),
+        ("c", 2, False, 30, 2),
+        ("preview", None, None, None, 1),
+    ]
+    assert [(one.source, one.target) for one in found.follows()] == [("c", "b")]
+    assert [one.source for one in found if one.adds_nothing] == ["c"]
+    Spread(reports, {first.number}, []).plot(tmp_path / "plot.svg")
+    assert "1 source had only stories from before" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
 
 
 def test_only_a_source_that_usually_has_such_news_and_was_publishing_ignored_it():
@@ -187,6 +187,26 @@ def test_every_table_is_a_tidy_frame_and_has_a_plot(result, tmp_path):
     assert coverage.by_event().to_pandas().stories.sum() == sum(one.stories for one in coverage)
 
 
+def test_an_empty_edge_list_has_its_columns():
+    edges = coverage_of([report("a", 10)]).follows()
+    assert list(edges.to_pandas()) == edges.to_polars().columns == ["source", "target", "weight", "lag", "copies"]
+
+
+def test_the_frame_of_events_counts_sources(sample):
+    rows = [
+        sample[0],
+        sample[1].to_dict() | {"source": f"WWW.{sample[0].source}"},
+        sample[2].to_dict() | {"source": ""},
+    ]
+    assert firststory.cluster(rows).cut(1).to_pandas().sources.tolist() == [2]
+
+
+def test_attention_finds_a_name_that_is_typed_with_its_title():
+    titles = "Pope Leo calls for peace in Sudan", "Leo Varadkar visits Cork", "Crowds greet Pope Leo XIV in Beirut"
+    found = firststory.detect([{"title": title, "time": "2026-03-09"} for title in titles]).attention(names="Pope Leo")
+    assert [(one.stories, one.total) for one in found] == [(2, 3)]
+
+
 def test_an_event_without_a_named_source_has_an_empty_spread(sample):
     assert firststory.detect([sample[0], {"title": "Choir wins a prize in Tartu"}]).spread(2) == []
 
@@ -196,7 +216,7 @@ def test_what_cannot_be_counted_is_refused(result):
     for error, words, call in (
         (InputError, "no story has a source", bare.coverage),
         (InputError, "no story has a date", bare.attention),
-        (InputError, "nothing to draw", Coverage([]).plot),
+        (InputError, "nothing to draw", coverage_of([]).plot),
         (NotFoundError, "no event 9999", lambda: result.spread(9999)),
         (NotFoundError, 'the source "harbour"', lambda: result.attention(sources="harbour")),
         (OptionError, "exactly one", result.spread),

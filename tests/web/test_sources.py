@@ -32,7 +32,7 @@ def test_the_page_sorts_sources_and_names_those_that_add_nothing(client, sample)
 
 def test_an_events_page_shows_its_spread(client):
     assert texts(client, "/events/1", ".spread li")[:3] == [
-        "earliest harbourwire.example Storm shuts Leixões port",
+        "first harbourwire.example Storm shuts Leixões port",
         "+1.6 h meridianpost.example Shipping halted at Leixoes as gale hits",
         "+2.4 h dailylantern.example Storm shuts Leixões port copy of harbourwire.example",
     ]

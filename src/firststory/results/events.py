@@ -1,7 +1,7 @@
 """The results of `detect` and `cluster`, which can be drawn, and compared by source."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import islice
 from numbers import Integral
@@ -11,8 +11,7 @@ from firststory.analysis.analyzer import OwnPlaces
 from firststory.analysis.categories.classifier import Classifier
 from firststory.analysis.categories.taxonomy import is_filler
 from firststory.core.errors import InputError, NotFoundError, OptionError
-from firststory.core.story import Decision, Story
-from firststory.detection.detector import Detector
+from firststory.core.story import Decision
 from firststory.files import Stories
 from firststory.files.time_order import time_order, timestamps
 from firststory.results.base import Results, StoryRecord
@@ -108,17 +107,8 @@ class Events(Results[R]):
     def _analysed(self) -> AnalysedInput:
         stories = self._stories_of(range(len(self._records)))
         groups = [(record.event, record.storyline) for record in self._records]
-        originals = [one.revision_of if one.copy_of is None else one.copy_of for one in self._decisions(stories)]
-        return AnalysedInput(stories, groups, originals, self._places)
-
-    def _decisions(self, stories: Sequence[Story]) -> Sequence[Decision]:
-        """They tell which stories repeat another's text. `cluster`'s records do not, so a detector reads them too."""
         decisions = [record for record in self._records if isinstance(record, Decision)]
-        if len(decisions) == len(stories):
-            return decisions
-        order = time_order(timestamps(stories))
-        decided = Detector().add_many([stories[at] for at in order])
-        return [decided[at] for at in order.argsort()]
+        return AnalysedInput(stories, groups, decisions or None, self._places)
 
     def _frame_row(self, record: Any) -> dict[str, Any]:
         """Every field, so that a frame's columns do not depend on whether there were any copies."""

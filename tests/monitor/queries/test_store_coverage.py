@@ -28,10 +28,15 @@ def test_the_store_gives_what_the_same_stories_give_in_a_file(stored, sample):
     assert stored.coverage() == result.coverage()
     assert stored.coverage().follows() == result.coverage().follows()
     assert [replace(one, story=f"s{one.story:03}") for one in stored.spread(storyline=1)] == result.spread(storyline=1)
-    asked = {"storylines": 1, "names": "Mwakesi", "places": ["Kenya", "Mombasa"], "sources": "WWW.ledgerline.example"}
+    asked = {
+        "storylines": 1,
+        "names": "Mwakesi",
+        "places": ["Kenya", "Mombasa", "EU"],
+        "sources": "WWW.ledgerline.example",
+    }
     counts = [[(one.period, one.key, one.stories, one.total) for one in x.attention(**asked)] for x in (stored, result)]
     assert counts[0] == counts[1]
-    assert len({key for _, key, stories, _ in counts[0] if stories}) == 5
+    assert len({key for _, key, stories, _ in counts[0] if stories}) == 6
 
 
 def test_a_filter_makes_no_late_story_first_and_no_event_exclusive(stored):
@@ -41,13 +46,18 @@ def test_a_filter_makes_no_late_story_first_and_no_event_exclusive(stored):
     assert [(one.source, one.shared, one.firsts, one.lag) for one in late] == [("meridianpost.example", 1, 0, 95)]
 
 
-def test_the_store_and_a_file_agree_on_who_ignored_an_event(monitor, shared_rows):
+def test_the_store_and_a_file_agree_on_who_was_first_and_who_ignored_an_event(monitor, shared_rows):
     rows = shared_rows("daily/world-a-train")[:700]
     monitor.ingest(rows)
     result, largest = grouped_as(monitor, rows), monitor.events(order="sources", limit=15)
     ignored = [monitor.spread(event.id).ignored_by for event in largest]
     assert any(ignored)
     assert ignored == [result.spread(event.id).ignored_by for event in largest]
+    spreads = {event: monitor.spread(event.id) for event in monitor.events(order="sources", limit=40)}
+    assert any(one.rank is None for spread in spreads.values() for one in spread)
+    for event, spread in spreads.items():
+        assert event.first_story in [one.story for one in spread if one.rank == 1]
+        assert [(one.source, one.rank) for one in spread] == [(one.source, one.rank) for one in result.spread(event.id)]
 
 
 @pytest.mark.parametrize("time", ["2026-03-09", None])

@@ -84,7 +84,10 @@ def coverage(
         if not _wrote(chosen, output, plot):
             _show_sources(found) if chosen is found else _show_rows(chosen)
     if any(one.unordered for one in found):
-        say("Where times tie, are only days or are missing, the order is unknown. Those events count as `unordered`.")
+        say(
+            "In `unordered` events the order is unknown: times tie, are only days or are missing, "
+            "or the source has only stories from before the first report."
+        )
 
 
 @app.command()
@@ -162,7 +165,7 @@ def _show_spread(spread: "Spread") -> None:
 
     rows = (
         (
-            f"{one.rank}{'=' * one.tied}",
+            f"{one.rank or ''}{'=' * one.tied}",
             with_note(when(one.time) or one.day or "undated", standing(one)),
             with_note(one.headline, joined(one.source, origin(one), counted(one.stories, "story"))),
         )

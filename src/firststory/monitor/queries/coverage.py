@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import starmap
 
 from firststory.core.errors import NotFoundError, OptionError
@@ -31,7 +32,7 @@ def of_sources(db: Database, selection: Selection, by: str) -> Coverage:
     selected = rows.selected_events(db, selection)
     whole = _reports(db, sorted(set(selected.values())), SourceNames())
     reports = [one if one.number in selected else one._replace(selected=False) for one in whole]
-    return Coverage(_by_feed(db, reports) if by == "feed" else reports, db.zone())
+    return Coverage(_by_feed(db, reports) if by == "feed" else reports, partial(_first_reports, db), db.zone())
 
 
 def spread(db: Database, level: Level, id: int) -> Spread:
@@ -39,8 +40,9 @@ def spread(db: Database, level: Level, id: int) -> Spread:
     members = [id] if level == "event" else events.of_storyline(db, id, -1)
     own = grouped(_reports(db, members, name), level).get(id, [])
     size, middle = len({one.source for one in own}), middle_of(own)
+    firsts = _first_reports(db, [id] if level == "event" else [])
     if size < 2 or middle is None:
-        return Spread(own, [], db.zone())
+        return Spread(own, firsts, [], db.zone())
     near = middle - NEAR_DAYS * DAY, middle + NEAR_DAYS * DAY
     alike = nearby.events_of_size(db, *near, size, CANDIDATES)
     if level == "storyline":
@@ -49,7 +51,7 @@ def spread(db: Database, level: Level, id: int) -> Spread:
     others.pop(id, None)
     publishing = set(starmap(name, nearby.sources_between(db, middle, middle + DAY)))
     related = set(starmap(name, nearby.sources_of_storyline(db, own[0].storyline)))
-    return Spread(own, absences(own, others.values(), publishing, related), db.zone())
+    return Spread(own, firsts, absences(own, others.values(), publishing, related), db.zone())
 
 
 def attention_to(
@@ -87,6 +89,10 @@ def _place_label(db: Database, typed: str) -> str:
         return namesakes(db, typed)[0].label
     except NotFoundError:
         return typed
+
+
+def _first_reports(db: Database, ids: list[int]) -> set[int]:
+    return {event.first_story for event in events.get(db, ids)}
 
 
 def _reports(db: Database, ids: Sequence[int], name: SourceNames) -> list[Report]:

@@ -71,7 +71,7 @@ def edges(orders: Iterable[Order]) -> list[Edge]:
     for order in orders:
         leader = order.entries[0]
         for entry in order.entries:
-            ahead = entry.same_as if entry.copy else leader.opening if leader.first else None
+            ahead = entry.same_as if entry.copy else leader.opening if leader.first and entry.rank else None
             if ahead and ahead.source != entry.source and entry.selected:
                 followed[entry.source, ahead.source].append((minutes_between(ahead, entry.opening), bool(entry.copy)))
     found = (

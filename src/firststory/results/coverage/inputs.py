@@ -1,29 +1,42 @@
 """Coverage of stories from files and frames, which have to be analysed first."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, timedelta
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 
 from firststory.analysis.analyzer import Analyzer, OwnPlaces
 from firststory.analysis.annotations import Analysis, analyze_batches
-from firststory.analysis.categories.classifier import Classifier
 from firststory.analysis.categories.taxonomy import FILLER
 from firststory.analysis.mentions import EntityKind
 from firststory.analysis.names.forms import form_of, short_keys
 from firststory.analysis.places import Gazetteer
 from firststory.analysis.places.typed_names import meanings
 from firststory.core.batches import batched
+from firststory.core.country_groups import group_id
+from firststory.core.country_groups import groups as country_groups
 from firststory.core.errors import InputError, NotFoundError, Option, Remedy
-from firststory.core.story import Story, StoryId
+from firststory.core.story import Decision, Story
+from firststory.detection.detector import Detector
+from firststory.files.time_order import time_order, timestamps
 from firststory.results.coverage import attention
 from firststory.results.coverage.absences import absences, middle_of
 from firststory.results.coverage.attention import Series
-from firststory.results.coverage.reports import DAY, Level, Report, SourceNames, grouped, is_day_only
+from firststory.results.coverage.reports import (
+    DAY,
+    Level,
+    Report,
+    SourceNames,
+    grouped,
+    is_day_only,
+    with_several_sources,
+)
 from firststory.results.coverage.tables import Attention, Coverage, Spread
-from firststory.results.descriptions import title_of
+from firststory.summaries.choice import choose
 from firststory.summaries.names import Mention, entities_of
+from firststory.summaries.sample import Sample, to_read
 
 
 class AnalysedInput:
@@ -31,12 +44,12 @@ class AnalysedInput:
         self,
         stories: Sequence[Story],
         groups: Sequence[tuple[int, int]],
-        originals: Sequence[StoryId | None],
+        decisions: Sequence[Decision] | None,
         places: "OwnPlaces | None",
     ) -> None:
-        """For each story, `groups` has its event and storyline, and `originals` the id of any story that it repeats."""
+        """`groups` has each story's event and storyline. Any `decisions` tell which stories repeat another."""
         self._stories, self._analyzer, self._source_name = stories, Analyzer(places=places), SourceNames()
-        numbers = {(event, story.id): at for at, (story, (event, _)) in enumerate(zip(stories, groups, strict=True))}
+        self._decisions, self._oldest_first = decisions, time_order(timestamps(stories)).tolist()
         self._reports = [
             Report(
                 at,
@@ -48,24 +61,27 @@ class AnalysedInput:
                 found.kind,
                 found.subject,
                 found.countries,
-                numbers.get((groups[at][0], originals[at])),
             )
             for at, (story, found) in enumerate(zip(stories, self._analyses(), strict=True))
         ]
+        self._events: dict[int, list[Report]] = {}
+        for at in self._oldest_first:
+            self._events.setdefault(groups[at][0], []).append(self._reports[at])
 
     def coverage(self) -> Coverage:
         self._check_sources()
-        return Coverage(self._reports)
+        return Coverage(self._with_repeats, self._first_reports)
 
     def spread(self, level: Level, id: int) -> Spread:
         self._check_sources()
         storyline = self._members(level, id)[0].storyline
-        others = grouped(self._reports, level)
+        others = grouped(self._with_repeats, level)
         own = others.pop(id, [])
         since = middle_of(own)
         publishing = {one.source for one in self._reports if since is None or since <= one.earliest <= since + DAY}
         related = {one.source for one in self._reports if one.storyline == storyline and one.counts}
-        return Spread(own, absences(own, others.values(), publishing, related))
+        firsts = self._first_reports([id] if level == "event" else [])
+        return Spread(own, firsts, absences(own, others.values(), publishing, related))
 
     def attention(
         self, storylines: list[int], names: list[str], places: list[str], sources: list[str], every: str | None
@@ -84,13 +100,44 @@ class AnalysedInput:
         ]
         return Attention(attention.period_counts(series, list(news.values()), step, UTC), step)
 
+    @cached_property
+    def _with_repeats(self) -> list[Report]:
+        shared = set(with_several_sources(grouped(self._reports, "event")))
+        read = [self._reports[at] for at in self._oldest_first if self._reports[at].event in shared]
+        numbers = {(one.event, one.id): one.number for one in read}
+        repeats = {
+            one.number: numbers.get((one.event, decision.revision_of if decision.copy_of is None else decision.copy_of))
+            for one, decision in zip(read, self._decided(read), strict=True)
+        }
+        return [one._replace(repeats=repeats.get(one.number)) for one in self._reports]
+
+    def _decided(self, reports: list[Report]) -> Iterator[Decision]:
+        """`cluster` does not tell which stories are copies, so a detector reads them under the events that it gave."""
+        if self._decisions is not None:
+            yield from (self._decisions[one.number] for one in reports)
+            return
+        detector, start = Detector(), 0
+        for batch in batched(self._stories[one.number] for one in reports):
+            some, start = reports[start : start + len(batch)], start + len(batch)
+            given = [Decision(one.number, one.event, one.storyline, False, 0.0) for one in some]
+            yield from detector.decide(detector.analyze(batch), given)
+
+    def _first_reports(self, events: list[int]) -> set[int]:
+        return {self._chosen(event)[1] for event in events}
+
+    def _chosen(self, event: int) -> tuple[int, int]:
+        """The numbers of its title's story and of its first report."""
+        read = to_read(members := self._events[event])
+        choice = choose(
+            Sample.of([self._stories[one.number] for one in read], [one.kind for one in read], len(members))
+        )
+        return read[choice.title].number, read[choice.first].number
+
     def _of_storylines(self, storylines: list[int]) -> Iterator[tuple[str, str, str, list[int]]]:
-        classifier = Classifier()
         for storyline in storylines:
             members = self._members("storyline", storyline)
             [(main, _)] = Counter(one.event for one in members).most_common(1)
-            leading = sorted((one for one in members if one.event == main), key=lambda one: one.latest)
-            title = title_of([self._stories[one.number] for one in leading], classifier)
+            title = self._stories[self._chosen(main)[0]].headline
             yield "storyline", str(storyline), title, [one.number for one in members]
 
     def _from_sources(self, sources: list[str]) -> Iterator[tuple[str, str, str, list[int]]]:
@@ -102,15 +149,19 @@ class AnalysedInput:
 
     def _naming(self, names: list[str], places: list[str]) -> Iterator[tuple[str, str, str, list[int]]]:
         gazetteer = self._analyzer.gazetteer
-        sought = {typed: meanings(gazetteer, typed)[0] for typed in places}
+        sought = {typed: meanings(gazetteer, typed)[0] for typed in places if not group_id(typed)}
         row_of, mentions, located = cache(gazetteer.row_of), [], []
         for one in self._analyses() if names or places else ():
             mentions.append([Mention(name.name, EntityKind[name.kind.upper()], one.lang) for name in one.names])
             located.append((one.countries, {row_of(place.id) for place in one.places if places and not place.demonym}))
         for name in names:
-            yield "name", name, name, _stories_naming(name, mentions)
-        for typed, place in sought.items():
-            yield "place", typed, place.label, _stories_in(row_of(place.id), located, gazetteer)
+            yield "name", name, name, _stories_naming(name, mentions) or _stories_writing(name, self._stories)
+        for typed in places:
+            if id := group_id(typed):
+                group = country_groups()[id]
+                yield "place", typed, group.names[0], _stories_about(set(group.countries.split()), located)
+            else:
+                yield "place", typed, sought[typed].label, _stories_in(row_of(sought[typed].id), located, gazetteer)
 
     def _analyses(self) -> Iterator[Analysis]:
         return chain.from_iterable(analyze_batches(batched(self._stories), self._analyzer))
@@ -149,9 +200,19 @@ def _stories_naming(name: str, mentions: Sequence[Sequence[Mention]]) -> list[in
     return [at for at, story in enumerate(mentions) if any(one.text in spellings for one in story)]
 
 
+def _stories_writing(name: str, stories: Sequence[Story]) -> list[int]:
+    """For a name that the tagger does not give, such as "Pope Leo", which has a title."""
+    written = re.compile(r"(?<!\w){}(?!\w)".format(r"\s+".join(map(re.escape, name.split()))), re.IGNORECASE)
+    return [at for at, story in enumerate(stories) if written.search(story.title) or written.search(story.text)]
+
+
+def _stories_about(countries: set[str], located: Iterable[tuple[Sequence[str], set[int]]]) -> list[int]:
+    return [at for at, (about, _) in enumerate(located) if countries.intersection(about)]
+
+
 def _stories_in(place: int, located: Iterable[tuple[Sequence[str], set[int]]], gazetteer: Gazetteer) -> list[int]:
     """A country or a continent takes the stories about it, and any other place those that name a part of it."""
     holds = cache(lambda row: row == place or gazetteer.contains(place, row))
     if countries := {code for code, row in gazetteer.countries.items() if holds(row)}:
-        return [at for at, (about, _) in enumerate(located) if countries.intersection(about)]
+        return _stories_about(countries, located)
     return [at for at, (_, named) in enumerate(located) if any(map(holds, named))]

@@ -2,8 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import datetime, tzinfo
+from math import inf
 from typing import NamedTuple
 
 from firststory.results.coverage.copies import originals
@@ -15,8 +16,9 @@ class Entry(NamedTuple):
     """One source's part in an event or a storyline."""
 
     reports: list[Report]
-    """Oldest first."""
-    rank: int = 1
+    """Its opening one, and then the others."""
+    rank: int | None = 1
+    """None if all its reports came before the first report."""
     tied: bool = False
     lag: float | None = None
     same_as: Report | None = None
@@ -38,7 +40,7 @@ class Entry(NamedTuple):
 
     @property
     def first(self) -> bool | None:
-        return False if self.rank > 1 else None if self.tied else True
+        return None if self.rank is None else False if self.rank > 1 else None if self.tied else True
 
     @property
     def copy(self) -> bool | None:
@@ -73,30 +75,40 @@ class Entry(NamedTuple):
 
 class Order(NamedTuple):
     entries: list[Entry]
-    """Earliest first."""
+    """By rank."""
     independent: int
     """How many of the sources have a wording of their own."""
 
 
-def order_of(reports: Sequence[Report]) -> Order:
-    """`reports` are oldest first, as `grouped` gives them."""
+def order_of(reports: Sequence[Report], first_reports: Container[int] = ()) -> Order:
+    """`reports` are oldest first, as `grouped` gives them. The order starts at the one among the `first_reports`.
+
+    What came before that is a preview or a stray, or else an early report that was not recognised, and has no rank.
+    """
+    start = next((report.earliest for report in reports if report.number in first_reports), -inf)
     by_source = defaultdict(list)
-    for report in reports:
+    for report in sorted(reports, key=lambda report: report.latest < start):
         by_source[report.source].append(report)
     if len(by_source) < 2:
         return Order([Entry(own, lag=minutes_between(own[0], own[0])) for own in by_source.values()], len(by_source))
     same_as, independent = _same_wordings(reports)
-    starts = {source: min(report.earliest for report in own) for source, own in by_source.items()}
-    sorted_starts, ends = sorted(starts.values()), sorted(own[0].latest for own in by_source.values())
-    first = min(reports, key=lambda report: report.earliest)
+    ranked = [report for report in reports if report.latest >= start]
+    starts: dict[str, float] = {}
+    for report in ranked:
+        starts[report.source] = min(report.earliest, starts.get(report.source, inf))
+    sorted_starts, ends = sorted(starts.values()), sorted(by_source[source][0].latest for source in starts)
+    first = min(ranked, key=lambda report: report.earliest)
     entries = []
     for source, own in by_source.items():
+        copies = sum(one.selected and one in same_as and _is_before(same_as[one], one) for one in own)
+        if source not in starts:
+            entries.append(Entry(own, None, False, None, same_as.get(own[0]), copies))
+            continue
         earlier = bisect_left(ends, starts[source])
         later = len(ends) - bisect_right(sorted_starts, own[0].latest)
         lag = minutes_between(first, own[0]) if starts[source] == own[0].earliest else None
-        copies = sum(one.selected and one in same_as and _is_before(same_as[one], one) for one in own)
         entries.append(Entry(own, earlier + 1, earlier + later < len(ends) - 1, lag, same_as.get(own[0]), copies))
-    return Order(sorted(entries, key=lambda entry: entry.rank), independent)
+    return Order(sorted(entries, key=lambda entry: entry.rank or inf), independent)
 
 
 def minutes_between(earlier: Report, later: Report) -> float | None:

@@ -84,12 +84,13 @@ def draw_shares(shares: Sequence[Share], most_sources: int, most_topics: int, pa
 
 
 def draw_spread(uptakes: Sequence[Uptake], absences: Sequence[Absence], most: int, path: Target) -> "Figure":
-    shown = _leading(uptakes, most)
+    ranked = [one for one in uptakes if one.rank]
+    shown = _leading(ranked, most)
     figure = new_figure(path, 12, 1.4 + ROW_INCHES * len(shown))
     axes = figure.subplots()
     rows = {one.source: row for row, one in enumerate(shown)}
     by_lag = all(one.lag is not None for one in shown)
-    places = [(one.lag or 0) / 60 if by_lag else one.rank for one in shown]
+    places = [(one.lag or 0) / 60 if by_lag else one.rank or 0 for one in shown]
     for row, one in enumerate(shown):
         colour = RED if one.first else AMBER if one.first is None else BLUE
         axes.plot(places[row], row, "o", color=colour, mfc="white" if one.copy else colour, zorder=3, clip_on=False)
@@ -111,7 +112,9 @@ def draw_spread(uptakes: Sequence[Uptake], absences: Sequence[Absence], most: in
     axes.grid(alpha=0.25)
     note = "Time behind the first report." if by_lag else "Rank, since not all have a time of day."
     _plain(axes, note + " A ring is a copy." * any(one.copy for one in shown))
-    notes = [f"And {counted(len(uptakes) - len(shown), 'later source')}."] * (len(uptakes) > len(shown))
+    notes = [f"And {counted(len(ranked) - len(shown), 'later source')}."] * (len(ranked) > len(shown))
+    if before := len(uptakes) - len(ranked):
+        notes.append(f"{counted(before, 'source')} had only stories from before the first report.")
     if absences:
         notes.append(shortened("Usually cover such news, but not this: " + ", ".join(x.source for x in absences), 150))
     figure.supxlabel(one_line(" ".join(notes)), **text_style())

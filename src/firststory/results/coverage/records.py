@@ -30,7 +30,7 @@ class SourceCoverage(Row):
     lag: float | None
     """Its median minutes behind the first report, over the shared events in which both have a time of day."""
     unordered: int
-    """The shared events in which it may have been first, but the times tie, are only days or are missing."""
+    """The shared events in which it may have been first: the times leave it open, or it preceded the first report."""
     exclusives: int
     """Its events that no other source has, except by copying it."""
     copies: int
@@ -58,8 +58,8 @@ class Uptake(Row):
     source: str
     event: int
     storyline: int
-    rank: int
-    """1 plus the number of sources that were surely earlier."""
+    rank: int | None
+    """1 plus the number of sources that were surely earlier. None if it has only stories before the first report."""
     tied: bool
     """Whether its order against some other source is unknown."""
     first: bool | None
@@ -74,7 +74,7 @@ class Uptake(Row):
     """Its id or, in the store, its number."""
     headline: str
     same_as: str | None
-    """Another source whose story has the same wording."""
+    """Another source whose story has the same text or headline."""
     copy: bool | None
     """Whether it came after that story. None if the order is unknown."""
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from math import inf
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -31,7 +31,7 @@ class Report(NamedTuple):
     subject: str
     countries: tuple[str, ...]
     repeats: int | None = None
-    """The number of the story whose text it has."""
+    """The number of the story that it copies or revises."""
     selected: bool = True
     """Whether it passed the filters. The others only tell who else had the event, and when."""
 
@@ -74,6 +74,11 @@ def level_of(event: int | None, storyline: int | None) -> tuple[Level, int]:
 def is_day_only(seconds: float, offset: float) -> bool:
     """A date without a time is read as midnight, in UTC or at the offset that came with it."""
     return (seconds + offset) % DAY == 0
+
+
+def with_several_sources(events: Mapping[int, Iterable[Report]]) -> list[int]:
+    """Only these have an order, or copies."""
+    return [event for event, own in events.items() if len({report.source for report in own}) > 1]
 
 
 def grouped(reports: Iterable[Report], level: Level) -> dict[int, list[Report]]:

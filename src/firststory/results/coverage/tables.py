@@ -1,6 +1,6 @@
 """Coverage's results: lists of records that convert to tidy frames, and that draw themselves."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import fields
 from datetime import UTC, tzinfo
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
@@ -9,18 +9,28 @@ from firststory.core.records import SHOWN_ROWS, Dicts, Records
 from firststory.results.coverage import counts, plots
 from firststory.results.coverage.order import order_of
 from firststory.results.coverage.records import Absence, Edge, PeriodCount, Row, Share, SourceCoverage, Uptake
-from firststory.results.coverage.reports import Report, grouped
+from firststory.results.coverage.reports import Report, grouped, with_several_sources
 from firststory.results.figures import Target
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 R = TypeVar("R", bound=Row)
+FirstReports = Callable[[list[int]], Container[int]]
+"""Gives the numbers of some events' first reports."""
 
 
 class Table(Records[R]):
     columns: ClassVar[tuple[str, ...]]
     """Those of its frames and CSV files, where each cell holds one value."""
+
+    def to_pandas(self) -> Any:
+        """An empty table has its columns too, so that the code that reads it needs no special case."""
+        return super().to_pandas().reindex(columns=self.columns)
+
+    def to_polars(self) -> Any:
+        frame = super().to_polars()
+        return frame if self else type(frame)(schema=self.columns)
 
     def _frame_row(self, record: R) -> Mapping[str, Any]:
         return {name: getattr(record, name) for name in self.columns}
@@ -70,8 +80,10 @@ class Spread(Table[Uptake]):
 
     columns = _columns(Uptake)
 
-    def __init__(self, reports: list[Report], ignored_by: Iterable[Absence], zone: tzinfo = UTC) -> None:
-        super().__init__(entry.uptake(zone) for entry in order_of(reports).entries)
+    def __init__(
+        self, reports: list[Report], first_reports: Container[int], ignored_by: Iterable[Absence], zone: tzinfo = UTC
+    ) -> None:
+        super().__init__(entry.uptake(zone) for entry in order_of(reports, first_reports).entries)
         self.ignored_by = Absences(ignored_by)
         """The sources that usually cover such news, but not this."""
 
@@ -99,9 +111,11 @@ class Coverage(Table[SourceCoverage]):
 
     columns = _columns(SourceCoverage, "subjects", "countries")
 
-    def __init__(self, reports: list[Report], zone: tzinfo = UTC) -> None:
+    def __init__(self, reports: list[Report], first_reports: FirstReports, zone: tzinfo = UTC) -> None:
         self._reports, self._zone = reports, zone
-        self._orders = [order_of(own) for _, own in sorted(grouped(reports, "event").items())]
+        events = grouped(reports, "event")
+        firsts = first_reports(with_several_sources(events))
+        self._orders = [order_of(own, firsts) for _, own in sorted(events.items())]
         super().__init__(counts.source_records(reports, self._orders))
 
     def by_event(self) -> Uptakes:

@@ -25,6 +25,8 @@ def duration(minutes: float | None) -> str:
 
 def standing(one: Uptake) -> str:
     """Such as "first" or "+12 min"."""
+    if one.rank is None:
+        return "before the first report"
     if one.first is not False:
         return "first" if one.first else "order unknown"
     return "later" if one.lag is None else f"+{duration(one.lag)}"
