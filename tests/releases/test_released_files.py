@@ -154,6 +154,24 @@ def test_a_store_goes_on_where_it_stopped(monitor, stories):
     assert (monitor.story("s002").event, monitor.check()) == (2, [])
 
 
+@pytest.mark.parametrize("by_text", [False, True])
+def test_a_follow_goes_on_and_alerts_only_on_what_is_new(folder, expected, stories, by_text):
+    with closing(sqlite3.connect(folder / "news.db")) as connection, connection:
+        if by_text:
+            rule = {"label": "Storm", "texts": [stories[0].title], "rejected": [2]}
+            connection.execute("UPDATE watches SET rule = ? WHERE id = 3", [json.dumps(rule)])
+        connection.execute("UPDATE sqlite_sequence SET seq = 50 WHERE name = 'alerts'")  # as if some were removed
+    with firststory.Monitor(folder / "news.db", clock=lambda: expected["now"]) as monitor:
+        repeat = {"title": stories[0].title, "text": stories[0].text, "source": "late.example"}
+        news = repeat | {"title": f"{stories[0].title}, killing 90", "source": "later.example"}
+        added = [monitor.post(story)[0].number for story in (repeat, news)]
+        followed = {story.number for story in monitor.all_stories(watch=3)}
+        assert followed == {*added, *(story["number"] for story in expected["followed"])}
+        assert [(one.id, one.story) for one in monitor.alerts() if one.id > 50 and one.watch == 3] == [(51, added[1])]
+        assert (monitor.watches.undo(3, 2).on_topic, monitor.watches.get(3).rejected) == (False, ())
+        assert monitor.check() == []
+
+
 def name_model(folder, path):
     with closing(sqlite3.connect(folder / "news.db")) as connection, connection:
         connection.execute("UPDATE settings SET value = ? WHERE name = 'detector'", [json.dumps({"model": str(path)})])

@@ -118,3 +118,22 @@ def test_not_this_spares_stories_that_are_more_like_the_topic(monitor):
     follow = monitor.watches.follow(examples=1)
     monitor.watches.teach(follow.id, rejected=6)
     assert taken(monitor, follow) == {1, 2, 3, 4, 5}
+
+
+SPEAKER = [
+    "Kevin McCarthy fails to win House speaker vote on first ballot",
+    "Republican rebels block McCarthy's bid for speaker",
+    "McCarthy loses 11th ballot as speaker deadlock drags on",
+    "Kevin McCarthy elected House speaker after 15 rounds of voting",
+]
+
+
+def test_a_follow_resumes_after_months_under_other_words(filled):
+    def ingest(titles, day):
+        filled.ingest([{"title": title, "time": day, "source": f"{at}.example"} for at, title in enumerate(titles)])
+
+    ingest(SPEAKER, "2026-04-02")
+    follow = filled.watches.follow(texts=SPEAKER[0])
+    removal = ["Gaetz moves to oust McCarthy", "McCarthy removed by hardline Republicans"]
+    ingest([*removal, "House passes farm bill"], "2026-11-02")
+    assert {story.title for story in filled.search(watch=follow.id)} == {*SPEAKER, *removal}

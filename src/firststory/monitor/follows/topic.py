@@ -24,7 +24,7 @@ THRESHOLD = 0.3
 LEAST_NEARNESS, ENTITY_WEIGHT = 0.25, 0.3
 _SUBJECTS = ("conflict", "disaster", "politics", "sport", "crime", "economy", "science")
 """Two stories on a war in one country are on one storyline far more often than two on its crime."""
-COVERED, SURE_KEY_SHARES = 0.75, (0.35, 0.5)
+COVERED, LEAST_KEY_SHARES = 0.75, (0.35, 0.5)
 RISING = 77
 """The first so many features measure likeness, and can only raise a chance."""
 Model = Callable[[list[float]], float]
@@ -123,13 +123,13 @@ class Topic:
     def chance(self, weighted: Weighted, judged: Tally, position: int) -> float:
         """That a story is on the topic.
 
-        It is sure if the story is made mostly of the examples' words, or has their storyline and their key words. The
-        network can doubt even those, when the subject and the country change, as they do from a recall to its trial.
+        It counts double if the story is made mostly of the examples' words, or has their storyline and their key words.
+        The network doubts those when the subject and the country change, as they do from a recall to its trial.
         """
         story, features = weighted.terms, self.features(weighted, judged, position)
         shares = (self.examples.key_share(story), self.core.key_share(story))
-        continues = story.story.storyline in self.storylines and all(map(gt, shares, SURE_KEY_SHARES))
-        return 1.0 if continues or features[0] > COVERED else shipped_model()(features)
+        continues = story.story.storyline in self.storylines and all(map(gt, shares, LEAST_KEY_SHARES))
+        return min(shipped_model()(features) * (2 if continues or features[0] > COVERED else 1), 1.0)
 
     def features(self, weighted: Weighted, judged: Tally, position: int) -> list[float]:
         """`judged` has the other stories, on the topic or not, and `position` is the store's latest story."""
