@@ -29,6 +29,8 @@ def brief(text, lang="en", kind="report"):
         ("Scandal grows", "Has the minister resigned?", None),
         ("Shooting kills one", "14-year-old killed in shooting", None),
         ("Storm kills three", "Storm is the worst since 1987 killed crops", None),
+        ("Protests spread", "Exiled prince pleads for support", None),
+        ("Mayor charged", "Mayor pleads not guilty", "plea"),
         ("Markets slide", "Markets slide again after minister resigns", None),
     ],
 )
@@ -80,3 +82,38 @@ def test_a_paused_follow_tells_of_no_development(followed):
     followed.watches.pause(1)
     story, *_ = followed.post({"title": "44 dead as Tunu Pratama ferry sinks off Lombok", "text": LEAD, "source": "b"})
     assert (story.event, len(followed.alerts())) == (1, 1)
+
+
+def toll(count, source):
+    return {
+        "id": source,
+        "url": f"https://example.org/{source}",
+        "title": f"{count} dead as Tunu Pratama ferry sinks off Lombok",
+        "text": LEAD,
+        "source": source,
+    }
+
+
+def test_a_toll_that_is_raised_in_place_is_told_once(monitor):
+    monitor.post(toll(9, "a"))
+    monitor.watches.follow(examples=1)
+    for story in (toll(31, "a"), toll(31, "b"), toll(32, "a"), toll("Dozens", "a"), toll("Dozens", "b"), toll(31, "c")):
+        monitor.post(story)
+    assert [(alert.story, alert.development) for alert in monitor.alerts()] == [(1, toll(31, "a")["title"])]
+
+
+def test_a_quiet_import_of_a_revision_raises_nothing(monitor):
+    monitor.post(toll(9, "a"))
+    monitor.watches.follow(examples=1)
+    assert (monitor.ingest([toll(31, "a")], alerts=False).revised, monitor.alerts()) == (1, [])
+
+
+def test_of_tolls_that_arrive_together_only_the_highest_is_told(followed):
+    followed.post([toll(count, f"source {count}") for count in (40, 50, 70, 60)])
+    assert [alert.development[:2] for alert in followed.alerts()[:-1]] == ["70"]
+
+
+def test_a_copy_tells_only_of_a_higher_toll():
+    said = Said([brief("Ferry sinks, killing nine")])
+    assert said.add(brief("Passengers rescued as ferry sinks")._replace(copy_of=1)) is None
+    assert said.add(brief("Ferry sinks, killing 31")._replace(copy_of=1)).name == "deaths"

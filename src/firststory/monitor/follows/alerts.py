@@ -1,6 +1,5 @@
 """A follow's further alerts on an event that it has already told of."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from firststory.core.wording import shortened
@@ -12,25 +11,32 @@ from firststory.store.database import Database
 LONGEST_SENTENCE = 300
 
 
-def alert_developments(db: Database, rules: Mapping[int, Rule], numbers: Collection[int], now: float) -> list[int]:
-    """Raise an alert for each of these new stories that adds something. Call it once their events are settled."""
+def alert_developments(
+    db: Database, rules: Mapping[int, Rule], new: Collection[int], revised: Collection[int], now: float
+) -> list[int]:
+    """Raise an alert for each new or revised story that adds something. Call it once their events are settled.
+
+    Of the tolls that arrive together, only the highest is told.
+    """
     followed = [watch for watch, rule in rules.items() if rule.follows and not rule.paused]
-    if not (followed and (matches := follows.in_alerted_events(db, followed, numbers))):
+    if not (followed and (matches := follows.in_alerted_events(db, followed, new, revised))):
         return []
-    hopeful = defaultdict(set)
-    for story in follows.briefs(db, {number for number, _, _ in matches}):
-        if any(claim.is_lead or claim.toll for claim in claims(story)):
-            hopeful[story.event].add(story.number)
-    found = {number: one for event, own in hopeful.items() for number, one in _developments(db, event, own).items()}
+    briefs = follows.briefs(db, {number for number, _, _ in matches})
+    hopeful = {story.event for story in briefs if any(claim.is_lead or claim.toll for claim in claims(story))}
+    found = {event: _developments(db, event, revised) for event in hopeful}
+    highest: dict[tuple[int, int, str], tuple[int, Development]] = {}
+    for number, event, watch in sorted(matches, key=lambda match: match[0] in revised):
+        if one := found.get(event, {}).get(number):
+            highest[watch, event, one.name] = number, one
     alerts = []
-    for number, event, watch in matches:
-        if new := found.get(number):
-            match = watches.Unsettled(watch, event, 0, number, "", True, shortened(new.sentence, LONGEST_SENTENCE))
-            alerts.append(watches.add_alert(db, match, f"new in this event: {new.name}", rules[watch].notify, now))
+    for (watch, event, name), (number, one) in highest.items():
+        match = watches.Unsettled(watch, event, 0, number, "", True, shortened(one.sentence, LONGEST_SENTENCE))
+        alerts.append(watches.add_alert(db, match, f"new in this event: {name}", rules[watch].notify, now))
     return [alert for alert in alerts if alert is not None]
 
 
-def _developments(db: Database, event: int, numbers: Collection[int]) -> dict[int, Development]:
-    said, last = Said(), max(numbers)
-    added = {one.number: said.add(one) for one in follows.briefs(db, stories.of_event(db, event)) if one.number <= last}
-    return {number: new for number in numbers if (new := added[number])}
+def _developments(db: Database, event: int, revised: Collection[int]) -> dict[int, Development | None]:
+    """What each story adds to those before it. One that has just been revised comes last."""
+    briefs = follows.briefs(db, stories.of_event(db, event))
+    said = Said(follows.earlier_wordings(db, briefs))
+    return {story.number: said.add(story) for story in sorted(briefs, key=lambda story: story.number in revised)}

@@ -100,7 +100,9 @@ class Said:
         new = [one for one in own if self._is_new(one) and (one.is_lead or one.name == "deaths")]
         for one in own:
             self._highest[one.name] = max(self._highest.get(one.name, 0), one.toll)
-        if not new or story.kind not in ("report", "unknown") or story.copy_of:
+        if story.copy_of:  # an agency's update is a copy with a new toll
+            new = [one for one in new if one.toll]
+        if not new or story.kind not in ("report", "unknown"):
             return None
         return Development(new[0].name, new[0].sentence)
 

@@ -38,6 +38,7 @@ class Plan:
     outcomes: list[tuple[str, int]] = field(default_factory=list)
     """Each story's outcome, and its number in the store."""
     new_stories: list[NewStory] = field(default_factory=list)
+    revised: list[NewStory] = field(default_factory=list)
     keys: list[tuple[int, int]] = field(default_factory=list)
     feed_links: list[FeedLink] = field(default_factory=list)
 
@@ -72,6 +73,7 @@ def make_plan(
             if new_keys and _is_an_edit(arrival, earlier):
                 earlier = earlier._replace(title=story.title, text=story.text, url=story.url or earlier.url)
                 outcome = REVISED
+                plan.revised.append(NewStory(at, earlier.number, StreamTime(earlier.time, earlier.lane)))
         if arrival.feed is not None and arrival.feed not in earlier.feeds:
             earlier.feeds.append(arrival.feed)
             plan.feed_links.append(FeedLink(earlier.number, arrival.feed, outcome == STORED, arrival.backlog))

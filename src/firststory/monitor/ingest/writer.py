@@ -210,7 +210,7 @@ class Writer:
         detectors = {stream: self._detector_for(stream) for stream in {new.when.stream for new in plan.new_stories}}
         decisions: list[Decision] = []
         alerts: list[int] = []
-        changes, alertable = Changes(), _alertable(batch, plan, now)
+        changes, alertable = Changes(), _alertable(batch, plan.new_stories, plan.run, now)
         if analysis is not None:
             ingest.add_places(db, {place.id: place for found in analysis.mentions for place in found.places}.values())
             for stream, new_stories in groupby(plan.new_stories, lambda new: new.when.stream):
@@ -236,6 +236,8 @@ class Writer:
         if rules := watch_rules.rules(db):
             if analysis is not None and plan.new_stories:
                 alerts += self._watch(rules, plan, decisions, alertable, changes, now)
+            revised = _alertable(batch, plan.revised, plan.run, now) - alertable
+            alerts += alert_developments(db, rules, alertable, revised, now)
             alerts += watch_rules.watch_tags(db, rules, {one.story: not one.backlog for one in in_further_feed}, now)
         return Written(plan, _counts(plan, decisions, watches.alerts_by_id(db, alerts))), list(detectors.values())
 
@@ -288,8 +290,7 @@ class Writer:
         event_of = stories.events_of(self._db, [new.number for new in plan.new_stories])
         due = {int(one.id) for one in decisions if one.revision_of is None and one.id in alertable}
         touched, news = changes.events.union(event_of.values()), changes.alertable.union(event_of[n] for n in due)
-        alerts = watch_rules.settle(self._db, rules, touched, news, now)
-        return alerts + alert_developments(self._db, rules, due, now)
+        return watch_rules.settle(self._db, rules, touched, news, now)
 
 
 def _is_mended_at_once(arrivals: Sequence[Arrival]) -> bool:
@@ -297,11 +298,9 @@ def _is_mended_at_once(arrivals: Sequence[Arrival]) -> bool:
     return any(one.arrived and (one.feed is not None or len(arrivals) >= FEW_POSTED) for one in arrivals)
 
 
-def _alertable(batch: PreparedBatch, plan: Plan, now: float) -> set[int]:
-    """The numbers of the new stories that may raise an alert."""
-    return {
-        new.number for new in plan.new_stories if calendar.may_alert(batch.arrivals[new.at], new.when, plan.run, now)
-    }
+def _alertable(batch: PreparedBatch, among: Sequence[NewStory], run: Run, now: float) -> set[int]:
+    """The numbers of the stories that may raise an alert."""
+    return {one.number for one in among if calendar.may_alert(batch.arrivals[one.at], one.when, run, now)}
 
 
 def _counts(plan: Plan, decisions: list[Decision], alerts: Sequence[Alert]) -> Ingested:

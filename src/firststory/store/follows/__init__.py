@@ -9,7 +9,7 @@ from firststory.store.follows.matched_stories import (
     matches,
     set_matches,
 )
-from firststory.store.follows.stories import LEAD_CHARACTERS, Brief, briefs
+from firststory.store.follows.stories import LEAD_CHARACTERS, Brief, briefs, earlier_wordings
 from firststory.store.follows.taught import Lesson, add_lesson, lessons, remove_lesson
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "briefs",
     "checksums",
     "clear_likeness",
+    "earlier_wordings",
     "groups_of",
     "in_alerted_events",
     "lessons",

@@ -1,6 +1,6 @@
 """A follow's matches."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from msgspec.json import decode
@@ -46,12 +46,14 @@ def checksums(db: Database, watches: Iterable[int]) -> dict[int, tuple[int, int]
     return decode(db.value(sql, as_json(list(watches))), type=dict[int, tuple[int, int]])
 
 
-def in_alerted_events(db: Database, watches: Iterable[int], numbers: Iterable[int]) -> list[tuple[int, int, int]]:
-    """The story, event and watch of each of these matches that has an earlier one in an event that is settled."""
+def in_alerted_events(
+    db: Database, watches: Iterable[int], new: Iterable[int], revised: Collection[int]
+) -> list[tuple[int, int, int]]:
+    """The story, event and watch of each of these matches in a settled event. A new one must not be its first."""
     sql = f"""SELECT story, event, watch
         FROM matches m CROSS JOIN stories s INDEXED BY stories_in_brief ON number = story
-        WHERE story IN {EACH} AND +watch IN {EACH} AND settled AND EXISTS (
+        WHERE story IN {EACH} AND +watch IN {EACH} AND settled AND (story IN {EACH} OR EXISTS (
             SELECT 1 FROM stories CROSS JOIN matches ON story = number
-            WHERE event = s.event AND watch = m.watch AND number < s.number)
+            WHERE event = s.event AND watch = m.watch AND number < s.number))
         ORDER BY story, watch"""
-    return db.rows(sql, as_json(list(numbers)), as_json(list(watches)))
+    return db.rows(sql, as_json([*new, *revised]), as_json(list(watches)), as_json(list(revised)))

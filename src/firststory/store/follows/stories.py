@@ -35,3 +35,11 @@ def briefs(db: Database, numbers: Iterable[int]) -> list[Brief]:
         json(json_extract(mentions, '$[0]')), facets, copy_of
     )) FROM stories CROSS JOIN events e ON e.id = event WHERE number IN {EACH}"""
     return sorted(decode(db.value(sql, LEAD_CHARACTERS, as_json(list(numbers))), type=list[Brief]))
+
+
+def earlier_wordings(db: Database, stories: Iterable[Brief]) -> list[Brief]:
+    """These stories as they read before each revision."""
+    by_number = {story.number: story for story in stories}
+    sql = f"SELECT story, substr(title, 1, ?1), substr(text, 1, ?1) FROM revisions WHERE story IN {EACH}"
+    rows = db.rows(sql, LEAD_CHARACTERS, as_json(list(by_number)))
+    return [by_number[number]._replace(title=title, lead=lead) for number, title, lead in rows]
