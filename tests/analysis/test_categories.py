@@ -106,3 +106,11 @@ def test_a_saved_model_loads_unchanged(tmp_path):
     model = Model(*(array[:3] if array.ndim else array for array in vars(shipped()).values()))
     model.save(tmp_path / "model.npz")
     np.testing.assert_equal(vars(Model.load(tmp_path / "model.npz")), vars(model))
+
+
+def test_a_headline_that_is_labelled_as_an_advert_is_filler():
+    news = "Construction of harbour flats officially under way"
+    labelled = [f"{news} - Sponsored Content", f"[Sponsored] {news}", f"Advertorial: {news}", f"{news} (paid post)"]
+    others = [news, "Senator who sponsored the harbour law dies", "Minister says port attack was state-sponsored"]
+    kinds = [one.kind for one in Classifier().categories([Story(id=1, title=title) for title in labelled + others])]
+    assert [kind == "filler" for kind in kinds] == [True] * 4 + [False] * 3

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firststory.analysis.categories.taxonomy import FILLER
+from firststory.analysis.cues import has_cue
 from firststory.core.story import Story
-from firststory.summaries.cues import has_cue
 from firststory.summaries.keywords import rarities
 from firststory.summaries.passages import passages
 from firststory.summaries.sample import Sample, to_read

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import sqrt
 
+from firststory.analysis.cues import has_cue
 from firststory.summaries.choice import Choice
-from firststory.summaries.cues import has_cue
 from firststory.summaries.passages import Passage, passage
 from firststory.summaries.sample import Sample
 from firststory.summaries.sentences import Sentence, sentences_of, stems_of

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from firststory.analysis.characters import is_unspaced
+from firststory.analysis.cues import has_cue, openers
 from firststory.core.wording import shortened
 from firststory.summaries.choice import is_plain
-from firststory.summaries.cues import has_cue, openers
 from firststory.summaries.passages import Passage, passage
 from firststory.summaries.sample import Sample
 

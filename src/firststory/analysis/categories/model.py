@@ -10,6 +10,7 @@ import numpy as np
 
 from firststory.analysis.categories.features import Features, features_of
 from firststory.analysis.categories.taxonomy import FILLER, INDUSTRIES, KINDS, SUBJECTS, UNKNOWN, Categories
+from firststory.analysis.cues import has_cue
 from firststory.analysis.tokens import Tokens
 from firststory.analysis.words import Words
 from firststory.core.story import Story
@@ -49,7 +50,14 @@ class Model:
         return cls(**arrays | {"keys": arrays["keys"].cumsum(dtype=np.uint32), "weights": arrays["weights"].T.copy()})
 
     def categories(self, stories: Sequence[Story], words: Words, tokens: Tokens) -> list[Categories]:
-        """Of each story. All is unknown in a language that the model lacks, or without a word that it knows."""
+        """Of each story. One that its publisher labels as an advert is filler, however much it reads like news."""
+        return [
+            found._replace(kind=FILLER) if has_cue(story.title, "advert", words.language.code) else found
+            for story, found in zip(stories, self._predicted(stories, words, tokens), strict=True)
+        ]
+
+    def _predicted(self, stories: Sequence[Story], words: Words, tokens: Tokens) -> list[Categories]:
+        """All is unknown in a language that the model lacks, or without a word that it knows."""
         found, codes = [Categories()] * len(stories), self.languages.tolist()
         if words.language.code not in codes:
             return found

@@ -1,4 +1,4 @@
-"""The wordings that give away a live blog, a teaser or a blurb, from each language's `cues.toml`."""
+"""The wordings that give away a live blog, a teaser, an advert or a blurb, from each language's `cues.toml`."""
 
 import re
 from functools import lru_cache
@@ -6,7 +6,7 @@ from typing import Literal
 
 from firststory.analysis.language import language
 
-Cue = Literal["live", "teaser", "blurb", "sequel"]
+Cue = Literal["live", "teaser", "advert", "blurb", "sequel"]
 
 
 def has_cue(text: str, cue: Cue, code: str) -> bool:
