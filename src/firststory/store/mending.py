@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from msgspec.json import decode
 
-from firststory.store import events
+from firststory.core.errors import NotFoundError
+from firststory.store import events, stories
 from firststory.store.database import EACH, Database, as_json
 
 _OF_LINKS = "links l CROSS JOIN stories s INDEXED BY stories_in_brief ON s.number = l.story"
@@ -122,13 +124,7 @@ def regroup(
     _assign(db, "events", "id", "storyline", storylines)
     _assign(db, "events", "id", "merged_into", {**dict.fromkeys(opened), **redirects})
     events.refresh(db, {event for move in moves for event in move[1:]})
-    parts = defaultdict(list)
-    for number, before, after in moves:
-        parts[after, before].append(number)
-    left = db.column(f"SELECT id FROM events WHERE stories AND id IN {EACH}", as_json([before for _, before in parts]))
-    for (event, origin), numbers in parts.items():
-        if event in opened or origin in left:
-            _part_alerts(db, event, origin, numbers)
+    _part_alerts(db, moves)
 
 
 def _assign(db: Database, table: str, key: str, column: str, values: Mapping[int, int | None]) -> None:
@@ -139,28 +135,41 @@ def _assign(db: Database, table: str, key: str, column: str, values: Mapping[int
     )
 
 
-def _part_alerts(db: Database, event: int, origin: int, moved: Sequence[int]) -> None:
-    """When stories leave an event, its alert belongs to the part with its story. The other may yet have its own."""
-    sql = f"""SELECT a.id, a.watch, s.event, s.number FROM stories s CROSS JOIN matches m ON m.story = s.number
+def _part_alerts(db: Database, moves: Sequence[Sequence[int]]) -> None:
+    """An alert belongs to the part of its event that has its story. The other parts may yet have their own."""
+    sql = f"""SELECT a.id, a.watch, a.event, s.number, s.event FROM stories s
+        CROSS JOIN matches m ON m.story = s.number
         CROSS JOIN alerts a ON a.watch = m.watch AND a.story = s.number WHERE s.event IN {EACH}"""
-    alerts = db.rows(sql, as_json([event, origin]))
-    told = {(watch, part) for _, watch, part, _ in alerts}
-    for alert, watch, part, story in alerts:
-        if part == event and story not in moved:
-            continue
-        db.run("UPDATE OR IGNORE alerts SET event = ? WHERE id = ?", part, alert)
-        if (watch, origin if part == event else event) not in told:
-            others = db.column("SELECT number FROM stories WHERE event = ?", origin) if part == event else moved
-            db.run(f"UPDATE matches SET settled = 0 WHERE watch = ? AND story IN {EACH}", watch, as_json(others))
+    alerts = db.rows(sql, as_json(list({event for move in moves for event in move[1:]})))
+    told = {(watch, event) for _, watch, *_, event in alerts}
+    origins, leavers = {number: before for number, before, _ in moves}, defaultdict(list)
+    for number, before, after in moves:
+        leavers[before].append((number, after))
+    for alert, watch, named, story, event in alerts:
+        origin = origins.get(story, event)
+        untold = [number for number, after in leavers[origin] if (watch, after) not in told]
+        if (watch, origin) not in told:
+            untold += stories.of_event(db, origin)
+        if named != event:  # an id can have only one alert
+            db.run("UPDATE OR IGNORE alerts SET event = ? WHERE id = ?", event, alert)
+        if untold:
+            db.run(f"UPDATE matches SET settled = 0 WHERE watch = ? AND story IN {EACH}", watch, as_json(untold))
 
 
 def mended_in(db: Database, event: int) -> list[tuple[int, int, bool]]:
-    """Each event from which mending brought stories here, how many, and whether that event is now empty."""
-    return db.rows(
-        "SELECT e.id, count(*), NOT e.stories FROM stories s JOIN events e ON e.id = s.decided_event "
-        "WHERE s.event = ? AND e.id != s.event AND number NOT IN (SELECT story FROM edits) GROUP BY 1 ORDER BY 1",
+    """Each event from which mending brought stories here, how many, and whether its id now leads here."""
+    rows = db.rows(
+        "SELECT decided_event, count(*) FROM stories WHERE event = ? AND decided_event != event "
+        "AND number NOT IN (SELECT story FROM edits) GROUP BY 1 ORDER BY 1",
         event,
     )
+    return [(other, count, _leads_to(db, other, event)) for other, count in rows]
+
+
+def _leads_to(db: Database, other: int, event: int) -> bool:
+    with suppress(NotFoundError):  # all its stories were forgotten
+        return events.resolve(db, other) == event
+    return False
 
 
 def mended_out(db: Database, event: int) -> list[tuple[int, int]]:

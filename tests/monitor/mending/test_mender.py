@@ -176,3 +176,39 @@ def test_an_event_that_gains_a_story_from_an_alerted_one_gets_its_own_alert(moni
     wanted[moved] = 1
     monitor.ingest(stories[4:], alerts=True)
     assert (monitor.story(moved).event, [alert.story for alert in monitor.alerts()][::-1]) == (1, raised)
+
+
+def from_own_sources(sample, *numbers):
+    return [replace(sample[number - 1], source=f"{number}.example") for number in numbers]
+
+
+def test_a_stray_from_an_event_that_had_its_alert_costs_its_new_event_none(monitor, sample, wanted):
+    monitor.watches.add(kind="any", sources=3)
+    assert [alert.event for alert in monitor.ingest(from_own_sources(sample, 1, 2, 3, 8), alerts=True).alerts] == [1]
+    wanted[4] = 2
+    assert [alert.event for alert in monitor.ingest(from_own_sources(sample, 6), alerts=True).alerts] == [2]
+
+
+def test_each_part_of_an_event_that_is_split_in_three_has_one_alert(monitor, sample, wanted, monkeypatch):
+    monkeypatch.setattr(mender, "ROUND", 5)
+    monitor.watches.add(place="Portugal")
+    monitor.ingest(sample[:4], alerts=True)
+    wanted.update({1: 50, 3: 51})
+    assert [alert.story for alert in monitor.ingest(sample[4:5], alerts=True).alerts] == [3, 4]
+
+
+def test_an_event_that_is_shared_out_leads_to_most_of_its_stories(monitor, sample, wanted, monkeypatch):
+    monkeypatch.setattr(mender, "ROUND", 5)
+    wanted.update({1: 50, 3: 2, 4: 2})
+    monitor.ingest(sample[:5])
+    assert monitor.event(1).id == 2
+    assert (monitor.show(2).mended, monitor.show(50).mended) == ((Mended("merged", 1, 2),), (Mended("moved in", 1, 1),))
+
+
+def test_a_merge_that_is_taken_back_and_made_again_repeats_no_alert(monitor, sample, wanted):
+    monitor.watches.add(kind="any")
+    assert len(monitor.ingest(sample[:2], alerts=True).alerts) == 2
+    for at, event in enumerate((1, 2, 1)):
+        wanted[2] = event
+        assert monitor.ingest([replace(sample[0], id=at, source=f"{at}.example", url="")], alerts=True).alerts == ()
+        assert monitor.event(2).id == event

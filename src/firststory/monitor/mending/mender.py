@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 
+from firststory.clustering.sparse import commonest
 from firststory.core.errors import StoreError
 from firststory.core.story import Decision
 from firststory.detection.arrays import EVENT
@@ -108,12 +109,12 @@ class Mender:
         """Write what differs from the grouping that readers see. Returns the events that changed."""
         before, after = shown[:, EVENT], groups[:, EVENT]
         moved = before != after
-        # In reverse, so that an emptied event leads to where its first story went.
-        emptied = np.flatnonzero(~np.isin(settled, after))[::-1]
+        # An emptied event leads to where most of its stories went.
+        emptied, heirs = ~np.isin(settled, after), commonest(after, settled)
         mending.regroup(
             self._db,
             moves=np.column_stack([numbers, before, after])[moved].tolist(),
             storylines=dict(groups[(groups != shown).any(axis=1)].tolist()),
-            redirects=dict(np.column_stack([settled, after])[emptied].tolist()),
+            redirects=dict(np.column_stack([settled, heirs])[emptied].tolist()),
         )
         return {*before[moved].tolist(), *after[(groups != shown).any(axis=1)].tolist()}
