@@ -210,3 +210,22 @@ def test_the_limit_sets_how_many_new_and_grown_events_there_are(desk):
     one, two = (desk.monitor.digest(limit=limit, **on(1)) for limit in (1, 2))
     assert (ids(one.new), ids(one.grown)) == ([lead], [old[1]])
     assert (ids(two.new), ids(two.grown)) == ([lead, minor], old[1:])
+
+
+def test_yesterdays_news_does_not_lead_again(desk, monitor):
+    told = "Harbour pilots begin strike over pensions"
+    strike = desk.event("abc", title=told)
+    desk.event("defgh", day=1, into=strike, title=f"{told} in Lisbon")
+    fire = desk.event("ab", day=1, title="Fire guts a furniture warehouse in Oslo")
+    assert leads(monitor.digest(**on(1))) == [fire, strike]
+    assert [event.id for event in monitor.digest(**on(1), limit=1).told()] == [fire]
+    talks = desk.event("ij", day=1, storyline=strike, title="Minister resigns after a cabinet meeting in Ottawa")
+    assert leads(monitor.digest(**on(1))) == [talks, fire]
+
+
+def test_an_older_event_is_told_by_a_headline_that_says_something_new(desk, monitor):
+    told, news = "Harbour pilots begin strike over pensions", "Court orders dockers back to work"
+    strike = desk.event("abc", title=told)
+    desk.event("defgh", day=1, into=strike, title=f"{told} in Lisbon")
+    desk.event("ij", day=1, into=strike, title=news)
+    assert [(entry.headline, entry.lead.added) for entry in monitor.digest(**on(1)).top] == [(news, 7)]

@@ -12,15 +12,13 @@ from firststory.monitor.alerts import watch_rules
 from firststory.monitor.feeds.gaps import FAILING, Gap, gaps_in
 from firststory.monitor.queries import changes
 from firststory.monitor.queries.digest import Digest, Entry, Followed, Item, Report, Section
-from firststory.monitor.queries.items import items_of
+from firststory.monitor.queries.items import headline_stems, items_of, repeats, share
 from firststory.monitor.queries.ranking import Ranked, by_news, news_weight, ranked_events, ranked_storylines
 from firststory.store import periods, stories
 from firststory.store.database import Database
 from firststory.store.periods import Activity, Period
 from firststory.store.records import moment
 from firststory.store.search import Selection
-from firststory.summaries.passages import passage
-from firststory.summaries.sentences import stems_of
 
 TOP, WORDS = 10, 1150
 """With so many top storylines, a digest has about so many words: five minutes' reading. More of them add room."""
@@ -34,8 +32,6 @@ BUSY = 3
 """If the last top storyline has so many sources, there is news enough to leave out comment and lone reports."""
 MINOR = 0.12
 """It then also leaves out a development with no more than this share of its lead's sources."""
-SAME_NEWS = 0.5
-"""A headline says nothing new if one earlier paragraph has more than this share of its stems."""
 RESTATED = 0.6
 """A sentence with this share of its stems from the headline is not worth its room."""
 MOST_SECTIONS, MOST_IN_SECTION, HEADING_WORDS = 7, 7, 3
@@ -107,8 +103,8 @@ class _Editor:
         self._said: list[frozenset[str]] = []
 
     def filled(self, frame: Digest, watched: list[tuple[Followed, list[Activity]]]) -> Digest:
-        top = self._ranked[: self._limit]
-        entries = tuple(map(self._entry, top, self._items([one.events[0] for one in top])))
+        top, leads = self._top()
+        entries = tuple(map(self._entry, top, leads))
         # Every watch gets its leading match, even if the top has it.
         matches = [[self._tell(self._leading(found))] for _, found in watched]
         followed = tuple(replace(one, items=tuple(items)) for (one, _), items in zip(watched, matches, strict=True))
@@ -116,7 +112,7 @@ class _Editor:
 
         developments: list[list[Item]] = [[] for _ in top]
         subjects: dict[str, list[Item]] = {}
-        lines = list(self._subject_lines(subjects))
+        lines = list(self._subject_lines(subjects, {one.storyline for one in top}))
         for one, under in zip(top, developments, strict=True):
             lines += _falling(
                 [
@@ -138,6 +134,28 @@ class _Editor:
             grown=self._largest([one for one in self._found if not one.new]),
         )
 
+    def _top(self) -> tuple[list[Ranked], list[Item]]:
+        """The top storylines and their leads. One that only repeats itself takes a place that no other wants."""
+        fresh: list[tuple[Ranked, Item]] = []
+        stale: list[tuple[Ranked, Item]] = []
+        for one in self._ranked:
+            if len(fresh) >= self._limit:
+                break
+            [first] = self._items(one.events[:1])
+            if self._complete or not first.repeated:
+                fresh.append((one, first))
+                continue
+            others = self._confirmed(one.events[1:], MINOR * _sources(one.events[:1]))
+            for event, item in zip(others, self._items(others), strict=True):
+                if item.factual and not (item.repeated or repeats(item.headline, [headline_stems(first.headline)])):
+                    rest = [other for other in one.events if other is not event]
+                    fresh.append((one._replace(events=[event, *rest]), item))
+                    break
+            else:
+                stale.append((one, first))
+        top = (fresh + stale)[: self._limit]
+        return [one for one, _ in top], [lead for _, lead in top]
+
     def _largest(self, found: list[Activity]) -> tuple[Item, ...]:
         found = found if self._complete else found[: self._limit]
         # A watch tells an event by only some of its stories.
@@ -145,9 +163,10 @@ class _Editor:
         items = self._told | {item.event.id: item for item in self._items(untold)}
         return tuple(items[one.event] for one in found)
 
-    def _subject_lines(self, subjects: dict[str, list[Item]]) -> Iterator[_Line]:
+    def _subject_lines(self, subjects: dict[str, list[Item]], top: set[int]) -> Iterator[_Line]:
         """For the storylines below the top. It adds their subjects, the one with the weightiest first."""
-        rest = [self._confirmed(one.events)[: None if self._complete else 1] for one in self._ranked[self._limit :]]
+        below = (one for one in self._ranked if one.storyline not in top)
+        rest = [self._confirmed(one.events)[: None if self._complete else 1] for one in below]
         listed = by_news(event for some in rest for event in some)[: max(int(min(self._room, MOST_LISTED)), 0)]
         lines = defaultdict(list)
         for event, subject in zip(listed, periods.subjects(self._db, listed), strict=True):
@@ -184,8 +203,8 @@ class _Editor:
         return max(equals, key=lambda item: item.factual)
 
     def _entry(self, ranked: Ranked, lead: Item) -> Entry:
-        sentences, titled = lead.summary.sentences, _stems(lead.headline)
-        fresh = [one for one in sentences if _share(_stems(one.text), titled) < RESTATED]
+        sentences, titled = lead.summary.sentences, headline_stems(lead.headline)
+        fresh = [one for one in sentences if share(headline_stems(one.text), titled) < RESTATED]
         quotes = sentences[:2] if self._complete else tuple(fresh or sentences)[:1]
         self._tell(lead, *(quote.text for quote in quotes))
         voices = [voice for one in ranked.events for voice in one.voices]
@@ -196,25 +215,16 @@ class _Editor:
 
     def _tell(self, item: Item, *quotes: str) -> Item:
         self._told.setdefault(item.event.id, item)
-        self._said.append(_stems(item.headline, *quotes))
+        self._said.append(headline_stems(item.headline, *quotes))
         return item
 
     def _repeats(self, item: Item) -> bool:
-        """The detector may make two events of one happening."""
-        own = _stems(item.headline)
-        return not self._complete and any(_share(own, said) > SAME_NEWS for said in self._said)
+        """Of the event's own past or of this digest, since the detector may make two events of one happening."""
+        return not self._complete and (item.repeated or repeats(item.headline, self._said))
 
 
 def _sources(found: Sequence[Activity]) -> int:
     return len({voice for event in found for voice in event.voices})
-
-
-def _stems(*texts: str) -> frozenset[str]:
-    return stems_of(passage(" ".join(texts), "en"))
-
-
-def _share(stems: frozenset[str], said: frozenset[str]) -> float:
-    return len(stems & said) / max(len(stems), 1)
 
 
 def _falling(lines: Sequence[_Line]) -> list[_Line]:

@@ -50,6 +50,8 @@ class Item(Plain):
     sources: int
     """How many independent sources they are from."""
     summary: Summary
+    repeated: bool = False
+    """Whether the event began before the period, and these stories mostly restate its earlier headlines."""
 
     @property
     def size(self) -> str:
