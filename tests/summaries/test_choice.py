@@ -89,3 +89,17 @@ def test_stories_without_times_or_words_can_be_chosen_from():
 )
 def test_a_headline_is_told_from_a_live_blogs_or_a_teasers(lang, title, plain):
     assert is_plain(Story(title=title, lang=lang)) == plain
+
+
+def test_an_event_of_many_days_has_its_first_report_on_the_first():
+    first = "Teachers warn of faked photos from Quillon in primary schools"
+    later = [
+        "Ministers demand answers as chatbot row grows",
+        "Actress sues Quillon after humiliation online",
+        "Backlash over Quillon chatbot and faked photos",
+        "Watchdog opens inquiry into Quillon chatbot",
+        "Committee quits platform over faked photos",
+        "Quillon limits image tool to paying users",
+        "Indonesia blocks chatbot, citing faked pictures",
+    ]
+    assert chosen([STRAY, first, *later], hours=[0, 1, 96, 97, 98, 192, 193, 288, 289])[1] == first

@@ -36,6 +36,8 @@ EARLIEST, BELONGS = 2.2, 1.3
 """The earliest story's head start, and what a first report needs: a wrong one misleads more than a late one."""
 OTHER_NEWS, SAME_NEWS = 0.15, 0.6
 """A story less like the title's than the one is no first report. One as like it as the other is, however early."""
+DIFFUSE, SAME_NEWS_THEN = 0.5, 0.4
+"""In an event that runs for days, no story is this typical, and none very like the title's. Less likeness then does."""
 JUST_BEFORE, SUPPORT_THEN = 0.9, 0.5
 """A story this close to a first report, which is about four hours, takes its place if it has this much support."""
 KINDS = {"comment": -0.3, "roundup": -0.7, "filler": -3.8}
@@ -77,7 +79,8 @@ def _choose(sample: Sample) -> Choice:
     as_title = typicality + TELLING * _relative(telling) + LATE * np.sqrt(lateness)
     as_title += list(map(_fitness, sample.stories, sample.kinds))
     title = int(as_title.round(6).argmax())
-    belongs = (as_first >= min(BELONGS, as_first.max())) | (likeness[title] >= SAME_NEWS)
+    same_news = SAME_NEWS if typicality.max() >= DIFFUSE else SAME_NEWS_THEN
+    belongs = (as_first >= min(BELONGS, as_first.max())) | (likeness[title] >= same_news)
     is_news = np.array(sample.kinds) != FILLER
     belongs &= (likeness[title] >= OTHER_NEWS) & is_news
     first = next((at for at in range(title) if belongs[at]), title)
