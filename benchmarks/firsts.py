@@ -7,7 +7,8 @@ import numpy as np
 
 import firststory
 
-MEASURES = "share of its shared events", "share of all firsts"
+MANY = 10
+MEASURES = "share of its shared events", f"the same, given {MANY} or more", "share of all firsts"
 
 
 def correlations(path: str) -> list[float]:
@@ -24,8 +25,9 @@ def correlations(path: str) -> list[float]:
             firsts.update(earliest if len(earliest) == 1 else ())
     found = [one for one in firststory.cluster(stream).coverage() if one.source in shared]
     rates = [(one.firsts / max(one.shared, 1), firsts[one.source] / shared[one.source]) for one in found]
+    of_many = [rate for rate, one in zip(rates, found, strict=True) if shared[one.source] >= MANY]
     counts = [(one.firsts, firsts[one.source]) for one in found]
-    return [np.corrcoef(pairs, rowvar=False)[0, 1] for pairs in (rates, counts)]
+    return [np.corrcoef(pairs, rowvar=False)[0, 1] for pairs in (rates, of_many, counts)]
 
 
 if __name__ == "__main__":
