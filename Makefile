@@ -10,8 +10,9 @@ DATA ?= ../shared/data
 demo: .venv/.runnable
 	@$(BIN)/firststory demo
 
+# The tests start hundreds of processes, which are several times slower to start without bytecode.
 test: .venv/.testable
-	$(BIN)/pytest -q -n auto
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n auto
 
 lint: .venv/.testable
 	$(BIN)/ruff check .
