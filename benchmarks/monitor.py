@@ -79,7 +79,6 @@ def use(monitor: Monitor, unseen: list[dict]) -> None:
     for measure, (query, calls) in queries.items():
         times = (median(seconds(lambda q=query, c=call: q(**c)) for _ in range(5)) for call in calls)
         row(measure, "; ".join(f"{1e3 * one:,.0f}" for one in times) + " ms")
-    row("starting a follow", f"{seconds(lambda: monitor.watches.follow(event=largest.id)):.1f} s")
     exported = monitor.path.with_name("export.jsonl")
     took = seconds(lambda: monitor.export("stories", exported, since="30d"))
     row("export of a month's stories", f"{len(exported.read_bytes().splitlines()) / took:,.0f} a second")
