@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from firststory.core.story import Story
 from firststory.store import jobs
 from firststory.store.database import EACH, Database, as_json
-from firststory.store.fulltext import index_text, publishers
+from firststory.store.fulltext import index_text, publishers, required_tokens
 from firststory.store.fulltext.queries import any_of
 from firststory.store.jobs import Job
 
@@ -25,6 +25,7 @@ GIVEN = ("source", "tag", "feed")
 EVENT_SECONDS = 30 * 86400
 """How far before and after a period an event's stories are read for the full names that it has."""
 _COLUMNS = "rowid, text, text_stems, title, title_stems, facets"
+_STORED = "SELECT number, time, title, text, facets, lang, source FROM stories"
 _MINUTES_BEFORE_1970 = 719_163 * 1440
 _LAST_MINUTE = 2**31 - 2
 
@@ -146,6 +147,17 @@ def count(db: Database, match: str) -> int:
     return int(db.value("SELECT count(*) FROM search WHERE search MATCH ?", match))
 
 
+def counts(db: Database, matches: Sequence[str]) -> list[int]:
+    sql = "SELECT (SELECT count(*) FROM search WHERE search MATCH value) FROM json_each(?)"
+    return db.column(sql, as_json(matches)) if matches else []
+
+
+def tokens_after(db: Database, number: int) -> set[str]:
+    """What the index holds of the stories after this one, for `required_tokens`."""
+    rows = db.rows(f"{_STORED} WHERE number > ?", number)
+    return required_tokens.tokens_of(field for row in _rows(rows)[0] for field in row[1:])
+
+
 def source_of(selection: Selection) -> tuple[str, list[Any], str]:
     """A FROM and WHERE clause for the selected stories as `s`, its parameters, and how to order them newest first."""
     parameters: list[Any] = [selection.since, selection.until]
@@ -176,18 +188,20 @@ def source_of(selection: Selection) -> tuple[str, list[Any], str]:
 
 def _name_test(names: NameSearch, since: float, until: float) -> tuple[str, list[Any]]:
     """A short form means whoever its event names in full. If that leaves doubt, it means whom it usually does."""
-    period = f"BETWEEN {row_id(0, since - EVENT_SECONDS)} AND {row_id(0, until + EVENT_SECONDS)}"
-    matches = f"+search.rowid IN (SELECT rowid FROM search WHERE search MATCH ? AND rowid {period})"
+    own = row_id(0, since), row_id(0, until + 60)
+    around = row_id(0, since - EVENT_SECONDS), row_id(0, until + EVENT_SECONDS)
+    matches = "+search.rowid IN (SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ?)"
     events = (
         f"SELECT event FROM search CROSS JOIN stories INDEXED BY stories_in_brief ON number = {NUMBER} "
-        f"WHERE search MATCH ? AND search.rowid {period}"
+        "WHERE search MATCH ? AND search.rowid BETWEEN ? AND ?"
     )
-    tests, parameters = ([matches], [names.tagged]) if names.tagged else ([], [])
+    tests, parameters = ([matches], [names.tagged, *own]) if names.tagged else ([], [])
     for form in names.short_forms:
         tests.append(f"{matches} AND s.event {'NOT IN' if form.is_usual else 'IN'} ({events} EXCEPT {events})")
-        parameters += [form.alone, *((form.rivals, form.own) if form.is_usual else (form.own, form.rivals))]
+        having, lacking = (form.rivals, form.own) if form.is_usual else (form.own, form.rivals)
+        parameters += [form.alone, *own, having, *around, lacking, *around]
     tests.append(f"{matches} AND has_name(s.title, s.text, ?)" if names.capitalised else matches)
-    parameters += [names.written, "|".join(names.capitalised)] if names.capitalised else [names.written]
+    parameters += [names.written, *own, *(["|".join(names.capitalised)] if names.capitalised else [])]
     # In brackets by the hundred, since SQLite limits the depth of an expression.
     return " OR ".join(f"({' OR '.join(tests[at : at + 100])})" for at in range(0, len(tests), 100)), parameters
 
@@ -197,9 +211,7 @@ def row_id(number: int, time: float) -> int:
 
 
 def _stored(db: Database, numbers: Sequence[int]) -> list[Any]:
-    return db.rows(
-        f"SELECT number, time, title, text, facets, lang, source FROM stories WHERE number IN {EACH}", as_json(numbers)
-    )
+    return db.rows(f"{_STORED} WHERE number IN {EACH}", as_json(numbers))
 
 
 def _rows(stories: Iterable[Sequence[Any]]) -> tuple[list[tuple[int, str, str, str, str, str]], set[str]]:

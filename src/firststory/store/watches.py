@@ -21,6 +21,13 @@ class Unsettled(NamedTuple):
     story: int
     reason: str
     settled_before: bool
+
+
+class Raised(NamedTuple):
+    watch: int
+    event: int
+    story: int
+    reason: str
     development: str | None = None
     """The sentence that is new, where an event that has had its alert raises another."""
 
@@ -71,8 +78,9 @@ def remove(db: Database, watch: int) -> None:
         db.run(f"DELETE FROM {table} WHERE {column} = ?", watch)
 
 
-def add_matches(db: Database, watch: int, reasons: dict[int, str]) -> None:
-    db.insert("INSERT OR IGNORE INTO matches (story, watch, reason)", [(n, watch, why) for n, why in reasons.items()])
+def add_matches(db: Database, found: Iterable[tuple[int, int]]) -> None:
+    """Each is a story and a watch."""
+    db.insert("INSERT OR IGNORE INTO matches (story, watch, reason)", [(*pair, "") for pair in sorted(found)])
 
 
 def remove_matches(db: Database, watch: int, numbers: Sequence[int]) -> None:
@@ -98,14 +106,19 @@ def unsettled(db: Database, event_ids: Iterable[int]) -> list[Unsettled]:
     return [Unsettled(*row) for row in rows]
 
 
-def settle(db: Database, watch: int, event_ids: Sequence[int]) -> None:
-    members = f"SELECT number FROM stories WHERE event IN {EACH}"
-    db.run(f"UPDATE matches SET settled = 1 WHERE watch = ? AND story IN ({members})", watch, as_json(event_ids))
+def settle(db: Database, done: Sequence[Unsettled]) -> None:
+    pairs = f"SELECT number, {_field(0)} FROM json_each(?) CROSS JOIN stories ON event = {_field(1)}"
+    sql = f"UPDATE matches SET settled = 1 WHERE (story, watch) IN ({pairs}) AND NOT settled"
+    db.run(sql, as_json([(one.watch, one.event) for one in done]))
+
+
+def _field(at: int) -> str:
+    return f"json_extract(value, '$[{at}]')"
 
 
 def mark_waiting(db: Database, short: Sequence[Unsettled]) -> None:
     """These events would have had their alerts, if they had more sources."""
-    pairs = "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)"
+    pairs = f"SELECT {_field(0)}, {_field(1)} FROM json_each(?)"
     sql = f"UPDATE matches SET waiting = 1 WHERE (story, watch) IN ({pairs}) AND NOT waiting"
     db.run(sql, as_json([(one.story, one.watch) for one in short]))
 
@@ -124,18 +137,20 @@ def earliest_match(db: Database, watch: int) -> float | None:
     return earliest
 
 
-def add_alert(db: Database, found: Unsettled, reason: str, targets: Iterable[str], now: float) -> int | None:
-    """None if the event has had its alert."""
+def add_alerts(db: Database, raised: Sequence[Raised], targets: Mapping[int, Iterable[str]], now: float) -> list[int]:
+    """Their ids, without those whose event has had its alert. `targets` has each watch's addresses."""
+    if not raised:
+        return []
     # By story, since an earlier alert may have the id of a merged event, and an edit may have removed its match.
-    sql = """INSERT OR IGNORE INTO alerts (watch, event, story, time, reason, development)
-        SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE ?6 NOT NULL OR NOT EXISTS (
+    sql = f"""INSERT OR IGNORE INTO alerts (watch, event, story, reason, development, time)
+        SELECT {", ".join(map(_field, range(5)))}, ? FROM json_each(?) WHERE {_field(4)} NOT NULL OR NOT EXISTS (
             SELECT 1 FROM stories s CROSS JOIN alerts a INDEXED BY alerts_by_story ON a.story = s.number
-            WHERE s.event = ?2 AND a.watch = ?1
-        ) RETURNING id"""
-    alert: int | None = db.value(sql, found.watch, found.event, found.story, now, reason, found.development)
-    if alert is not None:
-        db.insert("INSERT OR IGNORE INTO outbox (alert, target)", [(alert, target) for target in targets])
-    return alert
+            WHERE s.event = {_field(1)} AND a.watch = {_field(0)}
+        ) RETURNING id, watch"""
+    added = sorted(db.rows(sql, now, as_json(raised)))
+    queued = [(alert, target) for alert, watch in added for target in targets[watch]]
+    db.insert("INSERT OR IGNORE INTO outbox (alert, target)", queued)
+    return [alert for alert, _ in added]
 
 
 def alerts(db: Database, limit: int, offset: int = 0, *, watch: int | None = None, after: int = 0) -> list[Alert]:

@@ -23,7 +23,7 @@ def store(db: Database, watch: int, before: Rule, after: Rule, live: tuple[float
         # A paused watch raises them too, and holds them back. Else they would be settled, and never alert.
         raised = watch_rules.settle(db, {watch: replace(after, paused=False)}, waiting, waiting, now)
     if passing or after.sources < before.sources or after.breaking != before.breaking:
-        watches.add_matches(db, watch, dict.fromkeys(passing, ""))
+        watches.add_matches(db, [(number, watch) for number in passing])
         watch_rules.settle_quietly(db, watch, after, watches.matched(db, watch))
     if raised or (before.paused, before.bundle, before.quiet) != (after.paused, after.bundle, after.quiet):
         after = replace(after, bundled_to=db.last_id("alerts") if after.bundle == "none" else 0)

@@ -1,10 +1,10 @@
 """From matching stories to alerts: one for each event and watch, when it first has enough sources."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import cast
+from functools import lru_cache
+from typing import TYPE_CHECKING, cast
 
 import msgspec
 
@@ -18,6 +18,10 @@ from firststory.store.database import Database
 from firststory.store.fulltext import queries
 from firststory.store.records import StoredStory, seconds_of
 from firststory.store.search import Selection, facet
+from firststory.store.watches import Raised
+
+if TYPE_CHECKING:
+    from firststory.analysis.places import Gazetteer
 
 _ROUNDUPS = queries.any_facet([facet("kind", "roundup")])
 
@@ -67,6 +71,7 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
         return replace(found, match=match, since=since, until=until, filler=wants_filler(filters))
 
 
+@lru_cache(1 << 14)  # every batch of stories reads all rules
 def decoded(stored: str) -> Rule:
     return msgspec.json.decode(stored, type=Rule)
 
@@ -86,7 +91,7 @@ def match_queries(db: Database, rules: Mapping[int, Rule], since: float, until: 
     for watch, rule in rules.items():
         if not rule.follows:
             matched += (found := stories.selected(db, rule.selection(db, since, until), after))
-            watches.add_matches(db, watch, dict.fromkeys(found, ""))
+            watches.add_matches(db, [(number, watch) for number in found])
     return matched
 
 
@@ -107,24 +112,31 @@ def settle(
     db: Database, rules: Mapping[int, Rule], events: Collection[int], alertable: Collection[int], now: float
 ) -> list[int]:
     """Mark the events that now satisfy a watch, so that each alerts once. Queue alerts only for `alertable` ones."""
-    alerts, settled, short, breaking = [], defaultdict(list), [], Breaking(db)
+    due, settled, short, breaking = [], [], [], Breaking(db)
     for found in watches.unsettled(db, events):
         if (rule := rules.get(found.watch)) is None:
             continue
         may_alert = found.event in alertable and not (found.settled_before or rule.paused)
         broke = breaking.broke(found.event) if rule.breaking and found.sources >= FEWEST_SOURCES else None
-        if not (found.settled_before or (found.sources >= rule.sources and (broke or not rule.breaking))):
+        if found.settled_before or (found.sources >= rule.sources and (broke or not rule.breaking)):
+            settled.append(found)
+            due += [(found, rule, broke)] * may_alert
+        else:
             short += [found] * may_alert
-            continue
-        settled[found.watch].append(found.event)
-        if may_alert:
-            why = reason(db, rule, stories.get(db, [found.story])[0], found.sources, found.reason, broke)
-            alerts.append(watches.add_alert(db, found, why, rule.notify, now))
     if short:
         watches.mark_waiting(db, short)
-    for watch, done in settled.items():
-        watches.settle(db, watch, done)
-    return [alert for alert in alerts if alert is not None]
+    if settled:
+        watches.settle(db, settled)
+    told = {story.number: story for story in stories.get(db, list({one.story for one, _, _ in due}))} if due else {}
+    raised = [
+        Raised(one.watch, one.event, one.story, reason(db, rule, told[one.story], one.sources, one.reason, broke))
+        for one, rule, broke in due
+    ]
+    return add_alerts(db, rules, raised, now)
+
+
+def add_alerts(db: Database, rules: Mapping[int, Rule], raised: Sequence[Raised], now: float) -> list[int]:
+    return watches.add_alerts(db, raised, {one.watch: rules[one.watch].notify for one in raised}, now)
 
 
 def settle_quietly(db: Database, watch: int, rule: Rule, numbers: Sequence[int]) -> None:
@@ -167,11 +179,16 @@ def _part_of(db: Database, watched: str, story: StoredStory) -> str:
     """The story's place that lies within a watched one. A town is preferred to the watched country itself."""
     gazetteer, ids = gazetteer_of(db), country_groups.members(terms.clauses(watched).wanted)
     with suppress(NotFoundError):  # a later gazetteer may lack a place that was stored
-        outers = set(map(gazetteer.row_of, ids))
-        rows = [gazetteer.row_of(place.id) for place in story.places]
+        outers = {_row_of(gazetteer, id) for id in ids}
+        rows = [_row_of(gazetteer, place.id) for place in story.places]
         rows += [gazetteer.countries[code] for code in story.countries]
         rows.sort(key=lambda row: (gazetteer.country_of(row) not in story.countries, row in outers))
         for row in rows:
             if outers.intersection([row, *gazetteer.ancestors(row)]):
                 return gazetteer[row].label
     return ""
+
+
+@lru_cache(1 << 12)  # the gazetteer searches all its rows
+def _row_of(gazetteer: "Gazetteer", id: str) -> int:
+    return gazetteer.row_of(id)

@@ -1,6 +1,7 @@
 """What a user gives for a watch, checked and put into its rule."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, TypedDict
 
 from msgspec.structs import replace
@@ -71,6 +72,7 @@ def is_same(db: Database, saved: Rule, new: Rule, is_named: bool) -> bool:
     return set(further.values()) <= set(new.events)
 
 
+@lru_cache(1 << 14)  # each new watch is compared with all others
 def _essence(rule: Rule) -> object:
     topic = (rule.events or rule.examples[:1]), {" ".join(text.split()) for text in rule.texts}
     # Case matters in WHO and in OR.

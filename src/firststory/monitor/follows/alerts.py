@@ -3,10 +3,11 @@
 from collections.abc import Collection, Mapping
 
 from firststory.core.wording import shortened
-from firststory.monitor.alerts.watch_rules import Rule
+from firststory.monitor.alerts.watch_rules import Rule, add_alerts
 from firststory.monitor.follows.developments import Development, Said, claims
-from firststory.store import follows, stories, watches
+from firststory.store import follows, stories
 from firststory.store.database import Database
+from firststory.store.watches import Raised
 
 LONGEST_SENTENCE = 300
 
@@ -28,11 +29,11 @@ def alert_developments(
     for number, event, watch in sorted(matches, key=lambda match: match[0] in revised):
         if one := found.get(event, {}).get(number):
             highest[watch, event, one.name] = number, one
-    alerts = []
-    for (watch, event, name), (number, one) in highest.items():
-        match = watches.Unsettled(watch, event, 0, number, "", True, shortened(one.sentence, LONGEST_SENTENCE))
-        alerts.append(watches.add_alert(db, match, f"new in this event: {name}", rules[watch].notify, now))
-    return [alert for alert in alerts if alert is not None]
+    raised = [
+        Raised(watch, event, number, f"new in this event: {name}", shortened(one.sentence, LONGEST_SENTENCE))
+        for (watch, event, name), (number, one) in highest.items()
+    ]
+    return add_alerts(db, rules, raised, now)
 
 
 def _developments(db: Database, event: int, revised: Collection[int]) -> dict[int, Development | None]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from firststory.analysis.language_id import code_of, language_of
 from firststory.core.story import Decision, Story
 from firststory.monitor.alerts import watch_rules
+from firststory.monitor.alerts.matcher import Matcher
 from firststory.monitor.alerts.watch_rules import Rule
 from firststory.monitor.configuration import detector_options
 from firststory.monitor.follows.alerts import alert_developments
@@ -112,7 +113,7 @@ class Writer:
         self._deciding, self._analyzer_lock = threading.RLock(), threading.Lock()
         self._analyzer: BatchAnalyzer | None = None
         self._detectors: dict[int, StoreDetector] = {}
-        self._follower = Follower(db)
+        self._matcher, self._follower = Matcher(db), Follower(db)
 
     def prepare(self, arrivals: Sequence[Arrival]) -> PreparedBatch:
         """Look up and analyse a batch. This may run while another thread is in `write`."""
@@ -283,8 +284,7 @@ class Writer:
         now: float,
     ) -> list[int]:
         after = plan.new_stories[0].number - 1
-        earliest, latest = ingest.times_after(self._db, after)
-        watch_rules.match_queries(self._db, rules, earliest, latest + 1, after=after)
+        self._matcher.read(rules, after)
         self._follower.read(rules, after)
         self._follower.review(rules, changes.events, until=after)
         event_of = stories.events_of(self._db, [new.number for new in plan.new_stories])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from firststory.analysis.mentions import EntityKind
 from firststory.analysis.names.forms import acronym_of, form_of, is_regnal, listed, short_keys, without_titles
@@ -18,13 +19,15 @@ from firststory.summaries.names import FULL_NAME_SHARE, Entity, Mention, entitie
 READ_FOR_FILTER = 60
 SHORTEST_USUAL_ACRONYM, LONGEST_ACRONYM = 3, 6
 _REGNAL_NAME = re.compile(r"\w+ [IVX]+")
+_remembered = lru_cache(1 << 12)
+"""A watch's search is made again for each story that may name it. The parts that depend on the name alone are kept."""
 
 
 def name_search(db: Database, typed: Sequence[str]) -> NameSearch:
     """For stories with any of these names."""
     languages = search.languages(db)
     written = queries.any_of(_as_written(name) for name in typed)
-    sought = dict.fromkeys([*typed, *(usual for name in typed if (usual := _usual_name(db, name, languages)))])
+    sought = dict.fromkeys([*typed, *(usual for name in typed if (usual := _usual_name(db, name, tuple(languages))))])
     tagged, short_forms = [], []
     for name in filter(lambda name: form_of(name).own, sought):
         keys = _keys(db, name)
@@ -90,19 +93,26 @@ def latest_mentions(db: Database, match: str, most: int) -> list[list[Mention]]:
     return names.mentions(db, stories.newest(db, Selection(match), most), with_publishers=True)
 
 
+@_remembered
 def _as_written(name: str) -> str:
     """The tagger misses some names, so the words count too. They do not where they open a son's name."""
     words, son = queries.phrase(name, ()), form_of(f"{name} Jr")
     return f"({words}) NOT ({naming(son.own)})" if son.words and son.own != form_of(name).own else words
 
 
-def _usual_name(db: Database, name: str, languages: Sequence[str]) -> str:
+def _usual_name(db: Database, name: str, languages: tuple[str, ...]) -> str:
     """How the stories write a name that was typed with a title, as an acronym or in a case. Else nothing."""
-    if (untitled := without_titles(name, languages)) != " ".join(name.split()):
+    untitled, may_vary = _reading(name, languages)
+    if untitled != " ".join(name.split()):
         return next((one.name for one in titled_bearers(db, name, untitled, READ_FOR_FILTER)), "")
-    if _is_acronym(name) or any(base_forms(word, lang) for word in form_of(name).words for lang in languages):
-        return next((one.name for one in bearers(db, name, READ_FOR_FILTER)), "")
-    return ""
+    return next((one.name for one in bearers(db, name, READ_FOR_FILTER)), "") if may_vary else ""
+
+
+@_remembered
+def _reading(name: str, languages: tuple[str, ...]) -> tuple[str, bool]:
+    """The name without titles, and whether it may be an acronym or in a case."""
+    is_inflected = any(base_forms(word, lang) for word in form_of(name).words for lang in languages)
+    return without_titles(name, languages), is_inflected or _is_acronym(name)
 
 
 def _is_acronym(name: str) -> bool:
@@ -121,20 +131,29 @@ def _keys(db: Database, name: str) -> tuple[str, ...]:
     return form.own + form.core if leads(search.count(db, full), others) else form.own
 
 
-def _short_forms(db: Database, name: str, keys: Sequence[str], tagged: str) -> list[ShortForm]:
-    """Those that stories have used for it, or that are its acronym, and that some other story has alone."""
-    found, words = [], form_of(name).words
-    acronym = form_of(acronym_of(name)).own if len(words) > 1 else ()
-    for key in dict.fromkeys(short_keys(name, "", True) + short_keys(name, "", False)):
-        alone, fuller = having(NAMED, [key]), having(FULLER, [key])
-        own, rivals = queries.all_of([fuller, tagged]), f"({fuller}) NOT ({tagged})"
-        if key in keys or not (lone := search.count(db, alone)):
-            continue
-        if key in acronym and (len(key) < SHORTEST_USUAL_ACRONYM or not search.count(db, own)):
+def _short_forms(db: Database, name: str, keys: tuple[str, ...], tagged: str) -> list[ShortForm]:
+    """Those that stories have used for it, or that are its acronym."""
+    found, words, possible = [], form_of(name).words, _possible_forms(name, keys, tagged)
+    counts = search.counts(db, [form.own for _, _, form in possible])
+    for (key, is_acronym, (alone, own, rivals, _)), count in zip(possible, counts, strict=True):
+        if is_acronym and (len(key) < SHORTEST_USUAL_ACRONYM or not count):
             found.append(ShortForm(alone, tagged, rivals, is_usual=False))
-        elif count := search.count(db, own):
+        elif count:
+            fuller = having(FULLER, [key])
             # A word's other uses count against it: Good is seldom a name, and William is mostly someone else.
             others = f"({fuller} OR {queries.phrase(key, ())}) NOT ({tagged} OR {alone})" if key in words else rivals
-            is_usual = leads(count, search.count(db, others)) and count >= FULL_NAME_SHARE * lone
+            is_usual = leads(count, search.count(db, others)) and count >= FULL_NAME_SHARE * search.count(db, alone)
             found.append(ShortForm(alone, own, rivals, is_usual))
+    return found
+
+
+@_remembered
+def _possible_forms(name: str, keys: tuple[str, ...], tagged: str) -> list[tuple[str, bool, ShortForm]]:
+    """Each with its key, and whether it is the acronym."""
+    found, acronym = [], form_of(acronym_of(name)).own if len(form_of(name).words) > 1 else ()
+    for key in dict.fromkeys(short_keys(name, "", True) + short_keys(name, "", False)):
+        if key not in keys:
+            fuller = having(FULLER, [key])
+            own, rivals = queries.all_of([fuller, tagged]), f"({fuller}) NOT ({tagged})"
+            found.append((key, key in acronym, ShortForm(having(NAMED, [key]), own, rivals, is_usual=False)))
     return found

@@ -51,6 +51,11 @@ def _tokens(spaced: str, code: str | None = None) -> str:
     return spaced if not code and spaced.isascii() else " ".join(map(_table(code).__getitem__, spaced.split()))
 
 
+def pieces_of(indexed: str) -> list[str]:
+    """The tokens that the index takes from a text or a query that is already in its form."""
+    return _spaced(indexed).split()
+
+
 def words_of(text: str) -> list[str]:
     """Without case and accents."""
     return _tokens(_spaced(text)).split()

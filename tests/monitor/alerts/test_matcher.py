@@ -1,0 +1,73 @@
+import pytest
+
+from firststory.monitor import Monitor
+from firststory.store import stories
+from firststory.store.fulltext import queries
+from firststory.store.fulltext.required_tokens import required, tokens_of
+
+FILTERS = [
+    {"text": '"driverless cranes" OR (cheese -listeria)'},
+    {"text": "driverl*"},
+    {"text": "m* strikes"},
+    {"subject": "shipping"},
+    {"place": "Africa, not Kenya"},
+    {"place": "EU", "kind": "any"},
+    {"name": "Veldra Foods"},
+    {"name": "not Veldra Foods", "text": "cheese OR port"},
+    {"source": "not a.example"},
+]
+
+
+def story(title, text="", lang="en"):
+    return {"title": title, "text": text, "lang": lang}
+
+
+def matched(monitor, **filters):
+    return {one.number for one in monitor.search(limit=200, **filters)}
+
+
+def test_a_watch_matches_what_its_search_finds(monitor, sample):
+    added = [monitor.watches.add(**filters) for filters in FILTERS]
+    for start in range(0, len(sample), 6):
+        monitor.ingest(sample[start : start + 6])
+    for watch, filters in zip(added, FILTERS, strict=True):
+        assert matched(monitor, watch=watch.id) == matched(monitor, **filters) != set(), filters
+
+
+def test_only_the_searches_that_may_match_are_run(monitor, monkeypatch):
+    for filters in ({"text": "avalanche"}, {"name": "Amina Okoro"}, {"place": "Peru"}, {"text": "strike cranes"}):
+        monitor.watches.add(**filters)
+    run, selected = [], stories.selected
+    monkeypatch.setattr(stories, "selected", lambda *given: run.append(given) or selected(*given))
+    monitor.post(story("Avalanches and a strike close Swiss railway"))
+    assert (len(run), [alert.watch for alert in monitor.alerts()]) == (1, [1])
+
+
+def test_a_watch_keeps_up_with_edits_new_languages_and_other_programs(monitor):
+    words, name = monitor.watches.add(text="avalanche"), monitor.watches.add(name="Amina Okoro")
+    monitor.post(story("Bakery wins a prize"))
+    monitor.watches.change(words.id, text="huelga")
+    monitor.post(story("Museum buys a tapestry"))
+    monitor.post(story("Las huelgas paralizan los puertos", lang="es"))
+    with Monitor(monitor.path) as other:
+        other.post(story("Minister Amina Okoro resigns over port contract", "Okoro denied taking bribes."))
+    monitor.post(story("Port contract: minister Okoro resigns", "Okoro denied taking bribes over the contract."))
+    assert (matched(monitor, watch=words.id), matched(monitor, watch=name.id)) == ({3}, {4, 5})
+
+
+@pytest.mark.parametrize(
+    ("typed", "text", "may_match"),
+    [
+        ("port strike", "strike at the port", True),
+        ("port strike", "strike at the mine", False),
+        ("port OR mine strike", "mine strike", True),
+        ("port -strike", "port strike", True),
+        ("port -strike", "strike", False),
+        ("evacu*", "evacuated", True),
+        ("evacu*", "vacuum", False),
+        ("e* OR port", "end", True),
+        ('"AND" "NOT"', "and not", True),
+    ],
+)
+def test_a_query_requires_its_words(typed, text, may_match):
+    assert all(tokens & tokens_of([text]) for tokens in required(queries.typed(typed, ["en"]))) is may_match
