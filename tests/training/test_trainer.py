@@ -109,8 +109,8 @@ def test_agreement_never_lowers_the_odds_and_conflict_never_raises_them(reads_ve
             assert network.log_odds(weights, better, layers) >= network.log_odds(weights, clues, layers)
 
 
-def test_a_batch_gets_the_odds_that_the_kernels_give_each_row():
-    weights, layers = Model.shipped(reads_vectors=False).networks[0], np.zeros((3, network.FIRST), np.float32)
+def test_the_kernels_give_the_odds_that_training_computes():
+    weights = Model.shipped(reads_vectors=False).networks[0]
     rows = np.random.default_rng(0).random((3, arrays.WIDTH), np.float32)
-    expected = [network.log_odds(weights, row, layers) for row in rows]
+    expected = network.activations(network.layers_of(weights), rows)[-1].ravel()
     assert network.batch_log_odds(weights, rows) == pytest.approx(expected, abs=1e-3)

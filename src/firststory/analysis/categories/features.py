@@ -1,16 +1,18 @@
 """What the classifier reads of a story: hashes of its stems, their pairs and starts, its title's words, its source."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 
 from firststory.analysis.tokens import BOUNDARY, NUMBER, Tokens
-from firststory.analysis.words import Words
+from firststory.analysis.words import WordFacts, Words
 from firststory.core.story import Story
-from firststory.kernels.compiler import Array
-from firststory.kernels.hashes import key_of, mix
-from firststory.kernels.keys import keys_of
+from firststory.kernels.compiler import Array, kernel, step, unsigned
+from firststory.kernels.hashes import key_of
+from firststory.kernels.keys import keys_of, mix
 
 TITLE_VALUE, TEXT_VALUES = 8, np.repeat([6, 5, 4, 3, 2], 16)
 """How much a token counts. The text is read no further, since a lead says what an article is about."""
@@ -20,7 +22,9 @@ DAMPING = 6
 """As if each story had so many more features, so that a word or two cannot make the model sure."""
 IS_STEM = np.uint64(1)
 """This bit is set in the key of a single stem, and in no other. Keys have 32 bits."""
-_HALF, _BYTE = np.uint64(32), np.uint64(8)
+_HALF, _BYTE, _STORY = np.uint64(32), np.uint64(8), np.uint64(40)
+_KEYS = np.dtype([("stem", "u8"), ("in_title", "u8"), ("prefix", "u8"), ("is_long", "?")], align=True)
+_word_keys: WeakKeyDictionary[Words, WordFacts] = WeakKeyDictionary()
 
 
 class Features(NamedTuple):
@@ -36,29 +40,45 @@ class Features(NamedTuple):
 
 
 def features_of(stories: Sequence[Story], words: Words, tokens: Tokens) -> Features:
-    lengths = np.minimum(np.diff(tokens.bounds), len(TEXT_VALUES))  # a field's last token is its boundary
-    fields = np.arange(len(lengths)).repeat(lengths)
-    offsets = np.arange(len(fields)) - (lengths.cumsum() - lengths)[fields]
-    word, before = (tokens.records["word"][tokens.bounds[fields] + offsets - back] for back in (0, 1))
-    stems, is_word, in_title = stem_keys(words, word), word != BOUNDARY, fields % 2 == 0
-    spellings = words.rows["key"][word] * (words.rows["shape"][word] != NUMBER)
-    is_long = ~words.rows["stop"][word] & (words.rows["length"][word] > PREFIX)
-    rows, inverse = np.unique(word[is_long], return_inverse=True)
-    is_first = is_word & in_title & (offsets == 0)
-    parts = (
-        (is_word, stems[is_word]),
-        (in_pair := is_word | (before != BOUNDARY), pair_keys(stem_keys(words, before), stems)[in_pair]),
-        (is_word & in_title, pair_keys(stems, spellings)[is_word & in_title]),
-        (is_long, _text_keys(words, [words.stems[row][:PREFIX] for row in rows.tolist()])[inverse]),
-        (is_first, source_keys(stories, words)[fields[is_first] // 2]),
-    )
-    # Sorted as one number, the last of a story's equal keys has their highest value.
-    around = (fields // 2 << 40 | np.where(in_title, TITLE_VALUE, TEXT_VALUES[offsets])).astype(np.uint64)
-    packed = np.sort(np.concatenate([around[chosen] | keys << _BYTE for chosen, keys in parts]))
-    packed = packed[np.diff(packed >> _BYTE, append=np.uint64(1 << 56)) != 0]
-    return Features(
-        (packed >> _HALF + _BYTE).astype(np.int64), (packed >> _BYTE).astype(np.uint32), packed.astype("u1")
-    )
+    if words not in _word_keys:
+        _word_keys[words] = WordFacts(proxy(words), _KEYS, partial(_describe, proxy(words)))
+    packed = np.empty(4 * min(len(tokens.records), 2 * len(stories) * len(TEXT_VALUES)) + len(stories) + 1, np.uint64)
+    boundary = stem_keys(words, np.array([BOUNDARY]))[0]
+    count = _pack(tokens, _word_keys[words].current(), source_keys(stories, words), boundary, packed)
+    packed = np.sort(packed[:count])  # the last of a story's equal keys then has their highest value
+    packed = packed.compress(np.diff(packed >> _BYTE, append=np.uint64(1 << 56)) != 0)
+    return Features((packed >> _STORY).astype(np.int64), (packed >> _BYTE).astype(np.uint32), packed.astype("u1"))
+
+
+def _describe(words: Words, new: slice, out: Array) -> None:
+    rows, out["stem"] = words.rows[new], stem_keys(words, np.arange(new.start, new.stop))
+    out["in_title"] = pair_keys(out["stem"], rows["key"] * (rows["shape"] != NUMBER))
+    out["prefix"] = _text_keys(words, [stem[:PREFIX] for stem in words.stems[new]])
+    out["is_long"] = ~rows["stop"] & (rows["length"] > PREFIX)
+
+
+@kernel
+def _pack(tokens: Tokens, keys: Array, sources: Array, boundary: np.uint64, packed: Array) -> int:
+    """Each feature as one number: its story, its key and its value. Returns how many there are."""
+    count = 0
+    for field in range(len(tokens.bounds) - 1):
+        start, in_title, before = tokens.bounds[field], field % 2 == 0, boundary
+        for offset in range(min(tokens.bounds[field + 1] - start, len(TEXT_VALUES))):
+            row = tokens.records[start + offset]["word"]
+            word, is_word = keys[unsigned(row)], row != BOUNDARY  # a field's last token is its boundary
+            stem = word["stem"] if is_word else boundary
+            around = np.uint64(field // 2) << _STORY | np.uint64(TITLE_VALUE if in_title else TEXT_VALUES[offset])
+            for key, is_there in (
+                (stem, is_word),
+                (pair_keys(before, stem), is_word or offset > 0),
+                (word["in_title"], is_word and in_title),
+                (word["prefix"], word["is_long"]),
+                (sources[field // 2], is_word and in_title and offset == 0),
+            ):
+                packed[count] = around | key << _BYTE
+                count += is_there
+            before = stem
+    return count
 
 
 def stem_keys(words: Words, rows: Array) -> Array:
@@ -72,7 +92,8 @@ def source_keys(stories: Sequence[Story], words: Words) -> Array:
     return _text_keys(words, [f"@{story.source.casefold()}" for story in stories])
 
 
-def pair_keys(firsts: Array | np.uint64, seconds: Array) -> Array:
+@step
+def pair_keys(firsts: Array | np.uint64, seconds: Array | np.uint64) -> Array:
     keys: Array = mix(firsts << _HALF, seconds) >> _HALF & ~IS_STEM
     return keys
 

@@ -14,7 +14,8 @@ from firststory.analysis.cues import has_cue
 from firststory.analysis.tokens import Tokens
 from firststory.analysis.words import Words
 from firststory.core.story import Story
-from firststory.kernels.compiler import Array
+from firststory.kernels.compiler import Array, kernel
+from firststory.kernels.sorted_keys import rows_of
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 STARTS = np.cumsum([0, len(KINDS), len(SUBJECTS), len(INDUSTRIES)])
@@ -75,12 +76,20 @@ class Model:
 
     def scores(self, features: Features) -> tuple[list[int], Array]:
         """The stories that have a known feature, and their scores. Sums of integers do not depend on the batch."""
-        rows = np.minimum(self.keys.searchsorted(features.keys), len(self.keys) - 1)
-        known = self.keys[rows] == features.keys
-        stories, starts = np.unique(features.stories[known], return_index=True)
-        products = self.weights.take(rows[known], axis=0) * features.values[known, None]
-        sums = np.add.reduceat(products, starts, dtype=np.int32)
-        return stories.tolist(), sums * self.step / features.norms()[stories, None]
+        known, rows = rows_of(self.keys, features.keys)
+        owners, norms = features.stories[known], features.norms()
+        sums = np.zeros((len(norms), self.weights.shape[1]), np.int32)
+        _add_rows(self.weights, rows, features.values[known], owners, sums)
+        stories = np.flatnonzero(np.bincount(owners))
+        return stories.tolist(), sums[stories] * self.step / norms[stories, None]
+
+
+@kernel
+def _add_rows(weights: Array, rows: Array, values: Array, owners: Array, sums: Array) -> None:
+    for at in range(len(rows)):
+        row, value, total = weights[rows[at]], np.int32(values[at]), sums[owners[at]]
+        for column in range(len(row)):
+            total[column] += row[column] * value
 
 
 @cache

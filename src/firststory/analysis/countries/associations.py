@@ -45,14 +45,6 @@ def short_keys(keys: Array) -> Array:
     return keys >> _DROPPED_BITS
 
 
-def rows_of(table: Array, keys: Array) -> tuple[Array, Array]:
-    """Each pair of an index of `keys` and a row of the sorted `table` that has that key."""
-    first = table.searchsorted(keys)
-    counts = table.searchsorted(keys, "right") - first
-    found = np.repeat(np.arange(len(keys)), counts)
-    return found, np.arange(len(found)) + (first - (counts.cumsum() - counts))[found]
-
-
 def overlaps(entries: Array, owners: Array, others: Array) -> Array:
     """Whether each entry first occurs within the first occurrence of one of the `others`, which is a mask."""
     field = (2 * owners + (entries["flags"] & e.IN_TITLE == 0)).astype(np.int64) << 32

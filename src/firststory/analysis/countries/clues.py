@@ -15,6 +15,7 @@ from firststory.analysis.places.tables import COUNTRY, NOWHERE
 from firststory.core.story import Story
 from firststory.kernels.compiler import Array
 from firststory.kernels.hashes import key_of
+from firststory.kernels.sorted_keys import rows_of
 
 MENTION = np.dtype(
     [
@@ -101,17 +102,17 @@ def _homes() -> dict[int, str]:
 def candidates_of(facts: Facts, known: a.Associations) -> Candidates:
     """A candidate is named, is the publisher's or the language's country, or goes with a name or place in the story."""
     mentions, size = facts.mentions, len(facts.homes)
-    found, rows = a.rows_of(known.keys, facts.cues["key"])
+    found, rows = rows_of(known.keys, facts.cues["key"])
     cues, shares = facts.cues.take(found), known.shares[rows].astype(float)
     named, cued = mentions["story"] * _STRIDE + mentions["country"], cues["story"] * _STRIDE + known.countries[rows]
     names = facts.cues.compress(facts.cues["kind"] != a.WORD)
-    found, rows = a.rows_of(known.listed[:, 0], names["key"])
+    found, rows = rows_of(known.listed[:, 0], names["key"])
     names, (owners, groups) = names.take(found), known.listed[rows, 1:].astype(int).T
     owned = names["story"] * _STRIDE + owners
     local = [(np.arange(size) * _STRIDE + own)[own != NOWHERE] for own in (facts.publishers, facts.homes)]
     pairs = np.unique(np.concatenate([named, owned, cued[(shares >= LEAST_SHARE) & (cues["kind"] != a.WORD)], *local]))
     stories, countries = np.divmod(pairs, _STRIDE)
-    listed = np.isin(cued, pairs)
+    listed = _among(cued, pairs, size)
 
     own = _mention_clues(mentions, pairs.searchsorted(named), len(pairs))
     weight, is_named = own[0], own[0] > 0
@@ -124,7 +125,7 @@ def candidates_of(facts: Facts, known: a.Associations) -> Candidates:
     *scores, familiar = _word_scores(facts.cues, known, size)[:, stories]
     clues = [
         *own,
-        *(_largest(stories, clue, size)[stories] - clue for clue in own),  # how far behind the story's best
+        *(_best_of_story(stories, np.array(own)) - own),
         weight / np.maximum(np.bincount(stories, weight, size)[stories], 1e-9),
         np.log1p(np.bincount(stories, is_named, size)[stories] - is_named),
         np.bincount(stories, is_named & is_local, size)[stories] > 0,
@@ -138,8 +139,18 @@ def candidates_of(facts: Facts, known: a.Associations) -> Candidates:
         familiar,
     ]
     headlined = named[mentions["main"] & mentions["in_title"] & ~mentions["in_name"] & ~mentions["demonym"]]
-    defaults = np.isin(pairs, headlined) | (is_home & (familiar < _FEW_KNOWN))
+    defaults = _among(pairs, headlined, size) | (is_home & (familiar < _FEW_KNOWN))
     return Candidates(stories, countries, np.column_stack(clues), defaults)
+
+
+def _among(pairs: Array, others: Array, stories: int) -> Array:
+    marks = np.zeros(stories * _STRIDE, bool)
+    marks[others] = True
+    return marks[pairs]
+
+
+def _best_of_story(stories: Array, clues: Array) -> Array:
+    return _largest(stories, clues, stories.max(initial=0) + 1)[:, stories]
 
 
 def _mention_clues(mentions: Array, at: Array, size: int) -> list[Array]:
@@ -160,27 +171,27 @@ def _mention_clues(mentions: Array, at: Array, size: int) -> list[Array]:
         mentions["size"] / 7,
     ]
     weight = np.log1p(np.bincount(at, mentions["rank_score"], size))
-    return [weight, np.log1p(np.bincount(at, minlength=size)), *(_largest(at, clue, size) for clue in each)]
+    return [weight, np.log1p(np.bincount(at, minlength=size)), *_largest(at, np.array(each, float), size)]
 
 
 def _cue_clues(cues: Array, shares: Array, at: Array, size: int) -> list[Array]:
-    clues = []
-    for kind in (a.WORD, a.NAME, a.PLACE):
-        own = shares * (cues["kind"] == kind)
-        clues += [_largest(at, own, size), _largest(at, own * cues["in_title"], size)]
-        clues += [np.log1p(np.bincount(at, own**power, size)) for power in (2, 6)]
-    return clues
+    own = shares * (cues["kind"] == np.array([[a.WORD], [a.NAME], [a.PLACE]]))
+    largest, in_title = _largest(at, own, size), _largest(at, own * cues["in_title"], size)
+    squares = own * own
+    sums = ([np.log1p(np.bincount(at, one, size)) for one in power] for power in (squares, squares * squares * squares))
+    return [clue for of_kind in zip(largest, in_title, *sums, strict=True) for clue in of_kind]
 
 
 def _word_scores(cues: Array, known: a.Associations, size: int) -> Array:
     """Each story's scores, and the share of its cues that have any. That is low in an unfamiliar language."""
-    found, rows = a.rows_of(known.scored_keys, cues["key"])
+    found, rows = rows_of(known.scored_keys, cues["key"])
     stories, counts = cues["story"][found], np.maximum(np.bincount(cues["story"], minlength=size), 1)
-    scores = [np.bincount(stories, weights, size) / np.sqrt(counts) for weights in known.scores[rows].T]
+    scores = [np.bincount(stories, weights, size) / np.sqrt(counts) for weights in known.scores.take(rows, 0).T]
     return np.array([*scores, np.bincount(stories, minlength=size) / counts])
 
 
 def _largest(at: Array, values: Array, size: int) -> Array:
-    largest = np.zeros(size)
-    np.maximum.at(largest, at, values.astype(float))
+    """For each row of `values`, the largest at each of `size` positions."""
+    largest = np.zeros((len(values), size))
+    np.maximum.at(largest.ravel(), (np.arange(len(values))[:, None] * size + at).ravel(), values.ravel())
     return largest

@@ -13,7 +13,7 @@ from firststory.analysis.countries.clues import Candidates, FactReader, candidat
 from firststory.analysis.evidence import Evidence
 from firststory.analysis.places import Gazetteer
 from firststory.core.story import Story
-from firststory.kernels.compiler import Array
+from firststory.kernels.compiler import Array, kernel
 
 FILE = Path(__file__).with_name("model.npz")
 MOST_COUNTRIES = 3
@@ -32,8 +32,9 @@ class Network(NamedTuple):
 
     def choose(self, candidates: Candidates, stories: int) -> list[list[int]]:
         """Each story's countries, the main one first."""
-        units = np.maximum(candidates.clues @ self.hidden[:-1] + self.hidden[-1], 0)
-        about, main = (units @ self.output[:-1] + self.output[-1]).round(6).T  # the last digits vary with the batch
+        found = np.empty((len(candidates.stories), 2))
+        _apply(self.hidden, self.output, candidates.clues, np.empty(self.hidden.shape[1]), found)
+        about, main = found.T
         likely = about > LEAST_LOG_ODDS
         is_bare = np.bincount(candidates.stories, likely, stories)[candidates.stories] == 0
         order = np.flatnonzero(likely | (is_bare & candidates.defaults & (about > DEFAULT_LOG_ODDS)))
@@ -45,6 +46,24 @@ class Network(NamedTuple):
             if len(chosen[story]) < MOST_COUNTRIES:
                 chosen[story].append(country)
         return chosen
+
+
+@kernel
+def _apply(hidden: Array, output: Array, clues: Array, units: Array, found: Array) -> None:
+    """Not a matrix product, whose threads would cost more than they save and whose last digits vary with the batch."""
+    for row in range(len(clues)):
+        for unit in range(len(units)):
+            units[unit] = hidden[-1, unit]
+        for at in range(clues.shape[1]):
+            clue = clues[row, at]
+            if clue:
+                for unit in range(len(units)):
+                    units[unit] += clue * hidden[at, unit]
+        about, main = float(output[-1, 0]), float(output[-1, 1])
+        for unit in range(len(units)):
+            about += max(units[unit], 0.0) * output[unit, 0]
+            main += max(units[unit], 0.0) * output[unit, 1]
+        found[row, 0], found[row, 1] = about, main
 
 
 class Model(NamedTuple):
@@ -64,6 +83,7 @@ class Model(NamedTuple):
         with np.load(path) as file:
             tables = {name: file[name] for name in Associations._fields}
             tables |= {name: tables[name].cumsum() for name in ("keys", "scored_keys")}
+            tables |= {name: tables[name].astype(np.float32) for name in ("shares", "scores")}  # halves are slow
             return Model(file["codes"].tolist(), Associations(**tables), Network(file["hidden"], file["output"]))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from firststory.kernels.compiler import Array, step
+from firststory.kernels.compiler import Array, kernel, step
 
 FIRST, SECOND = 48, 16
 
@@ -32,7 +32,16 @@ def activations(layers: Sequence[Array], rows: Array) -> list[Array]:
 
 
 def batch_log_odds(network: Array, rows: Array) -> Array:
-    return activations(layers_of(network), rows)[-1].ravel()
+    """Not by `activations`: on layers this small, the threads of a matrix product cost more than they save."""
+    found, rows = np.empty(len(rows), np.float32), np.ascontiguousarray(rows, np.float32)
+    _each_log_odds(np.array([network]), rows, np.empty((3, FIRST), np.float32), found)
+    return found
+
+
+@kernel
+def _each_log_odds(networks: Array, rows: Array, layers: Array, found: Array) -> None:
+    for row in range(len(rows)):
+        found[row] = log_odds(networks[0], rows[row], layers)
 
 
 @step

@@ -13,6 +13,7 @@ from firststory.clustering.hindsight.passes import LINK, LinkGraph
 from firststory.clustering.sparse import CELL, Vectors, commonest, followed, products, renumbered, unit_vectors
 from firststory.detection import snapshot
 from firststory.detection.arrays import EVENT, NONE, STORYLINE
+from firststory.detection.linker.network import batch_log_odds
 from firststory.kernels.compiler import Array
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -63,7 +64,7 @@ def networks() -> Array:
 
 def warm_up() -> None:
     """Load the networks and the kernels, which must not happen while the store is locked."""
-    networks()
+    batch_log_odds(networks()[EVENT], np.zeros((0, 1)))
     first = np.zeros(1, np.int64)
     products(unit_vectors(Vectors(np.ones(1, CELL), np.arange(2), 2)), first, first)
 
