@@ -6,6 +6,7 @@ from msgspec.json import decode
 
 from firststory.store import events, journal, mending, stories
 from firststory.store.database import EACH, Database, as_json
+from firststory.store.events import derivation
 
 
 class Entry(NamedTuple):
@@ -36,7 +37,7 @@ def move(db: Database, numbers: list[int], event: int) -> None:
     if not left:
         return
     db.run(f"UPDATE stories SET event = ? WHERE number IN {EACH}", event, as_json(numbers))
-    events.refresh(db, {*left, event})
+    derivation.refresh(db, {*left, event})
     db.run(f"UPDATE events SET merged_into = iif(stories, NULL, ?) WHERE id IN {EACH}", event, as_json([*left, event]))
     journal.note_edits(db, numbers)
     mending.hold(db, {*left, event})

@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from datetime import UTC, tzinfo
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -20,7 +21,7 @@ from firststory.store.fulltext.written_names import has_name
 WAIT_SECONDS = 60.0
 EACH = "(SELECT value FROM json_each(?))"
 """For `IN`, with a parameter made by `as_json`."""
-_ROWS_A_STATEMENT = 128
+_ROWS_A_STATEMENT = 512
 _PRAGMAS = (
     *("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "cache_size = -32000"),
     *("wal_autocheckpoint = 4000", "journal_size_limit = 67108864", "temp_store = MEMORY"),
@@ -47,6 +48,7 @@ class Database:
         """The file as it is. `latest` is the newest version that may be opened; `migrations.open_store` knows it."""
         self.path, self._latest = Path(os.path.realpath(path)), latest
         self._wait = WAIT_SECONDS if wait is None else wait
+        self._store_errors = _StoreErrors(self.path, self._wait)
         self._local = threading.local()
         self._opened: weakref.WeakSet[_Connection] = weakref.WeakSet()
         if self.path.is_dir():
@@ -84,7 +86,7 @@ class Database:
         return self.path.with_name(f"{self.path.name}-{suffix}")
 
     def rows(self, sql: str, *parameters: Any) -> list[Any]:
-        with self._store_errors():
+        with self._store_errors:
             return self._connection().execute(sql, parameters).fetchall()
 
     def value(self, sql: str, *parameters: Any) -> Any:
@@ -114,7 +116,7 @@ class Database:
         for start in range(0, len(rows), _ROWS_A_STATEMENT):
             some = rows[start : start + _ROWS_A_STATEMENT]
             marks = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
-            self.run(f"{head} VALUES {marks}", *[value for row in some for value in row])
+            self.run(f"{head} VALUES {marks}", *chain.from_iterable(some))
 
     def last_id(self, table: str) -> int:
         return self.value("SELECT seq FROM sqlite_sequence WHERE name = ?", table) or 0
@@ -159,7 +161,7 @@ class Database:
     def locked(self, name: str, *, wait: bool = True) -> Iterator[None]:
         """Lock an empty file, for one thread of one process. The lock is released if its holder dies."""
         locks = vars(self._local).setdefault("locks", {})
-        with self._store_errors():
+        with self._store_errors:
             if name not in locks:
                 locks[name] = self._connect(self.beside(name), "rwc", ["journal_mode = MEMORY"])
             locks[name].execute(f"PRAGMA busy_timeout = {self._wait * 1000 * wait:.0f}")
@@ -174,25 +176,25 @@ class Database:
         for connection in list(self._opened):
             connection.close()
 
+    def _transaction(self, writes: bool) -> AbstractContextManager[None]:
+        with self._store_errors:
+            return self._store_errors if self._connection().in_transaction else self._outermost(writes)
+
     @contextmanager
-    def _transaction(self, writes: bool) -> Iterator[None]:
-        with self._store_errors():
-            if self._connection().in_transaction:
+    def _outermost(self, writes: bool) -> Iterator[None]:
+        with self._store_errors, self._only_writer() if writes else nullcontext():
+            connection = self._connection()
+            try:
+                connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                if writes:
+                    self.version()  # a newer firststory may have migrated the store since it was opened
+                else:
+                    self._local.answered = {}
                 yield
-                return
-            with self._only_writer() if writes else nullcontext():
-                connection = self._connection()
-                try:
-                    connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
-                    if writes:
-                        self.version()  # a newer firststory may have migrated the store since it was opened
-                    else:
-                        self._local.answered = {}
-                    yield
-                    connection.commit()
-                finally:
-                    vars(self._local).pop("answered", None)
-                    connection.rollback()
+                connection.commit()
+            finally:
+                vars(self._local).pop("answered", None)
+                connection.rollback()
 
     @contextmanager
     def _only_writer(self) -> Iterator[None]:
@@ -257,7 +259,7 @@ class Database:
 
     def _refuse_foreign(self) -> None:
         # Closing a writable connection would fold a left-over log into a file that may not be ours.
-        with self._store_errors(), closing(self._readable("ro" if self.beside("wal").exists() else "rw")) as probe:
+        with self._store_errors, closing(self._readable("ro" if self.beside("wal").exists() else "rw")) as probe:
             application, version, tables = probe.execute(
                 "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
             ).fetchone()
@@ -269,25 +271,32 @@ class Database:
         if version > self._latest:
             raise StoreError(f"{self.path} was written by a newer firststory, and was left alone. Upgrade to open it.")
 
-    @contextmanager
-    def _store_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except OverflowError:
+
+class _StoreErrors:
+    """Turns SQLite's errors into those that say what to do. A class, since a generator costs as much as a query."""
+
+    def __init__(self, path: Path, wait: float) -> None:
+        self._path, self._wait = path, wait
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if error is None:
+            return
+        if isinstance(error, OverflowError):
             raise OptionError("a number is too large to be an id or a count. Check it.") from None
-        except UnicodeEncodeError as error:
+        if isinstance(error, UnicodeEncodeError):
             raise OptionError(f"{error.object[:60]!a} is not valid Unicode. Type it again.") from None
-        except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code == sqlite3.SQLITE_BUSY:
-                raise BusyError(
-                    f"{self.path} has been locked by another writer for {self._wait:g} seconds. "
-                    "Try again when that program has finished, or stop it."
-                ) from error
-            if code not in _MESSAGES:
-                raise
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_BUSY:
+            raise BusyError(
+                f"{self._path} has been locked by another writer for {self._wait:g} seconds. "
+                "Try again when that program has finished, or stop it."
+            ) from error
+        if code in _MESSAGES:
             kind = NoSpaceError if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) else StoreError
-            raise kind(f"{self.path} {_MESSAGES[code]}") from error
+            raise kind(f"{self._path} {_MESSAGES[code]}") from error
 
 
 _MESSAGES = {

@@ -5,8 +5,9 @@ So every list, filter and report has them on their own day. `time - shift` is th
 
 from datetime import tzinfo
 
-from firststory.store import events, search, stories
+from firststory.store import search, stories
 from firststory.store.database import Database, chunks
+from firststory.store.events import derivation
 from firststory.store.records import moment, seconds_of
 
 _DAY = 86400
@@ -38,4 +39,4 @@ def set_zone(db: Database, name: str) -> None:
                     "UPDATE stories SET time = time - shift + ?1, shift = ?1 WHERE number = ?2", moved[number], number
                 )
             search.add_stored(db, some)
-        events.refresh(db, set(stories.events_of(db, list(moved)).values()))
+        derivation.refresh(db, set(stories.events_of(db, list(moved)).values()))

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from firststory.store import events, jobs, journal, options, search, stories
+from firststory.store import jobs, journal, options, search, stories
 from firststory.store.database import EACH, Database, as_json, chunks
+from firststory.store.events import choices, derivation
 from firststory.store.jobs import Job
 
 BATCH = 2000
@@ -16,7 +17,7 @@ def prune(db: Database, before: float) -> int:
     numbers = db.column("SELECT number FROM stories WHERE time < ? AND text != ''", before)
     for some in chunks(numbers, BATCH):
         with db.writing():
-            events.keep_choices(db, list(set(stories.events_of(db, some).values())))
+            choices.keep(db, list(set(stories.events_of(db, some).values())))
             search.remove(db, some)
             sql = f"SELECT number, text FROM stories WHERE trim(title) = '' AND number IN {EACH}"
             for number, text in db.rows(sql, as_json(some)):
@@ -51,7 +52,7 @@ def forget(db: Database, numbers: Sequence[int]) -> None:
     for table in ("revisions", "carried", "matches", "vectors", "links", "lessons"):
         db.run(f"DELETE FROM {table} WHERE story IN {EACH}", listed)
     db.run(f"DELETE FROM stories WHERE number IN {EACH}", listed)
-    events.refresh(db, touched)
+    derivation.refresh(db, touched)
     db.run(f"UPDATE events SET name = NULL WHERE NOT stories AND id IN {EACH}", as_json(list(touched)))
     journal.note_edits(db, numbers)
     jobs.start(db, Job.SCRUB)

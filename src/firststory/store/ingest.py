@@ -7,8 +7,9 @@ from typing import NamedTuple
 from msgspec.json import decode
 
 from firststory.core.story import Story
-from firststory.store import events, search, stories
+from firststory.store import search, stories
 from firststory.store.database import EACH, Database, as_json
+from firststory.store.events import derivation
 from firststory.store.records import Location
 
 
@@ -51,7 +52,9 @@ class Findings(NamedTuple):
     """The columns of a story that its analysis fills."""
 
     place: str | None
+    """The path to its own place: ids with spaces between them."""
     mentions: str
+    """As JSON: the ids of places; names, each with its `EntityKind`; dates, with their first and last days."""
     facets: str
     """Without those of the kinds that are `search.GIVEN`."""
     countries: str
@@ -100,7 +103,8 @@ def first_of_each_source(db: Database, events: Sequence[int]) -> list[tuple[int,
         f"SELECT event, source, url, voice, min(number) first FROM stories WHERE event IN {EACH} AND source != '' "
         "AND copy_of IS NULL AND revision_of IS NULL GROUP BY event, source ORDER BY first"
     )
-    return [row[:4] for row in db.rows(sql, as_json(events))]
+    gathered = db.value(f"SELECT json_group_array(json_array(event, source, url, voice)) FROM ({sql})", as_json(events))
+    return decode(gathered, type=list[tuple[int, str, str, int]])
 
 
 def add(db: Database, rows: Sequence[Row], opened: Sequence[tuple[int, int, int]]) -> None:
@@ -108,7 +112,7 @@ def add(db: Database, rows: Sequence[Row], opened: Sequence[tuple[int, int, int]
     db.insert(f"INSERT INTO stories ({', '.join(Row._fields)})", rows)
     search.add(db, [(row.number, row.time, row.title, row.text, row.facets, row.lang, row.source) for row in rows])
     db.insert("INSERT OR IGNORE INTO events (id, storyline, decided_storyline)", opened)
-    events.refresh(db, {row.event for row in rows})
+    derivation.refresh(db, {row.event for row in rows})
 
 
 def times_after(db: Database, number: int) -> tuple[float, float]:
@@ -122,7 +126,10 @@ def add_keys(db: Database, keys: Iterable[tuple[int, int]]) -> None:
 
 
 def add_places(db: Database, places: Iterable[Location]) -> None:
-    db.insert("REPLACE INTO places", [(p.id, p.label, p.kind, p.country, p.lat, p.lon) for p in places])
+    rows = {(place.id, place.label, place.kind, place.country, place.lat, place.lon) for place in places}
+    sql = f"SELECT json_group_array(json_array(id, label, kind, country, lat, lon)) FROM places WHERE id IN {EACH}"
+    rows -= set(map(tuple, decode(db.value(sql, as_json([row[0] for row in rows])))))
+    db.insert("REPLACE INTO places", list(rows))
 
 
 def revise(db: Database, number: int, now: float, story: Story, found: Findings) -> None:
@@ -154,7 +161,7 @@ def set_findings(db: Database, found: Mapping[int, Findings]) -> None:
     for number, after in changed.items():
         db.run(sql, *after, number)
     search.add_stored(db, list(changed))
-    events.refresh(db, set(stories.events_of(db, list(changed)).values()))
+    derivation.refresh(db, set(stories.events_of(db, list(changed)).values()))
 
 
 def note_feeds(db: Database, carried: Sequence[tuple[int, int]]) -> None:

@@ -8,13 +8,14 @@ from firststory.core.errors import OptionError, StoreError
 from firststory.files.output import partial_file
 from firststory.store import events, jobs, search, stories
 from firststory.store.database import Database
+from firststory.store.events import derivation
 from firststory.store.fulltext import queries
 from firststory.store.jobs import Job
 from firststory.store.records import Status, moment_or_none
 
 _FAULTS = {
     "stories are in an event that does not exist": "stories WHERE event NOT IN (SELECT id FROM events)",
-    "events disagree with their stories": f"events WHERE ({events.DERIVED}) IS NOT ({events.DERIVATION})",
+    "events disagree with their stories": f"events WHERE ({derivation.DERIVED}) IS NOT ({derivation.DERIVATION})",
     "events both have stories and redirect": "events WHERE stories AND merged_into NOT NULL",
     "events redirect to nowhere": "events WHERE merged_into NOT IN (SELECT id FROM events)",
     "stories could not be known again": "stories WHERE number NOT IN (SELECT story FROM keys)",
@@ -47,7 +48,8 @@ def check(db: Database) -> list[str]:
         if problems:
             return problems
         counts = {fault: db.value(f"SELECT count(*) FROM {rows}") for fault, rows in _FAULTS.items()}
-        counts["events have a place that their stories do not"] = len(events.outdated_places(db, events.all_ids(db)))
+        misplaced = derivation.outdated_places(db, events.all_ids(db))
+        counts["events have a place that their stories do not"] = len(misplaced)
         indexed = set(db.column("SELECT rowid FROM search WHERE search MATCH ?", queries.any_facet([search.EVERY])))
         stored = {search.row_id(*story) for story in db.rows("SELECT number, time FROM stories")}
     counts["stories are missing from the search index"] = len(stored - indexed)

@@ -10,6 +10,7 @@ from msgspec.json import decode
 from firststory.core.errors import NotFoundError
 from firststory.store import events, stories
 from firststory.store.database import EACH, Database, as_json
+from firststory.store.events import derivation
 
 _OF_LINKS = "links l CROSS JOIN stories s INDEXED BY stories_in_brief ON s.number = l.story"
 _AS_SHOWN = """UPDATE links SET (event, storyline) =
@@ -26,9 +27,8 @@ class Progress(NamedTuple):
 
 
 class StoredWindow(NamedTuple):
-    rows: list[list[int]]
-    """Oldest first: a story's number, its event and storyline as shown and as settled, and whether it may alert."""
-    links: bytes
+    columns: list[list[int]]
+    """Oldest first: the stories' numbers, events and storylines as shown and as settled, and whether they may alert."""
     fixed: tuple[list[int], list[int]]
     """The events and the storylines that began before these stories, and the events that a person has corrected."""
 
@@ -60,19 +60,26 @@ def groups_of(db: Database, lane: int, numbers: Sequence[int]) -> dict[int, tupl
 
 
 def window(db: Database, lane: int) -> StoredWindow:
+    columns = "story", "e.id", "e.storyline", "l.event", "l.storyline", "may_alert"
     sql = f"""
-        SELECT json_group_array(json_array(story, e.id, e.storyline, l.event, l.storyline, may_alert)),
-            group_concat(hex(candidates), ''), min(story),
+        SELECT {", ".join(f"json_group_array({column})" for column in columns)},
             json_group_array(e.id) FILTER (WHERE e.corrected)
         FROM {_OF_LINKS} CROSS JOIN events e ON e.id = s.event WHERE l.lane = ?"""
-    rows, links, first, corrected = db.rows(sql, lane)[0]
-    settled = "SELECT DISTINCT {} id FROM links WHERE lane = ?1"
-    older = "SELECT id FROM ({}) g WHERE EXISTS (SELECT 1 FROM events WHERE {} = g.id AND first_number < ?2)"
-    old_events, old_storylines = (
-        db.column(older.format(settled.format(level), column), lane, first)
-        for level, column in (("event", "id"), ("storyline", "storyline"))
+    *found, corrected = map(decode, db.rows(sql, lane)[0])
+    older = (
+        "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM events e WHERE e.{} = value AND first_number < ?)"
     )
-    return StoredWindow(decode(rows), bytes.fromhex(links or ""), (old_events + decode(corrected), old_storylines))
+    old_events, old_storylines = (
+        db.column(older.format(column), as_json(sorted(set(ids))), min(found[0], default=0))
+        for column, ids in (("id", found[3]), ("storyline", found[4]))
+    )
+    return StoredWindow(found, (old_events + corrected, old_storylines))
+
+
+def candidates(db: Database, lane: int, numbers: Sequence[int]) -> bytes:
+    """What `add` was given for these stories, oldest first."""
+    sql = f"SELECT group_concat(hex(candidates), '') FROM links WHERE lane = ? AND story IN {EACH}"
+    return bytes.fromhex(db.value(sql, lane, as_json(numbers)) or "")
 
 
 def settle(db: Database, lane: int, rows: Sequence[Sequence[int]]) -> None:
@@ -123,7 +130,7 @@ def regroup(
     _assign(db, "stories", "number", "event", {number: after for number, _, after in moves})
     _assign(db, "events", "id", "storyline", storylines)
     _assign(db, "events", "id", "merged_into", {**dict.fromkeys(opened), **redirects})
-    events.refresh(db, {event for move in moves for event in move[1:]})
+    derivation.refresh(db, {event for move in moves for event in move[1:]})
     _part_alerts(db, moves)
 
 

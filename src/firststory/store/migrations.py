@@ -14,6 +14,7 @@ from typing import NamedTuple
 from firststory.core.errors import NotFoundError
 from firststory.store import events, ingest, jobs, options, schema, search, watches
 from firststory.store.database import Database, as_json
+from firststory.store.events import derivation
 from firststory.store.jobs import Job
 from firststory.store.records import Location
 from firststory.summaries.places import path_to
@@ -70,7 +71,7 @@ def _store_paths(db: Database) -> None:
             db.insert("INSERT INTO paths", [(id, " ".join(place.id for place in path))])
     db.run("UPDATE stories SET place = path FROM paths WHERE place = paths.id AND place != path")
     db.run("DROP TABLE paths")
-    events.refresh(db, events.all_ids(db))
+    derivation.refresh(db, events.all_ids(db))
 
 
 MIGRATIONS = [Migration(schema.FIRST), Migration(schema.SECOND, _to_second, (Job.REINDEX, Job.REANALYZE))]

@@ -3,6 +3,8 @@
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from msgspec.json import decode
+
 from firststory.store.database import Database
 
 
@@ -16,9 +18,12 @@ class Options(NamedTuple):
 
 
 def get(db: Database) -> Options:
-    with db.reading():
-        digests = dict(db.rows("SELECT option, digest FROM option_files ORDER BY 1"))
-        return Options(db.setting("detector", {}), digests, db.setting("rebuilds", 0))
+    """In one query, since every write asks."""
+    sql = """SELECT json_array(
+        json(coalesce((SELECT value FROM settings WHERE name = 'detector'), '{}')),
+        json((SELECT json_group_object(option, digest) FROM (SELECT option, digest FROM option_files ORDER BY 1))),
+        json(coalesce((SELECT value FROM settings WHERE name = 'rebuilds'), 0)))"""
+    return Options(*decode(db.value(sql)))
 
 
 def require_rebuild(db: Database) -> None:

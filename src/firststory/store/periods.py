@@ -9,6 +9,7 @@ from msgspec.json import decode
 
 from firststory.store import events, search
 from firststory.store.database import Database, as_json
+from firststory.store.events import derivation
 from firststory.store.search import Selection
 
 
@@ -127,7 +128,7 @@ def _activity(
 ) -> list[Activity]:
     is_new, start = period.began()
     until = "" if period.known_until == inf else repr(period.known_until)
-    reports = events.reports_among_filler("json_group_array(number)", "e.id", until)
+    reports = derivation.reports_among_filler("json_group_array(number)", "e.id", until)
     sql = f"""
         SELECT json_group_array(json_array(
             e.id, e.storyline, {is_new}, e.filler, json(numbers), json(voices), json({reports})
@@ -135,7 +136,7 @@ def _activity(
             SELECT s.event, json_group_array(s.number) numbers, json_group_array(s.voice) voices {source}
             GROUP BY s.event
         ) CROSS JOIN events e ON e.id = event
-        WHERE {sources:d} = 1 OR (SELECT sources FROM ({events.derivation("e.id", until)})) >= {sources:d}"""
+        WHERE {sources:d} = 1 OR (SELECT sources FROM ({derivation.sql_for("e.id", until)})) >= {sources:d}"""
     found = decode(db.value(sql, start, *parameters), type=list[Activity])
     return [news if news.stories else one for one in found if (news := one.news()).stories or filler]
 

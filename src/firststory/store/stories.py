@@ -58,6 +58,21 @@ class _Lead(NamedTuple):
     kind: str
 
 
+class Leads(NamedTuple):
+    """All that is read of a group of stories to describe it."""
+
+    rows: tuple[_Lead, ...]
+    size: int
+    zone: tzinfo
+
+    def sample(self) -> "Sample":
+        """A sampled story has its number as its id."""
+        from firststory.summaries.sample import Sample
+
+        stories = tuple(_lead(row, self.zone) for row in self.rows)
+        return Sample(stories, tuple(row.kind for row in self.rows), self.size)
+
+
 class _Mentions(NamedTuple):
     places: list[str]
     names: list[tuple[str, int]]
@@ -196,18 +211,20 @@ def of_events(db: Database, events: Sequence[int], until: float = inf) -> list[l
     return decode(db.value(_MEMBERS, until, as_json(events)), type=list[list[int]])
 
 
-def samples(db: Database, groups: Sequence[Sequence[int]]) -> list["Sample"]:
-    """Each group has the numbers of stored stories, oldest first. A sampled story has its number as its id."""
-    from firststory.summaries.sample import READ_CHARACTERS, Sample, to_read  # not at the top, since it loads NumPy
+def leads(db: Database, groups: Sequence[Sequence[int]]) -> list[Leads]:
+    """Each group has the numbers of stored stories, oldest first."""
+    from firststory.summaries.sample import READ_CHARACTERS, to_read  # not at the top, since it loads NumPy
 
     read, zone = list(map(to_read, groups)), db.zone()
     numbers = as_json([number for some in read for number in some])
-    found = decode(db.value(_LEADS, READ_CHARACTERS, numbers), type=list[_Lead])
-    stories, kinds = {row.number: _lead(row, zone) for row in found}, {row.number: row.kind for row in found}
+    found = {row.number: row for row in decode(db.value(_LEADS, READ_CHARACTERS, numbers), type=list[_Lead])}
     return [
-        Sample(tuple(map(stories.__getitem__, some)), tuple(map(kinds.__getitem__, some)), len(group))
-        for some, group in zip(read, groups, strict=True)
+        Leads(tuple(map(found.__getitem__, some)), len(group), zone) for some, group in zip(read, groups, strict=True)
     ]
+
+
+def samples(db: Database, groups: Sequence[Sequence[int]]) -> list["Sample"]:
+    return [one.sample() for one in leads(db, groups)]
 
 
 @lru_cache(1 << 13)  # pages ask for the same stories again and again

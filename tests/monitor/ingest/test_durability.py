@@ -23,7 +23,7 @@ from firststory.monitor.ingest import analyzer, writer
 
 db, stories = sys.argv[1], list(firststory.read(sys.argv[2]))
 ready = analyzer.BatchAnalyzer(analyzer.Options({}, {}), {})
-ready.analyze(stories)
+ready.analyze_fully(stories)
 writer.BatchAnalyzer, writer.SAVE_WHEN_BUSY = lambda *options: ready, 100_000
 chance = random.Random(0)
 for kill in range(20):

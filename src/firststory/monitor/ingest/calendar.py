@@ -107,7 +107,7 @@ class Calendar:
             when = StreamTime(time, LIVE)
             if claimed is not None or arrival.arrived is not None:
                 self._advance(time, arrival.backlog)
-        return when, run._replace(previous=when, in_archive=run.in_archive or when.stream != LIVE)
+        return when, Run(run.backfill, run.alerts, run.alerted, when, run.in_archive or when.stream != LIVE)
 
     def _is_old(self, time: float, arrival: Arrival) -> bool:
         if self.start is None or self.today is None or (arrival.feed is not None and not arrival.backlog):

@@ -15,6 +15,7 @@ from firststory.detection.detector import Analyzed, Detector
 from firststory.detection.repeats import IDENTITY
 from firststory.files.output import partial_file
 from firststory.monitor.ingest.analyzer import BatchAnalyzer
+from firststory.monitor.mending.links import LinkCache
 from firststory.monitor.mending.mender import Changes, Mender
 from firststory.store import events, journal, options
 from firststory.store.database import Database
@@ -42,6 +43,7 @@ class StoreDetector:
         self.ahead = False
         """It has decided stories that are not committed."""
         self._detector, self._position = self._load() or self._start()
+        self._links = LinkCache(db, stream)
 
     def is_stale(self) -> bool:
         """Whether to load it again: a commit failed, options changed, or another process has left it far behind."""
@@ -71,7 +73,7 @@ class StoreDetector:
         return self._decide(analyzed, numbers, None)
 
     def mender(self, changes: Changes) -> Mender:
-        return Mender(self._db, self._stream, self._detector, changes)
+        return Mender(self._db, self._stream, self._detector, self._links, changes)
 
     def committed(self, last_number: int) -> None:
         self._position, self.ahead = self._position._replace(story=last_number), False

@@ -1,7 +1,6 @@
 """The places under which the store files a story."""
 
-from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from firststory.analysis.places import Gazetteer
@@ -11,15 +10,13 @@ from firststory.summaries.places import path_to, scene_of
 
 
 class Locations(NamedTuple):
-    listed: list[Location]
-    """The story's own place, and then the others that it names."""
-    path: list[Location]
-    """From the country down to its own place."""
+    listed: list[str]
+    """The ids of the story's own place, and then of the others that it names."""
+    path: str | None
+    """The ids from the country down to its own place, with spaces between them."""
+    places: dict[str, Location]
+    """All of those, by id."""
     facets: str
-
-    @property
-    def path_ids(self) -> str | None:
-        return " ".join(place.id for place in self.path) or None
 
 
 class Locator:
@@ -29,8 +26,9 @@ class Locator:
         self._path = cache(lambda row: list(map(self._location, path_to(gazetteer, row))))
         self._within = cache(lambda row: self._facets(self._holders_within_country(row)))
         self._around = cache(lambda row: self._facets([*gazetteer.ancestors(row), row]))
+        self.locate = lru_cache(1 << 12)(self._locate)
 
-    def locate(self, named: Sequence[int], countries: Sequence[str]) -> Locations:
+    def _locate(self, named: tuple[int, ...], countries: tuple[str, ...]) -> Locations:
         """`named` are the rows of the places that it names, the main one first.
 
         A story is filed under a country, and the parts of the world that hold it, only if it is about that country.
@@ -39,7 +37,9 @@ class Locator:
         rows = list(named if scene is None else dict.fromkeys([scene, *named]))
         facets = [self._around(self._gazetteer.countries[code]) for code in countries] + list(map(self._within, rows))
         distinct = " ".join({token: None for tokens in facets for token in tokens})
-        return Locations(list(map(self._location, rows)), [] if scene is None else self._path(scene), distinct)
+        listed, path = list(map(self._location, rows)), [] if scene is None else self._path(scene)
+        path_ids, places = " ".join([place.id for place in path]), {place.id: place for place in listed + path}
+        return Locations([place.id for place in listed], path_ids or None, places, distinct)
 
     def _holders_within_country(self, row: int) -> list[int]:
         line, code = [*self._gazetteer.ancestors(row), row], self._gazetteer.country_of(row)

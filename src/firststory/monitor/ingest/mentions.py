@@ -1,6 +1,6 @@
 """The places, names and dates that the store keeps of a story, taken from its evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -26,25 +26,20 @@ MOST_OF_A_KIND = 20
 
 
 class Mentions(NamedTuple):
-    place: str | None
-    """The path to its own place: ids with spaces between them."""
-    listed: str
-    """As JSON: the ids of places; names, each with its `EntityKind`; dates, with their first and last days."""
-    facets: str
-    places: list[Location]
-    """Those that are listed, and those on the path."""
-    countries: str
-    categories: Categories = Categories()
+    findings: Findings
+    places: dict[str, Location]
+    """Those that its findings refer to, by id."""
 
-    @property
-    def findings(self) -> Findings:
-        facets = f"{self.facets} {_category_facets(self.categories)}"
-        kind, subject, industries = self.categories
-        return Findings(self.place, self.listed, facets, self.countries, kind, subject, " ".join(industries))
+
+def places_of(mentions: Iterable[Mentions]) -> Iterable[Location]:
+    places: dict[str, Location] = {}
+    for one in mentions:
+        places |= one.places
+    return places.values()
 
 
 @cache
-def _category_facets(categories: Categories) -> str:
+def category_facets(categories: Categories) -> str:
     industries = (facet("industry", industry) for industry in categories.industries)
     return " ".join([facet("kind", categories.kind), facet("subject", categories.subject), *industries])
 
@@ -63,21 +58,22 @@ class MentionExtractor:
         salient = (flags & (e.MAIN_PLACE | e.IN_TITLE) != 0) | (early & (flags & e.DEMONYM == 0))
         kept = (kind == e.TIME) | salient
         found: list[tuple[list[int], StoryNames, list[object]]] = [([], one, []) for one in names_of(stories, evidence)]
-        columns = (entries[kept][field].tolist() for field in ("kind", "flags", "start", "end", "low", "high"))
+        columns = (entries[field][kept].tolist() for field in ("kind", "flags", "start", "end", "low", "high"))
         for owner, what, marks, start, end, low, high in zip(owners[kept].tolist(), *columns, strict=True):
             rows, _, dates = found[owner]
-            words = (stories[owner].title if marks & e.IN_TITLE else stories[owner].text)[start:end]
             if what == e.PLACE:
                 rows.insert(0 if marks & e.MAIN_PLACE else len(rows), low)
             else:
-                dates.append((words, low, high))
+                story = stories[owner]
+                dates.append(((story.title if marks & e.IN_TITLE else story.text)[start:end], low, high))
         about = zip(found, self._finder.countries(stories, evidence), categories_of(groups), strict=True)
-        return [self._mentions_of(*lists, countries)._replace(categories=own) for lists, countries, own in about]
+        return [self._mentions_of(*lists, countries, categories) for lists, countries, categories in about]
 
     def _mentions_of(
-        self, rows: list[int], names: StoryNames, dates: list[object], countries: tuple[str, ...]
+        self, rows: list[int], names: StoryNames, dates: list[object], countries: tuple[str, ...], found: Categories
     ) -> Mentions:
-        where = self.locator.locate(rows[:MOST_OF_A_KIND], countries)
-        listed = as_json([[place.id for place in where.listed], names.listed[:MOST_OF_A_KIND], dates[:MOST_OF_A_KIND]])
-        facets = " ".join([where.facets, *names.facets])
-        return Mentions(where.path_ids, listed, facets, where.listed + where.path, " ".join(countries))
+        where = self.locator.locate(tuple(rows[:MOST_OF_A_KIND]), countries)
+        listed = as_json([where.listed, names.listed[:MOST_OF_A_KIND], dates[:MOST_OF_A_KIND]])
+        facets, industries = " ".join([where.facets, *names.facets, category_facets(found)]), " ".join(found.industries)
+        findings = Findings(where.path, listed, facets, " ".join(countries), found.kind, found.subject, industries)
+        return Mentions(findings, where.places)

@@ -12,7 +12,7 @@ from firststory.core.story import Story
 from firststory.monitor import names
 from firststory.monitor.configuration import gazetteer_of
 from firststory.monitor.ingest.identity import Arrival, keys_of
-from firststory.monitor.ingest.mentions import MentionExtractor, Mentions
+from firststory.monitor.ingest.mentions import MentionExtractor, category_facets, places_of
 from firststory.store import ingest, journal, search
 from firststory.store.database import Database
 from firststory.store.ingest import Findings
@@ -33,15 +33,14 @@ class Reanalysis:
         stories = list(wordings.values())
         groups = self._analyzer.groups(stories)
         mentions = self._extractor.mentions(stories, groups, extract(groups))
-        analysed = dict(zip(wordings, mentions, strict=True))
-        found = {number: one.findings for number, one in analysed.items()}
+        found = {number: one.findings for number, one in zip(wordings, mentions, strict=True)}
         # The migration takes bare headlines for pruned stories, but their keys show that nothing is lost.
         versions = journal.pruned(db, numbers)
         pruned = [number for number in versions if keys_of(Arrival(wordings[number])).version != versions[number]]
         kept_names = dict(zip(pruned, names.mentions(db, pruned), strict=True))
         for number, before in ingest.findings(db, pruned).items():
-            found[number] = self._of_pruned(before, analysed[number], kept_names[number])
-        ingest.add_places(db, {place.id: place for one in mentions for place in one.places}.values())
+            found[number] = self._of_pruned(before, found[number], kept_names[number])
+        ingest.add_places(db, places_of(mentions))
         ingest.set_findings(db, found)
 
     def _use_stored_places(self) -> None:
@@ -49,23 +48,26 @@ class Reanalysis:
         self._extractor = MentionExtractor(self._analyzer.gazetteer)
         self._row_of = cache(self._analyzer.gazetteer.row_of)
 
-    def _of_pruned(self, before: Findings, analysed: Mentions, kept_names: list[Mention]) -> Findings:
+    def _of_pruned(self, before: Findings, in_title: Findings, kept_names: list[Mention]) -> Findings:
         """A pruned story keeps all that was found in its text. What it never had comes from its title.
 
         One that was pruned before countries were kept is about its title's countries and that of its main place.
         """
-        kept = Categories(before.kind, before.subject, tuple(before.industries.split()))
-        in_title = analysed._replace(categories=analysed.categories if kept == Categories() else kept).findings
+        categories = _categories(in_title if _categories(before) == Categories() else before)
         gazetteer, rows = self._analyzer.gazetteer, []
         for id in decode(before.mentions)[0]:
             with suppress(NotFoundError):  # the user has removed that place
                 rows.append(self._row_of(id))
         guessed = [*in_title.countries.split(), *filter(None, map(gazetteer.country_of, rows[:1]))]
         countries = before.countries.split() or list(dict.fromkeys(guessed))
-        where = self._extractor.locator.locate(rows, countries)
-        ingest.add_places(self._db, where.path)
-        others = [facet for facet in in_title.facets.split() if not search.is_of_kind(facet, "place")]
-        facets = " ".join([*where.facets.split(), *others, *(names.facets_of(*name) for name in kept_names)])
-        return in_title._replace(
-            place=where.path_ids, mentions=before.mentions, facets=facets, countries=" ".join(countries)
-        )
+        where = self._extractor.locator.locate(tuple(rows), tuple(countries))
+        ingest.add_places(self._db, where.places.values())
+        replaced = category_facets(_categories(in_title)).split()
+        others = [one for one in in_title.facets.split() if not (search.is_of_kind(one, "place") or one in replaced)]
+        others += [category_facets(categories), *(names.facets_of(*name) for name in kept_names)]
+        facets, (kind, subject, industries) = " ".join([*where.facets.split(), *others]), categories
+        return Findings(where.path, before.mentions, facets, " ".join(countries), kind, subject, " ".join(industries))
+
+
+def _categories(found: Findings) -> Categories:
+    return Categories(found.kind, found.subject, tuple(found.industries.split()))

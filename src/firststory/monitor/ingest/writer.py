@@ -3,8 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
-from datetime import timedelta, tzinfo
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -21,70 +20,16 @@ from firststory.monitor.ingest.analyzer import AnalyzedBatch, BatchAnalyzer
 from firststory.monitor.ingest.calendar import LIVE, Run
 from firststory.monitor.ingest.detectors import StoreDetector, snapshot_path
 from firststory.monitor.ingest.identity import Arrival, Keys
-from firststory.monitor.ingest.mentions import Mentions
+from firststory.monitor.ingest.mentions import places_of
 from firststory.monitor.ingest.planner import NewStory, Plan
 from firststory.monitor.ingest.results import Ingested
+from firststory.monitor.ingest.rows import row_of
 from firststory.monitor.ingest.sources import SourceKeys
 from firststory.monitor.mending.mender import Changes, Mender
-from firststory.store import days, ingest, mending, options, search, stories, watches
-from firststory.store.database import Database, as_json
+from firststory.store import ingest, mending, options, search, stories, watches
+from firststory.store.database import Database
 from firststory.store.ingest import Known
 from firststory.store.records import Alert, moment
-
-
-def row_of(
-    arrival: Arrival,
-    lang: str,
-    new: NewStory,
-    decision: Decision,
-    event: int,
-    source_key: int,
-    version: int,
-    found: Mentions,
-    zone: tzinfo,
-) -> ingest.Row:
-    story, findings = arrival.story, found.findings
-    facets = [findings.facets]
-    if story.source:
-        facets.append(search.facet("source", story.source))
-    if arrival.feed is not None:
-        facets.append(search.facet("feed", arrival.feed))
-    facets += [search.facet("tag", tag) for tag in story.tags]
-    offset = ((story.time.utcoffset() if story.time else None) or timedelta()).total_seconds()
-    shift = days.shift(new.when.time, offset, arrival.arrived, zone)
-    return ingest.Row(
-        number=new.number,
-        event=event,
-        lane=new.when.stream,
-        time=new.when.time + shift,
-        shift=shift,
-        claimed=arrival.claimed,
-        arrived=arrival.arrived,
-        zone=offset,
-        voice=source_key,
-        place=found.place,
-        decided_event=decision.event,
-        new=decision.new,
-        novelty=decision.novelty,
-        copy_of=None if decision.copy_of is None else int(decision.copy_of),
-        revision_of=None if decision.revision_of is None else int(decision.revision_of),
-        version=version,
-        id=as_json(story.id),
-        source=story.source,
-        url=story.url,
-        lang=lang,
-        tags=as_json(story.tags),
-        why=decision.why,
-        mentions=found.listed,
-        facets=" ".join(facets),
-        countries=found.countries,
-        kind=findings.kind,
-        subject=findings.subject,
-        industries=findings.industries,
-        title=story.title,
-        text=story.text,
-    )
-
 
 SAVE_WHEN_IDLE, SAVE_WHEN_BUSY = 3_000_000, 15_000_000
 """How many characters a restart may have to replay: about 5,000 and 25,000 feed items."""
@@ -213,7 +158,7 @@ class Writer:
         alerts: list[int] = []
         changes, alertable = Changes(), _alertable(batch, plan.new_stories, plan.run, now)
         if analysis is not None:
-            ingest.add_places(db, {place.id: place for found in analysis.mentions for place in found.places}.values())
+            ingest.add_places(db, places_of(analysis.mentions))
             for stream, new_stories in groupby(plan.new_stories, lambda new: new.when.stream):
                 waiting, mender = list(new_stories), detectors[stream].mender(changes)
                 while some := waiting[: mender.room()]:
@@ -230,7 +175,7 @@ class Writer:
         ingest.add_keys(db, plan.keys)
         ingest.note_feeds(db, [(one.story, one.feed) for one in plan.feed_links])
         if analysis is not None and plan.new_stories:
-            db.set("calendar", asdict(plan.calendar))
+            db.set("calendar", plan.calendar)
         in_further_feed = [one for one in plan.feed_links if not one.first]
         for one in in_further_feed:
             ingest.add_facet(db, one.story, search.facet("feed", one.feed))
@@ -251,7 +196,7 @@ class Writer:
         mender: Mender,
         alertable: set[int],
     ) -> list[Decision]:
-        analyzed, analyzer = analysis.analyzed, self._current_analyzer()
+        analyzed, analyzer = analysis.analyzed, detector.analyzer
         if len(new_stories) < len(analyzed.stories):
             analyzed = analyzer.taken(analyzed, [batch.analysis_rows[new.at] for new in new_stories])
         numbers = [new.number for new in new_stories]
@@ -269,7 +214,7 @@ class Writer:
             source_key = source_keys.get(original) or sources.key(event, source, url, new.number)
             source_keys[new.number] = source_key
             version = batch.keys[new.at].version
-            rows.append(row_of(arrival, story.lang, new, decision, event, source_key, version, found, zone))
+            rows.append(row_of(arrival, story.lang, new, decision, event, source_key, version, found.findings, zone))
         opened = [(*groups, one.storyline) for one, groups in zip(decisions, placed, strict=True) if one.new]
         ingest.add(self._db, rows, opened)
         return decisions

@@ -14,6 +14,8 @@ from firststory.detection.linker.arrays import CANDIDATES
 from firststory.detection.linker.method import Linker
 from firststory.kernels.compiler import Array
 from firststory.kernels.keys import offsets
+from firststory.store import mending
+from firststory.store.database import Database
 
 LINKS = np.dtype(
     [
@@ -28,6 +30,21 @@ LINKS = np.dtype(
 FACETS = {"words": TERM, "fragments": FRAGMENT, "names": NAME, "places": PLACE}
 
 
+class LinkCache:
+    """The links of a stream's latest stories. They never change, so each is read from the store once."""
+
+    def __init__(self, db: Database, stream: int) -> None:
+        self._db, self._stream = db, stream
+        self._numbers, self._links = np.zeros(0, np.int64), np.zeros(0, LINKS)
+
+    def of(self, numbers: Array) -> Array:
+        """The numbers are in order, and any that it has not been asked for before come last."""
+        kept = self._links.compress(np.isin(self._numbers, numbers))
+        added = mending.candidates(self._db, self._stream, numbers[len(kept) :].tolist())
+        self._numbers, self._links = numbers, np.frombuffer(kept.tobytes() + added, LINKS)
+        return self._links
+
+
 def links_of(detector: Detector, decisions: Sequence[Decision]) -> Array:
     """Of the batch that it has just decided. The ids of its stories must be their numbers."""
     workspace, found = detector.workspace, cast(Linker, detector.algorithm).last.candidates[:, :2]
@@ -35,7 +52,7 @@ def links_of(detector: Detector, decisions: Sequence[Decision]) -> Array:
     links, each = np.zeros(len(decisions), LINKS), np.arange(len(decisions))
     offered = (found["score"] > 0) & (found["odds"] > 0)
     links["time"], links["odds"] = stories["time"], found["odds"] * offered
-    links["others"][offered] = [workspace.ids[row] for row in found["row"][offered].tolist()]
+    links["others"][offered] = list(map(workspace.ids.__getitem__, found["row"][offered].tolist()))
 
     level = np.where([one.new for one in decisions], STORYLINE, EVENT)
     joined = (found["score"] > 0)[each, level] & (found["group"][each, level] == stories["group"][each, level, None])
@@ -59,9 +76,10 @@ def facets_of(detector: Detector, numbers: Array) -> dict[str, Vectors]:
     # Numbered afresh, so that no work grows with the detector's vocabulary.
     numbering = np.empty(len(workspace.memory.terms), np.int32)
     facets = {}
+    kinds = features["kind"].copy()
     for name, kind in FACETS.items():
-        chosen = np.flatnonzero(features["kind"] == kind)
-        cells, terms = np.empty(len(chosen), CELL), features["term"][chosen]
+        chosen = np.flatnonzero(kinds == kind)
+        cells, terms = np.empty(len(chosen), CELL), features["term"][chosen].astype(np.intp)
         numbering[terms] = np.arange(len(chosen))
         cells["term"], cells["weight"] = numbering[terms], features["weight"][chosen]
         facets[name] = Vectors(cells, chosen.searchsorted(bounds), len(chosen))

@@ -19,7 +19,7 @@ from firststory.detection.detector import Detector
 from firststory.detection.linker.method import Linker
 from firststory.kernels.compiler import Array
 from firststory.monitor.ingest.calendar import ALERT_DAYS
-from firststory.monitor.mending.links import LINKS, facets_of, links_of
+from firststory.monitor.mending.links import LinkCache, facets_of, links_of
 from firststory.monitor.mending.regrouping import Window, regrouped
 from firststory.store import events, mending
 from firststory.store.database import Database
@@ -42,8 +42,9 @@ class Changes:
 class Mender:
     """Use it within a write transaction, with a detector that has caught up."""
 
-    def __init__(self, db: Database, stream: int, detector: Detector, changes: Changes) -> None:
+    def __init__(self, db: Database, stream: int, detector: Detector, links: LinkCache, changes: Changes) -> None:
         self._db, self._stream, self._detector, self._changes = db, stream, detector, changes
+        self._links = links
         self._linker = detector.algorithm if isinstance(detector.algorithm, Linker) else None
 
     def room(self) -> int:
@@ -57,11 +58,11 @@ class Mender:
         links = links_of(self._detector, decisions)
         leaders = links["leader"].tolist()
         groups, rows, placed = mending.groups_of(self._db, self._stream, leaders), [], []
-        for one, leader, record in zip(decisions, leaders, links, strict=True):
+        for one, leader, record in zip(decisions, leaders, links.view(f"V{links.itemsize}").tolist(), strict=True):
             number = int(one.id)
             own = groups.get(leader) or (one.event, one.storyline) * 2
             event, storyline, *settled = groups[number] = (one.event, own[1], one.event, own[3]) if one.new else own
-            rows.append((self._stream, number, *settled, number in alertable, record.tobytes()))
+            rows.append((self._stream, number, *settled, int(number in alertable), record))
             placed.append((event, storyline))
         mending.add(self._db, rows)
         fresh = mending.progress(self._db, self._stream).fresh + len(rows)
@@ -89,10 +90,11 @@ class Mender:
 
     def _round(self, fresh: int, is_full: bool) -> None:
         db, stored = self._db, mending.window(self._db, self._stream)
-        if not (self._linker and stored.links):
+        if not (self._linker and stored.columns[0]):
             return
-        numbers, shown, settled, alertable = np.split(np.array(stored.rows), [1, 3, 5], axis=1)
-        numbers, links = numbers.ravel(), np.frombuffer(stored.links, LINKS)
+        numbers, shown, settled, alertable = np.split(np.array(stored.columns).T, [1, 3, 5], axis=1)
+        numbers = numbers.ravel()
+        links = self._links.of(numbers)
         fixed = np.column_stack([np.isin(ids, some) for ids, some in zip(settled.T, stored.fixed, strict=True)])
         window = Window(numbers, links, settled, fixed, fresh, partial(facets_of, self._detector))
         groups = regrouped(window, events.next_id(db) if is_full else None, self._linker.granularity)

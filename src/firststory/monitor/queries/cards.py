@@ -32,12 +32,14 @@ class Card(Plain):
     activity: tuple[int, ...]
 
 
-def cards_of(db: Database, ids: Sequence[int]) -> list[Card]:
-    """In the order given, without the events that have no stories."""
+def cards_of(db: Database, described: Sequence[Event]) -> list[Card]:
+    """In the order given, without any event that has lost its first report since it was described."""
     with db.reading():
-        listed = events.get(db, ids)
+        ids = [event.id for event in described]
+        members = dict(zip(ids, stories.of_events(db, ids), strict=True))
+        listed = [event for event in described if event.first_story in members[event.id]]
         activity = events.activity(db, ids, SPARKLINE_STEPS)
-        read = stories.samples(db, stories.of_events(db, [event.id for event in listed]))
+        read = stories.samples(db, [members[event.id] for event in listed])
         coverage = events.coverage(db, [event.first_story for event in listed], CARD_STORIES)
     cards = []
     for event, sample, first in zip(listed, read, coverage, strict=True):

@@ -18,6 +18,7 @@ from firststory.results.coverage.tables import Attention, Coverage, Spread
 from firststory.store import events, feeds, stories
 from firststory.store.coverage import nearby, rows
 from firststory.store.database import Database
+from firststory.store.events import choices
 from firststory.store.records import Storyline
 from firststory.store.search import Selection
 
@@ -92,7 +93,7 @@ def _place_label(db: Database, typed: str) -> str:
 
 
 def _first_reports(db: Database, ids: list[int]) -> set[int]:
-    return {event.first_story for event in events.get(db, ids)}
+    return {report for _, report in choices.of_events(db, ids).values()}
 
 
 def _reports(db: Database, ids: Sequence[int], name: SourceNames) -> list[Report]:

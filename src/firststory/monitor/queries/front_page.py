@@ -43,13 +43,13 @@ def front_page(db: Database, after: int | None, days: int | None, now: float) ->
         leading, _ = events.find(db, Selection(since=since, filler=False), "sources", 150)
         told = {event.id for event in digest.told()}
         earlier = [event for event in leading if event not in told][: max(CARDS - len(told), 0)]
-        cards = cards_of(db, [entry.lead.event.id for entry in digest.top])
+        cards = cards_of(db, events.get(db, [entry.lead.event.id for entry in digest.top]))
         return FrontPage(
             digest=digest,
             date=moment(latest_time(db, now), db.zone()),
             days=(days or enough) if after is None else None,
             cards=tuple(map(_as_told, cards, digest.top)),
-            earlier=tuple(cards_of(db, earlier)),
+            earlier=tuple(cards_of(db, events.get(db, earlier))),
             first_stories=_first_reports(db),
             places=tuple(events.places_of(db, leading, 60)),
         )

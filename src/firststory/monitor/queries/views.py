@@ -47,7 +47,7 @@ class Views:
         return self._db.reading()
 
     def cards(self, listed: Sequence[Event]) -> list[Card]:
-        return cards_of(self._db, [event.id for event in listed])
+        return cards_of(self._db, listed)
 
     def first_reports(self, shown: Sequence[StoredStory]) -> set[int]:
         """The numbers of those that are the first report of their event."""

@@ -55,8 +55,9 @@ def mark_read(request: Request, monitor: Store, cursor: Annotated[int, Form(ge=0
 
 @router.get("/digest.atom")
 def digest_feed(monitor: Store) -> Response:
-    digest = monitor.views.front_page().digest
-    cards = monitor.views.cards(digest.told())
+    with monitor.views.transaction():
+        digest = monitor.views.front_page().digest
+        cards = monitor.views.cards([monitor.event(told.id) for told in digest.told()])
     return Response(to_atom([*digest.gaps, *cards], "firststory digest", monitor.uid), media_type=ATOM)
 
 

@@ -80,7 +80,8 @@ def add_follow(
 @router.get("/watches/{watch}.atom")
 def watch_feed(monitor: Store, watch: Id) -> Response:
     found = monitor.watches.get(watch)
-    cards = monitor.views.cards(monitor.events(order="latest", sources=found.sources, watch=watch))
+    with monitor.views.transaction():
+        cards = monitor.views.cards(monitor.events(order="latest", sources=found.sources, watch=watch))
     return Response(to_atom(cards, found.label, monitor.uid, f"watch-{watch}"), media_type=ATOM)
 
 

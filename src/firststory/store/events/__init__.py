@@ -1,4 +1,4 @@
-"""Events and storylines. `refresh` derives an event's counts, times and place from its stories."""
+"""Reading events and storylines."""
 
 from collections.abc import Iterable, Sequence
 from math import inf
@@ -9,10 +9,11 @@ from msgspec.json import decode
 from firststory.core.errors import Command, NotFoundError, OptionError, Remedy
 from firststory.core.wording import shortened, shown_link
 from firststory.store import search, stories
-from firststory.store.database import EACH, Database, as_json, chunks
+from firststory.store.database import EACH, Database, as_json
+from firststory.store.events import choices
+from firststory.store.events.derivation import agreed, reports_among_filler, sql_for
 from firststory.store.records import Event, PlaceCount, Storyline, moment
 from firststory.store.search import Selection
-from firststory.summaries.places import agreed_place
 
 MOST_MATCHES = 20_000
 """A list of events is drawn from at most this many of the latest stories that match its filters."""
@@ -31,42 +32,6 @@ _MAIN = "sources DESC, stories DESC, id"
 _INDEXES = {"sources": "events_by_rank", "newest": "events_by_start"}
 
 
-def _from_stories(event: str, until: str) -> str:
-    return f"FROM stories WHERE event = {event}" + (f" AND time < {until}" if until else "")
-
-
-def reports_among_filler(what: str, event: str, until: str = "") -> str:
-    """SQL for an aggregate of an event's reports before a time, if most of its stories by then are filler. Else null.
-
-    Only those reports count as sources, so that a report is neither hidden nor lifted by adverts.
-    """
-    known = _from_stories(event, until)
-    filler = f"(SELECT count(*) {known} AND kind = 'filler')"
-    return f"""CASE WHEN {filler} AND 2 * {filler} > (SELECT count(*) {known})
-        THEN (SELECT {what} {known} AND kind IN ('report', 'unknown')) END"""
-
-
-def derivation(event: str, until: str = "") -> str:
-    """SQL for the `DERIVED` columns, from an event's stories before a time."""
-    return f"""
-    SELECT size, coalesce(nullif(reporting, 0), voices) sources, began, ended, lowest, highest, reporting IS 0 filler
-    FROM (
-        SELECT count(*) size, count(DISTINCT voice) voices, min(time) began, max(time) ended, min(number) lowest,
-            max(number * (lane = 0)) highest, {reports_among_filler("count(DISTINCT voice)", event, until)} reporting
-        {_from_stories(event, until)})"""
-
-
-DERIVED = "stories, sources, first_time, last_time, first_number, last_number, filler"
-DERIVATION = derivation("events.id")
-# A story's `place` is the path to its main place: ids with spaces between them.
-_VOTES = f"""
-SELECT json_group_array(json_array(id, stories, place, json((
-    SELECT json_group_object(place, n) FROM (
-        SELECT place, count(*) n FROM stories WHERE event = events.id AND place NOT NULL
-        GROUP BY place ORDER BY min(number))
-)))) FROM events WHERE id IN {EACH}
-"""
-
 _EVENTS = f"""
 SELECT json_group_array(json_array(
     id, storyline, name, stories, sources, CAST(round(first_time * 1e3) AS INT), CAST(round(last_time * 1e3) AS INT),
@@ -81,13 +46,8 @@ SELECT json_group_array(json((
                 SELECT place, count(*) n FROM stories WHERE event = e.id AND time < ?1 AND place NOT NULL
                 GROUP BY place ORDER BY min(number))
         )), filler
-    ) FROM ({derivation("e.id", "?1")})
+    ) FROM ({sql_for("e.id", "?1")})
 ))) FROM events e WHERE stories AND first_time < ?1 AND id IN {EACH}
-"""
-# A person who merges two events says that the first report of each belongs.
-_VOUCHED = f"""
-SELECT s.event, s.number FROM corrections c, json_each(c.before, '$.vouched') v CROSS JOIN stories s
-WHERE c.event IN {EACH} AND NOT c.undone AND s.number = v.value AND s.event = c.event
 """
 
 _OPENING = "json_array(number, title, substr(text, 1, 400), source, url)"
@@ -115,27 +75,6 @@ def next_id(db: Database) -> int:
     return int(db.value("SELECT coalesce(max(id), 0) + 1 FROM events"))
 
 
-def refresh(db: Database, ids: Iterable[int]) -> None:
-    listed = sorted(ids)
-    db.run(f"UPDATE events SET ({DERIVED}) = ({DERIVATION}) WHERE id IN {EACH}", as_json(listed))
-    if places := outdated_places(db, listed):
-        db.run("UPDATE events SET place = value FROM json_each(?) WHERE events.id = CAST(key AS INT)", as_json(places))
-
-
-def outdated_places(db: Database, ids: Sequence[int]) -> dict[int, str | None]:
-    """The place that its stories agree on, for each of these events that has another."""
-    return {
-        event: agreed
-        for some in chunks(ids)
-        for event, size, place, votes in decode(db.value(_VOTES, as_json(some)))
-        if (agreed := _agreed(votes, size)) != place
-    }
-
-
-def _agreed(votes: dict[str, int], size: int) -> str | None:
-    return agreed_place({tuple(path.split()): n for path, n in votes.items()}, size)
-
-
 def all_ids(db: Database) -> list[int]:
     return db.column("SELECT id FROM events")
 
@@ -157,7 +96,7 @@ def get(db: Database, ids: Sequence[int], until: float = inf) -> list[Event]:
     """In the order given, without those that have no stories. Only stories dated before `until` count."""
     with db.reading():
         rows, zone = decode(db.value(_EVENTS, as_json(ids))) if until == inf else _rows_until(db, ids, until), db.zone()
-        chosen = _choices(db, [row[0] for row in rows], until)
+        chosen = choices.of_events(db, [row[0] for row in rows], until)
         openings = _openings(db, {number for pair in chosen.values() for number in pair})
         places, found = stories.locations(db, {row[7] for row in rows}), {}
     for event, storyline, name, size, sources, first, last, place, filler in rows:
@@ -188,7 +127,7 @@ def _openings(db: Database, numbers: Iterable[int]) -> dict[int, Opening]:
 def _rows_until(db: Database, ids: Sequence[int], until: float) -> list[Any]:
     """As `_EVENTS` gives them, but derived from the earlier stories."""
     rows = decode(db.value(_EVENTS_UNTIL, until, as_json(ids)))
-    return [(*row[:7], _agreed(row[7], row[3]), row[8]) for row in rows]
+    return [(*row[:7], agreed(row[7], row[3]), row[8]) for row in rows]
 
 
 def named(db: Database, ids: Sequence[int]) -> set[int]:
@@ -196,39 +135,11 @@ def named(db: Database, ids: Sequence[int]) -> set[int]:
     return set(db.column(f"SELECT id FROM events WHERE name != '' AND id IN {EACH}", as_json(ids)))
 
 
-def _choices(db: Database, ids: Sequence[int], until: float = inf) -> dict[int, tuple[int, int]]:
-    """By event, the numbers of its title's story and its first report. Each event has a story before `until`."""
-    from firststory.summaries.choice import choose  # these load NumPy, which most commands can do without
-    from firststory.summaries.sample import to_read
-
-    members = dict(zip(ids, stories.of_events(db, ids, until), strict=True))
-    chosen = {event: (numbers[0], numbers[0]) for event, numbers in members.items() if len(numbers) == 1}
-    for event, kept in db.rows(f"SELECT id, kept FROM events WHERE id IN {EACH} AND kept NOT NULL", as_json(ids)):
-        size, titled, report = decode(kept)
-        if size == len(members[event]) and {titled, report}.issubset(members[event]):
-            chosen[event] = titled, report
-    others = {event: numbers for event, numbers in members.items() if event not in chosen}
-    for (event, numbers), sample in zip(others.items(), stories.samples(db, list(others.values())), strict=True):
-        choice, read = choose(sample), to_read(numbers)
-        chosen[event] = read[choice.title], read[choice.first]
-    for event, number in db.rows(_VOUCHED, as_json(ids)):
-        titled, report = chosen[event]
-        if number in members[event]:
-            chosen[event] = titled, min(report, number, key=members[event].index)
-    return chosen
-
-
-def keep_choices(db: Database, ids: Sequence[int]) -> None:
-    """Before text is pruned: an event keeps its title and first report until it gains or loses stories."""
-    sql = "UPDATE events SET kept = json_array(stories, ?, ?) WHERE id = ? AND stories > 1"
-    for event, chosen in _choices(db, ids).items():
-        db.run(sql, *chosen, event)
-
-
 def first_reports(db: Database, among: Sequence[int]) -> set[int]:
     """Those of these stories that are the first report of their event."""
-    found = get(db, list(set(stories.events_of(db, among).values())))
-    return {event.first_story for event in found}.intersection(among)
+    with db.reading():
+        chosen = choices.of_events(db, list(set(stories.events_of(db, among).values())))
+    return {report for _, report in chosen.values()}.intersection(among)
 
 
 def find(
