@@ -54,6 +54,15 @@ def sample():
 
 
 @pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    """Where `cluster` keeps its finished shards, so that no test resumes another's run."""
+    monkeypatch.setattr(
+        "firststory.clustering.hindsight.checkpoints.user_cache_path", lambda *_, **__: tmp_path / "cache"
+    )
+    return tmp_path / "cache" / "shards"
+
+
+@pytest.fixture
 def skip_without():
     def skip(*models):
         from huggingface_hub import try_to_load_from_cache

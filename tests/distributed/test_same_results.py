@@ -32,7 +32,7 @@ def save(path, stories):
 
 
 @pytest.fixture(autouse=True)
-def small_pieces(monkeypatch):
+def small_pieces(monkeypatch, own_cache):
     monkeypatch.setattr(pieces, "PIECE_STORIES", 37)
     monkeypatch.setattr(forest, "BATCH_CLUSTERS", 100)
 
@@ -177,6 +177,15 @@ def test_a_worker_killed_mid_run_changes_nothing(dask, files, monkeypatch, funct
     kill_mid_run(monkeypatch, dask, stage)
     assert function(files, scheduler=dask.address, **options) == function(files, **options)
     assert len(dask.client.nthreads()) == 1
+
+
+def test_a_run_that_was_stopped_goes_on_from_its_finished_shards(dask, files, monkeypatch, caplog):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("firststory.clustering.hindsight.method.bridges_of", lambda _: 1 / 0)
+        api.cluster(files[:2], scheduler=dask.address, shard_size=100)
+    found = api.cluster(files[:2], scheduler=dask.address, shard_size=100)
+    assert "finished 2 of 2 shards" in caplog.text
+    assert found == firststory.cluster(files[:2], shard_size=100)
 
 
 def test_a_run_with_no_workers_says_so_and_goes_on_when_one_joins(dask, files, monkeypatch):

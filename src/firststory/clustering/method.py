@@ -15,13 +15,18 @@ METHODS = {"default": "hindsight.method.Hindsight", "gac": "papers.Gac", "incr":
 SUB_EVENT, EVENT, STORYLINE = "sub-event", "event", "storyline"
 
 
+Levels = Mapping[str, Callable[[], Array]]
+"""Finest first, what gives each story's group. A group lies within one group of the next level."""
+
+
 class Grouping(NamedTuple):
     """Of stories numbered oldest first."""
 
-    levels: Mapping[str, Array]
-    """Each story's group, finest level first. A group lies within one group of the next level."""
+    levels: Levels
     merges: Callable[[], Array]
     """Grows the binary tree of which each level is a cut: level i at height i + 1. Records alone do not need it."""
+    clean_up: Callable[[], None] = lambda: None
+    """Removes what was kept so that the run could be resumed."""
 
 
 @dataclass(kw_only=True)
@@ -41,12 +46,12 @@ class Retrospective:
         return Analyzer()
 
 
-def nested(vectors: Vectors, levels: Mapping[str, Array]) -> Grouping:
+def nested(vectors: Callable[[], Vectors], levels: Levels) -> Grouping:
     """For a method that decides only the levels: the tree within and above them goes by words."""
 
     def merges() -> Array:
-        forest = Forest(vectors, Growth(balanced=True))
-        for height, groups in enumerate([*levels.values(), None]):
+        forest = Forest(vectors(), Growth(balanced=True))
+        for height, groups in enumerate([*(labels() for labels in levels.values()), None]):
             forest.floor = height
             forest.unite(groups)
         return forest.merges()

@@ -95,7 +95,7 @@ class Incr(_Paper):
     def group(self, archive: Archive) -> Grouping:
         vectors = self._vectors(archive)
         events = single_pass(vectors, self.window, self.threshold)
-        return nested(vectors, {EVENT: events, STORYLINE: events})
+        return nested(lambda: vectors, {EVENT: lambda: events, STORYLINE: lambda: events})
 
 
 @dataclass(kw_only=True)
@@ -130,15 +130,15 @@ class Gac(_Paper):
             passes, idle = passes + merged, 0 if merged else idle + 1
             if merged and self.recluster_every and passes % self.recluster_every == 0:
                 forest.regrow()
-        levels = {EVENT: forest.labels}
+        events = forest.labels
         forest.floor = 1
         if self.clusters:
             forest.unite(fewest=fewest)
-        levels[STORYLINE] = forest.labels
+        storylines = forest.labels
 
         def merges() -> Array:
             forest.floor = 2
             forest.unite()
             return forest.merges()
 
-        return Grouping(levels, merges)
+        return Grouping({EVENT: lambda: events, STORYLINE: lambda: storylines}, merges)

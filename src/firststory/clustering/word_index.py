@@ -1,7 +1,6 @@
 """Which clusters match a few words."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,28 +8,28 @@ from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.evidence import IN_TITLE
 from firststory.analysis.language_id import language_of
 from firststory.clustering.archive import Archive
+from firststory.clustering.sparse import Groups
+from firststory.clustering.spool import Spool, SpooledArrays
 from firststory.core.batches import batched
 from firststory.core.story import Story
 from firststory.kernels.compiler import Array
-from firststory.kernels.keys import offsets
 
 
 class WordIndex:
     def __init__(self, stories: Archive) -> None:
         self._analyzer, self._size = Analyzer(tagged=False), len(stories)
         self._languages = sorted(set(map(language_of, stories)))
-        self._batches = []
+        self._batches, spool = [], Spool()
         for evidence in map(self._analyzer.evidence, batched(stories)):
             counts = evidence.entries["count"] + 2 * (evidence.entries["flags"] & IN_TITLE != 0)
-            self._batches.append(
-                (evidence.entries["key"].copy(), np.divide(counts, counts + 1, dtype="f4"), evidence.bounds)
-            )
+            weights = np.divide(counts, counts + 1, dtype="f4")
+            self._batches.append(SpooledArrays(spool, evidence.entries["key"], weights, evidence.bounds))
 
-    def scores(self, query: str, clusters: Sequence[Array]) -> Array:
+    def scores(self, query: str, clusters: Groups) -> Array:
         """High for a large cluster whose stories all dwell on all the words, and zero for one that has none."""
-        if not clusters:
+        members, bounds = clusters
+        if not len(members):
             return np.zeros(0)
-        members, bounds = np.concatenate(clusters), offsets(list(map(len, clusters)))
         matched, most = np.zeros(self._size), 1e-9
         for word in dict.fromkeys(query.split()):
             # A query is too short to show its language, so it is stemmed as each of the archive's.
@@ -44,7 +43,7 @@ class WordIndex:
 
     def _strengths(self, wanted: Array) -> Array:
         parts = []
-        for keys, weights, bounds in self._batches:
+        for keys, weights, bounds in map(SpooledArrays.load, self._batches):
             at, part = np.flatnonzero(np.isin(keys, wanted)), np.zeros(len(bounds) - 1)
             np.maximum.at(part, bounds.searchsorted(at, "right") - 1, weights[at])
             parts.append(part)

@@ -1,7 +1,7 @@
 """An archive whose text stays on the workers that read it. This process knows where each story is, and their order."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from firststory.clustering.archive import Archive, BatchMethod, analyze, in_pieces, pieces_of
+from firststory.clustering.archive import Archive, BatchMethod, analyze, days_of, in_pieces, pieces_of
+from firststory.clustering.spool import SpooledStories
 from firststory.core.errors import OptionError
 from firststory.core.fingerprint import package_fingerprint
 from firststory.core.story import Story
@@ -67,30 +68,36 @@ class RemoteArchive(Archive):
         return _Layout(parts, [checksum for _, checksum, _ in found], bounds, time_order(np.concatenate(times)))
 
     @cached_property
-    def outlines(self) -> list[Story]:
-        parts, checksums, bounds, order = self._layout
+    def _outlines(self) -> tuple[SpooledStories, Array]:
+        """In the order of the files, and then each story's day."""
+        parts, checksums, _, order = self._layout
         futures = (
-            self._workers.submit(partial(tasks.outline, np.arange(size), checksum), part)
-            for part, checksum, size in zip(parts, checksums, np.diff(bounds), strict=True)
+            self._workers.submit(partial(tasks.outline, checksum), part)
+            for part, checksum in zip(parts, checksums, strict=True)
         )
-        found = list(chain.from_iterable(self._workers.results(futures)))
-        return [
-            Story(id=number if id is None else id, time=time, source=source, url=url)
-            for number, (id, time, source, url) in enumerate(map(found.__getitem__, order.tolist()), 1)
-        ]
+        outlines, days = SpooledStories(), [days_of([])]
+        for lines, of_part in self._workers.results(futures):
+            outlines.extend_encoded(lines)
+            days.append(of_part)
+        return outlines, np.concatenate(days)[order]
 
     @property
-    def positions(self) -> Array:
+    def order(self) -> Array:
         return np.arange(len(self))
+
+    @property
+    def days(self) -> Array:
+        return self._outlines[1]
+
+    def take(self, numbers: Sequence[int] | Array) -> list[Story]:
+        return list(self._workers.result(self._submit(list, np.array(numbers, np.int64)))) if len(numbers) else []
+
+    def outlines(self, numbers: Sequence[int] | Array) -> list[Story]:
+        found = ((self._outlines[0][self._layout.order[number]], int(number)) for number in numbers)
+        return [replace(story, id=number + 1) if story.id is None else story for story, number in found]
 
     def __len__(self) -> int:
         return len(self._layout.order)
-
-    def take(self, numbers: Sequence[int]) -> list[Story]:
-        return list(self._workers.result(self._submit(list, np.array(numbers, np.int64)))) if numbers else []
-
-    def __iter__(self) -> Iterator[Story]:
-        return chain.from_iterable(self.map_pieces(list))
 
     def map_pieces(self, work: Callable[[list[Story]], T]) -> Iterator[T]:
         """Run `work` on the workers, over runs of consecutive stories, whichever files they are from."""

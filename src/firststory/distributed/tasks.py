@@ -9,7 +9,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import uuid4
 
 import msgspec
+import numpy as np
 
+from firststory.clustering.archive import days_of
 from firststory.core.errors import InputError, OptionError
 from firststory.core.fingerprint import package_fingerprint
 from firststory.core.story import Story
@@ -77,10 +79,13 @@ def pick(rows: Array, checksum: int, part: Part) -> list[bytes]:
     return [part.lines[row] for row in rows.tolist()]
 
 
-def outline(rows: Array, checksum: int, part: Part) -> list[tuple[Any, ...]]:
-    """Tuples, which travel several times faster than stories. A link is needed only in place of a source."""
-    stories = map(_decode, pick(rows, checksum, part))
-    return [(one.id, one.time, one.source, "" if one.source else one.url) for one in stories]
+def outline(checksum: int, part: Part) -> tuple[list[bytes], Array]:
+    """Each story without its text, and its day. A link is needed only in place of a source."""
+    stories = map(_decode, pick(np.arange(len(part.lines)), checksum, part))
+    outlines = [
+        Story(id=one.id, time=one.time, source=one.source, url="" if one.source else one.url) for one in stories
+    ]
+    return list(map(msgspec.json.encode, outlines)), days_of(outlines)
 
 
 def shard(work: Callable[[Iterable[Any]], T], *pieces: list[Any]) -> T:

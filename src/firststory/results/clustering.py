@@ -1,8 +1,9 @@
 """The result of `cluster`: one record a story, and the tree that they come from."""
 
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import starmap
 from os import PathLike
 from typing import Any
 
@@ -19,6 +20,7 @@ from firststory.kernels.compiler import Array
 from firststory.results.events import Events
 from firststory.results.report import corpus_table, page
 from firststory.results.tree import Cluster, Clusters, Tree
+from firststory.results.tree_file import json_pieces
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +39,7 @@ class Clustering(Events[Assignment]):
     """The records, in the order that the stories were given. Lists of clusters come largest first."""
 
     def __init__(self, tree: Tree, method: str, options: Mapping[str, Any], given: Stories) -> None:
-        events, storylines = (tree.ids[level][tree.positions].tolist() for level in (EVENT, STORYLINE))
-        ids = (tree.outlines[at].id for at in tree.positions)
-        super().__init__(map(Assignment, ids, events, storylines), given, options.get("places"))
+        super().__init__(starmap(Assignment, tree.records()), given, options.get("places"))
         self.method, self._options, self._tree = method, options, tree
         self.root = tree.root
         """The cluster of all the stories."""
@@ -82,13 +82,13 @@ class Clustering(Events[Assignment]):
         count, merges = len(self._tree.archive), self._tree.merges
         if count < 2:
             raise InputError(f"a linkage needs two stories or more, and there are {count}.")
-        nodes = np.concatenate([self._tree.positions.argsort(), np.arange(count, 2 * count)])
+        nodes = np.concatenate([self._tree.archive.order, np.arange(count, 2 * count)])
         sizes = self._tree.sizes[count:]
         return np.column_stack([nodes[merges["left"]], nodes[merges["right"]], merges["height"], sizes])
 
     def to_json(self, path: str | PathLike[str] | None = None) -> str:
         """The whole tree of named levels, with summaries. With a `path` it is also written there."""
-        return _saved(json.dumps(self.root.to_tree()), path)
+        return _saved("".join(json_pieces(self._tree)), path)
 
     def to_html(self, path: str | PathLike[str] | None = None, *, filler: bool = False) -> str:
         """One self-contained page of the largest clusters.
@@ -108,13 +108,27 @@ def clustering_of(
 ) -> Clustering:
     """If an `archive` is given, such as one on Dask, the stories are read from it."""
     options = {name: value for name, value in options.items() if value is not None}
-    chosen: Retrospective = configured(METHODS, "firststory.clustering", method, options)
+    chosen = method_of(method, options)
     if archive is None:
         given = given if given.repeatable else read(list(given))
-        archive = Archive(given)
-    nothing = np.zeros(0, np.int64)
-    grouping = chosen.group(archive) if len(archive) else Grouping({EVENT: nothing, STORYLINE: nothing}, nothing.copy)
-    return Clustering(Tree(archive, grouping, chosen.tagged_analyzer), method, options, given)
+        archive = Archive(given, from_files=bool(given.files[0]))
+    with tree_of(archive, chosen) as tree:
+        return Clustering(tree, method, options, given)
+
+
+def method_of(name: str, options: Mapping[str, Any]) -> Retrospective:
+    given = {option: value for option, value in options.items() if value is not None}
+    method: Retrospective = configured(METHODS, "firststory.clustering", name, given)
+    return method
+
+
+@contextmanager
+def tree_of(archive: Archive, method: Retrospective) -> Iterator[Tree]:
+    """The run can be resumed until the block has succeeded. The tree may be used after it."""
+    nothing = np.zeros(0, np.int64).copy
+    grouping = method.group(archive) if len(archive) else Grouping({EVENT: nothing, STORYLINE: nothing}, nothing)
+    yield Tree(archive, grouping, method.tagged_analyzer)
+    grouping.clean_up()
 
 
 def _saved(text: str, path: str | PathLike[str] | None) -> str:

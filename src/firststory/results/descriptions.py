@@ -71,20 +71,23 @@ class Description(Summary):
 def describe(clusters: Sequence[Array], archive: Archive, analyzer: Analyzer) -> Iterator[Description]:
     """Describe each cluster from a sample of its stories. The samples of many clusters are analysed together."""
     for start in range(0, len(clusters), CLUSTERS_AT_ONCE):
-        some = [members.tolist() for members in clusters[start : start + CLUSTERS_AT_ONCE]]
-        samples = [to_read(members) for members in some]
+        some = clusters[start : start + CLUSTERS_AT_ONCE]
+        samples = [[int(members[at]) for at in to_read(range(len(members)))] for members in some]
         wanted = sorted(set().union(*samples))
         stories = dict(zip(wanted, archive.take(wanted), strict=True))
         analyses = dict(zip(wanted, analyze_leads(stories.values(), analyzer), strict=True))
         for members, read in zip(some, samples, strict=True):
             sample = Sample.of([stories[at] for at in read], [analyses[at].kind for at in read], len(members))
             summary, analysed = summarize(sample), [analyses[read[at]] for at in sample.spread]
-            first = sample.stories[choose(sample).first].id if members else None
-            days = Counter(time.date() for at in members if (time := archive.outlines[at].time))
+            first = sample.stories[choose(sample).first].id if read else None
             place = place_of(analysed, analyzer.gazetteer)
-            where_who_when = place.label if place else "", _people(analysed), tuple(sorted(days.items()))
+            where_who_when = place.label if place else "", _people(analysed), _histogram(archive.days[members])
             filler = is_filler([one.kind for one in analysed])
             yield Description(summary.headline, summary.keywords, summary.sentences, *where_who_when, filler, first)
+
+
+def _histogram(days: Array) -> tuple[tuple[date, int], ...]:
+    return tuple((date.fromordinal(day), count) for day, count in sorted(Counter(days.tolist()).items()) if day)
 
 
 def title_of(stories: Sequence[Story], classifier: Classifier) -> str:

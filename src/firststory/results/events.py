@@ -1,7 +1,7 @@
 """The results of `detect` and `cluster`, which can be drawn, and compared by source."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from numbers import Integral
@@ -21,6 +21,7 @@ from firststory.results.coverage.reports import level_of
 from firststory.results.coverage.tables import Attention, Coverage, Spread
 from firststory.results.descriptions import title_of
 from firststory.results.figures import Event, Headline, Target, check_target
+from firststory.results.filler import leading
 from firststory.results.timeline import draw_timeline
 from firststory.results.worldmap import draw_map
 from firststory.summaries.sample import READ_STORIES, even_sample
@@ -130,14 +131,14 @@ class Events(Results[R]):
             raise OptionError(f"events={events!r} leaves nothing to draw. Give a number from 1, or a list of ids.")
         if filler or isinstance(events, Iterable):
             return self._events(ids[:count], members)
-        classifier, step = Classifier(), 2 * count  # each step reads the input again
-        news = (
-            event
-            for start in range(0, len(ids), step)
-            for event in self._events(ids[start : start + step], members)
-            if not is_filler([one.kind for one in classifier.categories(even_sample(event.stories, READ_STORIES))])
-        )
-        if not (chosen := list(islice(news, count))):
+        classifier = Classifier()
+
+        def news_among(some: list[int]) -> Iterator[Event]:
+            for event in self._events(some, members):
+                if not is_filler([one.kind for one in classifier.categories(even_sample(event.stories, READ_STORIES))]):
+                    yield event
+
+        if not (chosen := leading(ids, count, news_among, 2 * count)):  # each step reads the input again
             raise InputError("every event is filler. Pass filler=True to draw them.")
         return chosen
 

@@ -18,7 +18,7 @@ def page(root: Cluster, method: str, filler: bool) -> str:
     style, script = ((FOLDER / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     level = top_level(root)
-    shown = root.cut(level).leading(SHOWN_CLUSTERS, filler=filler)
+    shown = root.tree.leading(root.parts(level), SHOWN_CLUSTERS, filler)
     root.tree.summarize(_with_branches(shown))
     values = {
         "style": style,
@@ -39,12 +39,12 @@ def corpus_table(root: Cluster) -> str:
 def top_level(root: Cluster) -> str:
     """Storylines, unless each is only one event."""
     ids = root.tree.ids
-    return EVENT if (ids[EVENT] == ids[STORYLINE]).all() else STORYLINE
+    return EVENT if (ids(EVENT) == ids(STORYLINE)).all() else STORYLINE
 
 
 def _branches(cluster: Cluster) -> list[Cluster]:
     """Its parts that have several stories."""
-    return [part for part in cluster.zoom_in() if part.level != STORY and part.size > 1][:SHOWN_PARTS]
+    return [part for part in cluster.zoom_in()[:SHOWN_PARTS] if part.level != STORY and part.size > 1]
 
 
 def _with_branches(clusters: list[Cluster]) -> Iterator[Cluster]:

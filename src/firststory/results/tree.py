@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from firststory.analysis.analyzer import Analyzer
-from firststory.clustering.archive import Archive
+from firststory.clustering.archive import PIECE_STORIES, Archive
 from firststory.clustering.method import EVENT, STORYLINE, Grouping
 from firststory.clustering.sparse import Groups, renumbered
 from firststory.clustering.word_index import WordIndex
@@ -22,6 +22,7 @@ from firststory.detection.method import check_number
 from firststory.kernels.compiler import Array
 from firststory.results.coverage.reports import SourceNames
 from firststory.results.descriptions import Description, describe
+from firststory.results.filler import leading
 
 STORY, CLUSTER, ARCHIVE = "story", "cluster", "archive"
 """The levels that every tree has: a leaf, one part of a cut into k parts, and the root."""
@@ -35,14 +36,40 @@ class Tree:
 
     def __init__(self, archive: Archive, grouping: Grouping, analyzer: Callable[[], Analyzer]) -> None:
         self.archive, self._grouping, self._make_analyzer = archive, grouping, analyzer
-        self.outlines, self.positions = archive.outlines, archive.positions
-        self.ids = {STORY: self.positions.argsort() + 1}
-        """By level, finest first: the id of each story's cluster."""
-        self.ids |= {level: renumbered(labels) + 1 for level, labels in grouping.levels.items()}
-        firsts = np.unique(self.ids[STORYLINE], return_index=True)[1]
-        self.ids[STORYLINE] = self.ids[EVENT][firsts][self.ids[STORYLINE] - 1]
+        self.levels = [STORY, *grouping.levels]
+        """Finest first."""
+        self._ids: dict[str, Array] = {}
         self.root = Cluster(self, np.arange(len(archive)), ARCHIVE, 1)
         self._summaries: dict[Cluster, Description] = {}
+
+    def ids(self, level: str) -> Array:
+        """The id of each story's cluster."""
+        if level not in self.levels:
+            known = ", ".join(reversed(self.levels))
+            raise OptionError(f'this tree has no level "{level}". Give one of {known}, or a number of clusters.')
+        if level not in self._ids:
+            labels = self.archive.order if level == STORY else renumbered(self._grouping.levels[level]())
+            firsts = np.unique(labels, return_index=True)[1] if level == STORYLINE else None
+            self._ids[level] = labels + 1 if firsts is None else self.ids(EVENT)[firsts][labels]
+        return self._ids[level]
+
+    def count(self, level: str) -> int:
+        return int(np.count_nonzero(np.bincount(self.ids(level))))
+
+    def records(self) -> Iterator[tuple[StoryId | None, int, int]]:
+        """Each story's id, event and storyline, in the order that the stories were given."""
+        events, storylines, numbers = self.ids(EVENT), self.ids(STORYLINE), self.archive.order.argsort()
+        for start in range(0, len(numbers), PIECE_STORIES):
+            some = numbers[start : start + PIECE_STORIES]
+            ids = [story.id for story in self.archive.outlines(some)]
+            yield from zip(ids, events[some].tolist(), storylines[some].tolist(), strict=True)
+
+    def leading(self, clusters: "Iterable[Cluster]", count: int, filler: bool) -> "Clusters":
+        def news_among(some: list[Cluster]) -> list[Cluster]:
+            self.summarize(some)
+            return [one for one in some if filler or not one.summary.filler]
+
+        return Clusters(leading(clusters, count, news_among, count))
 
     def summarize(self, clusters: "Iterable[Cluster]") -> None:
         """Summarise many clusters at once, which costs far less than one at a time."""
@@ -57,11 +84,11 @@ class Tree:
 
     def time_axis(self, most_bars: int = MOST_BARS) -> tuple[date, date, int] | None:
         """The period that every histogram spans, and its number of bars. None if it is too short to draw."""
-        days = sorted(story.time.date() for story in self.outlines if story.time)
-        if not days:
+        days = np.sort(self.archive.days[self.archive.days > 0])
+        if not len(days):
             return None
         stray = int(len(days) * STRAY_SHARE)
-        first, last = days[stray], days[-1 - stray]
+        first, last = date.fromordinal(days[stray]), date.fromordinal(days[-1 - stray])
         length = (last - first).days + 1
         return (first, last, ceil(length / ceil(length / most_bars))) if length > 1 else None
 
@@ -119,12 +146,12 @@ class Cluster:
     @property
     def stories(self) -> list[Story]:
         """Oldest first."""
-        return self.tree.archive.take(self.members.tolist())
+        return self.tree.archive.take(self.members)
 
     @property
     def outlines(self) -> list[Story]:
         """Its stories' ids, times and sources, for which no text has to be fetched."""
-        return [self.tree.outlines[at] for at in self.members.tolist()]
+        return self.tree.archive.outlines(self.members)
 
     @property
     def ids(self) -> list[StoryId | None]:
@@ -136,41 +163,46 @@ class Cluster:
 
     def cut(self, level: str | int) -> "Clusters":
         """Its parts, largest first. `level` is "storyline", "event", "sub-event" or a number of parts."""
+        return Clusters(self.parts(level))
+
+    def parts(self, level: str | int) -> "Iterator[Cluster]":
+        """As `cut`, but each is made when it is asked for."""
+        if self.size == 1 and isinstance(level, str):  # as most clusters are
+            return iter([Cluster(self.tree, self.members, level, int(self.tree.ids(level)[self.members[0]]))])
+        groups, ids = self._groups(level)
+        return (self._part(groups, ids, at, level) for at in np.argsort(-np.diff(groups.bounds), kind="stable"))
+
+    def _groups(self, level: str | int) -> tuple[Groups, Array]:
+        """The stories of its parts, and their ids."""
+        distinct, labels = np.unique(self._ids_at(level), return_inverse=True)
+        inside, bounds = Groups.of(labels)
+        return Groups(self.members[inside], bounds), distinct
+
+    def _ids_at(self, level: str | int) -> Array:
         if isinstance(level, str):
-            if level not in self.tree.ids:
-                known = ", ".join(reversed(self.tree.ids))
-                raise OptionError(f'this tree has no level "{level}". Give one of {known}, or a number of clusters.')
-            return self._parts(self.tree.ids[level][self.members], level)
+            return np.asarray(self.tree.ids(level)[self.members])
         check_number("the number of clusters", level, 1, whole=True)
         if not self.size:
-            return Clusters()
+            return self.members
         places, joins = self.tree.layout
         places = places[self.members]
         inner = np.sort(places)[1:]
         undone = np.sort(inner[joins[inner].argsort()[::-1][: level - 1]])
-        return self._parts(renumbered(undone.searchsorted(places, "right")) + 1, CLUSTER)
+        return renumbered(undone.searchsorted(places, "right")) + 1
 
-    def _parts(self, ids: Array, level: str) -> "Clusters":
-        if len(ids) == 1:  # as most clusters are
-            return Clusters([Cluster(self.tree, self.members, level, int(ids[0]))])
-        distinct, labels = np.unique(ids, return_inverse=True)
-        inside, bounds = Groups.of(labels)
-        members = self.members[inside]
-        return Clusters(
-            Cluster(self.tree, members[bounds[at] : bounds[at + 1]], level, int(distinct[at]))
-            for at in np.argsort(-np.diff(bounds), kind="stable").tolist()
-        )
+    def _part(self, groups: Groups, ids: Array, at: int, level: str | int) -> "Cluster":
+        members = groups.members[groups.bounds[at] : groups.bounds[at + 1]]
+        return Cluster(self.tree, members, level if isinstance(level, str) else CLUSTER, int(ids[at]))
 
     def zoom_in(self) -> "Clusters":
         """Its parts at the first level down that has several. A story has none."""
-        levels = (level for level, ids in reversed(self.tree.ids.items()) if len(np.unique(ids[self.members])) > 1)
-        level = next(levels, None)
+        level = next((level for level in reversed(self.tree.levels) if len(np.unique(self._ids_at(level))) > 1), None)
         return self.cut(level) if level else Clusters()
 
     def zoom_out(self) -> "Cluster":
         """The smallest named cluster that holds it and more, or else the root."""
-        for level, ids in self.tree.ids.items() if self.size else ():
-            own = ids[self.members]
+        for level in self.tree.levels if self.size else ():
+            ids, own = self.tree.ids(level), self._ids_at(level)
             if (own == own[0]).all() and len(members := np.flatnonzero(ids == own[0])) > self.size:
                 return Cluster(self.tree, members, level, int(own[0]))
         return self.tree.root
@@ -178,9 +210,10 @@ class Cluster:
     def find(self, query: str, level: str | int = EVENT, limit: int = 10) -> "Clusters":
         """At most `limit` of its parts at a `level` that match the words of `query`, best first."""
         check_number("limit", limit, 1, whole=True)
-        parts = self.cut(level)
-        scores = self.tree.words.scores(query, [part.members for part in parts])
-        return Clusters(parts[at] for at in np.argsort(-scores, kind="stable")[:limit] if scores[at] > 0)
+        groups, ids = self._groups(level)
+        scores = self.tree.words.scores(query, groups)
+        best = np.lexsort((-np.diff(groups.bounds), -scores))[:limit]
+        return Clusters(self._part(groups, ids, at, level) for at in best if scores[at] > 0)
 
     def to_dict(self) -> dict[str, Any]:
         """A row of the corpus table."""
@@ -197,29 +230,6 @@ class Cluster:
             "place": summary.place,
             "people": ", ".join(summary.people),
         }
-
-    def to_tree(self) -> dict[str, Any]:
-        """As JSON values, with every level below it. The finest level lists the ids of its stories."""
-        self.tree.summarize(self._subtree())
-        return self._node()
-
-    @cached_property
-    def _children(self) -> "Clusters | None":
-        """Its parts at the next named level, unless it is of the finest."""
-        named = list(self.tree.ids)[1:]
-        below = named[: named.index(self.level)] if self.level in named else [] if self.level == STORY else named
-        return self.cut(below[-1]) if below else None
-
-    def _subtree(self) -> "Iterator[Cluster]":
-        yield self
-        for child in self._children or ():
-            yield from child._subtree()
-
-    def _node(self) -> dict[str, Any]:
-        node = {"level": self.level, "id": self.id, "size": self.size, **self.summary.to_dict()}
-        if self._children is None:
-            return node | {"stories": self.ids}
-        return node | {"children": [child._node() for child in self._children]}
 
     def __eq__(self, other: object) -> bool:
         """Whether they hold the same stories of one result."""
@@ -245,13 +255,7 @@ class Clusters(Records[Cluster]):
     def leading(self, count: int, *, filler: bool = False) -> "Clusters":
         """The first `count` of them. Those that are mostly filler are passed over, unless `filler` is true."""
         check_number("count", count, 1, whole=True)
-        found = Clusters()
-        for start in range(0, len(self), count):
-            self[0].tree.summarize(some := self[start : start + count])
-            found += [one for one in some if filler or not one.summary.filler][: count - len(found)]
-            if len(found) == count:
-                break
-        return found
+        return self[0].tree.leading(self, count, filler) if self else Clusters()
 
     def to_dicts(self) -> list[dict[str, Any]]:
         if self:

@@ -9,6 +9,7 @@ import numpy as np
 from firststory.clustering.hindsight.method import events_of, voted_storylines
 from firststory.clustering.hindsight.pairs import Pairs, agreed, merged, pairs_of
 from firststory.clustering.hindsight.passes import LinkGraph, link_both_ways
+from firststory.clustering.hindsight.shards import ArchiveGraph
 from firststory.clustering.sparse import Collector, Groups, add_up, products
 from firststory.core.batches import batched
 from firststory.detection.arrays import EVENT, STORYLINE
@@ -65,7 +66,8 @@ def _events(stream: Stream, reader: Detector, options: dict[str, Model]) -> Labe
 
 def storylines_of(stream: Stream, event_network: Array) -> LabelledGraph:
     graph = _events(stream, Detector(), {}).graph
-    voted = voted_storylines(graph, events_of(graph, event_network))
+    whole = ArchiveGraph([graph], [range(len(stream))])
+    voted = voted_storylines(whole, events_of(whole, event_network))
     return LabelledGraph(graph, [label_of(story, STORYLINE) for story in stream], voted)
 
 

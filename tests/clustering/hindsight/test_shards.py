@@ -1,5 +1,6 @@
 """The borders of the default method's time shards cut nothing."""
 
+import tempfile
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,11 +10,14 @@ from streams import made_up
 
 import firststory
 from firststory import OptionError, Story
-from firststory.clustering import archive
-from firststory.clustering.hindsight import bridges, method
-from firststory.clustering.hindsight.passes import LINK, LinkGraph
-from firststory.clustering.hindsight.shards import shards_of, stitched
+from firststory.clustering import archive, spool
+from firststory.clustering.hindsight import bridges, method, sweep
+from firststory.clustering.hindsight.passes import LINK, LinkGraph, link_both_ways
+from firststory.clustering.hindsight.shards import ArchiveGraph, shards_of
 from firststory.clustering.sparse import renumbered
+from firststory.sample import PATH
+
+pytestmark = pytest.mark.usefixtures("own_cache")
 
 STREAM = made_up(400)
 SINKING = (
@@ -52,11 +56,11 @@ def test_stitching_continues_storylines_and_counts_each_link_once():
 
     first = graph([0, 1, 1, 3, 3], [1, 2, 2, 2, 1], [(2, 1), (4, 3), (1, 2), (3, 4)])
     second = graph([0, 1, 2, 1, 4], [7, 7, 7, 7, 1], [(2, 1), (3, 1), (1, 2), (1, 3)])
-    whole = stitched([first, second], [range(5), range(2, 7)])
+    whole = ArchiveGraph([first, second], [range(5), range(2, 7)])
     assert whole.leaders.tolist() == [0, 1, 1, 3, 3, 3, 6]
     assert whole.times.tolist() == list(range(7))
     assert renumbered(whole.storylines).tolist() == [0, 1, 1, 1, 0, 1, 2]
-    assert sorted(whole.links[["story", "other"]].tolist()) == [(1, 2), (2, 1), (3, 4), (3, 5), (4, 3), (5, 3)]
+    assert sorted(whole.links_near(0)[["story", "other"]].tolist()) == [(1, 2), (2, 1), (3, 4), (3, 5), (4, 3), (5, 3)]
 
 
 @pytest.mark.parametrize(("kind", "words"), [("follow-up", bridges.HEAVIEST_WORDS), ("reprint", 0)])
@@ -70,6 +74,48 @@ def test_a_bridge_joins_stories_that_no_shard_holds_together(kind, words, monkey
     assert joined()
     monkeypatch.setattr(method, "bridges_of", lambda *_: {})
     assert not joined()
+
+
+def test_a_story_has_the_same_vector_whichever_others_are_read_with_it():
+    def by_key(vectors, keys, row):
+        cells = vectors.part(row, row + 1).cells
+        return dict(zip(keys[cells["term"]].tolist(), cells["weight"].tolist(), strict=True))
+
+    shards, analyze = shards_of(100, 64), firststory.Detector().analyze
+    graphs = [link_both_ways([analyze(STREAM[shard.start : shard.stop])], {}) for shard in shards]
+    stories = [3, shards[0].stop - 1, shards[0].stop, 99]
+    vectors, keys = ArchiveGraph(graphs, shards).facet("words", np.array(stories))
+    assert len(set(keys)) == len(keys)
+    for row, (story, at) in enumerate(zip(stories, (0, 0, 1, 1), strict=True)):
+        expected = by_key(graphs[at].facets["words"], graphs[at].keys["words"], story - shards[at].start)
+        assert by_key(vectors, keys, row) == expected != {}
+
+
+def test_merging_never_holds_much_more_than_a_shard_and_the_levels_still_nest(monkeypatch):
+    sizes, merged = [], sweep.merged
+    monkeypatch.setattr(sweep, "merged", lambda graph, *rest: sizes.append(len(graph.times)) or merged(graph, *rest))
+    monkeypatch.setattr(sweep, "MOST_OUTSIDE", 5)
+    result = firststory.cluster(STREAM, shard_size=80)
+    assert max(sizes) <= 2 * 80 + 5
+    assert firststory.evaluate(STREAM, result).b3_f1 > 0.9
+    for coarse, fine in pairwise(["storyline", "event", "sub-event"]):
+        assert sum(len(one.cut(fine)) for one in result.cut(coarse)) == len(result.cut(fine))
+
+
+def test_stories_and_evidence_on_disk_give_what_those_in_memory_do(monkeypatch, sample):
+    expected = firststory.cluster(sample)
+    monkeypatch.setattr(spool, "HELD_BYTES", 1)
+    found = firststory.cluster(PATH)
+    assert found == expected
+    assert found.root.stories == expected.root.stories
+    assert found.to_json() == expected.to_json()
+
+
+def test_a_temporary_folder_that_cannot_be_written_is_named(monkeypatch, tmp_path):
+    monkeypatch.setattr(spool, "HELD_BYTES", 1)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    with pytest.raises(firststory.FirstStoryError, match=r"temporary file in .*gone.*TMPDIR"):
+        firststory.cluster(PATH)
 
 
 def test_the_pieces_in_which_stories_are_studied_change_nothing(monkeypatch):

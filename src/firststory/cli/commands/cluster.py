@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-import firststory
 from firststory.cli import options
 from firststory.cli.options import Inputs, with_option_groups
 from firststory.cli.output import inert, is_terminal, show_table, show_text, stacked
@@ -15,8 +14,7 @@ from firststory.core.errors import OptionError
 from firststory.core.wording import period
 
 if TYPE_CHECKING:
-    from firststory.results.clustering import Clustering
-    from firststory.results.tree import Cluster
+    from firststory.results.tree import Cluster, Tree
 
 app = typer.Typer()
 
@@ -80,32 +78,37 @@ def cluster(
     batches = inputs.batches(output)
     from rich.console import Console
 
+    from firststory.clustering.archive import Archive
     from firststory.files.output import atomic_write, open_records
-    from firststory.results.clustering import clustering_of
+    from firststory.results.clustering import method_of, tree_of
+    from firststory.results.report import page
+    from firststory.results.tree_file import json_pieces
 
     chosen = {"encoder": encoder, "model": model, "granularity": granularity, "places": places, **vars(method_options)}
-    archive = None if scheduler is None else inputs.on_workers(scheduler)
+    remote = None if scheduler is None else inputs.on_workers(scheduler)
     cut = None if level is None else _parse_level(level)
     # A level or a search asks for the table, even in a pipe.
     shown = cut is not None or find is not None or (is_terminal() and str(output) != "-")
     if output and tree and output.resolve() == tree.resolve():
         raise OptionError(f"--output and --tree both name {tree}. Give each a file of its own.")
-    with ExitStack() as stack:
+    with ExitStack() as run, ExitStack() as stack:  # the run can be resumed until its files are in place
         # Files are opened first, so that a wrong path costs no waiting.
         is_page = output is not None and output.suffix.lower() in (".html", ".htm")
-        page = stack.enter_context(atomic_write(output)) if output and is_page else None
+        html = stack.enter_context(atomic_write(output)) if output and is_page else None
         write = stack.enter_context(open_records(output, COLUMNS)) if not is_page and (output or not shown) else None
         branches = stack.enter_context(atomic_write(tree)) if tree else None
         with ExitStack() as waiting:
             if (console := Console(stderr=True)).is_terminal:
                 waiting.enter_context(console.status("Clustering"))
-            result = clustering_of(firststory.read(chain.from_iterable(batches)), method, chosen, archive)
-            if page:
-                page.write(result.to_html(filler=filler).encode(errors="replace"))
+            configured = method_of(method, chosen)
+            archive = Archive(chain.from_iterable(batches), from_files=True) if remote is None else remote
+            result = run.enter_context(tree_of(archive, configured))
+            if html:
+                html.write(page(result.root, method, filler).encode(errors="replace"))
             if branches:
-                branches.write(result.to_json().encode())
+                branches.writelines(map(str.encode, json_pieces(result)))
         if write:
-            write(result.to_dicts())
+            write(dict(zip(COLUMNS, record, strict=True)) for record in result.records())
     if shown:
         _show(result, cut, find, filler)
 
@@ -121,28 +124,29 @@ def _parse_level(level: str) -> str | int:
     raise OptionError(f"--level {level}: give storyline, event, sub-event or a number of clusters.")
 
 
-def _show(result: "Clustering", level: str | int | None, query: str | None, filler: bool) -> None:
+def _show(tree: "Tree", level: str | int | None, query: str | None, filler: bool) -> None:
     from rich.console import Console
 
-    from firststory.clustering.method import EVENT
+    from firststory.clustering.method import EVENT, STORYLINE
     from firststory.results.report import TABLE_ROWS, top_level
 
     if query is not None:
-        clusters: list[Cluster] = result.find(query, level or EVENT, TABLE_ROWS)
+        clusters: list[Cluster] = tree.root.find(query, level or EVENT, TABLE_ROWS)
+    elif isinstance(level, int):
+        clusters = tree.root.cut(level)
     else:
-        parts = result.cut(level or top_level(result.root))
-        clusters = parts if isinstance(level, int) else parts.leading(TABLE_ROWS, filler=filler)
+        clusters = tree.leading(tree.root.parts(level or top_level(tree.root)), TABLE_ROWS, filler)
     show_text(
-        f"Stories: [bold]{len(result):,}[/]   Events: [bold]{len({one.event for one in result}):,}[/]   "
-        f"Storylines: [bold]{len({one.storyline for one in result}):,}[/]\n"
+        f"Stories: [bold]{tree.root.size:,}[/]   Events: [bold]{tree.count(EVENT):,}[/]   "
+        f"Storylines: [bold]{tree.count(STORYLINE):,}[/]\n"
     )
     if not clusters and query is not None:
         show_text(inert(f'Nothing matches "{query}".'))
-    if not clusters and query is None and len(result):
+    if not clusters and query is None and tree.root.size:
         show_text("All of it is filler, which --filler shows.")
     if not clusters:
         return
-    axis = result.root.tree.time_axis(_MOST_BARS) if Console().width >= _NARROW else None
+    axis = tree.time_axis(_MOST_BARS) if Console().width >= _NARROW else None
     rows = []
     for one in clusters:
         summary = one.summary

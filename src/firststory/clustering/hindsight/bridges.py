@@ -3,12 +3,13 @@
 A bridge is a shard's stories that seem to resume older news, together with that news. The linker reads it like a shard.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from firststory.clustering.hindsight.passes import LinkGraph
+from firststory.clustering.hindsight.shards import ArchiveGraph
 from firststory.clustering.sparse import products, unit_vectors
 from firststory.detection.linker.method import Linker
 from firststory.kernels.compiler import Array
@@ -17,46 +18,51 @@ HEAVIEST_WORDS = 16
 LEAST_COSINE = 0.3
 
 
-def bridges_of(graph: LinkGraph, shards: Sequence[range]) -> dict[int, Array]:
-    """By the start of each shard that needs one. None is longer than its shard."""
+def bridges_of(graph: ArchiveGraph) -> dict[int, Array]:
+    """By the index of each shard that needs one. None is longer than its shard."""
     bridges = {}
-    for shard, later, older in _resumptions(graph, shards):
-        cosines = products(graph.facets["words"], later, older)
+    for at, (later, older) in enumerate(_resumptions(graph), 1):
+        stories = np.union1d(later, older)
+        cosines = products(graph.facet("words", stories)[0], stories.searchsorted(later), stories.searchsorted(older))
         closest = np.argsort(-cosines, kind="stable")[: np.count_nonzero(cosines > LEAST_COSINE)]
-        chosen = closest[np.sort(np.unique(later[closest], return_index=True)[1])][: len(shard) // 2]
+        chosen = closest[np.sort(np.unique(later[closest], return_index=True)[1])][: len(graph.shards[at]) // 2]
         if len(chosen):
-            bridges[shard.start] = np.union1d(later[chosen], older[chosen])
+            bridges[at] = np.union1d(later[chosen], older[chosen])
     return bridges
 
 
-def _resumptions(graph: LinkGraph, shards: Sequence[range]) -> Iterator[tuple[range, Array, Array]]:
+def _resumptions(graph: ArchiveGraph) -> Iterator[tuple[Array, Array]]:
     """The stories that bring a heavy word or a whole wording into a shard, and the older ones that last had it."""
-    words = graph.facets["words"]
-    wordings = words.width + np.unique(graph.wordings, return_inverse=True)[1]  # numbered as further words
-    last_holder = np.full(wordings.max() + 1, -1)
+    known, last_holders = np.zeros(0, np.uint64), np.zeros(0, np.int64)
+    for before, shard in pairwise(graph.shards):
+        keys, holders = _heaviest(graph, before.start, shard.start)
+        recent = last_holders >= shard.start - Linker.window
+        keys, holders = np.append(known[recent], keys)[::-1], np.append(last_holders[recent], holders)[::-1]
+        known, lasts = np.unique(keys, return_index=True)
+        last_holders = holders[lasts]
 
-    def heaviest(start: int, stop: int) -> tuple[Array, Array]:
-        cells, bounds, _ = unit_vectors(words.part(start, stop), HEAVIEST_WORDS)
-        stories = np.arange(start, stop)
-        return np.append(cells["term"], wordings[stories]), np.append(stories.repeat(np.diff(bounds)), stories)
-
-    for before, shard in pairwise(shards):
-        np.maximum.at(last_holder, *heaviest(before.start, shard.start))
-        terms, holders = heaviest(shard.start, shard.stop)
-        firsts = np.unique(terms, return_index=True)[1]
-        later, older = holders[firsts], last_holder[terms[firsts]]
+        keys, holders = _heaviest(graph, shard.start, shard.stop)
+        keys, firsts = np.unique(keys, return_index=True)
+        found = known.searchsorted(keys).clip(max=len(known) - 1)
+        later, older = holders[firsts], last_holders[found]
         unlinked = (later >= before.stop) & (graph.leaders[later] == later)
-        wanted = unlinked & (older >= np.maximum(later - Linker.window, 0))
-        yield shard, later[wanted], older[wanted]
+        wanted = np.flatnonzero(unlinked & (known[found] == keys) & (older >= later - Linker.window))
+        wanted = wanted[np.lexsort((older[wanted], later[wanted]))]
+        yield later[wanted], older[wanted]
 
 
-def with_bridges(graph: LinkGraph, bridges: dict[int, Array], bridge_graphs: Iterable[LinkGraph]) -> LinkGraph:
+def _heaviest(graph: ArchiveGraph, start: int, stop: int) -> tuple[Array, Array]:
+    """The keys of some stories' heaviest words and then of their wordings, and the story that holds each."""
+    words, keys = graph.facet("words", stories := np.arange(start, stop))
+    cells, bounds, _ = unit_vectors(words, HEAVIEST_WORDS)
+    return np.append(keys[cells["term"]], graph.wordings[stories]), np.append(stories.repeat(np.diff(bounds)), stories)
+
+
+def add_bridges(graph: ArchiveGraph, bridges: dict[int, Array], bridge_graphs: Iterable[LinkGraph]) -> None:
     """Add the links that each bridge has between its shard and earlier stories."""
-    leaders, links = graph.leaders.copy(), [graph.links]
-    for (start, stories), bridge_graph in zip(bridges.items(), bridge_graphs, strict=True):
-        found = bridge_graph.links.copy()
+    for (at, stories), bridge_graph in zip(bridges.items(), bridge_graphs, strict=True):
+        found, start = bridge_graph.links.copy(), graph.shards[at].start
         found["story"], found["other"] = stories[found["story"]], stories[found["other"]]
-        links.append(found[(found["story"] < start) != (found["other"] < start)])
+        graph.add_links(at, found[(found["story"] < start) != (found["other"] < start)])
         led = (stories >= start) & (stories[bridge_graph.leaders] < start)
-        leaders[stories[led]] = stories[bridge_graph.leaders[led]]
-    return graph._replace(leaders=leaders, links=np.concatenate(links))
+        graph.leaders[stories[led]] = stories[bridge_graph.leaders[led]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,19 +11,20 @@ import numpy as np
 from firststory.analysis.analyzer import Analyzer
 from firststory.analysis.own_tagger import Tagger
 from firststory.clustering.archive import Archive
-from firststory.clustering.forest import Forest, Growth
-from firststory.clustering.hindsight.bridges import bridges_of, with_bridges
-from firststory.clustering.hindsight.pairs import Pairs, agreed, merged
+from firststory.clustering.hindsight.bridges import add_bridges, bridges_of
+from firststory.clustering.hindsight.checkpoints import Checkpoints
+from firststory.clustering.hindsight.pairs import Pairs, agreed
 from firststory.clustering.hindsight.passes import LinkGraph, in_order, link_both_ways
-from firststory.clustering.hindsight.shards import LEAD_IN, shards_of, stitched
-from firststory.clustering.method import EVENT, STORYLINE, SUB_EVENT, Grouping, Retrospective, nested
+from firststory.clustering.hindsight.shards import LEAD_IN, ArchiveGraph, shards_of
+from firststory.clustering.hindsight.sweep import merged_by_shard, sub_events
+from firststory.clustering.method import EVENT, STORYLINE, SUB_EVENT, Grouping, Levels, Retrospective, nested
 from firststory.clustering.sparse import commonest, renumbered
 from firststory.core.story import Story
 from firststory.detection import snapshot
 from firststory.detection.detector import Analyzed, Detector
 from firststory.detection.encoders import READ_CHARACTERS, EncoderChoice
 from firststory.detection.linker.method import Linker
-from firststory.detection.method import check_number
+from firststory.detection.method import NOT_SAVED, check_number
 from firststory.kernels.compiler import Array
 
 WEIGHTS, FORMAT = Path(__file__).with_name("weights.npz"), 1
@@ -32,8 +34,6 @@ BRIDGE_PENALTY = 1.0
 """Taken from the log-odds of a bridge's links: its stories were chosen for being alike, without other candidates."""
 LARGE_STORYLINE, SIZE_PENALTY = 50, 0.4
 """Beyond this size, the odds that a storyline takes in another fall by this power. Else it becomes a theme."""
-SUB_EVENTS = Growth(balanced=True, dearest=0.5)
-"""Two parts of an event stay apart if joining them would lose more than one story's worth of their vectors' length."""
 
 
 @dataclass(kw_only=True)
@@ -81,32 +81,41 @@ class Hindsight(Retrospective):
     def link_bridge(self, bridge: Iterable[Analyzed]) -> LinkGraph:
         return link_both_ways(bridge, self._options | {"granularity": min(self.granularity + BRIDGE_PENALTY, 10)})
 
-    def link_archive(self, archive: Archive) -> LinkGraph:
-        shards = shards_of(len(archive), self.shard_size)
-        numbers = (np.arange(shard.start, shard.stop) for shard in shards)
-        graph = stitched(archive.map_shards(self, Hindsight.link_shard, numbers), shards)
-        bridges = bridges_of(graph, shards)
-        return with_bridges(graph, bridges, archive.map_shards(self, Hindsight.link_bridge, bridges.values()))
-
     def group(self, archive: Archive) -> Grouping:
-        return self.grouping_of(self.link_archive(archive))
+        checkpoints = Checkpoints(archive, self._settings() if len(archive) > self.shard_size else None)
+        return self.grouping_of(self.link_archive(archive, checkpoints))._replace(clean_up=checkpoints.remove)
 
-    def grouping_of(self, graph: LinkGraph) -> Grouping:
+    def _settings(self) -> str | None:
+        """None if an option is the user's own code, which may have changed since an earlier run."""
+        options = self._analyzer.algorithm.saved()[0]
+        return None if NOT_SAVED in options.values() else ascii((self._analyzer.fingerprint, options, self.shard_size))
+
+    def link_archive(self, archive: Archive, checkpoints: Checkpoints) -> ArchiveGraph:
+        shards = shards_of(len(archive), self.shard_size)
+        link = partial(archive.map_shards, self, Hindsight.link_shard)
+        graph = ArchiveGraph(checkpoints.graphs("shard", shards, link), shards)
+        bridges, link = bridges_of(graph), partial(archive.map_shards, self, Hindsight.link_bridge)
+        add_bridges(graph, bridges, checkpoints.graphs("bridge", list(bridges.values()), link))
+        return graph
+
+    def grouping_of(self, graph: ArchiveGraph) -> Grouping:
         of_events, of_storylines = snapshot.read(WEIGHTS, "model", FORMAT)[1]["networks"]
         events = events_of(graph, of_events, self.granularity)
-        storylines = merged(
-            graph, voted_storylines(graph, events), lambda _, pairs: _storyline_odds(pairs, of_storylines)
-        )
-        forest = Forest(graph.facets["words"], SUB_EVENTS)
-        forest.unite(events)
-        return nested(graph.facets["words"], {SUB_EVENT: forest.labels, EVENT: events, STORYLINE: storylines})
+        voted = voted_storylines(graph, events)
+        storylines = merged_by_shard(graph, voted, lambda _, pairs: _storyline_odds(pairs, of_storylines))
+        levels: Levels = {
+            SUB_EVENT: cache(lambda: sub_events(graph, events)),
+            EVENT: lambda: events,
+            STORYLINE: lambda: storylines,
+        }
+        return nested(lambda: graph.facet("words", np.arange(graph.size))[0], levels)
 
 
-def events_of(graph: LinkGraph, network: Array, granularity: float = 0.0) -> Array:
-    return merged(graph, agreed(graph), lambda _, pairs: pairs.log_odds(network) + MERGE_BIAS - granularity)
+def events_of(graph: ArchiveGraph, network: Array, granularity: float = 0.0) -> Array:
+    return merged_by_shard(graph, agreed(graph), lambda _, pairs: pairs.log_odds(network) + MERGE_BIAS - granularity)
 
 
-def voted_storylines(graph: LinkGraph, events: Array) -> Array:
+def voted_storylines(graph: ArchiveGraph, events: Array) -> Array:
     """Each event goes to the storyline in which the linker put most of its stories."""
     return renumbered(commonest(graph.storylines, events))
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firststory.clustering.hindsight.passes import LEAST_LOG_ODDS, LinkGraph
+from firststory.clustering.hindsight.shards import ArchiveGraph
 from firststory.clustering.sparse import Groups, add_up, followed, products, renumbered
 from firststory.detection.linker.arrays import FALLS, FREE, RISES
 from firststory.detection.linker.network import batch_log_odds
@@ -115,7 +116,7 @@ PairScorer = Callable[[Array, Pairs], Array]
 """From each story's group and some pairs of groups to a number for each pair, positive if it should merge."""
 
 
-def agreed(graph: LinkGraph) -> Array:
+def agreed(graph: LinkGraph | ArchiveGraph) -> Array:
     """The groups that the stories form by following their leaders."""
     return renumbered(followed(graph.leaders))
 

@@ -1,14 +1,18 @@
 """Run the on-line linker over a shard: once to learn its words, then forwards and backwards to weigh its links."""
 
-from collections.abc import Iterable, Mapping
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from firststory.analysis.evidence import FRAGMENT, TERM
+from firststory.analysis.evidence import FRAGMENT, TERM, Evidence
 from firststory.clustering.sparse import Collector, Vectors, unit_vectors
+from firststory.clustering.spool import Spool, SpooledArrays
+from firststory.core.batches import pipelined
 from firststory.core.errors import InputError
+from firststory.core.story import Story
 from firststory.detection.arrays import EVENT, STORYLINE
 from firststory.detection.detector import Analyzed
 from firststory.detection.linker.inspector import Decided, Inspector
@@ -68,28 +72,53 @@ class _Pass:
         return links[links["log_odds"] > LEAST_LOG_ODDS]
 
 
-def link_both_ways(batches: Iterable[Analyzed], options: Mapping[str, Any]) -> LinkGraph:
-    """There must be at least one story. Each pass decides alone, so the two make different mistakes."""
-    first_pass, jobs = _Pass({**options, "second_look": False}), []
-    kept: list[Analyzed] = []
+class _Shard:
+    """Analysed batches, to be read again. Their evidence is on disk, since it is several times as large as the text."""
+
+    def __init__(self) -> None:
+        self._spool, self._width = Spool(), 0
+        self._batches: list[tuple[list[Story], SpooledArrays]] = []
+        self.marks: list[Array] = []
+
+    def add(self, batch: Analyzed) -> Analyzed:
+        # Batches may have been encoded on different machines, none of which saw both lengths.
+        if self._batches and batch.extra.shape[1] != self._width:
+            raise InputError(
+                f"vectors of {batch.extra.shape[1]} numbers follow ones of {self._width}. Use one encoder."
+            )
+        self._width = batch.extra.shape[1]
+        self._batches.append((batch.stories, SpooledArrays(self._spool, batch.extra, *batch.evidence)))
+        self.marks.append(batch.marks)
+        return batch
+
+    def batches(self, step: int) -> Iterator[Analyzed]:
+        """From the last batch to the first if `step` is -1."""
+        for (stories, arrays), marks in zip(self._batches[::step], self.marks[::step], strict=True):
+            extra, *evidence = arrays.load()
+            yield Analyzed(stories, Evidence(*evidence), marks, extra)
+
+
+def _both_ways(batches: Iterable[Analyzed], options: Mapping[str, Any]) -> tuple[_Pass, _Pass, Array]:
+    """The finished passes, and each story's marks."""
+    first_pass, shard = _Pass({**options, "second_look": False}), _Shard()
+    deque(pipelined(map(shard.add, batches), first_pass.decide), 0)
+    forward, backward = _Pass(options, facets=FACETS), _Pass(options, -first_pass.result().times[::-1])
+    marks = np.concatenate(shard.marks)
+    for one in (forward, backward):
+        one.linker.copy_statistics(first_pass.linker, marks)
+    del first_pass
     with ThreadPoolExecutor(1) as second_core:
-        for batch in batches:
-            # Batches may have been encoded on different machines, none of which saw both lengths.
-            if kept and (width := batch.extra.shape[1]) != (before := kept[0].extra.shape[1]):
-                raise InputError(f"vectors of {width} numbers follow ones of {before}. Use one encoder.")
-            kept.append(batch)
-            jobs.append(second_core.submit(first_pass.decide, batch))
-        for job in jobs:
-            job.result()
-        forward, backward = _Pass(options, facets=FACETS), _Pass(options, -first_pass.result().times[::-1])
-        marks = np.concatenate([batch.marks for batch in kept])
-        for one in (forward, backward):
-            one.linker.copy_statistics(first_pass.linker, marks)
-        del first_pass
-        for batch, mirror in zip(kept, reversed(kept), strict=True):
+        for batch, mirror in zip(shard.batches(1), shard.batches(-1), strict=True):
             job = second_core.submit(backward.decide, in_order(mirror, -1))
             forward.decide(batch)
             job.result()
+    del forward.linker, backward.linker  # before their findings are joined, which would be the peak of memory
+    return forward, backward, marks
+
+
+def link_both_ways(batches: Iterable[Analyzed], options: Mapping[str, Any]) -> LinkGraph:
+    """There must be at least one story. Each pass decides alone, so the two make different mistakes."""
+    forward, backward, marks = _both_ways(batches, options)
     decided, last = forward.result(), len(marks) - 1
     onward, returning = np.concatenate(forward.links), np.concatenate(backward.links)
     returning["story"], returning["other"] = last - returning["story"], last - returning["other"]

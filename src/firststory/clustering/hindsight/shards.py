@@ -5,9 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from firststory.clustering.hindsight.passes import FACETS, LinkGraph
-from firststory.clustering.sparse import Collector, commonest
+from firststory.clustering.hindsight.passes import FACETS, LINK, LinkGraph
+from firststory.clustering.sparse import CELL, Groups, Vectors, add_up, commonest
+from firststory.clustering.spool import Spool, SpooledArrays
 from firststory.kernels.compiler import Array
+from firststory.kernels.keys import KeyTable, offsets
 
 LEAD_IN = 8
 """One in so many of a shard's stories is also in the shard before it."""
@@ -21,38 +23,81 @@ def shards_of(count: int, most: int) -> list[range]:
     return [range(start, following + lead_in) for start, following in pairwise(starts)]
 
 
-def stitched(graphs: Iterable[LinkGraph], shards: Sequence[range]) -> LinkGraph:
-    """Of two shards that hold a story, the earlier knows more of its past and the later more of its future."""
-    count = shards[-1].stop
-    leaders, storylines = np.empty((2, count), np.int64)
-    times = np.empty(count)
-    wordings, links, facets = [], [], {name: Collector() for name in FACETS}
-    done = numbered = 0
-    for graph, shard, following in zip(graphs, shards, [*shards[1:], range(count, count)], strict=True):
-        lead_in = done - shard.start
-        leaders[done : shard.stop] = graph.leaders[lead_in:] + shard.start
-        storylines[done : shard.stop] = _continued(graph.storylines, storylines[shard.start : done], numbered)
-        numbered += graph.storylines.max() + 1
+class ArchiveGraph:
+    """The `LinkGraph` of a whole archive. Its links and facets are on disk, and are read a few shards at a time.
+
+    Of two shards that hold a story, the earlier knows more of its past and the later more of its future.
+    """
+
+    def __init__(self, graphs: Iterable[LinkGraph], shards: Sequence[range]) -> None:
+        self.shards, self.size = shards, shards[-1].stop
+        self.bounds = [0, *(shard.stop for shard in shards)]
+        """Where each shard's own stories start, which are those after its lead-in."""
+        self.leaders, self.storylines = np.empty((2, self.size), np.int64)
+        self.times, self.wordings = np.empty(self.size), np.empty(self.size, np.uint64)
+        self._spool, self._numbered = Spool(), 0
+        self._links: list[list[SpooledArrays]] = []
+        self._facets: list[dict[str, SpooledArrays]] = []
+        pending = iter(graphs)
+        for at in range(len(shards)):  # so that no graph is held while the next is made
+            self._add(at, next(pending))
+
+    def _add(self, at: int, graph: LinkGraph) -> None:
+        shard, done = self.shards[at], self.bounds[at]
+        own, lead_in = slice(done, shard.stop), done - shard.start
+        self.leaders[own] = graph.leaders[lead_in:] + shard.start
+        self.storylines[own] = _continued(graph.storylines, self.storylines[shard.start : done], self._numbered)
+        self._numbered += graph.storylines.max() + 1
         # Each shard's clock starts at its own first story.
-        times[done : shard.stop] = graph.times[lead_in:] + (times[done - 1] - graph.times[lead_in - 1] if done else 0)
-        wordings.append(graph.wordings[lead_in:])
+        self.times[own] = graph.times[lead_in:] + (self.times[done - 1] - graph.times[lead_in - 1] if done else 0)
+        self.wordings[own] = graph.wordings[lead_in:]
+        following = self.shards[at + 1].start if shard.stop < self.size else self.size
         story, other = graph.links["story"], graph.links["other"]
-        links.append(graph.links[np.where(other < story, story >= lead_in, story < following.start - shard.start)])
-        links[-1]["story"] += shard.start
-        links[-1]["other"] += shard.start
+        links = graph.links[np.where(other < story, story >= lead_in, story < following - shard.start)]
+        links["story"] += shard.start
+        links["other"] += shard.start
+        self._links.append([])
+        self.add_links(at, links)
+        self._facets.append({})
         for name, vectors in graph.facets.items():
             cells, bounds, _ = vectors.part(lead_in, vectors.size)
-            facets[name].add(graph.keys[name][cells["term"]], cells["weight"], np.diff(bounds))
-        done = shard.stop
-    return LinkGraph(
-        leaders,
-        storylines,
-        times,
-        np.concatenate(wordings),
-        np.concatenate(links),
-        {name: collector.vectors() for name, collector in facets.items()},
-        {name: collector.keys for name, collector in facets.items()},
-    )
+            self._facets[at][name] = SpooledArrays(self._spool, cells, bounds, graph.keys[name])
+
+    def add_links(self, at: int, links: Array) -> None:
+        self._links[at].append(SpooledArrays(self._spool, links))
+
+    def links_near(self, at: int) -> Array:
+        """Those of a shard and of its two neighbours."""
+        parts = [part.load()[0] for parts in self._links[max(at - 1, 0) : at + 2] for part in parts]
+        return np.concatenate(parts, dtype=LINK)
+
+    def facet(self, name: str, stories: Array) -> tuple[Vectors, Array]:
+        """The vectors of some stories, which are in order, and the key of each of their terms."""
+        table, parts, lengths = KeyTable(), [np.zeros(0, CELL)], [np.zeros(0, np.int64)]
+        for at, (first, stop) in enumerate(pairwise(stories.searchsorted(self.bounds))):
+            if first < stop:
+                cells, bounds, keys = self._facets[at][name].load()
+                rows = Groups(stories[first:stop] - self.bounds[at], np.arange(stop - first + 1))
+                cells, bounds, _ = add_up(Vectors(cells, bounds, len(keys)), rows)
+                used, terms = np.zeros(len(keys), bool), np.zeros(len(keys), np.int32)
+                used[cells["term"]] = True
+                terms[used] = table.add(keys[used])[0]
+                cells["term"] = terms[cells["term"]]
+                parts.append(cells)
+                lengths.append(np.diff(bounds))
+        return Vectors(np.concatenate(parts), offsets(np.concatenate(lengths)), table.size), table.keys
+
+    def part(self, stories: Array, links: Array) -> LinkGraph:
+        """Some stories, numbered anew, with those of the `links` that lie between them. Each is its own leader."""
+        rows = np.full(stories[-1] - stories[0] + 2, -1, np.int32)  # the last stands for all that lie outside
+        rows[stories - stories[0]] = np.arange(len(stories))
+        ours, theirs = (rows[(links[end] - stories[0]).clip(-1, len(rows) - 1)] for end in ("story", "other"))
+        inside = (ours >= 0) & (theirs >= 0)
+        links = links[inside]
+        links["story"], links["other"] = ours[inside], theirs[inside]
+        facets = {name: self.facet(name, stories)[0] for name in FACETS}
+        columns = self.storylines[stories], self.times[stories], self.wordings[stories]
+        return LinkGraph(np.arange(len(stories)), *columns, links, facets, {})
 
 
 def _continued(own: Array, before: Array, unused: int) -> Array:
