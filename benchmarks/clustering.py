@@ -1,20 +1,32 @@
-"""Accuracy and speed of `cluster`: `python benchmarks/clustering.py ../shared accuracy|encoder|borders|speed`."""
+"""Accuracy, speed and memory of `cluster`: python benchmarks/clustering.py ../shared PART
 
+accuracy, borders, speed, growth and caller each take under two minutes. encoder, articles and million take longer.
+"""
+
+import resource
 import sys
 import tempfile
-from functools import partial
+import time
+import tracemalloc
+from collections import deque
+from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from statistics import mean
 
-from streams import dated, retold, write
+import numpy as np
+from streams import dated, retold, rows_of, write
 from timing import FIRSTSTORY, timed, unpacked
 
 import firststory
+from firststory.clustering.archive import Archive
 from firststory.files import read_rows
+from firststory.results.clustering import method_of, tree_of
 from firststory.sample import PATH as SAMPLE
 
 METHODS = ("default", "gac", "incr")
-ARTICLES, A_DAY = 150_000, 2000
+A_DAY = 2000
+CAP_BYTES = 4_000_000_000
 
 
 def print_scores(shared, runs):
@@ -32,39 +44,94 @@ def print_scores(shared, runs):
         print(f"| {name} |", *(f"{figure:.3f} |" for figure in cells), flush=True)
 
 
-def accuracy(shared):
+def accuracy(shared, _):
     print_scores(shared, {name: partial(firststory.cluster, method=name) for name in METHODS})
 
 
-def encoder(shared):
+def encoder(shared, _):
     print_scores(shared, {"multilingual": partial(firststory.cluster, encoder="multilingual")})
 
 
-def borders(shared):
+def borders(shared, _):
     def in_shards(share, stories):
         return firststory.cluster(stories, shard_size=len(stories) // share)
 
     print_scores(shared, {f"1/{share} of the stream": partial(in_shards, share) for share in (1, 3, 6)})
 
 
-def long_archive(shared, folder):
-    return write(dated(retold(unpacked(shared, "articles", folder)), A_DAY), ARTICLES, folder / "archive.jsonl")
+def made(shared, name, size, folder):
+    return write(dated(retold(unpacked(shared, name, folder)), A_DAY), size, folder / f"{name}-{size}.jsonl")
 
 
-def speed(shared):
-    """The whole command, on as many articles as Yang's corpus has, and on an archive of two shards."""
-    with tempfile.TemporaryDirectory() as folder:
-        files = unpacked(shared, "articles", Path(folder)), long_archive(shared, Path(folder))
-        for method in METHODS:
-            command = [*FIRSTSTORY, "cluster", "--method", method]
-            timed([*command, SAMPLE])  # so that no compiling is timed
-            timings = [timed([*command, file]) for file in files]
-            cells = (f"{one.cpu_seconds:.1f} s | {one.megabytes / 1024:.1f} GB |" for one in timings)
-            print(f"| `{method}` |", *cells, flush=True)
+def print_command(file, *options):
+    command = [*FIRSTSTORY, "cluster", *options]
+    timed([*command, SAMPLE])  # so that no compiling is timed
+    timing = timed([*command, file])
+    print(f"| {' '.join(options)} | {timing.cpu_seconds:.1f} s | {timing.megabytes * 2**20 / 1e9:.2f} GB |", flush=True)
+
+
+def speed(shared, folder):
+    """The whole command, on as many articles as Yang's corpus has."""
+    file = unpacked(shared, "articles", folder)
+    for method in METHODS:
+        print_command(file, "--method", method)
+
+
+def articles(shared, folder):
+    print_command(made(shared, "articles", 70_000, folder), "--method", "default")
+
+
+def million(shared, folder):
+    """The system refuses the command any memory beyond the cap."""
+    file = made(shared, "rss-en", 1_000_000, folder)
+    resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
+    print_command(file, "-o", str(records := folder / "records.jsonl"))
+    print(f"{records.read_bytes().count(b'}'):,} records.")
+
+
+def growth(shared, folder):
+    """In a warm process, on real feed items: ten times the stories, and what the tree's summaries add."""
+
+    def seconds(work):
+        start = time.process_time()
+        return work(), time.process_time() - start
+
+    source = unpacked(shared, "rss-2023", folder)
+    few, many = (write(rows_of(source), size, folder / f"{size}.jsonl") for size in (10_000, 100_000))
+    firststory.cluster(list(islice(firststory.read(few), 2000))).to_json()
+    (result, small), large = seconds(partial(firststory.cluster, few)), seconds(partial(firststory.cluster, many))[1]
+    tree = small + seconds(result.to_json)[1]
+    print(f"10,000 stories: {small:.1f} s. With the tree: {tree:.1f} s, or {tree / small:.1f} times as long.")
+    print(f"100,000 stories: {large:.1f} s, or {large / small:.1f} times as long.")
+
+
+class Replayed(Archive):
+    """Every shard gets the graph of the first stories, so that only the caller's share of a run is left."""
+
+    def map_shards(self, method, work, shards):
+        first = cache(lambda size: next(Archive.map_shards(self, method, work, [np.arange(size)])))
+        return (first(len(shard)) for shard in shards)
+
+
+def caller(shared, folder):
+    """What each further story adds to the peak of memory, from reading to the last record.
+
+    The shards are small, so that the peak is that of the arrays which span the archive.
+    """
+    method, peaks, sizes = method_of("default", {"shard_size": 1000}), [], (1000, 50_000, 150_000)
+    for size in sizes:
+        file = made(shared, "rss-en", size, folder)
+        tracemalloc.start()
+        with tree_of(Replayed(firststory.read(file), from_files=True), method) as tree:
+            deque(tree.records(), 0)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    print(f"{(peaks[2] - peaks[1]) / (sizes[2] - sizes[1]):.0f} bytes a story. Peaks: {peaks[1]:,} and {peaks[2]:,}.")
 
 
 if __name__ == "__main__":
-    parts = {"accuracy": accuracy, "encoder": encoder, "borders": borders, "speed": speed}
+    parts = {part.__name__: part for part in (accuracy, encoder, borders, speed, articles, million, growth, caller)}
     if len(sys.argv) != 3 or sys.argv[2] not in parts:
         sys.exit(__doc__)
-    parts[sys.argv[2]](Path(sys.argv[1]))
+    with tempfile.TemporaryDirectory() as scratch:
+        parts[sys.argv[2]](Path(sys.argv[1]), Path(scratch))

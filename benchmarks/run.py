@@ -14,7 +14,7 @@ def benchmarks(shared):
     articles, feed_items = (f"{shared}/data/other/{name}.jsonl.xz" for name in ("articles", "rss-en"))
     special = {
         "accuracy": [[shared, "daily"], [shared, "events"]],
-        "clustering": [[shared, "accuracy"], [shared, "borders"], [shared, "speed"]],
+        "clustering": [[shared, part] for part in ("accuracy", "borders", "speed", "growth", "caller")],
         "evaluation": [[]],
         "makkonen": [[articles]],
         "monitor": [[feed_items]],
