@@ -14,7 +14,7 @@ from firststory.analysis.evidence import NAME, PLACE, SHORT_FORM, TIME
 from firststory.detection import index
 from firststory.detection.arrays import COPY, EVENT, FRESH, NONE, REASONS, REVISION, STORYLINE, Batch, Memory, Scratch
 from firststory.detection.repeats import find_original
-from firststory.kernels.compiler import OPTIONS, int64, kernel, step
+from firststory.kernels.compiler import STEP_OPTIONS, int64, kernel, step
 
 Stage = Callable[[Any, Memory, Scratch, Batch, int], None]
 
@@ -34,7 +34,7 @@ def register(stage: Stage, context_class: type) -> Callable[[Stage], Stage]:
     """Make the decorated function the `weigh` or `choose` of the method with this context."""
 
     def decorate(function: Stage) -> Stage:
-        @overload(stage, jit_options=OPTIONS, strict=False)  # type: ignore[untyped-decorator]
+        @overload(stage, jit_options=STEP_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
         def _(context: Any, *_others: Any) -> Stage | None:
             return function if context.instance_class is context_class else None
 

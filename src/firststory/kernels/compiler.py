@@ -7,7 +7,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba import njit
-from numba.core import cgutils, event, types
+from numba.core import cgutils, codegen, event, types
+from numba.core.compiler import Compiler
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
@@ -32,9 +33,30 @@ def kernel(function: F) -> F:
     return cast(F, compiled)
 
 
+class _StepLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A step runs only inside kernels, so it is optimised and turned into machine code there, and not alone as well."""
+
+    def _optimize_final_module(self) -> None:
+        self._shared_module = self._final_module.clone()
+        for shared, own in zip(self._shared_module.functions, self._final_module.functions, strict=True):
+            if not own.is_declaration:
+                own.linkage = "available_externally"
+            if shared.linkage.name == "external" and not shared.is_declaration:
+                shared.linkage = "linkonce_odr"
+
+
+class _StepCompiler(Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.library = _StepLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        return super().define_pipelines()
+
+
+STEP_OPTIONS = OPTIONS | {"forceinline": True, "pipeline_class": _StepCompiler}
+
+
 def step(function: F) -> F:
     """Mark a plain function that kernels may call. From Python it runs uncompiled."""
-    return cast(F, register_jitable(forceinline=True, **OPTIONS)(function))
+    return cast(F, register_jitable(**STEP_OPTIONS)(function))
 
 
 def _prefetch(_context: Any, array: Any, row: Any) -> tuple[Any, Callable[..., None]]:
