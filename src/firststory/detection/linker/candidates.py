@@ -14,12 +14,14 @@ from firststory.detection.linker.network import log_odds
 from firststory.detection.linker.rules import lower_odds
 from firststory.kernels.compiler import Array, int64, prefetch, step, unsigned
 
-SEARCH_DEPTH = 160
+SEARCH_DEPTH = 64
 """Postings read for each term. A rare name reaches back through the whole window, a common word only hours."""
 BY_VECTOR = 2
 """How many of the candidates the vectors choose, where there are any."""
 SIZE_EXPONENT = (0.5, 1.0)
 """By level, the power of its size by which a likely candidate is favoured."""
+NOVELTY_WEIGHT = 0.5
+"""What the log-odds of being old count for in the decision, beside those of the best link."""
 COUNTED_IN_FULL = 4
 MATCHES = (0.45, 0.3, 0.18)
 FADING = 0.995
@@ -89,17 +91,18 @@ def _choose(context: r.Context, memory: Memory, scratch: Scratch, batch: Batch, 
 def _decide_novelty(context: r.Context, at: int, best: int, total: float, verdict: Any) -> None:
     """A follow-up may fit no candidate well, so the odds that a story is old are not those of a link.
 
-    The decision weighs both, since joining every old story to its best candidate would make events snowball.
+    The decision weighs them with the best link alone. Several weak links make a story old, but none of them right.
     """
-    inputs, of_link = context.inputs[at, r.NOVELTY, 0], math.log(total + 1e-30)
+    inputs, candidate = context.inputs[at, r.NOVELTY, 0], context.candidates[at, EVENT, best]
     for clue in range(r.WIDTH):
         inputs[clue] = context.inputs[at, EVENT, best, clue]
-    lift = context.candidates[at, EVENT, best]["lift"]  # the network was fitted to odds without it
-    context.clues[at, r.NOVELTY, 0]["link_odds"] = min(max(of_link - lift + context.shift, -20.0), 20.0)
-    of_old = log_odds(context.networks[r.NOVELTY], inputs, context.layers) + lift - context.shift
-    if context.candidates[at, EVENT, best]["lowered"]:  # or this network would overrule the rules
+    lift = candidate["lift"] - context.shift  # the network was fitted to odds without these
+    context.clues[at, r.NOVELTY, 0]["link_odds"] = min(max(math.log(total + 1e-30) - lift, -20.0), 20.0)
+    of_old = log_odds(context.networks[r.NOVELTY], inputs, context.layers) + lift
+    if candidate["lowered"]:  # or this network would overrule the rules
         of_old = min(of_old, 0.0)
-    novelty, verdict["new"] = 1 / (1 + math.exp(min(of_old, 40.0))), of_old + of_link <= 0
+    novelty = 1 / (1 + math.exp(min(of_old, 40.0)))
+    verdict["new"] = NOVELTY_WEIGHT * of_old + math.log(candidate["odds"] + 1e-30) <= 0
     verdict["novelty"] = max(novelty, 0.5) if verdict["new"] else min(novelty, 0.499)
 
 

@@ -16,7 +16,7 @@ from firststory.detection.linker.headlines import compare_headlines
 from firststory.detection.linker.vectors import cosine_with
 from firststory.kernels.compiler import Array, int64, prefetch, step, unsigned
 
-MOST_MEMBERS, MOST_FEATURES_READ = 24, 1000
+MOST_MEMBERS, MOST_FEATURES_READ = 12, 600
 _FEATURES_A_CACHE_LINE = 64 // FEATURE.itemsize
 
 
