@@ -45,7 +45,7 @@ class _StepLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
                 shared.linkage = "linkonce_odr"
 
 
-class _StepCompiler(Compiler):
+class _StepCompiler(Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> Any:
         self.state.library = _StepLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
         return super().define_pipelines()
