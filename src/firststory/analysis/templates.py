@@ -22,6 +22,8 @@ _FIELD = re.compile(
     r"(?:^|(?<=\s))(?:(?:\w+ )?(?:URL|Link): (?=https?:)"
     r"|(?:# ?)?(?:Points|Comments|Likes|Views|Shares|Votes|Upvotes|Replies|Reposts): \d+(?:[,.]\d+)*+[kKM]?\b(?!%))"
 )
+_FIELD_CUE = re.compile(r": (?:(?<=[et]s: |ws: )\d|(?<=URL: |ink: )http)")
+"""Every field has one. Since it starts with fixed characters, it is many times quicker to look for."""
 _UNFINISHED = re.compile(r"(?:[.!?…”\"] | (?=\w+ [a-z]))([A-Z][a-z ]+)\Z")
 _RUBRIC = re.compile(
     r"^\[\w{1,20} [\w &'’-]{1,30}\](?= \S+ \S+ \S)| \([A-Z]\w+ [A-Z][\w .'’-]{1,40}/ ?[A-Z][\w .]+\)\Z"
@@ -42,7 +44,7 @@ def without_templates(story: Story, language: Language) -> tuple[str, str]:
             text = rest.rjust(len(text)) if _ENDS_SENTENCE.search(rest) else ""
     if title.startswith("[") or title.endswith(")"):
         title = _RUBRIC.sub(_blank, title)
-    if "s: " in text or ": http" in text:
+    if ":" in text and _FIELD_CUE.search(text):
         text = _FIELD.sub(_blank, text)
     end = text[-FOOTER_CHARACTERS:]
     for cue, pattern in language.templates:
