@@ -23,7 +23,7 @@ from firststory.monitor.ingest.identity import key_of
 from firststory.monitor.ingest.recorder import Recorder
 from firststory.store import mending, options, stories
 from firststory.store.database import Database, as_json, chunks
-from firststory.store.imports import log, undo
+from firststory.store.imports import groupings, log, undo
 from firststory.store.records import Import, Plain
 
 PREVIEWED = 10
@@ -115,6 +115,7 @@ class Imports:
             restored = self._undo_revisions(id)
             with db.writing():  # last, so that an interrupted undo can be run again
                 undo.mark_undone(db, id)
+                groupings.restore(db)
             return Undone(id, removed, restored, undo.count_stored(db, id))
 
     def begin(self, source: Stories | None, replaces: int | None) -> Recorder:

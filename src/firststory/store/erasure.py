@@ -49,7 +49,7 @@ def forget(db: Database, numbers: Sequence[int]) -> None:
     search.remove(db, numbers)
     db.run(f"INSERT OR IGNORE INTO keys SELECT version, number FROM stories WHERE number IN {EACH}", listed)
     _hand_over_alerts(db, listed)
-    for table in ("revisions", "carried", "matches", "vectors", "links", "lessons"):
+    for table in ("revisions", "carried", "matches", "vectors", "links", "links_before", "lessons"):
         db.run(f"DELETE FROM {table} WHERE story IN {EACH}", listed)
     db.run(f"DELETE FROM stories WHERE number IN {EACH}", listed)
     derivation.refresh(db, touched)

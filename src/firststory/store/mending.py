@@ -41,8 +41,12 @@ def set_progress(db: Database, lane: int, value: Progress) -> None:
     db.set("mending", db.setting("mending", {}) | {str(lane): value})
 
 
+def all_progress(db: Database) -> dict[int, Progress]:
+    return {int(lane): Progress(*value) for lane, value in db.setting("mending", {}).items()}
+
+
 def unmended_lanes(db: Database) -> list[int]:
-    return [int(lane) for lane, value in db.setting("mending", {}).items() if not Progress(*value).is_shown]
+    return [lane for lane, progress in all_progress(db).items() if not progress.is_shown]
 
 
 def add(db: Database, rows: Sequence[Sequence[Any]]) -> None:
@@ -104,8 +108,7 @@ def take_back(db: Database, numbers: Sequence[int]) -> None:
     """These stories no longer count towards the next round, and the next run shows the others mended without them."""
     latest = "SELECT story FROM links WHERE lane = ?1 ORDER BY story DESC LIMIT ?2"
     sql = f"DELETE FROM links WHERE lane = ?1 AND story IN ({latest}) AND story IN {EACH} RETURNING story"
-    for lane in map(int, db.setting("mending", {})):
-        fresh = progress(db, lane).fresh
+    for lane, (fresh, _) in all_progress(db).items():
         if taken := db.rows(sql, lane, fresh, as_json(numbers)):
             set_progress(db, lane, Progress(fresh - len(taken), is_shown=False))
 

@@ -244,6 +244,19 @@ CREATE TABLE imports (
 );
 -- The runs of story numbers that an import held, whether it stored them or found them there.
 CREATE TABLE imported (import INTEGER NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL, stored INTEGER NOT NULL);
+-- A copy of `links` as it was when an import began, with each story's groups as they were shown.
+CREATE TABLE links_before (
+    cursor INTEGER NOT NULL,             -- the import's
+    lane INTEGER NOT NULL,
+    story INTEGER NOT NULL,
+    event INTEGER NOT NULL,
+    storyline INTEGER NOT NULL,
+    may_alert INTEGER NOT NULL,
+    candidates BLOB NOT NULL,
+    shown_event INTEGER NOT NULL,
+    shown_storyline INTEGER NOT NULL,
+    fresh INTEGER NOT NULL               -- it came after the last full round
+);
 ALTER TABLE revisions ADD url TEXT;
 -- The import that replaced this wording, and the key of the wording that it brought.
 ALTER TABLE revisions ADD import INTEGER;

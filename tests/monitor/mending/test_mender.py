@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -96,21 +97,41 @@ def test_a_forgotten_story_leaves_mending_whole(monitor, restless, caplog):
     assert (monitor.check(), caplog.text) == ([], "")
 
 
-def test_an_import_that_is_undone_between_two_rounds_leaves_no_trace(monitor, tmp_path, restless, caplog):
-    def events(store):
-        members = {}
-        for story in store.all_stories():
-            members.setdefault(story.event, []).append(story.id)
-        return sorted(members.values())
+def members(store):
+    events, storylines = {}, {}
+    for story in store.all_stories():
+        events.setdefault(story.event, []).append(story.id)
+        storylines.setdefault(story.storyline, []).append(story.id)
+    return sorted(events.values()), sorted(storylines.values())
 
+
+@pytest.mark.parametrize("ends", [[62], [70], [150], [50, 70, 100]])
+def test_imports_that_are_undone_leave_no_trace(monitor, tmp_path, restless, caplog, ends):
     with Monitor(tmp_path / "clean.db") as clean:
         clean.ingest(STORIES[:42])
         monitor.ingest(STORIES[:42])
-        monitor.imports.undo(monitor.ingest(STORIES[42:62]).import_id)
-        for stories in (STORIES[:42], STORIES):
+        before = grouping(monitor)[0]
+        for done in [monitor.ingest(STORIES[start:end]) for start, end in pairwise([42, *ends])]:
+            monitor.imports.undo(done.import_id)
+        assert grouping(monitor)[0] == before
+        for stories in (STORIES[:42], STORIES[:100]):
             clean.ingest(stories)
             monitor.ingest(stories)
-            assert (events(monitor), monitor.check(), caplog.text) == (events(clean), [], "")
+            assert (members(monitor), monitor.check(), caplog.text) == (members(clean), [], "")
+
+
+def test_an_undo_takes_back_the_mending_of_older_stories_at_once_but_no_correction(monitor, restless):
+    monitor.ingest(STORIES[:42])
+    before = grouping(monitor)[0]
+    later = monitor.ingest(STORIES[42:100]).import_id
+    moved = {new[1] for old, new in zip(before, grouping(monitor)[0], strict=False) if old[1] != new[1]}
+    monitor.corrections.rename(kept := min(moved), "Mine")
+    held = {story.id for story in monitor.all_stories() if story.event == kept and story.number <= 42}
+    monitor.imports.undo(later)
+    after = grouping(monitor)[0]
+    assert len(moved) > 1
+    assert {id for id, event, _ in after if event == kept} == held
+    assert all(old == new for old, new in zip(before, after, strict=True) if kept not in (old[1], new[1]))
 
 
 def test_a_merge_redirects_and_raises_only_the_alert_that_is_newly_due(monitor, sample, wanted):

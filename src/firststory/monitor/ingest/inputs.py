@@ -32,6 +32,7 @@ def ingest(
 
     def write(prepared: "PreparedBatch") -> None:
         nonlocal run, total
+        recorder.before(prepared)
         plan, counts = writer.write(prepared, run, partial(recorder.note, prepared))
         run, total = plan.run, total + counts
         done(len(prepared.arrivals), bool(counts.alerts))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from firststory.monitor.ingest.planner import REVISED, STORED
 from firststory.store.database import Database
-from firststory.store.imports import log
+from firststory.store.imports import groupings, log
 
 if TYPE_CHECKING:
     from firststory.monitor.ingest.writer import PreparedBatch, Written
@@ -17,8 +17,15 @@ class Recorder:
         self._db, self._start, self._resumed = db, start, resumed
         self.replaced, self.beside, self.alerted = replaced, beside, alerted
         self._found: set[int] = set()
+        self._has_saved = False
         self.id = 0
         """0 until something is stored or revised: a run that changes nothing leaves no record."""
+
+    def before(self, batch: "PreparedBatch") -> None:
+        """Call it before each batch is written."""
+        if batch.analysis is not None and not self._has_saved:
+            groupings.save(self._db, self._start.cursor)
+            self._has_saved = True
 
     def note(self, batch: "PreparedBatch", written: "Written") -> None:
         outcomes = written.plan.outcomes
