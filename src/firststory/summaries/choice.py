@@ -4,8 +4,9 @@ A group made by a detector holds strays, and its earliest story is the likeliest
 weighed by how typical it is, in words and in time. The weights were set on model-labelled feeds.
 """
 
+from collections import defaultdict
 from functools import lru_cache
-from itertools import chain, islice, pairwise
+from itertools import compress, count, islice, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from firststory.analysis.categories.taxonomy import FILLER
 from firststory.analysis.cues import has_cue
 from firststory.core.story import Story
 from firststory.summaries.keywords import rarities
-from firststory.summaries.passages import passages
+from firststory.summaries.passages import opening_stems
 from firststory.summaries.sample import Sample, to_read
 
 LEAD_STEMS, LEAD_WEIGHT = 30, 0.6
@@ -125,23 +126,26 @@ def _votes(sample: Sample) -> NDArray[np.float64]:
 
 def _vectors(sample: Sample) -> NDArray[np.float64]:
     """Unit vectors of the titles, and of the titles with their leads."""
-    terms = list(map(_terms, sample.stories))
-    columns = {stem: at for at, stem in enumerate(dict.fromkeys(stem for stems, _ in terms for stem in stems))}
+    terms, columns = list(map(_terms, sample.stories)), defaultdict[str, int](count().__next__)
+    sizes = [len(stems) for stems, _ in terms]
+    stems, codes = [stem for own, _ in terms for stem in own], np.repeat([one.lang for one in sample.stories], sizes)
+    weights = np.empty(len(stems))
+    for code in {story.lang for story in sample.stories}:
+        is_own = codes == code
+        weights[is_own] = rarities(list(compress(stems, is_own.tolist())), code)
+    in_title = np.concatenate([np.arange(len(own)) < titled for own, titled in terms])
+    cells = np.arange(len(terms)).repeat(sizes), [columns[stem[:STEM_LETTERS]] for stem in stems]
     vectors = np.zeros((2, len(terms), len(columns)))
-    for row, (stems, weights) in enumerate(terms):
-        vectors[:, row, [columns[stem] for stem in stems]] = weights
+    vectors[0][cells], vectors[1][cells] = weights * in_title, weights * np.where(in_title, 1.0, LEAD_WEIGHT)
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=2, keepdims=True), 1e-9))
 
 
 @lru_cache(1 << 13)  # a growing event is sampled anew, but mostly from the same stories
-def _terms(story: Story) -> tuple[list[str], NDArray[np.float64]]:
-    """Its stems, with their weights in its title and in all of it."""
-    parts = (filter(None, part.stems) for part in passages(story, story.lang))
-    title = dict.fromkeys(next(parts, ()))
-    stems = list(title | dict.fromkeys(islice(chain.from_iterable(parts), LEAD_STEMS)))
-    in_title = np.arange(len(stems)) < len(title)
-    weights = np.array([in_title, np.where(in_title, 1.0, LEAD_WEIGHT)]) * rarities(stems, story.lang)
-    return [stem[:STEM_LETTERS] for stem in stems], weights
+def _terms(story: Story) -> tuple[list[str], int]:
+    """Its stems, and how many of them are its title's, which come first."""
+    title, lead = opening_stems(story, story.lang)
+    titled = dict.fromkeys(title)
+    return list(titled | dict.fromkeys(islice(lead, LEAD_STEMS))), len(titled)
 
 
 def _closeness(sample: Sample) -> NDArray[np.float64]:

@@ -1,7 +1,7 @@
 """The opening sentences of a story, split into words in plain Python, so that a summary needs no numba."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain, repeat
 from typing import NamedTuple
@@ -39,11 +39,29 @@ def passages(story: Story, code: str) -> Iterator[Passage]:
     yield from (passage(text, code) for text in sentences(own_text, code) if text.strip())
 
 
+def opening_stems(story: Story, code: str) -> tuple[Iterable[str], Iterable[str]]:
+    """The stems of its first passage and of the others. The text is only read as far as they are asked for."""
+    title, text = without_templates(story, language(code))
+    is_whole = title.strip() and len(text) <= LEAD_CHARACTERS  # then it does not matter where sentences end
+    parts = filter(str.strip, chain([title[:LEAD_CHARACTERS]], [text] if is_whole else sentences(text, code)))
+    stems = (chain.from_iterable(map(_stems, part.split(), repeat(code))) for part in parts)
+    return next(stems, ()), chain.from_iterable(stems)
+
+
 @lru_cache(maxsize=1 << 12)  # a story is summarised with its storyline, its event and its sub-event
 def passage(text: str, code: str, is_title: bool = False) -> Passage:
-    pieces = _PIECE.findall(text)
-    words = list(map(_word, pieces if text.isascii() else chain.from_iterable(map(segments, pieces)), repeat(code)))
+    words = list(map(_word, _pieces(text), repeat(code)))
     return Passage(" ".join(text.split()), [word for word, _ in words], [stem for _, stem in words], is_title)
+
+
+def _pieces(text: str) -> Iterable[str]:
+    pieces: list[str] = _PIECE.findall(text)
+    return pieces if text.isascii() else chain.from_iterable(map(segments, pieces))
+
+
+@lru_cache(maxsize=1 << 16)
+def _stems(between_spaces: str, code: str) -> tuple[str, ...]:
+    return tuple([stem for piece in _pieces(between_spaces) if (stem := _word(piece, code)[1])])
 
 
 @lru_cache(maxsize=1 << 16)

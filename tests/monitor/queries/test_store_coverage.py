@@ -7,6 +7,7 @@ from servers import Server, item, rss
 import firststory
 from firststory.monitor import Monitor
 from firststory.results.events import Events
+from firststory.store.events import choice_cache
 
 
 @pytest.fixture(scope="module")
@@ -78,3 +79,25 @@ def test_a_feed_whose_stories_another_also_carries_adds_nothing(monitor, sample)
         "News (feed 2)": (1, True),
         "News (feed 3)": (1, True),
     }
+
+
+def test_the_next_program_chooses_first_reports_only_for_events_that_changed(monitor, sample, monkeypatch):
+    def in_a_new_program():
+        monkeypatch.setattr(choice_cache, "_in_memory", {})
+        made.clear()
+        return monitor.coverage(), len(made)
+
+    made, choose, file = [], choice_cache._choose, monitor.path.with_name(f"{monitor.path.name}-choices")
+    monkeypatch.setattr(choice_cache, "_choose", lambda leads: made.append(leads) or choose(leads))
+    monkeypatch.setattr(choice_cache, "MANY", 2)
+    monitor.ingest(sample)
+    coverage, count = in_a_new_program()
+    assert count > 5
+    assert in_a_new_program() == (coverage, 0)
+    file.write_bytes(file.read_bytes()[:-9])
+    assert in_a_new_program() == (coverage, count)
+    monitor.forget(monitor.events(limit=1)[0].first_story)
+    changed, again = in_a_new_program()
+    file.unlink()
+    file.mkdir()  # it can be neither read nor written
+    assert (again, in_a_new_program()) == (1, (changed, count))

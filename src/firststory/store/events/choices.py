@@ -7,10 +7,8 @@ from msgspec.json import decode
 
 from firststory.store import stories
 from firststory.store.database import EACH, Database, as_json
+from firststory.store.events import choice_cache
 
-MOST_REMEMBERED = 100_000
-_remembered: dict[int, tuple[int, int]] = {}
-"""By a hash of all that a choice is made from, so that no edit can leave one stale and no text is held."""
 # A person who merges two events says that the first report of each belongs.
 _VOUCHED = f"""
 SELECT s.event, s.number FROM corrections c, json_each(c.before, '$.vouched') v CROSS JOIN stories s
@@ -27,23 +25,13 @@ def of_events(db: Database, ids: Sequence[int], until: float = inf) -> dict[int,
         if size == len(members[event]) and {titled, report}.issubset(members[event]):
             chosen[event] = titled, report
     others = {event: numbers for event, numbers in members.items() if event not in chosen}
-    chosen |= zip(others, map(_chosen, stories.leads(db, list(others.values()))), strict=True)
+    leads = stories.leads(db, list(others.values()))
+    chosen |= zip(others, choice_cache.chosen(leads, db.beside("choices")), strict=True)
     for event, number in db.rows(_VOUCHED, as_json(ids)):
         titled, report = chosen[event]
         if number in members[event]:
             chosen[event] = titled, min(report, number, key=members[event].index)
     return chosen
-
-
-def _chosen(leads: stories.Leads) -> tuple[int, int]:
-    from firststory.summaries.choice import choose  # it loads NumPy, which most commands can do without
-
-    if (found := _remembered.get(key := hash(leads))) is None:
-        if len(_remembered) >= MOST_REMEMBERED:
-            _remembered.clear()
-        choice = choose(leads.sample())
-        found = _remembered[key] = leads.rows[choice.title].number, leads.rows[choice.first].number
-    return found
 
 
 def keep(db: Database, ids: Sequence[int]) -> None:
