@@ -2,8 +2,10 @@
 import json
 from datetime import UTC, datetime
 
+import pandas as pd
 import pytest
 
+from firststory.core.errors import InputError
 from firststory.files import as_story, read, time_order
 
 TITLE, TEXT, LINK = "Mill fire & smoke", "Two hurt.\nRoof fell.", "https://post.example/1"
@@ -15,6 +17,8 @@ READER = {"title": "Mill fire &amp; smoke", "origin": {"title": "Post"}, "altern
 ANSWERS = {
     "Inoreader": (READER | {"published": 1773648000, "summary": {"content": HTML}, "categories": ["user/-"]}, "items", "Post"),
     "Feedly": (READER | {"published": 1773648000000, "content": {"content": HTML}, "summary": {"content": "Two"}}, "items", "Post"),
+    "Feedly, with no date or link of the publisher's": ({"title": TITLE, "originId": LINK, "crawled": 1773648000000, "origin": {"title": "Post"}, "summary": {"content": HTML}}, "items", "Post"),
+    "Meltwater's newer export": ({"Date": "2026-03-16", "Time": "08:00", "URL": LINK, "Source Type": "online news", "Source Name": "Post", "Source Domain": "post.example", "Content Type": "News Article", "Title": TITLE, "Opening Text": TEXT, "Hit Sentence": "...fire..."}, "", "Post"),
     "Miniflux": (USUAL | {"feed_id": 1, "content": HTML, "feed": {"id": 1, "title": "Post"}}, "entries", "Post"),
     "Feedbin": ({"id": 1, "title": TITLE, "author": None, "content": HTML, "url": LINK, "published": ISO, "created_at": "2026-04-01"}, "", "post.example"),
     "NewsBlur": ({"story_hash": "1:a", "story_title": TITLE, "story_content": HTML, "story_permalink": LINK, "story_date": ISO}, "stories", "post.example"),
@@ -34,7 +38,7 @@ ANSWERS = {
     "SerpApi": ({"title": TITLE, "link": LINK, "snippet": TEXT, "date": "03/16/2026, 08:00 AM, +0000 UTC"}, "news_results", "post.example"),
     "RSS as JSON": ({"title": TITLE, "link": LINK, "description": TEXT, "pubDate": ISO}, "rss channel item", "post.example"),
     "unknown wrappers": (USUAL | {"text": TEXT}, "result list", "post.example"),
-    "New York Times": ({"headline": {"main": TITLE}, "abstract": TEXT, "web_url": LINK, "pub_date": ISO, "source": "Post"}, "response docs", "Post"),
+    "New York Times": ({"headline": {"main": TITLE, "print_headline": "Blaze"}, "abstract": TEXT, "web_url": LINK, "pub_date": ISO, "source": "Post"}, "response docs", "Post"),
     "Bing News": ({"name": TITLE, "url": LINK, "description": TEXT, "datePublished": ISO, "provider": [{"name": "Post"}]}, "value", "Post"),
     "Webz.io": (USUAL | {"uuid": "a", "text": TEXT, "thread": {"site": "post.example"}}, "posts", "post.example"),
     "Aylien": ({"title": TITLE, "body": TEXT, "published_at": ISO, "links": {"permalink": LINK}, "source": {"name": "Post"}}, "stories", "Post"),
@@ -57,6 +61,32 @@ def test_a_service_gives_whole_stories(saved, service):
 
 
 @pytest.mark.parametrize(
+    ("service", "keys"),
+    [("Guardian", "response content"), ("Event Registry", "8 info"), ("Miniflux", "entry"), ("JSON:API", "data")],
+)
+def test_an_answer_about_one_article_is_read_like_a_list_of_it(saved, service, keys):
+    answer = row = {"id": "a"} | ANSWERS[service][0]
+    for key in reversed(keys.split()):
+        answer = {key: answer}
+    stories = list(read(saved("list.json", json.dumps([row]))))
+    assert list(read(saved("a.json", json.dumps(answer)))) == stories
+    assert list(read(saved("a.jsonl", f"{json.dumps(answer)}\n" * 2))) == stories * 2
+
+
+def test_an_error_inside_an_answer_is_no_story(saved):
+    with pytest.raises(InputError, match="no title or text"):
+        list(read(saved("a.json", '{"response": {"status": "error", "message": "It could not be found."}}')))
+
+
+@pytest.mark.parametrize("service", ["Event Registry", "NewsAPI", "New York Times", "Bing News", "Guardian"])
+@pytest.mark.parametrize("frame_of", [pd.DataFrame, pd.json_normalize])
+def test_an_answer_that_pandas_saved_as_csv_keeps_its_nested_values(saved, service, frame_of):
+    row, _, source = ANSWERS[service]
+    (story,) = read(saved("a.csv", frame_of([row | {"keywords": [{"name": "subject", "value": "Fires"}]}]).to_csv()))
+    assert (story.title, story.text, story.source, story.tags) == (TITLE, TEXT, source, ("Fires",))
+
+
+@pytest.mark.parametrize(
     ("document", "titles"),
     [
         ({"id": "starred", "title": "Starred", "description": "Mine", "items": [{"title": "A"}, {"title": "B"}]}, "AB"),
@@ -68,6 +98,8 @@ def test_a_service_gives_whole_stories(saved, service):
         ([{"title": "A", "url": LINK, "text": None, "children": [{"text": "A comment"}]}], "A"),
         ([{"title": "A", "description": TEXT, "date": ISO, "stories": [USUAL]}], "A"),
         ({"id": 1, "title": "A", "date": ISO, "related": [USUAL], "documents": []}, "A"),
+        ({"1": {"info": USUAL | {"title": "A"}}, "2": {"info": USUAL | {"title": "B"}}}, "AB"),
+        ({"feed": USUAL, "entries": [{"title": "A"}, {"title": "B"}]}, "AB"),
         ({"headline": "A", "status": "error"}, "A"),
     ],
 )

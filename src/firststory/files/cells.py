@@ -1,16 +1,17 @@
 """One value of a row becomes one field of a story. Each reader returns None for a value that is missing."""
 
+import ast
+import json
 import math
 import re
 import reprlib
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 from uuid import UUID
-
-import msgspec
 
 from firststory.core.errors import InputError, Option, Remedy
 from firststory.core.story import StoryId
@@ -21,6 +22,7 @@ BLANKS = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT",
 LONGEST_BLANK = max(map(len, BLANKS))
 # Where APIs and database exports put the value inside an object.
 _INNER_KEYS = ("$oid", "$date", "$numberLong", "text", "main", "value", "#text", "name", "title", "term", "label")
+_LONGEST_LITERAL = 100_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MARKUP = re.compile(r"</?[A-Za-z][^<>]*>|&#?\w+;")
 _SHORT = reprlib.Repr()
@@ -112,8 +114,8 @@ def read_text_or_html(value: Any) -> str | None:
 
 def read_name(value: Any) -> str | None:
     """A source, a link or a tag."""
-    if type(value) is not str:
-        value = str(value) if isinstance(value := plain(value), str | int | float) else ""
+    if type(value) is not str or value[:1] == "{":
+        value = str(value) if isinstance(value := plain(literal(value)), str | int | float) else ""
     name = (value if value.isascii() else well_formed(value)).strip()
     return None if name in BLANKS else name
 
@@ -161,19 +163,20 @@ def read_vector(value: Any) -> Any:
     )
 
 
+def literal(value: Any) -> Any:
+    """The list or object that a cell spells, as pandas writes nested values to CSV. Any other value as it is."""
+    if isinstance(value, str) and value[:1] + value[-1:] in ("[]", "{}") and len(value) <= _LONGEST_LITERAL:
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return parse(value)
+    return value
+
+
 def _listed(value: Any) -> list[Any] | None:
-    """The items of a list, or of a cell that spells one as JSON or Python does."""
-    value = plain(value)
-    if isinstance(value, list | tuple):
-        return list(value)
+    value = plain(literal(value))
     if isinstance(value, set | frozenset):
         return sorted(value, key=str)
-    if not (isinstance(value, str) and value.startswith("[") and value.endswith("]")):
-        return None
-    try:
-        return msgspec.json.decode(well_formed(value), type=list)
-    except (msgspec.DecodeError, RecursionError):
-        return [single or double for single, double in re.findall(r"'([^']*)'|\"([^\"]*)\"", value)]
+    return list(value) if isinstance(value, list | tuple) else None
 
 
 @lru_cache(maxsize=1024)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from firststory.files.cells import literal
 from firststory.files.columns import ENVELOPES, TEXT_FIELDS, Mapped, fields_of
 from firststory.files.formats.json_values import Skimmed, unskimmed
 
@@ -20,10 +21,11 @@ class Service(NamedTuple):
 
 SERVICES = {
     "Inoreader, FreshRSS, Feedly and others in Google Reader's format": Service(
-        "canonical|alternate origin|summary|content",
+        "canonical|alternate|originId origin|summary|content",
         {
             "text": "fullContent content.content summary.content",
-            "url": "canonicalUrl canonical.0.href alternate.0.href",
+            "url": "canonicalUrl canonical.0.href alternate.0.href originId",
+            "time": "published crawled crawlTimeMsec",
             "source": "origin.title",
             "categories": "",  # the reader's own folders and states
         },
@@ -43,6 +45,7 @@ SERVICES = {
         {"text": "fields.bodyText fields.body blocks.body.0.bodyTextSummary fields.standfirst fields.trailText"},
         "fields.body fields.standfirst fields.trailText",
     ),
+    "The New York Times": Service("headline web_url", {"title": "headline.main"}),
     "Bing News": Service("name provider datePublished", {"title": "name", "source": "provider.0.name"}),
     "Webz.io": Service("thread uuid", {"source": "thread.site"}),
     "Aylien": Service("links body", {"url": "links.permalink"}),
@@ -78,6 +81,7 @@ def flattened(row: Mapping[Any, Any], columns: tuple[str, ...]) -> Mapping[Any, 
         if type(value) is Skimmed and memoryview(value)[0] in b"{[":
             value = unskimmed(value)
         if path:
+            value = literal(value)
             with suppress(LookupError, TypeError, ValueError):
                 for key in path:
                     value = value[int(key) if isinstance(value, list) else key]

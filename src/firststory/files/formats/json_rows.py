@@ -5,12 +5,13 @@ from typing import Any
 
 from firststory.core.errors import InputError
 from firststory.files.cells import quoted
-from firststory.files.columns import TEXT_FIELDS, Mapped, fields_of, match, simplified
+from firststory.files.columns import ENVELOPES, TEXT_FIELDS, Mapped, fields_of, match, simplified
 from firststory.files.formats.feeds import is_json_feed, json_feed_rows
 from firststory.files.formats.json_values import LineValues, Values
 from firststory.files.inference import LATER_TIMES
 from firststory.files.layouts import Row
 from firststory.files.rows import Rows
+from firststory.files.services import flattened, nested_columns
 
 WRAPPERS = (
     *("articles", "stories", "items", "results", "records", "rows", "data", "posts", "entries", "docs", "documents"),
@@ -72,7 +73,7 @@ def _unwrapped(value: Any, mapped: Mapped, listed: bool, depth: int = 0) -> list
     is_story_like = has_words or "id" in best
     may_wrap = not (is_story_like if listed else is_published and "id" in best)
     lists = {key: inner for key, inner in value.items() if isinstance(inner, list) and inner and type(inner[0]) is dict}
-    stories = [
+    stories = _single_stories(value, set(best.values()), mapped, depth) + [
         item
         for key, inner in lists.items()
         if (may_wrap or key in WRAPPERS) and _are_stories(inner, mapped, key in WRAPPERS)
@@ -84,9 +85,26 @@ def _unwrapped(value: Any, mapped: Mapped, listed: bool, depth: int = 0) -> list
         return list(value[key])
     for key in sorted(value, key=lambda key: key not in WRAPPERS):
         found = _unwrapped(value[key], mapped, listed, depth + 1) if isinstance(value[key], dict) else None
-        if found is not None and (key in WRAPPERS or _are_stories(found, mapped, expected=not listed)):
+        if found is not None and key in WRAPPERS:
             return found
-    return next(iter(lists.values())) if len(lists) == 1 else None
+        stories += found if found and _are_stories(found, mapped, expected=not listed) else []
+    return stories or (next(iter(lists.values())) if len(lists) == 1 else None)
+
+
+def _single_stories(value: dict[str, Any], named: set[str], mapped: Mapped, depth: int) -> list[Any]:
+    """An answer about one article has it under a key of its own, and beside it only codes and counts."""
+    inner = {key: one for key, one in value.items() if isinstance(one, dict)}
+    if not inner or named - inner.keys() or any(key in WRAPPERS for key in value if isinstance(value[key], list)):
+        return []
+    is_row = not depth and len(value) > 1 and not ENVELOPES.isdisjoint(inner)  # its other keys may be columns
+    if is_row or any(str(column).partition(".")[0] in inner for _, column in mapped):
+        return []
+    return [
+        one
+        for one in inner.values()
+        if _are_stories([flattened(one, nested_columns(tuple(one), mapped))], mapped, expected=False)
+        and _unwrapped(one, mapped, False, depth + 1) is None
+    ]
 
 
 def _are_stories(items: list[Any], mapped: Mapped, expected: bool) -> bool:
@@ -105,7 +123,8 @@ def _from_frame(value: dict[str, Any], fields: set[str], mapped: Mapped) -> list
         numbered = all(map(str.isdigit, inner[0]))
         if fields & TEXT_FIELDS and numbered and all(column.keys() == inner[0].keys() for column in inner):
             return [{key: column[index] for key, column in value.items()} for index in inner[0]]
-        if not fields & TEXT_FIELDS and all(fields_of(row, mapped) & TEXT_FIELDS for row in inner):
+        is_index = len(value) > 1 or not str(*value).isalpha()  # a lone word wraps an API's answer
+        if is_index and not fields & TEXT_FIELDS and all(fields_of(row, mapped) & TEXT_FIELDS for row in inner):
             return [row if "id" in fields_of(row, mapped) else {"id": key, **row} for key, row in value.items()]
     if len(inner) > 1 and all(isinstance(column, list) and len(column) == len(inner[0]) for column in inner) and fields:
         return [dict(zip(value, row, strict=True)) for row in zip(*inner, strict=True)]
