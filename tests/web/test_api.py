@@ -49,6 +49,7 @@ def test_the_reference_describes_a_story_and_a_receipt(client):
     page = client.get("/docs").text
     assert "By default, the host of its link." in page
     assert "The number of the story that it reprints." in page
+    assert "Leixões" in page
 
 
 def test_json_lines_can_be_posted(start):

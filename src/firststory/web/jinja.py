@@ -79,4 +79,5 @@ def _templates(root: str) -> Environment:
     environment.globals.update(root=root, static=root + static_address(), FILE_BYTES=FILE_BYTES)
     environment.globals.update(charts=charts, highlights=highlights, taxonomy=taxonomy, wording=wording)
     environment.globals.update(coverage_wording=coverage_wording)
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
     return environment
