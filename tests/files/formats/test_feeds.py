@@ -171,8 +171,8 @@ def test_no_file_is_opened(tmp_path):
 REFUSED = {
     "a web page": b"<html><body>Log in</body></html>",
     "cut short": rss(ITEM, ITEM)[:-60],
+    "cut short after 1 entries": rss("<title><!-- Fire</title>", "<title>Flood</title>"),
     "not a JSON Feed": b'{"error": 500}',
-    "entities": rss("<title>" + "&x;" * 9000 + "</title>", prolog=f'<!DOCTYPE rss [<!ENTITY x "{"a" * 9000}">]>'),
 }
 
 
@@ -180,6 +180,43 @@ REFUSED = {
 def test_what_is_no_whole_feed_is_refused(cause):
     with pytest.raises(InputError, match=cause):
         parse_feed(REFUSED[cause])
+
+
+def test_entities_are_not_expanded():
+    laughs = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in range(9))
+    document = rss("<title>Fire &e9;</title>", ITEM, prolog=f'<!DOCTYPE rss [<!ENTITY e0 "ha">{laughs}]>')
+    assert [story.title for story in parse_feed(document).stories] == ["Fire &e9;", STORY.title]
+
+
+@pytest.mark.parametrize(
+    ("markup", "title", "text"),
+    [
+        ("<title>AT&T and R & D</title>", "AT&T and R & D", ""),
+        ("<title>Caf&eacute;&nbsp;fire&#146;s cost &#0;</title>", "Café fire’s cost \ufffd", ""),
+        ("<title>Growth < 1% \x0b<!-- draft --></title>", "Growth < 1%", ""),
+        ("<title>Ben &amp;amp; Jerry</title>", "Ben & Jerry", ""),
+        ("<title>The &lt;blink&gt; tag</title>", "The <blink> tag", ""),
+        ("<title>CafÃ© fire</title>", "Café fire", ""),
+        ("<description>One<br>Two<p>Three</description><title>Fire</title>", "Fire", "One\nTwo\nThree"),
+        ("<description><![CDATA[Use </item>a]] or <item>b]]></description>", "", "Use a]] or b"),
+        ('<content type="xhtml"><h:p>a &lt;b&gt;</h:p><h:p>c</h:p></content>', "", "a <b>\nc"),
+        ("<title>Fire</title><extra><open></extra>", "Fire", ""),
+    ],
+)
+def test_what_is_not_well_formed_loses_no_word_and_no_other_item(markup, title, text):
+    first, second = parse_feed(rss(markup, ITEM)).stories
+    assert (first.title, first.text, second) == (title, text, STORY)
+
+
+def test_a_bare_ampersand_stays_in_a_link():
+    link = "https://post.example/?a=1&copy=2&b=3"
+    assert parse_feed(rss(f"<link>{link}</link>")).stories[0].url == link
+
+
+def test_known_items_are_not_read():
+    before = parse_feed(rss(ITEM))
+    after = parse_feed(rss("<title>Flood</title>", ITEM), known=before.keys)
+    assert ([story.title for story in after.stories], after.keys[1:]) == (["Flood"], before.keys)
 
 
 @given(st.integers(0, 450), st.integers(0, 20), st.sampled_from([b"", b"<", b"&", b"&#xd83d;", b"\xff", b"<item>"]))

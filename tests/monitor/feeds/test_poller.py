@@ -9,7 +9,7 @@ from servers import item, rss, until
 
 from firststory.core.errors import OptionError, StoreError
 from firststory.monitor import Monitor, pipeline
-from firststory.monitor.feeds import addresses, connections, fetcher
+from firststory.monitor.feeds import addresses, connections, fetcher, items
 
 BODY = "Firefighters fought a blaze at a textile mill in Leeds for six hours on Monday morning."
 WIRE = (
@@ -39,6 +39,27 @@ def test_the_same_link_in_two_feeds_is_one_story(monitor, server):
     assert (story.feeds, story.text) == ((1, 2), BODY)
     assert monitor.search(tag="top") == monitor.search(tag="local") == [story]
     assert [result.items for result in monitor.poll().feeds] == [0, 0]
+
+
+def test_only_the_items_that_changed_are_read(monitor, server, monkeypatch):
+    fire, parse_feed, read = item("Mill fire", BODY), items.parse_feed, []
+    monkeypatch.setattr(items, "parse_feed", lambda *given, **named: note(parse_feed(*given, **named)))
+
+    def note(feed):
+        read.append([story.title for story in feed.stories])
+        return feed
+
+    polled(monitor, server, rss(fire), rss(fire) + b" ", rss(item("Ferry sinks", WIRE), fire))
+    assert read == [["Mill fire"], [], ["Ferry sinks"]]
+    assert monitor.status().stories == 2
+
+
+def test_a_new_item_with_the_id_of_one_that_is_still_listed_is_no_revision(monitor, server):
+    fire, ferry = (
+        item(*words, guid="latest", link="https://news.example/1") for words in [("Fire", BODY), ("Ferry", WIRE)]
+    )
+    polled(monitor, server, rss(fire), rss(ferry, fire))
+    assert {story.title for story in monitor.all_stories()} == {"Fire", "Ferry"}
 
 
 def test_a_new_headline_is_a_revision(monitor, server):

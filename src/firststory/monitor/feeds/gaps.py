@@ -5,16 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from math import inf
-from typing import NamedTuple
-from zlib import crc32
 
-from firststory.core.links import canonical_url
 from firststory.core.wording import clock_time, counted, shortened
 from firststory.monitor.feeds import addresses
 from firststory.monitor.feeds.health import to_poll
+from firststory.monitor.feeds.listings import Entry
 from firststory.monitor.feeds.subscriptions import EVERY
 from firststory.monitor.ingest.calendar import is_ahead
-from firststory.monitor.ingest.identity import Arrival
 from firststory.store import feeds
 from firststory.store.database import Database
 from firststory.store.feeds import FeedRow, Missed
@@ -98,30 +95,10 @@ def _named(feed: FeedRow, cause: str) -> str:
     return addresses.hosts_only(f"{name} ({feed.error})" if cause == FAILING else name, feed.url, feed.moved)
 
 
-class Entry(NamedTuple):
-    """What is kept of an item until the next poll."""
-
-    hashes: list[int]
-    """Hashes of its link, headline and text. An item that has any of them again is the same one."""
-    time: float | None
-
-
-def listing(arrivals: Sequence[Arrival]) -> list[Entry]:
-    hashes = [
-        {crc32(part.encode()) for part in (canonical_url(story.url), story.headline, story.text) if part}
-        for story in (arrival.story for arrival in arrivals)
-    ]
-    counts = Counter(key for own in hashes for key in own)
-    return [
-        Entry(sorted(key for key in own if counts[key] == 1), arrival.claimed)
-        for arrival, own in zip(arrivals, hashes, strict=True)
-    ]
-
-
 def has_turned_over(before: Sequence[Entry], after: Sequence[Entry]) -> bool:
     """Whether a feed replaced all but a few pinned items between two polls, so that others may have gone unseen."""
-    places = {key: at for at, entry in enumerate(after) for key in entry.hashes}
-    kept = {at: places[key] for at, entry in enumerate(before) for key in entry.hashes if key in places}
+    places = {key: at for at, own in enumerate(_telling(after)) for key in own}
+    kept = {at: places[key] for at, own in enumerate(_telling(before)) for key in own if key in places}
     dropped, added = [entry for at, entry in enumerate(before) if at not in kept], len(after) - len(kept)
     if not before:
         return added >= _FULL_FEED
@@ -136,3 +113,10 @@ def has_turned_over(before: Sequence[Entry], after: Sequence[Entry]) -> bool:
         return kept_its_place or (before[old].time or inf) < latest_dropped
 
     return all(is_pinned(old, new) for old, new in kept.items())
+
+
+def _telling(entries: Sequence[Entry]) -> list[list[int]]:
+    """The hashes of each item that no other has. An item that has any of them again is the same one."""
+    hashes = [{entry.link, entry.headline, entry.text} - {0} for entry in entries]
+    counts = Counter(key for own in hashes for key in own)
+    return [sorted(key for key in own if counts[key] == 1) for own in hashes]

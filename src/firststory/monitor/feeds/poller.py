@@ -4,12 +4,11 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
-import msgspec
 from msgspec import structs
 
 from firststory.core.errors import StoreError
 from firststory.files import Feed
-from firststory.monitor.feeds import addresses, discovery, gaps, items, offers
+from firststory.monitor.feeds import addresses, discovery, gaps, items, listings, offers
 from firststory.monitor.feeds.articles import Articles
 from firststory.monitor.feeds.fetcher import Failed, Fetched, Fetcher
 from firststory.monitor.feeds.health import Polled, feed_record
@@ -91,21 +90,22 @@ class Poller:
         return update if isinstance(update, Failed) else update._replace(found=found[0].url)
 
     def _read(self, feed: FeedRow, fetched: Fetched, body: bytes) -> Update | Failed:
-        document, now = items.parse(body, fetched.url, fetched.headers.get("content-type", "")), self._clock()
-        if isinstance(document, Failed):
-            return document
-        arrivals = items.arrivals_of(feed, document.stories, now)
-        unseen, listing = self._unseen(feed, arrivals), gaps.listing(arrivals)
-        if before := feeds.listing(self._db, feed.id):
-            turned_over = gaps.has_turned_over(msgspec.json.decode(before, type=list[gaps.Entry]), listing)
-        else:
-            turned_over = len(unseen) == len(arrivals) > 1
-        cursor = _cursor(feed, document, fetched, now)
-        if listing or not before:  # a feed that is empty for a moment says nothing about what it will show next
+        before, now = listings.last_listing(self._db, feed.id), self._clock()
+        read = items.read(body, fetched.url, fetched.headers.get("content-type", ""), before or ())
+        if isinstance(read, Failed):
+            return read
+        document, stories, listing = read
+        newest = items.newest_date(listing, now)
+        unseen = self._unseen(feed, items.arrivals_of(feed, stories, newest, now)) if stories else []
+        cursor = _cursor(feed, document, fetched, newest)
+        # A feed that is empty for a moment says nothing about what it will show next.
+        if before is None or (listing and listing != before):
             cursor["listing"] = as_json(listing)
-        return Update(
-            fetched._replace(body=b""), now, cursor, unseen, turned_over and bool(unseen), document.title[:300]
-        )
+        if before is None:
+            turned_over = len(unseen) == len(listing) > 1
+        else:
+            turned_over = bool(unseen) and gaps.has_turned_over(before, listing)
+        return Update(fetched._replace(body=b""), now, cursor, unseen, turned_over, document.title[:300])
 
     def _unseen(self, feed: FeedRow, arrivals: list[Arrival]) -> list[Arrival]:
         keys, unseen = list(map(identity.keys_of, arrivals)), []
@@ -154,11 +154,11 @@ def _conditions(feed: FeedRow) -> dict[str, str]:
     return {name: value for name, value in headers.items() if value and value.isascii() and value.isprintable()}
 
 
-def _cursor(feed: FeedRow, document: Feed, fetched: Fetched, now: float) -> dict[str, Any]:
+def _cursor(feed: FeedRow, document: Feed, fetched: Fetched, newest: float | None) -> dict[str, Any]:
     return {
         "etag": fetched.headers.get("etag", ""),
         "modified": fetched.headers.get("last-modified", ""),
         "ttl": document.ttl.total_seconds() if document.ttl else 0.0,
         "link": document.link,
-        "newest": max(filter(None, [feed.newest, items.newest_date(document.stories, now)]), default=None),
+        "newest": max(filter(None, [feed.newest, newest]), default=None),
     }
