@@ -117,3 +117,10 @@ def test_the_name_of_an_event_is_not_read_as_the_text(label):
 def test_labels_are_those_of_the_rows_that_have_words(saved):
     path = saved("a.csv", "id,title,event\na,Fire,1\nb,,1\nc,Rain,2\n")
     assert Gold.of(path).ids == [story.id for story in read(path)] == ["a", "c"]
+
+
+@pytest.mark.parametrize("above", ["Details,,,Values", "Exported,2026-03-14,,"])
+def test_a_few_cells_above_a_header_of_unknown_names_are_no_header(saved, above):
+    table = f"{above}\nReleased,Clip headline,Outlet,Reach\n46094.5,Fire guts a mill in Leeds,Post,1200\n"
+    (story,) = read(saved("clips.csv", table))
+    assert (story.title, story.source, f"{story.time:%F %H}") == ("Fire guts a mill in Leeds", "Post", "2026-03-13 12")

@@ -73,6 +73,16 @@ def test_an_answer_about_one_article_is_read_like_a_list_of_it(saved, service, k
     assert list(read(saved("a.jsonl", f"{json.dumps(answer)}\n" * 2))) == stories * 2
 
 
+@pytest.mark.parametrize(
+    "times",
+    [{"created": 1773072900, "created_utc": 1773044100}, {"date": "2026-03-09T10:15", "date_gmt": "2026-03-09T08:15"}],
+    ids=["Reddit", "WordPress"],
+)
+def test_a_time_in_utc_beats_a_local_one_without_its_zone(saved, times):
+    (story,) = read(saved("a.json", json.dumps([{"title": TITLE} | times])))
+    assert story.time.timestamp() == 1773044100
+
+
 def test_an_error_inside_an_answer_is_no_story(saved):
     with pytest.raises(InputError, match="no title or text"):
         list(read(saved("a.json", '{"response": {"status": "error", "message": "It could not be found."}}')))

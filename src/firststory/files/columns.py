@@ -22,8 +22,8 @@ NAMES = {
     "bodyhtml html description summary abstract snippet excerpt lead leadparagraph shortdescription teaser",
     "time": "time published publishedat publisheddate publishedtime publishedon publisheddatetime datepublished "
     "datepublish publishdate publishtime pubdate pubtime publicationdate publicationtime webpublicationdate "
-    "datetime timestamp date datum fecha data paivamaara pvm aika julkaistu veroffentlicht dato дата 日期 日付 "
-    "dateofpublication posted postedat posteddate dateposted created createdat createddate datecreated createdutc "
+    "datetime timestamp dategmt date datum fecha data paivamaara pvm aika julkaistu veroffentlicht dato дата 日期 日付 "
+    "dateofpublication posted postedat posteddate dateposted createdutc created createdat createddate datecreated "
     "seendate day when updated updatedat modified",
     "source": "source sourcename sourcetitle publisher publication outlet site sitename domain sourcedomain feed "
     "newspaper quelle fuente fonte lahde bron источник 来源",

@@ -35,7 +35,7 @@ _LABEL = re.compile(r"\b(?:event|topic|cluster|storyline)s?\b")
 _NAMED_LIKE = {
     "title": re.compile(r"\b(?:title|headline)$"),
     "text": re.compile(r"\b(?:text|body|content)$"),
-    "time": re.compile(r"date|time|publi|creat|issued|posted|epoch|\b(?:ts|day|data|when)\b"),
+    "time": re.compile(r"date|time|publi|creat|issued|releas|posted|epoch|\b(?:ts|day|data|when)\b"),
     "fetched": re.compile(r"crawl|fetch|scrap|index|retriev|download"),
     "published": re.compile(r"publi|\bpub\b"),
 }

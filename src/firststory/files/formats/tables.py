@@ -106,8 +106,9 @@ def _header_position(head: list[Sequence[Any]], mapped: Mapped) -> int:
             at for at, named in enumerate(fields) if named & TEXT_FIELDS and widths[at] >= max(3, widths[-1])
         )
         return next(earlier_headers, len(head) - 1)
-    # One known name is weak evidence, so only the lone cells of a title may stand above it.
-    top = next((at for at, width in enumerate(widths) if width > 1), None)
+    # One known name is weak evidence, so only the few cells of a title or of group names may stand above it.
+    least = [2 if named & TEXT_FIELDS else max(2, max(widths) // 2 + 1) for named in fields]
+    top = next((at for at, width in enumerate(widths) if width >= least[at]), None)
     if top is not None and (fields[top] or not fields[0]):
         return top
     return next((at for at, named in enumerate(fields[:3]) if named), 0)
