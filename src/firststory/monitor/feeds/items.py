@@ -12,7 +12,6 @@ from firststory.monitor.ingest.calendar import DAY, plausible_time
 from firststory.monitor.ingest.documents import Documents
 from firststory.monitor.ingest.identity import Arrival
 from firststory.store.feeds import FeedRow
-from firststory.store.records import seconds_of
 
 STALE_DAYS = 7
 """An item that is this many days older than the feed's newest comes from its archive, and is not news."""
@@ -64,7 +63,7 @@ def arrivals_of(feed: FeedRow, stories: Sequence[Story], newest: float | None, n
     assumed = newest if newest is not None and newest < now - DAY else None
 
     def is_stale(story: Story) -> bool:
-        dated = plausible_time(story.time and seconds_of(story.time), now)
+        dated = plausible_time(Arrival(story).claimed, now)
         return dated is not None and feed.newest is not None and dated < feed.newest - STALE_DAYS * DAY
 
     return [

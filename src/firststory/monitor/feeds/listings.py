@@ -7,9 +7,9 @@ import msgspec
 
 from firststory.core.links import canonical_url
 from firststory.core.story import Story
+from firststory.monitor.ingest.identity import Arrival
 from firststory.store import feeds
 from firststory.store.database import Database
-from firststory.store.records import seconds_of
 
 
 class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -26,7 +26,7 @@ class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
 def entry_of(key: int, story: Story) -> Entry:
     parts = str(story.id or ""), canonical_url(story.url), story.headline, story.text
     id, link, headline, text = (crc32(part.encode()) for part in parts)
-    return Entry(key, id, link, headline, text, story.time and seconds_of(story.time))
+    return Entry(key, id, link, headline, text, Arrival(story).claimed)
 
 
 def last_listing(db: Database, feed: int) -> list[Entry] | None:
