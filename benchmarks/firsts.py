@@ -2,10 +2,12 @@
 
 import sys
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 
 import firststory
+from firststory.summaries.publishers import Publishers
 
 MANY = 10
 MEASURES = "share of its shared events", f"the same, given {MANY} or more", "share of all firsts"
@@ -14,9 +16,10 @@ MEASURES = "share of its shared events", f"the same, given {MANY} or more", "sha
 def correlations(path: str) -> list[float]:
     """Pearson's, over the sources of one stream."""
     stream, events = list(firststory.read(path)), defaultdict(list)
+    publisher = Publishers((story.source, story.url) for story in stream)
     for story in stream:
         if story.event is not None:
-            events[story.event].append(story)
+            events[story.event].append(replace(story, source=publisher(story.source, story.url)))
     shared, firsts = Counter[str](), Counter[str]()
     for stories in events.values():
         if len(sources := {story.source for story in stories}) > 1:

@@ -1,6 +1,6 @@
 """`detect`, `cluster`, `track` and `analyze`: each reads stories, runs one job over them all, and returns results."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -19,6 +19,7 @@ from firststory.distributed.archive import RemoteArchive
 from firststory.files import StoryInput, StrPath, read
 from firststory.results.base import Results
 from firststory.results.clustering import Clustering, clustering_of
+from firststory.results.coverage.attention import Matcher
 from firststory.results.events import Events
 from firststory.tracking import Match, Tracker
 from firststory.tracking.run import Run
@@ -60,7 +61,7 @@ def detect(
     given = read(stories)
     options: dict[str, Any] = {"encoder": encoder, "model": model, "granularity": granularity, **paper_options}
     detector = Detector(method, window=window, places=places, tagger=tagger, **options)
-    return Events(given.as_given(detector.add_many(given.as_stream())), given, places)
+    return Events(given.as_given(detector.add_many(given.as_stream())), given, _indexed, places)
 
 
 def cluster(
@@ -88,9 +89,9 @@ def cluster(
     """
     options = {"encoder": encoder, "model": model, "granularity": granularity, "places": places, **method_options}
     if scheduler is None:
-        return clustering_of(read(stories), method, options)
+        return clustering_of(read(stories), method, options, _indexed)
     paths = _paths(stories)
-    return clustering_of(read(*paths), method, options, RemoteArchive(paths, scheduler))
+    return clustering_of(read(*paths), method, options, _indexed, RemoteArchive(paths, scheduler))
 
 
 def track(
@@ -148,6 +149,12 @@ def analyze(
     paths = _paths(stories)
     pieces = analyze_pieces(RemoteArchive(paths, scheduler), lang=lang, places=places, tagger=tagger)
     return Results((analysis for piece in pieces for analysis in piece), read(*paths))
+
+
+def _indexed(stories: Sequence[Story], places: "OwnPlaces | None") -> Matcher:
+    from firststory.monitor.temporary import TemporaryStore  # only attention needs the monitor
+
+    return TemporaryStore(stories, places).matching
 
 
 def _paths(files: Any) -> list[StrPath]:

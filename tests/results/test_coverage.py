@@ -207,6 +207,11 @@ def test_attention_finds_a_name_that_is_typed_with_its_title():
     assert [(one.stories, one.total) for one in found] == [(2, 3)]
 
 
+def test_attention_counts_each_row_also_where_ids_and_links_repeat(sample):
+    frame = pd.DataFrame([sample[0].to_dict()] * 2 + [sample[2].to_dict() | {"id": sample[0].id}])
+    assert sum(one.stories for one in firststory.detect(frame).attention(sources=sample[0].source)) == 2
+
+
 def test_an_event_without_a_named_source_has_an_empty_spread(sample):
     assert firststory.detect([sample[0], {"title": "Choir wins a prize in Tartu"}]).spread(2) == []
 
@@ -218,7 +223,7 @@ def test_what_cannot_be_counted_is_refused(result):
         (InputError, "no story has a date", bare.attention),
         (InputError, "nothing to draw", coverage_of([]).plot),
         (NotFoundError, "no event 9999", lambda: result.spread(9999)),
-        (NotFoundError, 'the source "harbour"', lambda: result.attention(sources="harbour")),
+        (NotFoundError, 'is from "harbour"', lambda: result.attention(sources="harbour")),
         (OptionError, "exactly one", result.spread),
         (OptionError, "hour, day, week, month", lambda: result.attention(every="year")),
     ):

@@ -17,6 +17,7 @@ from firststory.detection.method import configured
 from firststory.files import Stories, read
 from firststory.files.output import atomic_write
 from firststory.kernels.compiler import Array
+from firststory.results.coverage.attention import Indexer
 from firststory.results.events import Events
 from firststory.results.report import corpus_table, page
 from firststory.results.tree import Cluster, Clusters, Tree
@@ -38,8 +39,8 @@ class Assignment:
 class Clustering(Events[Assignment]):
     """The records, in the order that the stories were given. Lists of clusters come largest first."""
 
-    def __init__(self, tree: Tree, method: str, options: Mapping[str, Any], given: Stories) -> None:
-        super().__init__(starmap(Assignment, tree.records()), given, options.get("places"))
+    def __init__(self, tree: Tree, method: str, options: Mapping[str, Any], given: Stories, indexer: Indexer) -> None:
+        super().__init__(starmap(Assignment, tree.records()), given, indexer, options.get("places"))
         self.method, self._options, self._tree = method, options, tree
         self.root = tree.root
         """The cluster of all the stories."""
@@ -75,7 +76,9 @@ class Clustering(Events[Assignment]):
             raise OptionError("select clusters of this result, as its events, cut() and find() give them.")
         chosen = sorted({at for one in clusters for at in one.members.tolist()})
         inherited = self._options if method in (None, self.method) else {}
-        return clustering_of(read(self._tree.archive.take(chosen)), method or self.method, {**inherited, **options})
+        return clustering_of(
+            read(self._tree.archive.take(chosen)), method or self.method, {**inherited, **options}, self._indexer
+        )
 
     def linkage(self) -> Array:
         """The binary tree in SciPy's form, over the stories in the order given. Each level adds 1 to the height."""
@@ -104,7 +107,7 @@ class Clustering(Events[Assignment]):
 
 
 def clustering_of(
-    given: Stories, method: str, options: Mapping[str, Any], archive: Archive | None = None
+    given: Stories, method: str, options: Mapping[str, Any], indexer: Indexer, archive: Archive | None = None
 ) -> Clustering:
     """If an `archive` is given, such as one on Dask, the stories are read from it."""
     options = {name: value for name, value in options.items() if value is not None}
@@ -113,7 +116,7 @@ def clustering_of(
         given = given if given.repeatable else read(list(given))
         archive = Archive(given, from_files=bool(given.files[0]))
     with tree_of(archive, chosen) as tree:
-        return Clustering(tree, method, options, given)
+        return Clustering(tree, method, options, given, indexer)
 
 
 def method_of(name: str, options: Mapping[str, Any]) -> Retrospective:

@@ -15,7 +15,7 @@ from firststory.core.story import Decision
 from firststory.files import Stories
 from firststory.files.time_order import time_order, timestamps
 from firststory.results.base import Results, StoryRecord
-from firststory.results.coverage.attention import asked
+from firststory.results.coverage.attention import Indexer, asked
 from firststory.results.coverage.inputs import AnalysedInput
 from firststory.results.coverage.reports import level_of
 from firststory.results.coverage.tables import Attention, Coverage, Spread
@@ -50,10 +50,12 @@ def _titles() -> Headline:
 
 
 class Events(Results[R]):
-    def __init__(self, records: Iterable[R], given: Stories, places: "OwnPlaces | None" = None) -> None:
+    def __init__(
+        self, records: Iterable[R], given: Stories, indexer: Indexer, places: "OwnPlaces | None" = None
+    ) -> None:
         """`places` are the user's own, which the map should know too."""
         super().__init__(records, given)
-        self._places = places
+        self._indexer, self._places = indexer, places
 
     def plot(self, path: Target = None, *, events: int | Iterable[int] = 15, filler: bool = False) -> "Figure":
         """A timeline with a row for each event.
@@ -102,14 +104,15 @@ class Events(Results[R]):
 
         `every` is "hour", "day", "week" or "month". By default the length of the input decides.
         """
-        return self._analysed.attention(asked(storylines), asked(names), asked(places), asked(sources), every)
+        sought = {"name": asked(names), "place": asked(places), "source": asked(sources)}
+        return self._analysed.attention(asked(storylines), sought, every)
 
     @cached_property
     def _analysed(self) -> AnalysedInput:
         stories = self._stories_of(range(len(self._records)))
         groups = [(record.event, record.storyline) for record in self._records]
         decisions = [record for record in self._records if isinstance(record, Decision)]
-        return AnalysedInput(stories, groups, decisions or None, self._places)
+        return AnalysedInput(stories, groups, decisions or None, self._places, self._indexer)
 
     def _frame_row(self, record: Any) -> dict[str, Any]:
         """Every field, so that a frame's columns do not depend on whether there were any copies."""

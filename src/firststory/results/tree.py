@@ -20,9 +20,9 @@ from firststory.core.records import Records
 from firststory.core.story import Story, StoryId
 from firststory.detection.method import check_number
 from firststory.kernels.compiler import Array
-from firststory.results.coverage.reports import SourceNames
 from firststory.results.descriptions import Description, describe
 from firststory.results.filler import leading
+from firststory.summaries.publishers import Publishers
 
 STORY, CLUSTER, ARCHIVE = "story", "cluster", "archive"
 """The levels that every tree has: a leaf, one part of a cut into k parts, and the root."""
@@ -140,8 +140,9 @@ class Cluster:
     @property
     def sources(self) -> int:
         """How many sources it has, also those that only copied."""
-        name = SourceNames()
-        return len({name(story.source, story.url) for story in self.outlines} - {""})
+        origins = [(story.source, story.url) for story in self.outlines]
+        publisher = Publishers(origins)
+        return len({publisher(*origin) for origin in origins} - {""})
 
     @property
     def stories(self) -> list[Story]:

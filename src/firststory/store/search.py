@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 from firststory.core.story import Story
 from firststory.store import jobs
 from firststory.store.database import EACH, Database, as_json
-from firststory.store.fulltext import index_text, publishers, required_tokens
+from firststory.store.fulltext import index_text, required_tokens
 from firststory.store.fulltext.queries import any_of
 from firststory.store.jobs import Job
+from firststory.summaries import publishers
 
 NUMBER = "(search.rowid & 4294967295)"
 EVERY = "e0"

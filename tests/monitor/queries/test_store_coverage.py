@@ -6,6 +6,7 @@ from servers import Server, item, rss
 
 import firststory
 from firststory.monitor import Monitor
+from firststory.monitor.temporary import TemporaryStore
 from firststory.results.events import Events
 from firststory.store.events import choice_cache
 
@@ -21,7 +22,7 @@ def grouped_as(monitor, stories):
     """The library's result, but with the store's events, which mending has changed since the stories arrived."""
     pairs = zip(firststory.detect(stories), monitor.all_stories(), strict=True)
     records = [replace(decision, event=kept.event, storyline=kept.storyline) for decision, kept in pairs]
-    return Events(records, firststory.read(stories))
+    return Events(records, firststory.read(stories), lambda *given: TemporaryStore(*given).matching)
 
 
 def test_the_store_gives_what_the_same_stories_give_in_a_file(stored, sample):
@@ -38,6 +39,15 @@ def test_the_store_gives_what_the_same_stories_give_in_a_file(stored, sample):
     counts = [[(one.period, one.key, one.stories, one.total) for one in x.attention(**asked)] for x in (stored, result)]
     assert counts[0] == counts[1]
     assert len({key for _, key, stories, _ in counts[0] if stories}) == 6
+
+
+def test_a_name_and_its_host_are_one_source_in_the_store_and_in_a_file(monitor, sample):
+    names = {0: "BBC News - World", 2: "post.example", 3: "bbc.co.uk"}
+    rows = [sample[at].to_dict() | {"source": name} for at, name in names.items()]
+    monitor.ingest(rows)
+    for news in (monitor, firststory.detect(rows)):
+        assert {one.source: one.stories for one in news.coverage()} == {"bbc.co.uk": 2, "post.example": 1}
+        assert sum(one.stories for one in news.attention(sources="BBC")) == 2
 
 
 def test_a_filter_makes_no_late_story_first_and_no_event_exclusive(stored):

@@ -13,7 +13,7 @@ from firststory.monitor.queries.namesakes import namesakes
 from firststory.results.coverage import attention
 from firststory.results.coverage.absences import NEAR_DAYS, absences, middle_of
 from firststory.results.coverage.attention import Series
-from firststory.results.coverage.reports import DAY, Level, Report, SourceNames, grouped, is_day_only
+from firststory.results.coverage.reports import DAY, Level, Report, grouped, is_day_only
 from firststory.results.coverage.tables import Attention, Coverage, Spread
 from firststory.store import events, feeds, stories
 from firststory.store.coverage import nearby, rows
@@ -21,6 +21,7 @@ from firststory.store.database import Database
 from firststory.store.events import choices
 from firststory.store.records import Storyline
 from firststory.store.search import Selection
+from firststory.summaries.publishers import Publishers
 
 CANDIDATES = 200
 """So many events of about the same size are read, to find those of the same subject."""
@@ -31,15 +32,15 @@ def of_sources(db: Database, selection: Selection, by: str) -> Coverage:
     if by not in ("source", "feed"):
         raise OptionError(f'cannot count coverage by "{shortened(by)}". Choose source or feed.')
     selected = rows.selected_events(db, selection)
-    whole = _reports(db, sorted(set(selected.values())), SourceNames())
+    read = rows.rows_of(db, sorted(set(selected.values())))
+    whole = _reports(read, Publishers(_origins(read)))
     reports = [one if one.number in selected else one._replace(selected=False) for one in whole]
     return Coverage(_by_feed(db, reports) if by == "feed" else reports, partial(_first_reports, db), db.zone())
 
 
 def spread(db: Database, level: Level, id: int) -> Spread:
-    name = SourceNames()
-    members = [id] if level == "event" else events.of_storyline(db, id, -1)
-    own = grouped(_reports(db, members, name), level).get(id, [])
+    members = rows.rows_of(db, [id] if level == "event" else events.of_storyline(db, id, -1))
+    own = grouped(_reports(members, Publishers(_origins(members))), level).get(id, [])
     size, middle = len({one.source for one in own}), middle_of(own)
     firsts = _first_reports(db, [id] if level == "event" else [])
     if size < 2 or middle is None:
@@ -48,11 +49,14 @@ def spread(db: Database, level: Level, id: int) -> Spread:
     alike = nearby.events_of_size(db, *near, size, CANDIDATES)
     if level == "storyline":
         alike = nearby.events_of_storylines_with(db, alike, *near)
-    others = grouped(_reports(db, alike, name), level)
+    read = rows.rows_of(db, alike)
+    publishing = nearby.sources_between(db, middle, middle + DAY)
+    related = nearby.sources_of_storyline(db, own[0].storyline)
+    name = Publishers([*_origins(members + read), *publishing, *related])
+    own, others = grouped(_reports(members, name), level)[id], grouped(_reports(read, name), level)
     others.pop(id, None)
-    publishing = set(starmap(name, nearby.sources_between(db, middle, middle + DAY)))
-    related = set(starmap(name, nearby.sources_of_storyline(db, own[0].storyline)))
-    return Spread(own, firsts, absences(own, others.values(), publishing, related), db.zone())
+    absent = absences(own, others.values(), set(starmap(name, publishing)), set(starmap(name, related)))
+    return Spread(own, firsts, absent, db.zone())
 
 
 def attention_to(
@@ -77,11 +81,17 @@ def attention_to(
     ]
     for kind, values in sought.items():
         for value in values:
-            own: Filters = {"since": filters.get("since"), "until": filters.get("until"), kind: value}  # type: ignore[misc]
-            label = _place_label(db, value) if kind == "place" else value
-            found = [times[number] for number in stories.selected(db, select(own)) if number in times]
-            series.append(Series(kind, value, label, found))
+            label, numbers = matching(db, select, kind, value, filters)
+            series.append(Series(kind, value, label, [times[number] for number in numbers if number in times]))
     return Attention(attention.period_counts(series, list(times.values()), step, db.zone()), step)
+
+
+def matching(
+    db: Database, select: Callable[[Filters], Selection], kind: str, value: str, within: Filters
+) -> tuple[str, list[int]]:
+    """The label of a name, a place or a source, and the stories that a filter on it finds in a period."""
+    own: Filters = {"since": within.get("since"), "until": within.get("until"), kind: value}  # type: ignore[misc]
+    return _place_label(db, value) if kind == "place" else value, list(stories.selected(db, select(own)))
 
 
 def _place_label(db: Database, typed: str) -> str:
@@ -96,7 +106,11 @@ def _first_reports(db: Database, ids: list[int]) -> set[int]:
     return {report for _, report in choices.of_events(db, ids).values()}
 
 
-def _reports(db: Database, ids: Sequence[int], name: SourceNames) -> list[Report]:
+def _origins(read: Sequence[rows.Row]) -> list[tuple[str, str]]:
+    return [(row.source, row.url) for row in read]
+
+
+def _reports(read: Sequence[rows.Row], name: Publishers) -> list[Report]:
     return [
         Report(
             row.number,
@@ -111,7 +125,7 @@ def _reports(db: Database, ids: Sequence[int], name: SourceNames) -> list[Report
             tuple(row.countries.split()),
             row.repeats,
         )
-        for row in rows.rows_of(db, ids)
+        for row in read
     ]
 
 

@@ -12,8 +12,8 @@ from firststory.monitor.queries import terms
 from firststory.monitor.queries.filters import Filters, select
 from firststory.store import feeds, stories
 from firststory.store.database import Database
-from firststory.store.fulltext import publishers
 from firststory.store.search import Selection
+from firststory.summaries import publishers
 
 READ_FOR_LABELS, READ_FOR_NAMES = 20_000, 3000
 MOST_HINTS, MOST_OFFERED = 5, 3

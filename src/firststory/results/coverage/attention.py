@@ -1,11 +1,12 @@
 """Stories counted by period, for several things side by side."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from firststory.core.errors import InputError, OptionError
+from firststory.core.story import Story
 from firststory.results.coverage.records import PeriodCount
 from firststory.results.coverage.reports import DAY
 
@@ -16,6 +17,10 @@ LONGEST_GAP = 60
 """After this many periods without a story the rows skip ahead, so that one wrong date does not add thousands."""
 
 T = TypeVar("T", str, int)
+Matcher: TypeAlias = Callable[[str, str], tuple[str, list[int]]]
+"""From "name", "place" or "source" and a value, to its label and the positions of its stories."""
+Indexer: TypeAlias = Callable[[Sequence[Story], Any], Matcher]
+"""Takes stories and the user's own places."""
 
 
 class Series(NamedTuple):

@@ -1,6 +1,5 @@
 """A story as coverage sees it: its event, its source, and the span of time in which it was published."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from math import inf
@@ -8,7 +7,6 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from firststory.analysis.categories.taxonomy import FILLER
 from firststory.core.errors import OptionError
-from firststory.core.links import canonical_url
 from firststory.core.story import StoryId
 
 DAY = 86_400
@@ -46,21 +44,6 @@ class Report(NamedTuple):
     @property
     def counts(self) -> bool:
         return self.kind != FILLER and bool(self.source)
-
-
-class SourceNames:
-    """Gives each source one spelling: the first that it meets. A story that names none goes by its link's site."""
-
-    def __init__(self) -> None:
-        self._by_key: dict[str, str] = {}
-        self._by_spelling: dict[str, str] = {}
-
-    def __call__(self, source: str, url: str = "") -> str:
-        source = source or (url and canonical_url(url).partition("/")[0])
-        if source not in self._by_spelling:
-            name = unicodedata.normalize("NFC", source).strip()
-            self._by_spelling[source] = self._by_key.setdefault(name.casefold().removeprefix("www."), name)
-        return self._by_spelling[source]
 
 
 def level_of(event: int | None, storyline: int | None) -> tuple[Level, int]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from firststory.store.coverage.rows import SOURCE
 from firststory.store.database import EACH, Database, as_json
+
+_SOURCE = "s.source, iif(s.source = '', s.url, '')"
 
 
 def events_of_size(db: Database, since: float, until: float, like: int, most: int) -> list[int]:
@@ -22,9 +23,9 @@ def events_of_storylines_with(db: Database, events: Sequence[int], since: float,
 
 def sources_between(db: Database, since: float, until: float) -> list[tuple[str, str]]:
     """Each as its name and, where that is empty, a link."""
-    return db.rows(f"SELECT DISTINCT {SOURCE} FROM stories s WHERE time BETWEEN ? AND ?", since, until)
+    return db.rows(f"SELECT DISTINCT {_SOURCE} FROM stories s WHERE time BETWEEN ? AND ?", since, until)
 
 
 def sources_of_storyline(db: Database, storyline: int) -> list[tuple[str, str]]:
-    sql = f"SELECT DISTINCT {SOURCE} FROM events e CROSS JOIN stories s ON s.event = e.id"
+    sql = f"SELECT DISTINCT {_SOURCE} FROM events e CROSS JOIN stories s ON s.event = e.id"
     return db.rows(f"{sql} WHERE e.storyline = ? AND s.kind != 'filler'", storyline)

@@ -10,11 +10,11 @@ from firststory.store import search
 from firststory.store.database import EACH, Database, as_json, chunks
 from firststory.store.search import Selection
 
-SOURCE = "s.source, iif(s.source = '', s.url, '')"
 _ROWS = f"""
 SELECT json_group_array(json_array(
-    s.number, s.event, e.storyline, {SOURCE}, CAST(round(s.time * 1e3) AS INT), s.claimed, s.zone,
-    s.arrived NOT NULL, substr(s.title, 1, {2 * LONGEST_LINE}), iif(trim(s.title) = '', substr(s.text, 1, 400), ''),
+    s.number, s.event, e.storyline, s.source, substr(s.url, 1, 100), CAST(round(s.time * 1e3) AS INT), s.claimed,
+    s.zone, s.arrived NOT NULL, substr(s.title, 1, {2 * LONGEST_LINE}),
+    iif(trim(s.title) = '', substr(s.text, 1, 400), ''),
     s.kind, s.subject, s.countries, coalesce(s.copy_of, s.revision_of)
 )) FROM events e CROSS JOIN stories s ON s.event = e.id WHERE e.id IN {EACH}
 """
@@ -27,13 +27,14 @@ class Row(Struct, array_like=True, gc=False):
     storyline: int
     source: str
     url: str
-    """Only where there is no source, as `text` is only where there is no title."""
+    """Its start, which has the host."""
     milliseconds: int
     claimed: float | None
     offset: float
     has_arrival: int
     title: str
     text: str
+    """Only where there is no title."""
     kind: str
     subject: str
     countries: str
