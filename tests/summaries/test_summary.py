@@ -160,3 +160,11 @@ def test_a_publishers_suffix_is_no_keyword_and_no_part_of_a_quote():
     found = summarize([Story(title=f"{title} - Harbour Wire", source="Harbour Wire", lang="en") for title in titles])
     assert "Harbour" not in " ".join(found.keywords)
     assert [quote.text for quote in found.sentences] == titles[1:]
+
+
+@pytest.mark.parametrize(("toll", "is_quoted"), [("25", False), ("35", True), ("1,200", True)])
+def test_an_earlier_toll_is_not_quoted_under_a_later_one(toll, is_quoted):
+    title = "At least 35 people killed in Lombok ferry sinking"
+    lead = f"At least {toll} people were killed when a ferry sank off Lombok on Monday, the coastguard said."
+    stories = [Story(title=title, text=text, source=text[:5], lang="en") for text in ("", lead, SINKING)]
+    assert (lead in [quote.text for quote in summarize(stories).sentences]) == is_quoted

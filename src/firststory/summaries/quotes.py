@@ -16,6 +16,8 @@ NEW_SHARE = 0.55
 """A sentence adds something only if this share of its stems have not been said."""
 RESTATED = 0.6
 """One with this share of the title's stems says the same in other words."""
+SAME_CLAIM = 0.4
+"""One with this share of them, and a lower count than the title's, is out of date."""
 SHARED_STEMS = 2
 """One that does not go on from the last needs so many of the stems that have been said."""
 STALE, QUOTED = 0.5, 0.7
@@ -29,13 +31,15 @@ def quoted(
 ) -> list[Sentence]:
     """`split` has each story's passages, and `weights` the stems that the group is about."""
     titled, least = sample.stories[choice.title], choice.typicality[choice.title] - STRAY
-    title = stems_of(split[choice.title][0] if titled.title.strip() else passage(titled.headline, titled.lang))
+    headline = split[choice.title][0] if titled.title.strip() else passage(titled.headline, titled.lang)
+    title, counts = stems_of(headline), _counts(headline)
     found = [
         one
         for one in sentences_of(sample, split)
         if one.story >= choice.first and sample.stories[one.story].lang == titled.lang
         if choice.typicality[one.story] >= least or choice.likeness[one.story] >= RELATED
         if len(one.stems - title) > (0 if one.position else NEW_SHARE * len(one.stems))
+        if len(one.stems & title) < SAME_CLAIM * len(title) or not _is_lower(passage(one.text, titled.lang), counts)
     ]
     if not found:
         return []
@@ -82,6 +86,17 @@ def _as_lead(one: Sentence, title: frozenset[str], choice: Choice, weights: dict
         * 0.6**one.position
     )
     return float(fit * weight / sqrt(len(one.stems) + USUAL_STEMS))
+
+
+def _counts(said: Passage) -> dict[str, int]:
+    """Each figure by the stem of what it counts, the highest if there are several."""
+    figures = (word.replace(",", "") for word in said.words)
+    pairs = zip(figures, said.stems[1:], strict=False)
+    return dict(sorted((stem, int(figure)) for figure, stem in pairs if stem and figure.isdecimal()))
+
+
+def _is_lower(sentence: Passage, counts: dict[str, int]) -> bool:
+    return any(count < counts.get(stem, 0) for stem, count in _counts(sentence).items())
 
 
 def _roots(stems: Iterable[str]) -> set[str]:
