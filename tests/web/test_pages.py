@@ -1,4 +1,5 @@
 import re
+import threading
 from datetime import timedelta
 from html import unescape
 
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 from streams import with_filler
 
+from firststory import Monitor
 from firststory.results.basemap import project
 from firststory.web.pages import events, front
 
@@ -235,3 +237,19 @@ def test_a_story_lists_each_of_its_countries_once(start):
     app.site.monitor.ingest(["Explosions in Caracas as US launches strikes"])
     rows = texts(app.client.get("/stories/1"), "[aria-labelledby=evidence] li")
     assert rows == ["Venezuela country", "United States country", "Caracas, Venezuela place"]
+
+
+def test_the_empty_front_page_says_why_its_feeds_wait(start, publisher):
+    began, may_end = threading.Event(), threading.Event()
+
+    class Compiling(Monitor):
+        def warm_up(self):
+            began.set()
+            may_end.wait(60)
+
+    server = start(empty=True, kind=Compiling)
+    server.site.monitor.feeds.add(publisher.url("/rss.xml"))
+    assert began.wait(60)
+    said = texts(server.client.get("/"), ".standfirst")
+    may_end.set()
+    assert "still starting" in said[0]

@@ -86,7 +86,11 @@ def _run_poller(site: Site, report: Callable[[PollReport], None]) -> None:
 
     while not site.stop.is_set():
         try:
-            site.monitor.warm_up()
+            site.starting = True
+            try:
+                site.monitor.warm_up()
+            finally:
+                site.starting = False
             if site.polling:
                 site.monitor.run(site.stop, every=site.every, report=note)
             while not site.stop.wait(TICK):

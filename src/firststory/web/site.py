@@ -37,6 +37,8 @@ class Site:
     """Seconds from a feed's poll to its next."""
     server_wording: Wording = in_python
     """Words the remedies that only whoever starts the server can apply."""
+    starting: bool = False
+    """Whether the detector is being loaded, or compiled."""
     poller_error: str = ""
     """Why the poller's last round failed."""
     post_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
