@@ -14,6 +14,7 @@ import typer
 
 import firststory
 from firststory.cli import commands
+from firststory.cli.first_run import precompiling
 from firststory.cli.help import CommandGroup
 from firststory.cli.output import discard_stdout
 from firststory.cli.remedies import on_command_line
@@ -61,7 +62,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # a headline may have letters that the terminal lacks
     try:
         try:
-            build_app()(prog_name="firststory")
+            with precompiling("default"):
+                build_app()(prog_name="firststory")
         finally:
             sys.stdout.flush()
     except FirstStoryError as error:

@@ -1,12 +1,6 @@
-"""On the very first run, a second process compiles a method's loop while this one compiles the analysis.
+"""Compiles a method's loop and nothing else: `python -m firststory.detection.precompile METHOD`."""
 
-They share only the cache of kernels. If the helper is late or fails, the loop is compiled here as it always would be.
-"""
-
-import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
@@ -15,23 +9,7 @@ from firststory.core.story import Story
 from firststory.detection.detector import Analyzed, Detector
 from firststory.detection.method import make_method
 from firststory.detection.repeats import marks_of
-from firststory.kernels.compiler import on_first_compile
 from firststory.kernels.keys import offsets
-
-
-@contextmanager
-def precompiling(method: str) -> Iterator[None]:
-    with ExitStack() as stack:
-
-        def start_helper() -> None:
-            # -P, so that no module is taken from the folder that the user happens to be in.
-            command, nowhere = [sys.executable, "-P", "-m", __name__, method], subprocess.DEVNULL
-            helper = stack.enter_context(subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere))
-            stack.callback(helper.kill)
-
-        on_first_compile.append(start_helper)
-        stack.callback(on_first_compile.remove, start_helper)
-        yield
 
 
 def compile_loop(method: str) -> None:

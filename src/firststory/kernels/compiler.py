@@ -12,7 +12,7 @@ from numba.core.compiler import Compiler
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
-from firststory.kernels import cache
+from firststory.kernels import cache, on_first_compile
 
 Array: TypeAlias = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -83,9 +83,6 @@ def grown(array: Array, size: int, factor: int = 2) -> Array:
     return larger
 
 
-on_first_compile: list[Callable[[], None]] = []
-
-
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     said = False
 
@@ -97,8 +94,8 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
                 log.warning("Compiling for this run. To keep the result, set NUMBA_CACHE_DIR to a writable folder.")
                 return
             log.warning("Compiling for this machine. It happens once, on first use.")
-            for callback in on_first_compile:
-                callback()
+            if on_first_compile:
+                on_first_compile[-1]()
 
     def on_end(self, compilation: Any) -> None:
         pass

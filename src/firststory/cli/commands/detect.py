@@ -10,6 +10,7 @@ from typer import Option
 
 import firststory
 from firststory.cli import options
+from firststory.cli.first_run import precompiling
 from firststory.cli.options import Inputs, with_option_groups
 from firststory.cli.output import inert, is_terminal, progress, record_writer, show_table, show_text
 from firststory.core.story import Decision, Story
@@ -96,22 +97,20 @@ def detect(
     chosen: dict[str, Any] = vars(paper_options) | {"skew_models": paper_options.skew_models or None}
     if paper_options.background == "none":
         chosen["background"] = False
-    detector = firststory.Detector(
-        method, encoder=encoder, model=model, granularity=granularity, places=places, **chosen
-    )
-    run_detector(detector, batches, output, live=inputs.live)
+    with precompiling(method):
+        detector = firststory.Detector(
+            method, encoder=encoder, model=model, granularity=granularity, places=places, **chosen
+        )
+        run_detector(detector, batches, output, live=inputs.live)
 
 
 def run_detector(
     detector: "firststory.Detector", batches: Iterable[list[Story]], output: Path | None, live: bool = False
 ) -> None:
     """With `live`, each batch is answered before the next is awaited."""
-    from firststory.detection.precompile import precompiling
-
     overview = Overview() if is_terminal() else None
     one_by_one = ((batch, detector.decide(detector.analyze(batch))) for batch in batches)
     with (
-        precompiling(detector.method),
         record_writer(output, COLUMNS) as write,
         progress("Stories", shown=not live) as advance,
     ):
