@@ -1,6 +1,6 @@
 """What each kind of evidence earns, by two-fold cross-validation over the training streams of real feeds.
 
-python benchmarks/ablation.py ../shared
+python benchmarks/ablation.py ../shared [LEFT_OUT...]
 """
 
 import sys
@@ -55,12 +55,13 @@ def figures(model, batches):
     return result.b3_f1, result.first_story_f1
 
 
-def main(shared):
+def main(shared, names):
     paths = sorted(shared.glob("data/daily/*-train.jsonl.xz"))
     families = [linker.family_of(list(firststory.read(path)), [], None, 0) for path in paths]
     folds = families[::2], families[1::2]
     print("| left out | B-cubed F1 | first-story F1 | B-cubed F1, all variants |\n|---|---|---|---|")
-    for name, ablate in ABLATIONS.items():
+    for name in names or ABLATIONS:
+        ablate = ABLATIONS[name]
         ablated = [[[list(map(ablate, one)) for one in family] for family in fold] for fold in folds]
         whole, varied = [], []
         for used, tested in (ablated, ablated[::-1]):
@@ -73,4 +74,4 @@ def main(shared):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])

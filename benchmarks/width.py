@@ -147,7 +147,7 @@ class Bench:
 
 @contextmanager
 def serving(store):
-    command = [*FIRSTSTORY, "serve", "--db", store, "--port", "0"]
+    command = [*FIRSTSTORY, "serve", "--db", store, "--port", "0", "--no-token"]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             address = re.search(r"127\.0\.0\.1:\d+", server.stderr.readline())[0]
