@@ -12,7 +12,7 @@ from collections import deque
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 import numpy as np
 from streams import dated, retold, rows_of, write
@@ -99,7 +99,10 @@ def growth(shared, folder):
     source = unpacked(shared, "rss-2023", folder)
     few, many = (write(rows_of(source), size, folder / f"{size}.jsonl") for size in (10_000, 100_000))
     firststory.cluster(list(islice(firststory.read(few), 2000))).to_json()
-    (result, small), large = seconds(partial(firststory.cluster, few)), seconds(partial(firststory.cluster, many))[1]
+    before = [seconds(partial(firststory.cluster, few))[1] for _ in range(2)]
+    large = seconds(partial(firststory.cluster, many))[1]
+    result, last = seconds(partial(firststory.cluster, few))
+    small = median([*before, last])  # a short run is the noisier
     tree = small + seconds(result.to_json)[1]
     print(f"10,000 stories: {small:.1f} s. With the tree: {tree:.1f} s, or {tree / small:.1f} times as long.")
     print(f"100,000 stories: {large:.1f} s, or {large / small:.1f} times as long.")

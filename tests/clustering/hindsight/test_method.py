@@ -4,7 +4,7 @@ from streams import made_up
 
 import firststory
 from firststory.clustering.hindsight.method import FORMAT, WEIGHTS
-from firststory.clustering.hindsight.pairs import agreed, merged
+from firststory.clustering.hindsight.pairs import agreed, merged, pairs_of
 from firststory.clustering.hindsight.passes import LINK, leaders_of, link_both_ways
 from firststory.core.batches import batched
 from firststory.detection import snapshot
@@ -52,6 +52,20 @@ def test_the_shipped_network_mends_splits(graph):
     alone = np.arange(len(STREAM))
     assert f1(STREAM, alone) < 0.6
     assert f1(STREAM, merged(graph, alone, lambda _, pairs: pairs.log_odds(weights))) > 0.9
+
+
+def test_each_round_of_merges_sees_the_pairs_that_comparing_all_groups_afresh_would_give(graph):
+    rounds, chance = [], np.random.default_rng(0)
+
+    def score_pairs(labels, pairs):
+        rounds.append((pairs, pairs_of(graph, labels)))
+        return chance.random(len(pairs.small)) - 0.98
+
+    merged(graph, np.arange(len(STREAM)), score_pairs)
+    assert len(rounds) > 2
+    for found, expected in rounds:
+        assert np.array_equal(found[:2], expected[:2])
+        assert np.array_equal(found.inputs(), expected.inputs())
 
 
 def test_a_fitted_network_learns_to_merge(graph, monkeypatch):

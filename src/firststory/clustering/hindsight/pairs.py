@@ -38,11 +38,19 @@ class Pairs(NamedTuple):
 
 def pairs_of(graph: LinkGraph, labels: Array) -> Pairs:
     """`labels` are numbered in order of first appearance. Of two groups of one size, the later is the small one."""
-    groups = Groups.of(labels)
-    sizes, links = np.diff(groups.bounds), graph.links
-    ours, theirs = labels[links["story"]], labels[links["other"]]
-    across = ours != theirs
-    links, ours, theirs = links[across], ours[across], theirs[across]
+    return _with_margins(_compared(graph, labels, np.ones(labels.max() + 1, bool)))
+
+
+def _compared(graph: LinkGraph, labels: Array, wanted: Array) -> Pairs:
+    """The pairs that have a `wanted` group, with the clues that depend on no third group."""
+    ours, theirs = labels[graph.links["story"]], labels[graph.links["other"]]
+    across = np.flatnonzero((ours != theirs) & (wanted[ours] | wanted[theirs]))
+    links, ours, theirs = graph.links.take(across), ours[across], theirs[across]
+    is_paired = np.zeros(len(wanted), bool)
+    is_paired[ours] = is_paired[theirs] = True
+    paired, rows = np.flatnonzero(is_paired), np.where(is_paired, is_paired.cumsum() - 1, -1)
+    groups, ours, theirs = Groups.of(rows[labels]), rows[ours], rows[theirs]
+    sizes = np.diff(groups.bounds)
     rank = sizes * len(sizes) - np.arange(len(sizes))
     upward = rank[ours] < rank[theirs]
     keys = np.where(upward, theirs * len(sizes) + ours, ours * len(sizes) + theirs)
@@ -52,15 +60,19 @@ def pairs_of(graph: LinkGraph, labels: Array) -> Pairs:
     _add_links(pairs, sizes, links, pair_of_link, upward)
     _add_facets(pairs, graph, groups)
     _add_times(pairs, graph.times, groups)
-    clues = pairs.clues
     for side, of in (("small", small), ("large", large)):
-        clues[f"{side} size"] = FREE, np.log(sizes[of])
-        clues[f"{side} is alone"] = FREE, 1 / sizes[of]
+        pairs.clues[f"{side} size"] = FREE, np.log(sizes)[of]
+        pairs.clues[f"{side} is alone"] = FREE, (1 / sizes)[of]
+    return Pairs(paired[small], paired[large], pairs.clues)
+
+
+def _with_margins(pairs: Pairs) -> Pairs:
+    clues = dict(pairs.clues)
     for name in ("words cosine", "fragments cosine", "best odds"):
-        rivals = _best_rivals(pairs, clues[name][1], len(sizes))
+        rivals = _best_rivals(pairs, clues[name][1])
         clues[f"{name} margin"] = RISES, clues[name][1] - rivals[0]
         clues[f"{name} margin of large"] = RISES, clues[name][1] - rivals[1]
-    return pairs
+    return pairs._replace(clues=clues)
 
 
 def _add_links(pairs: Pairs, sizes: Array, links: Array, pair_of_link: Array, upward: Array) -> None:
@@ -101,9 +113,10 @@ def _add_times(pairs: Pairs, times: Array, groups: Groups) -> None:
         pairs.clues[name] = direction, np.log1p(8 * days.clip(0, LONGEST_DAYS))
 
 
-def _best_rivals(pairs: Pairs, values: Array, count: int) -> Array:
+def _best_rivals(pairs: Pairs, values: Array) -> Array:
     """For each side of each pair, the highest value that its group has in any other pair."""
     sides, values = np.concatenate([pairs.small, pairs.large]), np.tile(values, 2)
+    count = sides.max(initial=0) + 1
     best, second = np.zeros((2, count), values.dtype)
     np.maximum.at(best, sides, values)
     is_best = values == best[sides]
@@ -122,13 +135,29 @@ def agreed(graph: LinkGraph | ArchiveGraph) -> Array:
 
 
 def merged(graph: LinkGraph, labels: Array, score_pairs: PairScorer) -> Array:
-    for _ in range(ROUNDS):
-        pairs = pairs_of(graph, labels)
-        scores = score_pairs(labels, pairs)
+    pairs = _compared(graph, labels, np.ones(labels.max() + 1, bool))
+    for left in reversed(range(ROUNDS)):
+        scores = score_pairs(labels, _with_margins(pairs))
         if not (scores > 0).any():
             break
-        labels = renumbered(_targets(pairs, scores, labels.max() + 1)[labels])
+        before, labels = labels, renumbered(_targets(pairs, scores, labels.max() + 1)[labels])
+        if left:
+            pairs = _updated(pairs, graph, before, labels)
     return labels
+
+
+def _updated(pairs: Pairs, graph: LinkGraph, before: Array, labels: Array) -> Pairs:
+    """Only the groups that have merged are compared again. After the first round they are few."""
+    numbers = np.empty(before.max() + 1, np.int64)
+    numbers[before] = labels
+    has_merged, small, large = np.bincount(numbers) > 1, numbers[pairs.small], numbers[pairs.large]
+    fresh, kept = _compared(graph, labels, has_merged), np.flatnonzero(~(has_merged[small] | has_merged[large]))
+    small, large = np.append(small, fresh.small), np.append(large, fresh.large)
+    rows = np.append(kept, np.arange(len(pairs.small), len(small)))
+    rows = rows[(large[rows] * len(has_merged) + small[rows]).argsort(kind="stable")]
+    for name, (direction, values) in fresh.clues.items():
+        pairs.clues[name] = direction, np.append(pairs.clues[name][1], values)[rows]
+    return Pairs(small[rows], large[rows], pairs.clues)
 
 
 def _targets(pairs: Pairs, scores: Array, count: int) -> Array:
