@@ -106,7 +106,7 @@ def analyze_leads(stories: Iterable[Story], analyzer: Analyzer) -> Iterator[Anal
 def place_of(analyses: Sequence[Analysis], gazetteer: Gazetteer) -> Place | None:
     scenes = (_scene(analysis, gazetteer) for analysis in analyses)
     row = agreed_place(Counter(path_to(gazetteer, scene) for scene in scenes if scene is not None), len(analyses))
-    return None if row is None else gazetteer[row]
+    return None if row is None else _place_at(gazetteer, row)
 
 
 def _scene(analysis: Analysis, gazetteer: Gazetteer) -> int | None:
@@ -115,9 +115,12 @@ def _scene(analysis: Analysis, gazetteer: Gazetteer) -> int | None:
 
 
 _row_of = lru_cache(1 << 14)(Gazetteer.row_of)  # finding an id takes a pass over the gazetteer
+_place_at = lru_cache(1 << 14)(Gazetteer.__getitem__)
 
 
 def _people(analyses: list[Analysis]) -> tuple[str, ...]:
+    if not any(name.kind == "person" for one in analyses for name in one.names):
+        return ()
     named = entities_of(
         [
             [Mention(shortened(name.name), EntityKind[name.kind.upper()], one.lang) for name in one.names]

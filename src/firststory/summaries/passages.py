@@ -48,10 +48,14 @@ def opening_stems(story: Story, code: str) -> tuple[Iterable[str], Iterable[str]
     return next(stems, ()), chain.from_iterable(stems)
 
 
-@lru_cache(maxsize=1 << 12)  # a story is summarised with its storyline, its event and its sub-event
 def passage(text: str, code: str, is_title: bool = False) -> Passage:
+    return _passage(" ".join(text.split()), code, is_title)
+
+
+@lru_cache(maxsize=1 << 12)  # a story is summarised with its storyline, its event and its sub-event
+def _passage(text: str, code: str, is_title: bool) -> Passage:
     words = list(map(_word, _pieces(text), repeat(code)))
-    return Passage(" ".join(text.split()), [word for word, _ in words], [stem for _, stem in words], is_title)
+    return Passage(text, [word for word, _ in words], [stem for _, stem in words], is_title)
 
 
 def _pieces(text: str) -> Iterable[str]:
