@@ -5,8 +5,9 @@ import threading
 import weakref
 from array import array
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import accumulate
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 import numpy as np
@@ -27,7 +28,7 @@ class Spool:
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(HELD_BYTES)  # noqa: SIM115
         self._lock, self._size = threading.Lock(), 0
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, _discard, self._file)
 
     def write(self, data: Any) -> int:
         """Returns where it starts."""
@@ -48,6 +49,11 @@ class Spool:
         with self._lock:
             self._file.seek(start)
             self._file.readinto(into)
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # closing tries again to write what a full disk refused
+        file.close()
 
 
 class SpooledArrays:

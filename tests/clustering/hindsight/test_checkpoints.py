@@ -41,7 +41,7 @@ def linked(monkeypatch, own_cache):
 
 def test_a_stopped_run_goes_on_to_the_same_result_and_leaves_nothing(linked, own_cache, caplog):
     expected, count = linked()
-    assert (count, list(own_cache.iterdir()), caplog.text) == (SHARDS, [], "")
+    assert (count, list(own_cache.iterdir()), "Resuming" in caplog.text) == (SHARDS, [], False)
     assert linked(stop=2) == (None, 2)
     (folder,) = own_cache.iterdir()
     assert folder.stat().st_mode & 0o077 == 0

@@ -3,6 +3,7 @@
 import tempfile
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -116,6 +117,18 @@ def test_a_temporary_folder_that_cannot_be_written_is_named(monkeypatch, tmp_pat
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
     with pytest.raises(firststory.FirstStoryError, match=r"temporary file in .*gone.*TMPDIR"):
         firststory.cluster(PATH)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_full_disk_gives_one_error_and_no_other_when_the_file_is_closed(monkeypatch):
+    if not Path("/dev/full").exists():
+        pytest.skip("needs a device that is always full")
+    monkeypatch.setattr(spool, "HELD_BYTES", 1)
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: Path("/dev/full").open("w+b"))  # noqa: SIM115
+    full = spool.Spool()
+    with pytest.raises(firststory.FirstStoryError, match="No space left"):
+        full.write(b"story")
+    del full
 
 
 def test_the_pieces_in_which_stories_are_studied_change_nothing(monkeypatch):
