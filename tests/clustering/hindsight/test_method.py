@@ -5,7 +5,7 @@ from streams import made_up
 import firststory
 from firststory.clustering.hindsight.method import FORMAT, WEIGHTS
 from firststory.clustering.hindsight.pairs import agreed, merged, pairs_of
-from firststory.clustering.hindsight.passes import LINK, leaders_of, link_both_ways
+from firststory.clustering.hindsight.passes import LINK, SURE, leaders_of, link_both_ways
 from firststory.core.batches import batched
 from firststory.detection import snapshot
 from firststory.training import hindsight
@@ -32,7 +32,7 @@ def test_the_sample_is_grouped_well_and_a_reprint_stays_with_its_original(sample
 
 
 def test_links_point_both_ways_and_the_likely_ones_to_the_right_event(graph):
-    likely = graph.links[graph.links["chance"] > 0.9]
+    likely = graph.links[graph.links["chance"] > SURE]
     events = np.array([story.event for story in STREAM])
     for links in (likely[likely["other"] < likely["story"]], likely[likely["other"] > likely["story"]]):
         assert len(links) > 50
