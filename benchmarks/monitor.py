@@ -1,6 +1,7 @@
-"""The table in docs/store.md: python benchmarks/monitor.py ../shared/data/other/rss-en.jsonl.xz [--stories N]
+"""The table in docs/store.md: python benchmarks/monitor.py ../shared/data/other/rss-2023.jsonl.xz [--stories N]
 
-The store is filled with the file told over and over (see streams.py), at 2,000 stories a day up to now.
+The store is filled from the file, told again if need be (see streams.py), at 2,000 stories a day up to now.
+All times are CPU times.
 """
 
 import argparse
@@ -29,9 +30,9 @@ def row(measure: str, figure: str) -> None:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
+    started = time.process_time()
     work()
-    return time.perf_counter() - started
+    return time.process_time() - started
 
 
 def ending_now(source: Path, size: int) -> Iterator[dict]:
@@ -50,15 +51,19 @@ def fill(db: Path, stream: Iterator[dict], size: int) -> None:
 
     ingested(1)  # which compiles, if need be
     filling = ingested(size)
-    row(f"ingest of {size:,} stories", f"{size / filling.seconds:,.0f} a second, in {filling.megabytes:,.0f} MB")
-    row("restart: a new process stores one story", f"{ingested(1).seconds:.1f} s")
+    row(f"ingest of {size:,} stories", f"{size / filling.cpu_seconds:,.0f} a second, in {filling.megabytes:,.0f} MB")
+    row(
+        "the same against `detect`",
+        f"{filling.cpu_seconds / timed([*FIRSTSTORY, 'detect', file]).cpu_seconds:.1f} times",
+    )
+    row("restart: a new process stores one story", f"{ingested(1).cpu_seconds:.1f} s")
     write(stream, 2 * KILLED_AFTER, file)
     with Monitor(db) as monitor, subprocess.Popen(ingest) as process:
         end = monitor.cursor() + KILLED_AFTER
         while monitor.cursor() < end and process.poll() is None:
             time.sleep(0.01)
         process.kill()
-    row("the same after a kill in mid-ingest, at the worst moment", f"{ingested(1).seconds:.1f} s")
+    row("the same after a kill in mid-ingest, at the worst moment", f"{ingested(1).cpu_seconds:.1f} s")
     sizes = (f"{path.stat().st_size / 1e6:,.0f} MB" for path in (db, db.with_name(f"{db.name}-detector")))
     row("the store; its snapshot", "; ".join(sizes))
 

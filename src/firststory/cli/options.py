@@ -105,7 +105,7 @@ class Inputs(Reading):
     def live(self) -> bool:
         return Path("-") in self.files
 
-    def batches(self, output: Path | None = None) -> Iterator[list[Story]]:
+    def batches(self, output: Path | None = None, size: int = 512) -> Iterator[list[Story]]:
         """Refuses an `output` that would overwrite one of the files. Says what was read, once all of it has been."""
         from firststory.files import ReadReport, read_batches
 
@@ -113,6 +113,7 @@ class Inputs(Reading):
         columns, report = parse_map(self.mapping), ReadReport()
         batches = read_batches(
             self.files,
+            size,
             columns=columns,
             day_first=self.day_first,
             format=self.format,

@@ -77,7 +77,7 @@ class Monitor(Reader):
             replace: An import to undo first. By default, one that read the same stories of this file in another way.
         """
         source = read(stories)
-        batches = batched(filter(has_words, source))
+        batches = batched(filter(has_words, source), inputs.BATCH)
         return self.ingest_batches(batches, source=source, backfill=backfill, alerts=alerts, replace=replace)
 
     def ingest_batches(

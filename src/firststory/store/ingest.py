@@ -94,7 +94,7 @@ def known(db: Database, keys: Iterable[int]) -> dict[int, list[Known]]:
 
 def voices(db: Database, numbers: Sequence[int]) -> dict[int, int]:
     sql = f"SELECT json_group_array(json_array(number, voice)) FROM stories WHERE number IN {EACH}"
-    return dict(decode(db.value(sql, as_json(numbers))))
+    return dict(decode(db.value(sql, as_json(numbers)))) if numbers else {}
 
 
 def first_of_each_source(db: Database, events: Sequence[int]) -> list[tuple[int, str, str, int]]:
@@ -103,16 +103,23 @@ def first_of_each_source(db: Database, events: Sequence[int]) -> list[tuple[int,
         f"SELECT event, source, url, voice, min(number) first FROM stories WHERE event IN {EACH} AND source != '' "
         "AND copy_of IS NULL AND revision_of IS NULL GROUP BY event, source ORDER BY first"
     )
-    gathered = db.value(f"SELECT json_group_array(json_array(event, source, url, voice)) FROM ({sql})", as_json(events))
-    return decode(gathered, type=list[tuple[int, str, str, int]])
+    sql = f"SELECT json_group_array(json_array(event, source, url, voice)) FROM ({sql})"
+    return decode(db.value(sql, as_json(events)), type=list[tuple[int, str, str, int]]) if events else []
 
 
 def add(db: Database, rows: Sequence[Row], opened: Sequence[tuple[int, int, int]]) -> None:
-    """`opened` has each event that the rows open, its storyline, and the storyline that the detector gave it."""
+    """`opened` has each event that the rows open, its storyline, and the storyline that the detector gave it.
+
+    Call `index` before the transaction ends.
+    """
     db.insert(f"INSERT INTO stories ({', '.join(Row._fields)})", rows)
-    search.add(db, [(row.number, row.time, row.title, row.text, row.facets, row.lang, row.source) for row in rows])
     db.insert("INSERT OR IGNORE INTO events (id, storyline, decided_storyline)", opened)
     derivation.refresh(db, {row.event for row in rows})
+
+
+def index(db: Database, rows: Sequence[Row]) -> None:
+    """The more rows at once, the fewer segments the search index has to merge."""
+    search.add(db, [(row.number, row.time, row.title, row.text, row.facets, row.lang, row.source) for row in rows])
 
 
 def times_after(db: Database, number: int) -> tuple[float, float]:
@@ -126,7 +133,8 @@ def add_keys(db: Database, keys: Iterable[tuple[int, int]]) -> None:
 
 
 def add_places(db: Database, places: Iterable[Location]) -> None:
-    rows = {(place.id, place.label, place.kind, place.country, place.lat, place.lon) for place in places}
+    if not (rows := {(place.id, place.label, place.kind, place.country, place.lat, place.lon) for place in places}):
+        return
     sql = f"SELECT json_group_array(json_array(id, label, kind, country, lat, lon)) FROM places WHERE id IN {EACH}"
     rows -= set(map(tuple, decode(db.value(sql, as_json([row[0] for row in rows])))))
     db.insert("REPLACE INTO places", list(rows))

@@ -37,7 +37,8 @@ class Vector(NamedTuple):
 
 
 def end(db: Database) -> Position:
-    return Position(db.last_id("stories"), db.last_id("edits"))
+    last = dict(db.rows("SELECT name, seq FROM sqlite_sequence WHERE name IN ('stories', 'edits')"))
+    return Position(last.get("stories", 0), last.get("edits", 0))
 
 
 def before_last(db: Database, lane: int, count: int) -> int:

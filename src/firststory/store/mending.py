@@ -55,6 +55,8 @@ def add(db: Database, rows: Sequence[Sequence[Any]]) -> None:
 
 def groups_of(db: Database, lane: int, numbers: Sequence[int]) -> dict[int, tuple[int, ...]]:
     """By story: its event and storyline as shown, and as settled."""
+    if not numbers:
+        return {}
     sql = f"""
         SELECT json_group_array(json_array(
             number, e.id, e.storyline, coalesce(l.event, e.id), coalesce(l.storyline, e.storyline)))

@@ -105,4 +105,5 @@ def probabilities(scores: Array) -> Array:
 
 
 def _best(chances: Array, names: tuple[str, ...]) -> list[str]:
-    return list(np.where(chances.any(axis=1), np.array(names)[chances.argmax(axis=1)], UNKNOWN).tolist())
+    best = zip(chances.argmax(axis=1).tolist(), chances.max(axis=1).tolist(), strict=True)
+    return [names[at] if chance else UNKNOWN for at, chance in best]

@@ -84,6 +84,7 @@ class Model(NamedTuple):
             tables = {name: file[name] for name in Associations._fields}
             tables |= {name: tables[name].cumsum() for name in ("keys", "scored_keys")}
             tables |= {name: tables[name].astype(np.float32) for name in ("shares", "scores")}  # halves are slow
+            tables["listed"] = np.asfortranarray(tables["listed"])  # or each search would copy its first column
             return Model(file["codes"].tolist(), Associations(**tables), Network(file["hidden"], file["output"]))
 
 

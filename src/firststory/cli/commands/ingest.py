@@ -95,7 +95,9 @@ def ingest(
     if preview:
         _show_preview(inputs)
         return
-    batches = inputs.batches()
+    from firststory.monitor.ingest.inputs import BATCH
+
+    batches = inputs.batches(size=BATCH)
     with open_store(db, create=True) as monitor:
         with progress("Stories") as advance:
             ingested = monitor.ingest_batches(

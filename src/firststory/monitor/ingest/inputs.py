@@ -20,6 +20,9 @@ from firststory.store.database import Database
 if TYPE_CHECKING:
     from firststory.monitor.ingest.writer import PreparedBatch, Writer
 
+BATCH = 2048
+"""Stories of a file in one transaction. More would cost a little less, but keep other writers waiting for longer."""
+
 
 def ingest(
     writer: "Writer", batches: Iterable[list[Story]], run: Run, done: Callable[[int, bool], None], recorder: Recorder

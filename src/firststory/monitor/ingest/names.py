@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,6 @@ from firststory.analysis.markup import as_read
 from firststory.analysis.mentions import EntityKind
 from firststory.analysis.words import LONGEST_WORD
 from firststory.core.story import Story
-from firststory.kernels.compiler import Array
 from firststory.monitor.names import facets_of, likely_acronym
 
 MOST_SEARCHED = 100
@@ -35,18 +35,19 @@ def names_of(stories: Sequence[Story], evidence: e.Evidence) -> list[StoryNames]
     at = np.flatnonzero((evidence.entries["kind"] == e.NAME) & (evidence.entries["flags"] & e.SHORT_FORM == 0))
     owners, entries = evidence.outside_asides(at)
     columns = (entries[field].tolist() for field in ("flags", "start", "end", "low", "high"))
+    in_title, of_either, other = e.IN_TITLE, e.OF_PERSON | e.OF_ORGANISATION, EntityKind.OTHER
     for owner, flags, start, end, low, high in zip(owners.tolist(), *columns, strict=True):
         story, (listed, facets) = stories[owner], found[owner]
         if len(listed) < MOST_SEARCHED:
-            first = (story.title if flags & e.IN_TITLE else story.text)[start:end]
+            first = (story.title if flags & in_title else story.text)[start:end]
             full = story.text[low:high] if high > 0 else story.title[low:-high]
-            kind = _KINDS.get(flags & (e.OF_PERSON | e.OF_ORGANISATION), EntityKind.OTHER)
+            kind = _KINDS.get(flags & of_either, other)
             listed.append((text := as_read(full), kind))
             facets.append(facets_of(text, kind, codes[owner], _short_form(story, first, full, kind)))
-    for index, code in enumerate(codes):
-        if _misses_names(code):
-            words = islice(_untagged(stories[index], evidence.of(index)), MOST_SEARCHED)
-            found[index].facets.extend(facets_of(word, EntityKind.OTHER, code) for word in words)
+    if any(among := list(map(_misses_names, codes))):
+        for owner, words in groupby(_untagged(stories, evidence, among), itemgetter(0)):
+            code, searched = codes[owner], islice(words, MOST_SEARCHED)
+            found[owner].facets.extend([facets_of(word, EntityKind.OTHER, code) for _, word in searched])
     return found
 
 
@@ -65,10 +66,12 @@ def _misses_names(code: str) -> bool:
     return bool(language(code).data("names").get("longest_unfamiliar", 0) < LONGEST_WORD)
 
 
-def _untagged(story: Story, entries: Array) -> Iterator[str]:
-    """The capitalised words outside names. Any of them may be a name, and so is searched for as one."""
-    terms = entries[(entries["kind"] == e.TERM) & (entries["flags"] & e.IN_NAME == 0)]
-    for flags, start, end in terms[["flags", "start", "end"]].tolist():
-        field = story.title if flags & e.IN_TITLE else story.text
+def _untagged(stories: Sequence[Story], evidence: e.Evidence, among: list[bool]) -> Iterator[tuple[int, str]]:
+    """The capitalised words outside names, each after its story's index. Any of them may be a name."""
+    entries, owners = evidence.entries, np.arange(len(stories)).repeat(np.diff(evidence.bounds))
+    at = np.flatnonzero(np.array(among)[owners] & (entries["kind"] == e.TERM) & (entries["flags"] & e.IN_NAME == 0))
+    columns = (entries[field][at].tolist() for field in ("flags", "start", "end"))
+    for owner, flags, start, end in zip(owners[at].tolist(), *columns, strict=True):
+        field = stories[owner].title if flags & e.IN_TITLE else stories[owner].text
         if field[start].isupper() and end - start >= SHORTEST_UNTAGGED:
-            yield field[start:end]
+            yield owner, field[start:end]

@@ -28,7 +28,7 @@ from firststory.monitor.ingest.sources import SourceKeys
 from firststory.monitor.mending.mender import Changes, Mender
 from firststory.store import ingest, mending, options, search, stories, watches
 from firststory.store.database import Database
-from firststory.store.ingest import Known
+from firststory.store.ingest import Known, Row
 from firststory.store.records import Alert, moment
 
 SAVE_WHEN_IDLE, SAVE_WHEN_BUSY = 3_000_000, 15_000_000
@@ -81,15 +81,15 @@ class Writer:
             plan = planner.make_plan(db, batch.arrivals, batch.keys, run, now, batch.known)
             if not (plan.keys or plan.feed_links or also):
                 return Written(plan, _counts(plan, [], []))
-            for stream in {new.when.stream for new in plan.new_stories}:
-                self._detector_for(stream)  # which may take seconds, and so is done before locking the store
+            detectors = self._detectors_for(plan)  # which may take seconds, and so is done before locking the store
             with db.writing():
                 if db.generation() != generation:
                     plan = planner.make_plan(db, batch.arrivals, batch.keys, run, now)
-                written, used = self._store(batch, plan, now)
+                    detectors = self._detectors_for(plan)
+                written = self._store(batch, plan, detectors, now)
                 if also:
                     also(written)
-            for detector in used:
+            for detector in detectors.values():
                 detector.committed(plan.new_stories[-1].number)
             self.save(SAVE_WHEN_BUSY)
             return written
@@ -147,14 +147,15 @@ class Writer:
         detectors[number].catch_up()
         return detectors[number]
 
-    def _store(self, batch: PreparedBatch, plan: Plan, now: float) -> tuple[Written, list[StoreDetector]]:
+    def _detectors_for(self, plan: Plan) -> dict[int, StoreDetector]:
+        return {stream: self._detector_for(stream) for stream in {new.when.stream for new in plan.new_stories}}
+
+    def _store(self, batch: PreparedBatch, plan: Plan, detectors: dict[int, StoreDetector], now: float) -> Written:
         db, analysis = self._db, batch.analysis
-        if (
-            analysis is not None and (analyzer := self._current_analyzer()) is not batch.analyzer
-        ):  # configured meanwhile
-            analysis = analyzer.analyze_fully(analysis.analyzed.stories)
-        detectors = {stream: self._detector_for(stream) for stream in {new.when.stream for new in plan.new_stories}}
+        if analysis is not None and (analyzer := self._current_analyzer()) is not batch.analyzer:
+            analysis = analyzer.analyze_fully(analysis.analyzed.stories)  # it was configured meanwhile
         decisions: list[Decision] = []
+        rows: list[Row] = []
         alerts: list[int] = []
         changes, alertable = Changes(), _alertable(batch, plan.new_stories, plan.run, now)
         if analysis is not None:
@@ -162,9 +163,11 @@ class Writer:
             for stream, new_stories in groupby(plan.new_stories, lambda new: new.when.stream):
                 waiting, mender = list(new_stories), detectors[stream].mender(changes)
                 while some := waiting[: mender.room()]:
-                    decisions += self._decide(batch, analysis, some, detectors[stream], mender, alertable)
+                    decided, added = self._decide(batch, analysis, some, detectors[stream], mender, alertable)
+                    decisions, rows = decisions + decided, rows + added
                     mender.mend(interim=False)
                     del waiting[: len(some)]
+            ingest.index(db, rows)
             if _is_mended_at_once(batch.arrivals):  # before the alerts, so that fewer are duplicates
                 for detector in detectors.values():
                     detector.mender(changes).mend(interim=True)
@@ -185,7 +188,7 @@ class Writer:
             revised = _alertable(batch, plan.revised, plan.run, now) - alertable
             alerts += alert_developments(db, rules, alertable, revised, now)
             alerts += watch_rules.watch_tags(db, rules, {one.story: not one.backlog for one in in_further_feed}, now)
-        return Written(plan, _counts(plan, decisions, watches.alerts_by_id(db, alerts))), list(detectors.values())
+        return Written(plan, _counts(plan, decisions, watches.alerts_by_id(db, alerts) if alerts else []))
 
     def _decide(
         self,
@@ -195,7 +198,7 @@ class Writer:
         detector: StoreDetector,
         mender: Mender,
         alertable: set[int],
-    ) -> list[Decision]:
+    ) -> tuple[list[Decision], list[Row]]:
         analyzed, analyzer = analysis.analyzed, detector.analyzer
         if len(new_stories) < len(analyzed.stories):
             analyzed = analyzer.taken(analyzed, [batch.analysis_rows[new.at] for new in new_stories])
@@ -206,7 +209,9 @@ class Writer:
             analyzer.vectors.add(self._db, dict(zip(numbers, analyzed.stories, strict=True)), analyzed.extra)
         originals = [int(original) for one in decisions if (original := one.copy_of or one.revision_of)]
         source_keys, zone, rows = ingest.voices(self._db, originals), self._db.zone(), []
-        sources = SourceKeys(self._db, (event for event, _ in placed))
+        sources = SourceKeys(
+            self._db, (event for one, (event, _) in zip(decisions, placed, strict=True) if not one.new)
+        )
         for new, story, decision, (event, _) in zip(new_stories, analyzed.stories, decisions, placed, strict=True):
             arrival, found = batch.arrivals[new.at], analysis.mentions[batch.analysis_rows[new.at]]
             original = int(decision.copy_of or decision.revision_of or 0)
@@ -217,7 +222,7 @@ class Writer:
             rows.append(row_of(arrival, story.lang, new, decision, event, source_key, version, found.findings, zone))
         opened = [(*groups, one.storyline) for one, groups in zip(decisions, placed, strict=True) if one.new]
         ingest.add(self._db, rows, opened)
-        return decisions
+        return decisions, rows
 
     def _watch(
         self,

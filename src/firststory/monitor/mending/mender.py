@@ -57,7 +57,7 @@ class Mender:
             return [(one.event, one.storyline) for one in decisions]
         links = links_of(self._detector, decisions)
         leaders = links["leader"].tolist()
-        groups, rows, placed = mending.groups_of(self._db, self._stream, leaders), [], []
+        groups, rows, placed = mending.groups_of(self._db, self._stream, list(set(leaders) - {0})), [], []
         for one, leader, record in zip(decisions, leaders, links.view(f"V{links.itemsize}").tolist(), strict=True):
             number = int(one.id)
             own = groups.get(leader) or (one.event, one.storyline) * 2

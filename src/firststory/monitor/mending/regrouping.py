@@ -133,7 +133,7 @@ def parts_of(window: Window, level: int) -> Parts | None:
     index = np.full(count, NONE)
     index[rows] = np.arange(len(rows))
     links["story"], links["other"] = index[links["story"]], index[links["other"]]
-    links = links[(links["story"] != NONE) & (links["other"] != NONE)]
+    links = links.compress((links["story"] != NONE) & (links["other"] != NONE))
     numbers, leaders = window.numbers[rows], index[leaders[rows]]
     storylines, times = window.groups[rows, STORYLINE], window.links["time"][rows]
     graph = LinkGraph(leaders, storylines, times, numbers, links, window.facets(numbers), {})
@@ -166,16 +166,14 @@ def _leaders(window: Window, level: int, links: Array) -> tuple[Array, Array]:
 
 def _links(window: Window, level: int) -> Array:
     """Within the window. Only a first story has candidate storylines, so for any other its candidate events serve."""
-    has_own = window.links["others"][:, level, :1] != 0
-    others, odds = (
-        np.where(has_own, window.links[field][:, level], window.links[field][:, EVENT]) for field in ("others", "odds")
-    )
-    rows, odds = _rows(window, others), odds.astype(float)
-    kept = (rows != NONE) & (odds > np.exp(LEAST_LOG_ODDS))
-    links = np.empty(kept.sum(), LINK)
-    links["story"], links["other"], links["log_odds"] = kept.nonzero()[0], rows[kept], np.log(odds[kept])
-    links["chance"] = (odds / (1 + odds.sum(axis=1, keepdims=True)))[kept]
-    return links
+    own = np.arange(len(window.numbers)), np.where(window.links["others"][:, level, 0] != 0, level, EVENT)
+    others, odds = window.links["others"][own], window.links["odds"][own].astype(float)
+    strong = np.flatnonzero((odds > np.exp(LEAST_LOG_ODDS)) & (others >= window.numbers[0]))
+    stories, chosen = strong // odds.shape[1], odds.take(strong)
+    links = np.empty(len(strong), LINK)
+    links["story"], links["other"], links["log_odds"] = stories, _rows(window, others.take(strong)), np.log(chosen)
+    links["chance"] = chosen / (1 + odds.sum(axis=1))[stories]
+    return links.compress(links["other"] != NONE)
 
 
 def _rows(window: Window, numbers: Array) -> Array:

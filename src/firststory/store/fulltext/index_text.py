@@ -20,21 +20,25 @@ class _Pieces(dict[str, str]):
     """What each piece of text between ASCII's spaces and marks becomes. Pieces repeat, so each is analysed once."""
 
     def __init__(self, code: str | None) -> None:
-        from firststory.analysis import characters
         from firststory.analysis.language import language
 
-        self._characters = characters
         self._stem: Callable[[list[str], list[str]], list[str]] | None = language(code).stem if code else None
 
     def __missing__(self, piece: str) -> str:
         if len(self) > MOST_PIECES:
             self.clear()
-        folded = words = [piece]
-        if not piece.isascii():
-            folded = self._characters.split_words(_HAN_OR_KANA.sub(r" \g<0> ", self._characters.fold(piece)))
-            words = list(map(self._characters.unaccent, folded))
+        folded, words = ([piece], [piece]) if piece.isascii() else _split(piece)
         self[piece] = tokens = " ".join(self._stem(folded, words) if self._stem and words else words)
         return tokens
+
+
+@lru_cache(maxsize=1 << 10)  # a new piece is asked for as a word, and then for its stem
+def _split(piece: str) -> tuple[list[str], list[str]]:
+    """Its words without case, and then without accents too."""
+    from firststory.analysis import characters  # it loads NumPy, which ASCII can do without
+
+    folded = characters.split_words(_HAN_OR_KANA.sub(r" \g<0> ", characters.fold(piece)))
+    return folded, list(map(characters.unaccent, folded))
 
 
 @lru_cache(maxsize=64)
@@ -48,7 +52,12 @@ def _spaced(text: str) -> str:
 
 def _tokens(spaced: str, code: str | None = None) -> str:
     """The stems in this language, or without one the words."""
-    return spaced if not code and spaced.isascii() else " ".join(map(_table(code).__getitem__, spaced.split()))
+    if code:
+        return " ".join(map(_table(code).__getitem__, spaced.split()))
+    if spaced.isascii():
+        return spaced
+    table = _table(None)
+    return " ".join([piece if piece.isascii() else table[piece] for piece in spaced.split()])
 
 
 def pieces_of(indexed: str) -> list[str]:
