@@ -9,17 +9,18 @@ import tempfile
 import time
 import tracemalloc
 from collections import deque
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import mean, median
+from unittest.mock import patch
 
-import numpy as np
 from streams import dated, retold, rows_of, write
 from timing import FIRSTSTORY, timed, unpacked
 
 import firststory
 from firststory.clustering.archive import Archive
+from firststory.clustering.hindsight.shards import LEAD_IN
 from firststory.files import read_rows
 from firststory.results.clustering import method_of, tree_of
 from firststory.sample import PATH as SAMPLE
@@ -108,27 +109,27 @@ def growth(shared, folder):
     print(f"100,000 stories: {large:.1f} s, or {large / small:.1f} times as long.")
 
 
-class Replayed(Archive):
-    """Every shard gets the graph of the first stories, so that only the caller's share of a run is left."""
-
-    def map_shards(self, method, work, shards):
-        first = cache(lambda size: next(Archive.map_shards(self, method, work, [np.arange(size)])))
-        return (first(len(shard)) for shard in shards)
-
-
 def caller(shared, folder):
-    """What each further story adds to the peak of memory, from reading to the last record.
+    """What each further story adds to the caller's peak of memory, from reading to the last record.
 
-    The shards are small, so that the peak is that of the arrays which span the archive.
+    All that has a bound is left out or kept small, since it would hide the rest: the linking of shards, which all get
+    one graph, the bridges, and what a spool holds before it goes to disk.
     """
-    method, peaks, sizes = method_of("default", {"shard_size": 1000}), [], (1000, 50_000, 150_000)
-    for size in sizes:
-        file = made(shared, "rss-en", size, folder)
-        tracemalloc.start()
-        with tree_of(Replayed(firststory.read(file), from_files=True), method) as tree:
-            deque(tree.records(), 0)
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
+    method, peaks = method_of("default", {"shard_size": (shard := 1000)}), []
+    graph = method.link_shard([method.analyze(list(firststory.read(made(shared, "rss-en", shard, folder))))])
+    sizes = [shard + further * (shard - shard // LEAD_IN) for further in (1, 40, 100)]
+    with (
+        patch.object(Archive, "map_shards", lambda *arguments: (graph for _ in arguments[-1])),
+        patch("firststory.clustering.hindsight.method.bridges_of", lambda _: {}),
+        patch("firststory.clustering.spool.HELD_BYTES", 1),
+    ):
+        for size in sizes:
+            stories = (firststory.Story(id=f"story {at}") for at in range(size))
+            tracemalloc.start()
+            with tree_of(Archive(stories, from_files=True), method) as tree:
+                deque(tree.records(), 0)
+            peaks.append(tracemalloc.get_traced_memory()[1])
+            tracemalloc.stop()
     print(f"{(peaks[2] - peaks[1]) / (sizes[2] - sizes[1]):.0f} bytes a story. Peaks: {peaks[1]:,} and {peaks[2]:,}.")
 
 
