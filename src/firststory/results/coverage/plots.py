@@ -49,7 +49,8 @@ def draw_sources(records: Sequence[SourceCoverage], most: int, path: Target) -> 
 def draw_uptakes(uptakes: Sequence[Uptake], most_events: int, most_sources: int, path: Target) -> "Figure":
     events = _commonest(Counter(one.event for one in uptakes), most_events)
     shown = [one for one in uptakes if one.event in events]
-    sources = _commonest(Counter(one.source for one in shown), most_sources)
+    counts, winners = Counter(one.source for one in shown), {one.source for one in shown if one.first}
+    sources = _leading(sorted(counts, key=lambda source: (source not in winners, -counts[source])), most_sources)
     labels = [f"{shortened(_title([one for one in shown if one.event == event]), 56)}  #{event}" for event in events]
     hours = {(one.event, one.source): one.lag / 60 for one in shown if one.lag is not None}
     title = "★ first   ? order unknown   • later, by an unknown time"
@@ -95,7 +96,8 @@ def draw_spread(uptakes: Sequence[Uptake], absences: Sequence[Absence], most: in
         colour = RED if one.first else AMBER if one.first is None else BLUE
         axes.plot(places[row], row, "o", color=colour, mfc="white" if one.copy else colour, zorder=3, clip_on=False)
         if one.same_as in rows:
-            axes.plot([places[rows[one.same_as]], places[row]], [rows[one.same_as], row], color=GREY, lw=0.8)
+            ends = [places[rows[one.same_as]], places[row]], [rows[one.same_as], row]
+            axes.plot(*ends, color=GREY, lw=0.8, drawstyle="steps-pre")  # a straight line would cross other sources
     if by_lag:
         axes.set_xscale("symlog", linthresh=1)
         ticks = [hours for hours in (0, 1, 3, 6, 12, 24, 72, 168, 720, 8760) if hours <= max(*places, 1)]
