@@ -50,6 +50,8 @@ class NameSearch(NamedTuple):
     capitalised: tuple[str, ...]
     """One of these words must then be written as a name, to tell Shell from shell."""
     short_forms: tuple[ShortForm, ...]
+    related: str
+    """The query for all stories that may change this search, or pass it once it has changed."""
 
     @property
     def match(self) -> str:

@@ -71,3 +71,19 @@ def test_a_watch_keeps_up_with_edits_new_languages_and_other_programs(monitor):
 )
 def test_a_query_requires_its_words(typed, text, may_match):
     assert all(tokens & tokens_of([text]) for tokens in required(queries.typed(typed, ["en"]))) is may_match
+
+
+RESIGNS = "Okoro denied taking bribes over the port contract."
+
+
+@pytest.mark.parametrize(
+    ("filters", "is_revised"),
+    [({"text": "police"}, False), ({}, True), ({"name": "Minister Okoro"}, False), ({"name": "Minister Okoro"}, True)],
+)
+def test_a_name_gains_spellings_from_stories_that_the_watch_does_not_match(monitor, filters, is_revised):
+    watch = monitor.watches.add(**(filters := {"name": "Amina Okoro"} | filters))
+    monitor.post(story("Port contract is under review") | {"id": "a"})
+    named = story("Amina Okoro resigns over port contract", f"Ms Amina Okoro resigned on Monday. {RESIGNS}")
+    monitor.post(named | {"id": "a" if is_revised else "b"})
+    monitor.post(story("Port contract: police question Okoro after she resigns", f"Ms {RESIGNS}"))
+    assert monitor.cursor() in matched(monitor, watch=watch.id) & matched(monitor, **filters)

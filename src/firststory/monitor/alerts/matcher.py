@@ -2,12 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from firststory.monitor.alerts.watch_rules import Rule
 from firststory.store import ingest, search, stories, watches
 from firststory.store.database import Database
+from firststory.store.fulltext import queries
 from firststory.store.fulltext.required_tokens import Required, required
 from firststory.store.search import Selection
+
+
+class _Search(NamedTuple):
+    rule: Rule
+    selection: Selection
+    to_match: Required
+    to_change: Required | None
+    """What stories must have to give its names another spelling. None if it has no names."""
+
+    def is_outdated(self, rule: Rule, tokens: set[str]) -> bool:
+        """Feeds can gain a tag at any time."""
+        return rule is not self.rule or bool(rule.tag) or (self.to_change is not None and _has(tokens, self.to_change))
 
 
 class Matcher:
@@ -15,7 +29,7 @@ class Matcher:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._searches: dict[int, tuple[Rule, Selection, Required]] = {}
+        self._searches: dict[int, _Search] = {}
         self._state: object = None
 
     def read(self, rules: Mapping[int, Rule], after: int) -> None:
@@ -29,16 +43,18 @@ class Matcher:
         earliest, latest = ingest.times_after(db, after)
         found = []
         for watch, rule in filtered.items():
-            known = held.get(watch)
-            # Feeds can gain a tag at any time. A name gains spellings only from stories that its search may match.
-            if not known or known[0] is not rule or rule.tag or (rule.name and _has(tokens, known[2])):
-                selection = rule.selection(db, earliest, latest + 1)
-                known = rule, selection, required(selection.match)
+            if not (known := held.get(watch)) or known.is_outdated(rule, tokens):
+                known = _search(rule, rule.selection(db, earliest, latest + 1))
             self._searches[watch] = known
-            if _has(tokens, known[2]):
-                selection = replace(known[1], since=earliest, until=latest + 1)
+            if _has(tokens, known.to_match):
+                selection = replace(known.selection, since=earliest, until=latest + 1)
                 found += [(number, watch) for number in stories.selected(db, selection, after)]
         watches.add_matches(db, found)
+
+
+def _search(rule: Rule, selection: Selection) -> _Search:
+    related = queries.any_of(names.related for names in (selection.names, selection.without) if names)
+    return _Search(rule, selection, required(selection.match), required(related) if related else None)
 
 
 def _has(tokens: set[str], needed: Required) -> bool:

@@ -28,12 +28,14 @@ def name_search(db: Database, typed: Sequence[str]) -> NameSearch:
     languages = search.languages(db)
     written = queries.any_of(_as_written(name) for name in typed)
     sought = dict.fromkeys([*typed, *(usual for name in typed if (usual := _usual_name(db, name, tuple(languages))))])
-    tagged, short_forms = [], []
+    tagged, short_forms, related = [], [], [written, *(_untitled(name, tuple(languages)) for name in typed)]
     for name in filter(lambda name: form_of(name).own, sought):
         keys = _keys(db, name)
         tagged.append(queries.any_of([naming(form_of(name).own), having(NAMED, keys)]))
         short_forms += _short_forms(db, name, keys, tagged[-1])
-    return NameSearch(queries.any_of(tagged), written, _capitalised(typed), tuple(short_forms))
+        related += [tagged[-1], *(form.alone for _, _, form in _possible_forms(name, keys, tagged[-1]))]
+    any_related = queries.any_of(filter(None, related))
+    return NameSearch(queries.any_of(tagged), written, _capitalised(typed), tuple(short_forms), any_related)
 
 
 def _capitalised(typed: Sequence[str]) -> tuple[str, ...]:
@@ -113,6 +115,12 @@ def _reading(name: str, languages: tuple[str, ...]) -> tuple[str, bool]:
     """The name without titles, and whether it may be an acronym or in a case."""
     is_inflected = any(base_forms(word, lang) for word in form_of(name).words for lang in languages)
     return without_titles(name, languages), is_inflected or _is_acronym(name)
+
+
+@_remembered
+def _untitled(name: str, languages: tuple[str, ...]) -> str:
+    """The query for the stories that may tell whom a name with a title means."""
+    return naming(keys) if (keys := form_of(_reading(name, languages)[0]).own) else ""
 
 
 def _is_acronym(name: str) -> bool:
