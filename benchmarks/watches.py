@@ -4,6 +4,7 @@ The file's first stories are stored, and suggest the watches and follows. The ne
 """
 
 import argparse
+import gc
 import json
 import lzma
 import random
@@ -75,6 +76,7 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
+    gc.set_threshold(100_000)  # as the command does
     with lzma.open(arguments.file) as lines:
         stories = list(map(json.loads, islice(lines, STORED + INGESTED + POSTED)))
     with tempfile.TemporaryDirectory() as folder:

@@ -107,8 +107,9 @@ def unsettled(db: Database, event_ids: Iterable[int]) -> list[Unsettled]:
 
 
 def settle(db: Database, done: Sequence[Unsettled]) -> None:
-    pairs = f"SELECT number, {_field(0)} FROM json_each(?) CROSS JOIN stories ON event = {_field(1)}"
-    sql = f"UPDATE matches SET settled = 1 WHERE (story, watch) IN ({pairs}) AND NOT settled"
+    sql = f"""UPDATE matches SET settled = 1 WHERE (story, watch) IN (
+        SELECT story, watch FROM json_each(?) CROSS JOIN stories ON event = {_field(1)}
+        CROSS JOIN matches ON story = number AND watch = {_field(0)} WHERE NOT settled)"""
     db.run(sql, as_json([(one.watch, one.event) for one in done]))
 
 
