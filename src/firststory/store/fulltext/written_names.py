@@ -12,6 +12,8 @@ _BEFORE_NAMES = re.compile(
 _NAME_SHAPE = re.compile(r"['’]s\b|[a-z][A-Z]")
 _OBJECT = re.compile(r"(?i)(?:the|your|our|their|his|its|these|those|them)\b")
 """The start of a verb's object. "A" and "an" follow names in other languages."""
+_OPEN_LIST_OF_VERBS = re.compile(r"(?i)\b(?:to|will|would|could|must)(?: [^\s,:;]+){1,4}(?:,|,? and|,? or)$")
+"""As in "Pledges to Bolster Police, Target Addiction"."""
 _PREDICATE = re.compile(r"(?i)(?:\S+ )?(?:\w+(?:s|ed|ing)|to|will|may|can|could|must|should|would|and|in|on|under|&)\b")
 """What follows a subject, as in "Target Cuts Prices" or "Target CEO Resigns"."""
 
@@ -44,19 +46,25 @@ def _is_in(text: str, word: str) -> bool:
 
 def _possible_names(title: str) -> tuple[list[str], list[str]]:
     """The words whose capital would mark a name, and those that have one anyway but stand where a name could."""
-    words = title.split()
-    long = [word for word in words[1:] if len(word) > 3 and word[0].isalpha()]
-    is_title_case = len(long) >= 3 and all(_BEFORE_NAMES.fullmatch(word) for word in long if word.islower())
-    plain, doubtful = [], []
+    words, plain, doubtful = title.split(), [], []
+    is_title_case = _is_title_case(words)
     for at, (before, word) in enumerate(pairwise([".", *words])):
         if _NAME_SHAPE.search(word) or not (is_title_case or before[-1] in ".:?!"):
             plain.append(word)
         elif _BEFORE_NAMES.fullmatch(before.lower()) or before[-1] in ":;,.?!|–—":
             rest = " ".join(words[at + 1 : at + 3]) if word[-1].isalnum() else ""
-            is_command = is_title_case and before[-1] == ":" and rest and not _PREDICATE.match(rest)
-            if not (is_command or _OBJECT.match(rest)):
+            may_be_verb = before[-1] == ":" or _OPEN_LIST_OF_VERBS.search(" ".join(words[:at]))
+            is_verb = is_title_case and may_be_verb and rest and not _PREDICATE.match(rest)
+            if not (is_verb or _OBJECT.match(rest)):
                 doubtful.append(word)
     return plain, doubtful
+
+
+def _is_title_case(words: list[str]) -> bool:
+    """A long headline may leave a word in small letters, such as "billion"."""
+    capitals = sum(len(word) > 3 and word[0].isalpha() and not word.islower() for word in words[1:])
+    small = [word for word in words if len(word) > 2 and word[0].isalpha() and word.islower() and word != "the"]
+    return capitals >= max(2, 6 * sum(not _BEFORE_NAMES.fullmatch(word) for word in small))
 
 
 @lru_cache(maxsize=1 << 14)
