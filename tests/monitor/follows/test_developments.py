@@ -1,13 +1,20 @@
 import pytest
 from servers import item, rss
 
-from firststory.monitor.follows.developments import Said
+from firststory.monitor.follows.developments import TURN, Said
+from firststory.monitor.follows.terms import terms_of
 from firststory.store.follows import Brief
 
 
-def brief(text, lang="en", kind="report"):
+def told(text, lang="en", kind="report", hour=0, source=0, copy_of=None):
     title, _, lead = text.partition("\n")
-    return Brief(1, 1, 1, 0.0, title, lead, lang, kind, "unknown", "", [], "", None)
+    return terms_of([Brief(1, 1, 1, hour * 3600, title, lead, lang, kind, "unknown", "", [], "", copy_of, source)])[0]
+
+
+def developments(*stories):
+    """The name of what each story after the first adds."""
+    said = Said()
+    return [found and found.name for found in map(said.add, stories)][1:]
 
 
 @pytest.mark.parametrize(
@@ -35,15 +42,59 @@ def brief(text, lang="en", kind="report"):
     ],
 )
 def test_what_is_new_is_told_from_a_repeat(earlier, later, name):
-    found = Said([brief(earlier)]).add(brief(later))
-    assert (found and found.name) == name
+    assert developments(told(earlier), told(later)) == [name]
+
+
+@pytest.mark.parametrize(
+    "correction", ["Crash death toll revised down from 288 to 240", "Crash\nOfficials lowered the toll to 240."]
+)
+def test_a_toll_that_is_revised_down_is_told_once_and_the_old_one_stays_silent(correction):
+    later = [correction, correction, "Mourning for 288 dead in crash", "Crash kills 240", "Crash toll rises to 270"]
+    found = developments(told("Crash kills 288"), *map(told, later))
+    assert found == ["fewer deaths", None, None, None, "deaths"]
+
+
+def test_a_step_below_the_headline_is_told_once():
+    first, headline = told("Crash shuts road"), told("Driver arrested")
+    opening = told("Road still shut\nThe driver was arrested on Monday.")
+    assert developments(first, opening, headline) == ["arrest", None]
+    for text in ("Crews are at work. The driver was arrested.", "The driver had been arrested before."):
+        assert developments(first, told(f"Road still shut\n{text}"), headline, headline) == [None, "arrest", None]
+
+
+FIRE = ["Fire guts Oslo hostel", "Oslo hostel burns overnight", "Hostel in Oslo is gutted by fire"]
+ARSON = ["Arson behind Oslo hostel fire", "Hostel fire was arson", "Oslo hostel: arson, say police"]
+
+
+@pytest.mark.parametrize(
+    ("titles", "hours", "sources", "found"),
+    [
+        (ARSON, (20, 21, 22), (1, 2, 3), [None, TURN, None]),
+        (ARSON, (20, 21, 22), (1, 1, 3), [None, None, TURN]),
+        (ARSON, (20, 50, 51), (1, 2, 3), [None] * 3),
+        (ARSON, (2, 3, 4), (1, 2, 3), [None] * 3),
+        (["Faulty heater caused hostel fire", "Oslo fire traced to faulty heater"], (2, 3), (1, 2), [None, TURN]),
+        ([ARSON[0], "Was the hostel fire arson?"], (20, 21), (1, 2), [None, None]),
+    ],
+)
+def test_any_turn_is_told_when_a_second_source_has_it(titles, hours, sources, found):
+    later = [told(title, hour=hour, source=source) for title, hour, source in zip(titles, hours, sources, strict=True)]
+    assert developments(*map(told, FIRE), *later)[2:] == found
+
+
+def test_another_language_is_no_turn():
+    titles = ["Feuer in Oslo", "Herberge brennt", "Großbrand zerstört Herberge", "Oslo: Großbrand zerstört Haus"]
+    german = [told(title, "de", hour=20 * at, source=at) for at, title in enumerate(titles)]
+    assert not any(developments(*map(told, FIRE * 2), *german))
 
 
 def test_a_translation_is_a_repeat_and_a_comment_is_no_news():
-    said = Said([brief("Nine killed in fire, and owner arrested")])
-    assert said.add(brief("Pożar: 9 osób zginęło, właściciel zatrzymany", "pl")) is None
-    assert said.add(brief("Brand: Zahl der Toten steigt auf 14", "de")).name == "deaths"
-    assert said.add(brief("Owner convicted, and rightly so", kind="comment")) is None
+    assert developments(
+        told("Nine killed in fire, and owner arrested"),
+        told("Pożar: 9 osób zginęło, właściciel zatrzymany", "pl"),
+        told("Brand: Zahl der Toten steigt auf 14", "de"),
+        told("Owner convicted, and rightly so", kind="comment"),
+    ) == [None, "deaths", None]
 
 
 LEAD = "The ferry Tunu Pratama sank off Lombok in Indonesia on Monday, the coast guard said."
@@ -114,6 +165,14 @@ def test_of_tolls_that_arrive_together_only_the_highest_is_told(followed):
 
 
 def test_a_copy_tells_only_of_a_higher_toll():
-    said = Said([brief("Ferry sinks, killing nine")])
-    assert said.add(brief("Passengers rescued as ferry sinks")._replace(copy_of=1)) is None
-    assert said.add(brief("Ferry sinks, killing 31")._replace(copy_of=1)).name == "deaths"
+    copies = (told(title, copy_of=1) for title in ("Passengers rescued as ferry sinks", "Ferry sinks, killing 31"))
+    assert developments(told("Ferry sinks, killing nine"), *copies) == [None, "deaths"]
+
+
+def test_a_split_event_repeats_no_lower_toll(monitor):
+    monitor.post([toll(50, "a"), toll(9, "b") | {"text": f"Boats are searching. {LEAD}"}])
+    monitor.corrections.split([2])
+    monitor.watches.follow(examples=[1, 2])
+    for count, tolls in ((20, []), (80, ["80"])):
+        monitor.post(toll(count, "b") | {"text": f"Boats are searching. {LEAD}"})
+        assert [alert.development[:2] for alert in monitor.alerts()] == tolls

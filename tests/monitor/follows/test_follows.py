@@ -5,6 +5,9 @@ import pytest
 
 from firststory.core.errors import InputError, NotFoundError, OptionError
 from firststory.monitor import Monitor
+from firststory.monitor.follows.terms import terms_of_text
+from firststory.monitor.follows.topic import Tally, Topic
+from firststory.monitor.follows.window import Weighted, Window
 
 STRIKE = {2, 6, 37, 48, 69, 73, 74}
 RECALL = {17, 19, 20, 32, 52, 56, 90, 91}
@@ -128,12 +131,51 @@ SPEAKER = [
 ]
 
 
-def test_a_follow_resumes_after_months_under_other_words(filled):
-    def ingest(titles, day):
-        filled.ingest([{"title": title, "time": day, "source": f"{at}.example"} for at, title in enumerate(titles)])
+POPE = [
+    "Former Pope Benedict XVI dies at 95",
+    "Pope Benedict, who resigned in 2013, has died, Vatican says",
+    "Thousands mourn Pope Benedict at St Peter's",
+    "Pope Francis leads funeral of Benedict at the Vatican",
+]
 
-    ingest(SPEAKER, "2026-04-02")
-    follow = filled.watches.follow(texts=SPEAKER[0])
-    removal = ["Gaetz moves to oust McCarthy", "McCarthy removed by hardline Republicans"]
-    ingest([*removal, "House passes farm bill"], "2026-11-02")
-    assert {story.title for story in filled.search(watch=follow.id)} == {*SPEAKER, *removal}
+
+def ingest(monitor, titles, day):
+    monitor.ingest([{"title": title, "time": day, "source": f"{at}.example"} for at, title in enumerate(titles)])
+
+
+@pytest.mark.parametrize("is_pasted", [False, True])
+@pytest.mark.parametrize(
+    ("first", "others", "later"),
+    [
+        (
+            SPEAKER,
+            ["Cormac McCarthy, author of The Road, dies at 89", "House passes farm bill"],
+            ["Gaetz moves to oust McCarthy", "McCarthy removed by hardline Republicans"],
+        ),
+        (
+            POPE,
+            ["Pope Francis leaves hospital, Vatican says", "Pope Francis names 21 new cardinals"],
+            ["Vatican opens Benedict's tomb to visitors", "Pope Benedict's last book is published"],
+        ),
+    ],
+)
+def test_a_follow_resumes_after_months_but_takes_no_namesake_or_successor(filled, is_pasted, first, others, later):
+    start = filled.cursor() + 1
+    ingest(filled, first, "2026-04-02")
+    follow = filled.watches.follow(texts=first[0]) if is_pasted else filled.watches.follow(examples=start)
+    ingest(filled, others + later, "2026-11-02")
+    assert {story.title for story in filled.search(watch=follow.id)} == {*first, *later}
+
+
+def test_a_new_follow_asks_less_of_a_headline_only_while_its_story_is_in_the_news():
+    def chance(title, day):
+        story = terms_of_text(title)
+        story = story._replace(story=story.story._replace(number=2, event=2, storyline=2, time=day * 86400))
+        return topic.chance(Weighted(story, Window()), Tally(), 2)
+
+    example = terms_of_text("Beekeepers blockade Ljubljana over honey imports")
+    example = example._replace(story=example.story._replace(number=1))
+    topic = Topic([example])
+    topic.take(example)
+    assert chance("Beekeepers meet the minister for talks", 1) > chance("Beekeepers meet the minister for talks", 9)
+    assert chance("Minister opens talks\nBeekeepers came.", 1) == chance("Minister opens talks\nBeekeepers came.", 9)

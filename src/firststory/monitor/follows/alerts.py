@@ -4,12 +4,17 @@ from collections.abc import Collection, Mapping
 
 from firststory.core.wording import shortened
 from firststory.monitor.alerts.watch_rules import Rule, add_alerts
-from firststory.monitor.follows.developments import Development, Said, claims
+from firststory.monitor.follows.developments import Development, Said, repeats_toll
+from firststory.monitor.follows.follow import stored_terms
+from firststory.monitor.follows.terms import Terms, terms_of
 from firststory.store import follows, stories
 from firststory.store.database import Database
 from firststory.store.watches import Raised
 
+REASON = "new in this event: "
 LONGEST_SENTENCE = 300
+COMPARED = 200
+"""How many of a follow's latest matches may have told a toll already."""
 
 
 def alert_developments(
@@ -22,22 +27,28 @@ def alert_developments(
     followed = [watch for watch, rule in rules.items() if rule.follows and not rule.paused]
     if not (followed and (matches := follows.in_alerted_events(db, followed, new, revised))):
         return []
-    briefs = follows.briefs(db, {number for number, _, _ in matches})
-    hopeful = {story.event for story in briefs if any(claim.is_lead or claim.toll for claim in claims(story))}
-    found = {event: _developments(db, event, revised) for event in hopeful}
-    highest: dict[tuple[int, int, str], tuple[int, Development]] = {}
+    found = {event: _developments(db, event, revised) for event in {event for _, event, _ in matches}}
+    highest: dict[tuple[int, int, str | int], tuple[Terms, Development]] = {}
     for number, event, watch in sorted(matches, key=lambda match: match[0] in revised):
-        if one := found.get(event, {}).get(number):
-            highest[watch, event, one.name] = number, one
+        if pair := found[event].get(number):
+            highest[watch, event, pair[1].name if pair[1].toll else number] = pair
     raised = [
-        Raised(watch, event, number, f"new in this event: {name}", shortened(one.sentence, LONGEST_SENTENCE))
-        for (watch, event, name), (number, one) in highest.items()
+        Raised(watch, event, story.story.number, REASON + one.name, shortened(one.sentence, LONGEST_SENTENCE))
+        for (watch, event, _), (story, one) in highest.items()
+        if not (one.toll and repeats_toll(story, one, _recent(db, watch, story, story.story.number in revised)))
     ]
     return add_alerts(db, rules, raised, now)
 
 
-def _developments(db: Database, event: int, revised: Collection[int]) -> dict[int, Development | None]:
+def _developments(db: Database, event: int, revised: Collection[int]) -> dict[int, tuple[Terms, Development]]:
     """What each story adds to those before it. One that has just been revised comes last."""
-    briefs = follows.briefs(db, stories.of_event(db, event))
-    said = Said(follows.earlier_wordings(db, briefs))
-    return {story.number: said.add(story) for story in sorted(briefs, key=lambda story: story.number in revised)}
+    read = stored_terms(db, stories.of_event(db, event))
+    said = Said(terms_of(follows.earlier_wordings(db, [one.story for one in read])))
+    read.sort(key=lambda one: one.story.number in revised)
+    return {one.story.number: (one, found) for one in read if (found := said.add(one))}
+
+
+def _recent(db: Database, watch: int, story: Terms, is_revised: bool) -> list[Terms]:
+    """The follow's matches of the two days before."""
+    until = stories.cursor(db) if is_revised else story.story.number
+    return stored_terms(db, follows.latest_matches(db, watch, story.story.time - 2 * 86400, until, COMPARED))

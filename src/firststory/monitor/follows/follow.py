@@ -10,15 +10,13 @@ from firststory.core.story import Story
 from firststory.monitor.alerts.watch_rules import Rule
 from firststory.monitor.follows.rejections import Rejections
 from firststory.monitor.follows.terms import Terms, spellings, terms_of, terms_of_text
-from firststory.monitor.follows.topic import CORE, LATEST, THRESHOLD, Tally, Topic
+from firststory.monitor.follows.topic import CORE, DOUBTFUL, LATEST, THRESHOLD, Tally, Topic
 from firststory.monitor.follows.window import Weighted
 from firststory.store import events, follows, watches
 from firststory.store.database import Database
 from firststory.store.follows import Match
 
 AN_EXAMPLE, IN_THE_EVENT, IN_THE_STORYLINE = "an example", "part of the followed event", "part of its storyline"
-DOUBTFUL = 0.1
-"""A match that is judged again is dropped below this chance. It is far below the threshold, so that none flickers."""
 MOST_REASONS = 4
 
 

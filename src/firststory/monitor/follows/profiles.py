@@ -1,6 +1,7 @@
 """What a group of stories has in common, and how much of that another story has."""
 
 from heapq import nlargest
+from itertools import filterfalse
 from math import exp, log, sqrt
 
 from firststory.monitor.follows.terms import Terms
@@ -17,6 +18,7 @@ class Profile:
         self._limit, self.total = limit, prior + 1e-9
         self.members: dict[int, tuple[float, float, Terms]] = {}
         self._words: dict[str, float] = {}
+        self._titles: dict[str, float] = {}
         self._entities: dict[str, float] = {}
         self._labels: dict[str, float] = {}
         self._rarity: dict[str, float] = {}
@@ -40,22 +42,27 @@ class Profile:
         self.total += weight
         self._keys = None
         labels = story.story.subject, story.story.lang, *story.story.countries.split()
-        for counts, terms in ((self._words, story.words), (self._entities, story.entities), (self._labels, labels)):
+        tables = self._words, self._titles, self._entities, self._labels
+        for counts, terms in zip(tables, (story.words, story.title, story.entities, labels), strict=True):
             for term in terms:
                 counts[term] = count = counts.get(term, 0.0) + weight
                 if count < 1e-6:
                     del counts[term]
-                    self._rarity.pop(term, None)
         if weight > 0:
             for word in story.words.keys() - self._rarity.keys():
                 self._rarity[word] = -log(story.words[word])
+        else:
+            for word in filterfalse(self._words.__contains__, story.words):
+                self._rarity.pop(word, None)
 
     @property
     def keys(self) -> tuple[dict[str, float], dict[str, float]]:
         """The words and the entities that mark it most, each with its part of a whole of 1."""
         if self._keys is None:
             least = min(self.total / 10, max(self._words.values(), default=0))
-            words = [(n * self._rarity.get(word, 1.0), word) for word, n in self._words.items() if n >= least]
+            # A headline counts twice, since rarity alone cannot tell the subject of a story from its details.
+            titles, rarity = self._titles.get, self._rarity
+            words = [((n + titles(word, 0)) * rarity[word], word) for word, n in self._words.items() if n >= least]
             entities = [(n, entity) for entity, n in self._entities.items() if n >= least]
             self._keys = _parts(words, KEY_WORDS), _parts(entities, KEY_ENTITIES)
         return self._keys

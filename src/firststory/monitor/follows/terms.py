@@ -35,6 +35,10 @@ class Terms(NamedTuple):
     both: frozenset[str]
     """Its words and its entities."""
 
+    def without(self, terms: set[str]) -> "Terms":
+        words = {word: share for word, share in self.words.items() if word not in terms}
+        return Terms(self.story, words, self.title - terms, self.entities - terms, self.both - terms)
+
 
 class _Lexicon:
     """Each word's term and its share of ordinary news. A stop word's term is empty."""
@@ -84,6 +88,12 @@ def terms_of_text(text: str) -> Terms:
     title, _, lead = text.strip()[: 2 * LEAD_CHARACTERS].partition("\n")
     lang = language_of(Story(text=text))
     return terms_of([Brief(0, 0, 0, 0.0, title, lead, lang, UNKNOWN, UNKNOWN, "", [], "", None)])[0]
+
+
+def terms_in(text: str, code: str) -> list[str]:
+    """In order, without stop words."""
+    table = _lexicon(code).having(words := words_of(text))
+    return [term for word in words if (term := table[word][0])]
 
 
 def spellings(story: Brief, terms: Sequence[str]) -> list[str]:

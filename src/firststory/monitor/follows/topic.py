@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 from math import exp, log1p, sqrt
 from operator import gt, itemgetter
 from pathlib import Path
 
 import numpy as np
 
+from firststory.monitor.follows.namesakes import misleading
 from firststory.monitor.follows.profiles import Profile
 from firststory.monitor.follows.terms import Terms
 from firststory.monitor.follows.window import BACKGROUND_STORIES, WINDOW, Weighted
@@ -21,10 +23,14 @@ CORE, LATEST = 30, 60
 """How many matches it learns from: those most like the examples, which hold it in place, and the latest."""
 THRESHOLD = 0.3
 """Below a half, since a follow learns from what it takes: one that is too careful never gets going."""
-LEAST_NEARNESS, ENTITY_WEIGHT = 0.25, 0.3
+DOUBTFUL = 0.1
+"""A match that is judged again is dropped below this chance. It is far below the threshold, so that none flickers."""
+LEAST_NEARNESS, ENTITY_WEIGHT = (0.1, 0.4), 0.3
+"""With one match, and with many. At first the key words weigh alike, so the one that matters has a small part."""
 _SUBJECTS = ("conflict", "disaster", "politics", "sport", "crime", "economy", "science")
 """Two stories on a war in one country are on one storyline far more often than two on its crime."""
 COVERED, LEAST_KEY_SHARES = 0.75, (0.35, 0.5)
+EAGERNESS, EAGER_SECONDS, BEST_WORDS = 3, 3 * 86400, 6
 RISING = 77
 """The first so many features measure likeness, and can only raise a chance."""
 Model = Callable[[list[float]], float]
@@ -69,6 +75,7 @@ class Topic:
         self._stored = [one.story for one in examples if one.story.number]
         self._numbers: list[int] = []
         self._keys: dict[str, float] | None = None
+        self._key_terms, self._least = frozenset[str](), 0.0
         for at, example in enumerate(examples):
             self.examples.add(at, example)
             if not example.story.number:
@@ -113,23 +120,47 @@ class Topic:
             words = [pair for one in (self.examples, self.core, self.latest) for pair in one.keys[0].items()]
             entities = {entity: ENTITY_WEIGHT * part for entity, part in self.core.keys[1].items()}
             keys = self._keys = dict(sorted(words, key=itemgetter(1))) | entities
-        nearness = sum(map(keys.__getitem__, story.both.intersection(keys)))
+            self._key_terms = frozenset(keys)
+            young, grown = LEAST_NEARNESS
+            self._least = grown - (grown - young) / sqrt(max(len(self.latest.members), 1))
+        nearness = sum(map(keys.__getitem__, shared)) if (shared := story.both & self._key_terms) else 0.0
         if in_storyline := self.matched.storylines.get(story.story.storyline):
             in_event = self.matched.events[story.story.event]
             nearness += in_event / max(judged.events[story.story.event], in_event, 1)
             nearness += in_storyline / max(judged.storylines[story.story.storyline], in_storyline, 1) / 2
-        return nearness >= LEAST_NEARNESS
+        return nearness >= self._least
 
     def chance(self, weighted: Weighted, judged: Tally, position: int) -> float:
-        """That a story is on the topic.
+        """That a story is on the topic. A namesake, or another holder of an office, is no sign of that."""
+        chance = self._chance(weighted, judged, position)
+        if chance > DOUBTFUL and (terms := misleading(weighted.terms, self.core)):
+            # The detector is misled by a key word in the headline too, so its grouping proves less.
+            is_key = not (terms & weighted.terms.title).isdisjoint(self.examples.keys[0])
+            return self._chance(weighted.without(terms), judged, position) / (2 if is_key else 1)
+        return chance
 
-        It counts double if the story is made mostly of the examples' words, or has their storyline and their key words.
+    def _chance(self, weighted: Weighted, judged: Tally, position: int) -> float:
+        """It counts double if the story is made mostly of the examples' words, or has their storyline and key words.
+
         The network doubts those when the subject and the country change, as they do from a recall to its trial.
         """
         story, features = weighted.terms, self.features(weighted, judged, position)
-        shares = (self.examples.key_share(story), self.core.key_share(story))
-        continues = story.story.storyline in self.storylines and all(map(gt, shares, LEAST_KEY_SHARES))
-        return min(shipped_model()(features) * (2 if continues or features[0] > COVERED else 1), 1.0)
+        continues = story.story.storyline in self.storylines and all(
+            map(gt, (self.examples.key_share(story), self.core.key_share(story)), LEAST_KEY_SHARES)
+        )
+        weight = max(2 if continues or features[0] > COVERED else 1, self._eagerness(story))
+        return min(shipped_model()(features) * weight, 1.0)
+
+    def _eagerness(self, story: Terms) -> float:
+        """A follow with few matches cannot yet tell which of its words matter, and learns nothing until it takes more.
+
+        So it asks less of a headline with one of its best words, but only while its story is in the news.
+        """
+        if story.title.isdisjoint(islice(self.examples.keys[0], BEST_WORDS)):
+            return 1.0
+        latest = self.latest.members.values()
+        is_current = any(abs(story.story.time - one.story.time) < EAGER_SECONDS for _, _, one in latest)
+        return 1 + EAGERNESS / len(latest) if is_current else 1.0
 
     def features(self, weighted: Weighted, judged: Tally, position: int) -> list[float]:
         """`judged` has the other stories, on the topic or not, and `position` is the store's latest story."""

@@ -53,6 +53,16 @@ class Weighted:
     def __init__(self, terms: Terms, window: Window) -> None:
         self.terms, self._window = terms, window
 
+    def without(self, terms: set[str]) -> "Weighted":
+        """As if the story did not share these with any topic. They still count towards its length."""
+        less = Weighted(self.terms.without(terms), self._window)
+        less.words, less.entities, *less.cohesion = (
+            {term: value for term, value in own.items() if term not in terms}
+            for own in (self.words, self.entities, *self.cohesion)
+        )
+        less.squares = self.squares
+        return less
+
     def _counts(self, keys: Iterable[Hashable]) -> list[int]:
         came, left = self._window.came.get, self._window.left.get
         return [came(key, 0) - left(key, 0) for key in keys]

@@ -6,6 +6,7 @@ from firststory.store.follows.matched_stories import (
     checksums,
     clear_likeness,
     in_alerted_events,
+    latest_matches,
     matches,
     set_matches,
 )
@@ -24,6 +25,7 @@ __all__ = [
     "earlier_wordings",
     "groups_of",
     "in_alerted_events",
+    "latest_matches",
     "lessons",
     "matched",
     "matches",

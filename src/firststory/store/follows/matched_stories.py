@@ -25,6 +25,13 @@ def matches(db: Database, watch: int, numbers: Iterable[int] | None = None) -> d
     return decode(found, type=dict[int, Match])
 
 
+def latest_matches(db: Database, watch: int, since: float, until: int, limit: int) -> list[int]:
+    """Of the last `limit` up to the number `until`, those that are dated `since` or later."""
+    sql = """SELECT story FROM (SELECT story FROM matches WHERE watch = ? AND story <= ? ORDER BY story DESC LIMIT ?)
+        CROSS JOIN stories INDEXED BY stories_in_brief ON number = story WHERE time >= ?"""
+    return db.column(sql, watch, until, limit, since)
+
+
 def set_matches(db: Database, watch: int, found: Mapping[int, Match]) -> None:
     """A match that is already there keeps its reason."""
     if found:

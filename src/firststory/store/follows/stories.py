@@ -26,13 +26,17 @@ class Brief(NamedTuple):
     places: list[str]
     facets: str
     copy_of: int | None
+    voice: int = 0
+    """The same for the stories of an event that are not independent."""
+    names: tuple[tuple[str, int], ...] = ()
+    """Each with its `EntityKind`."""
 
 
 def briefs(db: Database, numbers: Iterable[int]) -> list[Brief]:
     """In order of arrival, without those that are not there."""
     sql = f"""SELECT json_group_array(json_array(
         number, event, storyline, time, substr(title, 1, ?1), substr(text, 1, ?1), lang, kind, subject, countries,
-        json(json_extract(mentions, '$[0]')), facets, copy_of
+        json(json_extract(mentions, '$[0]')), facets, copy_of, voice, json(json_extract(mentions, '$[1]'))
     )) FROM stories CROSS JOIN events e ON e.id = event WHERE number IN {EACH}"""
     return sorted(decode(db.value(sql, LEAD_CHARACTERS, as_json(list(numbers))), type=list[Brief]))
 
