@@ -37,6 +37,7 @@ def developments(*stories):
         ("Shooting kills one", "14-year-old killed in shooting", None),
         ("Storm kills three", "Storm is the worst since 1987 killed crops", None),
         ("Protests spread", "Exiled prince pleads for support", None),
+        ("Leader is flown to jail", "Leader greets crowd\nThe ousted leader waved.", None),
         ("Mayor charged", "Mayor pleads not guilty", "plea"),
         ("Markets slide", "Markets slide again after minister resigns", None),
     ],
