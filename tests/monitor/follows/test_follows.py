@@ -177,5 +177,7 @@ def test_a_new_follow_asks_less_of_a_headline_only_while_its_story_is_in_the_new
     example = example._replace(story=example.story._replace(number=1))
     topic = Topic([example])
     topic.take(example)
-    assert chance("Beekeepers meet the minister for talks", 1) > chance("Beekeepers meet the minister for talks", 9)
-    assert chance("Minister opens talks\nBeekeepers came.", 1) == chance("Minister opens talks\nBeekeepers came.", 9)
+    lead = "Vets, foresters, brewers and florists sat in the gallery of the chamber."
+    named, unnamed = f"Senate hears beekeepers\n{lead}", f"Senate holds a hearing\nBeekeepers came. {lead}"
+    assert chance(named, 1) > chance(named, 9)
+    assert chance(unnamed, 1) == chance(unnamed, 9)

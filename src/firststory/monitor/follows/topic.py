@@ -133,11 +133,14 @@ class Topic:
     def chance(self, weighted: Weighted, judged: Tally, position: int) -> float:
         """That a story is on the topic. A namesake, or another holder of an office, is no sign of that."""
         chance = self._chance(weighted, judged, position)
-        if chance > DOUBTFUL and (terms := misleading(weighted.terms, self.core)):
-            # The detector is misled by a key word in the headline too, so its grouping proves less.
-            is_key = not (terms & weighted.terms.title).isdisjoint(self.examples.keys[0])
-            return self._chance(weighted.without(terms), judged, position) / (2 if is_key else 1)
-        return chance
+        if chance <= DOUBTFUL or not (terms := misleading(weighted.terms, self.core)):
+            return chance
+        less = weighted.without(terms)
+        if (terms & weighted.terms.title).isdisjoint(self.examples.keys[0]):
+            return self._chance(less, judged, position)
+        # The headline is about that other person. It misleads the detector too, so its grouping proves nothing.
+        less.terms = less.terms._replace(story=less.terms.story._replace(event=-1, storyline=-1))
+        return self._chance(less, judged, position) / 2
 
     def _chance(self, weighted: Weighted, judged: Tally, position: int) -> float:
         """It counts double if the story is made mostly of the examples' words, or has their storyline and key words.
