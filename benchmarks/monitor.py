@@ -92,7 +92,7 @@ def use(monitor: Monitor, unseen: list[dict]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--stories", type=int, default=1_000_000)
+    parser.add_argument("--stories", type=int, default=100_000)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         source, db = Path(folder, "source.jsonl"), Path(folder, "news.db")

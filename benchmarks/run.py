@@ -37,7 +37,7 @@ def runs(shared):
         Run("firsts", daily),
         Run("growth", [shared], "--stories 30000"),
         Run("makkonen", [articles]),
-        Run("monitor", [feed_items], "--stories 30000"),
+        Run("monitor", [shared / "data/other/rss-2023.jsonl.xz"], "--stories 30000"),
         Run("papers", [shared]),
         Run("reading", [articles, feed_items]),
         Run("speed", [shared], "--repeats 1 --scale 0.05"),
