@@ -10,7 +10,7 @@ Ferry sinks off Lombok | | ID
 New museum opens in Tampere | | FI
 Explosions in Caracas as US launches strikes | | VE US
 US bombs Nigeria | | NG US
-Russia attacks Ukraine, sparking alarm in Poland | | UA PL RU
+Russia attacks Ukraine, sparking alarm in Poland | | UA RU PL
 Trump says US has struck Venezuela | | VE US
 Israel launches strikes on southern Lebanon | | LB IL
 UK jets strike weapons store in Syria | | SY GB
