@@ -13,7 +13,7 @@ from firststory.detection.linker import second_look
 
 # Bare headlines, so that the linker is often in doubt. Each ends in its event, for a reader who knows the answers.
 STORIES = [
-    replace(story, title=" ".join(story.title.split()[1:3]), text="." * (story.event + 1), vector=[1.0])
+    replace(story, title=" ".join(story.title.split()[1:4]), text="." * (story.event + 1), vector=[1.0])
     for story in made_up(240)
 ]
 OPTIONS = {"encoder": "vectors", "second_look": True}
@@ -21,11 +21,11 @@ OPTIONS = {"encoder": "vectors", "second_look": True}
 
 class Reader:
     def __init__(self):
-        self.pairs = []
+        self.pairs, self.sureness = [], 8
 
     def log_odds(self, passage, other):
         self.pairs.append((passage, other))
-        return 8 if passage.count(".") == other.count(".") else -8
+        return self.sureness if passage.count(".") == other.count(".") else -self.sureness
 
 
 @pytest.fixture
@@ -41,8 +41,9 @@ def saved(detector):
 
 @pytest.mark.parametrize("job", [detect, firststory.cluster])
 def test_it_settles_doubts(reader, job):
-    without, with_it = (evaluate(STORIES, job(STORIES, encoder="vectors", second_look=on)) for on in (False, True))
-    assert with_it.b3_f1 > without.b3_f1 + 0.01
+    rightly = evaluate(STORIES, job(STORIES, **OPTIONS)).b3_f1
+    reader.sureness *= -1
+    assert rightly > evaluate(STORIES, job(STORIES, **OPTIONS)).b3_f1 + 0.03
 
 
 def test_it_reads_no_sure_story_and_none_in_another_language(reader):

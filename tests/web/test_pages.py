@@ -137,7 +137,11 @@ def test_a_long_storyline_leads_with_its_main_events_and_the_latest(served, clie
     storyline, listed = monitor.storyline(max(monitor.storylines(), key=lambda one: one.events).id)
     page = client.get(f"/storylines/{storyline.id}")
     assert texts(page, ".timeline h3") == [storyline.title, listed[-1].title]
-    assert sum(map(int, texts(page, "[aria-labelledby=where] .tally span"))) == sum(bool(event.place) for event in listed) > 1
+    assert (
+        sum(map(int, texts(page, "[aria-labelledby=where] .tally span")))
+        == sum(bool(event.place) for event in listed)
+        > 1
+    )
     assert texts(client.get(f"/storylines/{storyline.id}?order=oldest"), ".timeline h3") == [listed[0].title]
 
 
