@@ -2,13 +2,13 @@
 
 import codecs
 import re
+from base64 import b64decode
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from hashlib import blake2b
-from html import unescape
 from typing import Any
 from urllib.parse import urljoin
 
@@ -16,7 +16,7 @@ from firststory.core.errors import InputError
 from firststory.core.story import Story
 from firststory.files.cells import read_name
 from firststory.files.dates.parser import first_time
-from firststory.files.formats.feed_elements import Children, FeedElements, children_of
+from firststory.files.formats.feed_elements import Children, Element, FeedElements
 from firststory.files.formats.html import html_to_text
 from firststory.files.formats.json_values import Values
 from firststory.files.formats.sitemaps import is_sitemap, sitemap_rows
@@ -29,12 +29,13 @@ from firststory.files.streams import marked_encoding
 UPDATE_MINUTES = {"hourly": 60, "daily": 1440, "weekly": 10_080, "monthly": 43_200, "yearly": 525_600}
 
 _TEXTS = "content:encoded content body fullitem description summary dc:description itunes:summary abstract"
-_TIMES = "pubdate published issued dc:issued updated modified dc:modified dc:date created dc:created"
-_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
-_LIKE_HTML = re.compile(r"</(?:a|b|i|u|p|em|strong|span|div|font|su[bp]|cite|code|li|h\d)>|&#?\w+;", re.IGNORECASE)
-_CONTROLS = re.compile("[\x80-\x9f]")
-_DECLARED = re.compile(r"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
+_TIMES = "pubdate published issued dc:issued updated modified dc:modified dc:date date lastbuilddate created dc:created"
+_KEYWORDS = "media:keywords itunes:keywords keywords tags"
+_LIKE_HTML = re.compile(
+    r"</(?:a|b|i|u|p|em|strong|span|div|font|su[bp]|cite|code|content|li|h\d)>|<br ?/?>|&#?\w+;", re.IGNORECASE
+)
+_NOT_TEXT = re.compile(r"(?:image|audio|video|application)/(?!xhtml)")
+_DECLARED = re.compile(r"""<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 _SERVED = re.compile(r"""charset\s*=\s*["']?([\w.-]+)""", re.IGNORECASE)
 _MEANT = {"ascii": "utf-8", "utf-16": "utf-8", "gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
 """What publishers mean by a label. Real UTF-16 has a byte-order mark."""
@@ -86,10 +87,10 @@ def feed_items(
         rows = sitemap_rows(text, name)
         return _head(rows[0]["source"] if rows else "", "", "", url), rows, dict
     elements = FeedElements(text, name)
-    own = children_of(elements.channel)
-    lang = _value(own, "language dc:language") or elements.lang
-    head = _head(_title(own), _page_link(own), lang, url) | {"ttl": _ttl(own)}
-    return head, elements.items, lambda item: _xml_row(elements.parse(item), head, url)
+    own, inherited = elements.children_of(elements.channel), elements.root.attributes() | elements.channel.attributes()
+    lang, base = _value(own, "language dc:language") or inherited.get("xml:lang"), inherited.get("xml:base", "")
+    head = _head(_title(own), _page_link(own, base), lang, url) | {"ttl": _ttl(own)}
+    return head, elements.items, partial(_xml_row, elements, base, head, url)
 
 
 def is_json_feed(value: dict[str, Any]) -> bool:
@@ -123,76 +124,88 @@ def _cut(row: dict[str, Any]) -> dict[str, Any]:
     return row | {"title": title, "text": row["text"][: STORY_CHARACTERS - len(title)]}
 
 
-def _xml_row(item: Any, head: dict[str, Any], url: str) -> dict[str, Any]:
-    own = children_of(item)
-    own["category"] += [tag for group in own["categories"] for tag in group.iterchildren("*")]
-    link = _link(_value(own, "feedburner:origlink") or _page_link(own), url or head["link"])
-    texts = sorted((_text(one) for one in _named(own, _TEXTS)), key=len, reverse=True)
-    langs = (one.get(_LANG) for one in (*own["title"], item))
+def _xml_row(elements: FeedElements, base: str, head: dict[str, Any], url: str, markup: str) -> dict[str, Any]:
+    item = elements.parse(markup)
+    own, attributes = elements.children_of(item), item.attributes()
+    own["category"] += [tag for group in own["categories"] for tag in group.children]
+    base = _joined(base, attributes.get("xml:base", ""))
+    link = _link(_value(own, "feedburner:origlink") or _page_link(own, base), url or head["link"])
+    texts = sorted(map(_text, _named(own, _TEXTS)), key=len, reverse=True)
+    langs = (one.attributes().get("xml:lang") for one in (*own["title"], item))
+    tags = [one.attributes().get("term") or one.value() for one in _named(own, "category dc:subject media:category")]
     return {
-        "id": _value(own, "guid id") or item.get(_ABOUT) or unwrapped(link),
-        "title": _title(own) or " ".join(_caption(item, "media:title").split()),
-        "text": min(texts, key=_is_placeholder, default="") or _caption(item, "media:description"),
-        "time": first_time(*map(_content, _named(own, _TIMES))),
-        "source": _publisher(own) or _source(head, link),
+        "id": _id(own, base)[0] or attributes.get("rdf:about") or unwrapped(link),
+        "title": _title(own) or " ".join(_caption(elements, item, "media:title").split()),
+        "text": min(texts, key=_is_placeholder, default="") or _caption(elements, item, "media:description"),
+        "time": first_time(*map(Element.value, _named(own, _TIMES))),
+        "source": _publisher(elements, own) or _source(head, link),
         "url": link,
         "lang": _value(own, "language dc:language") or next(filter(None, langs), head["lang"]),
-        "tags": [tag.get("term") or _content(tag) for tag in _named(own, "category dc:subject media:category")]
-        + _value(own, "media:keywords itunes:keywords").split(","),
+        "tags": tags + [tag for one in _named(own, _KEYWORDS) if not one.children for tag in one.value().split(",")],
     }
 
 
-def _named(own: Children, names: str) -> list[Any]:
+def _named(own: Children, names: str) -> list[Element]:
     return [element for name in names.split() if name in own for element in own[name]]
 
 
 def _value(own: Children, names: str) -> str:
-    return next(filter(None, map(_content, _named(own, names))), "")
+    return next(filter(None, map(Element.value, _named(own, names))), "")
 
 
-def _content(element: Any) -> str:
-    """Many a feed that declares Latin-1 is in UTF-8 or Windows-1252."""
-    text = str(element.text or "").strip()
-    if text.isascii():
-        return text
-    with suppress(UnicodeError):
-        text = text.encode("latin-1").decode()
-    return _CONTROLS.sub(lambda found: unescape(f"&#{ord(found[0])};"), text)
+def _id(own: Children, base: str) -> tuple[str, bool]:
+    """The last, and whether it may be a link. Stores hold these ids, so the choice must never change."""
+    for one in sorted(_named(own, "guid id"), key=lambda one: -one.start):
+        if id := one.value():
+            is_link = one.attributes().get("ispermalink", "true") == "true"
+            return _joined(base, id) if is_link else id, is_link
+    return "", False
 
 
 def _title(own: Children) -> str:
     return " ".join(next(filter(None, map(_text, _named(own, "title dc:title"))), "").split())
 
 
-def _text(element: Any) -> str:
-    text, kind = _content(element), element.get("type")
-    is_html = not element.tag.endswith(("title", "summary", "content")) or _LIKE_HTML.search(text)
-    if "html" in kind if kind else is_html:
-        return _from_html(text)
-    return text if (kind or "text").startswith("text") else ""  # Atom's content may be a picture
+def _text(element: Element) -> str:
+    attributes = element.attributes()
+    kind = attributes.get("type", "").lower()
+    if _NOT_TEXT.match(kind):  # Atom's content may be a picture
+        return ""
+    text = element.content(is_xhtml="xhtml" in kind and bool(element.children))
+    if attributes.get("mode") == "base64":
+        with suppress(ValueError):
+            text = b64decode(text).decode(errors="replace")
+    if kind.startswith("text") and not element.children:
+        return _from_html(text) if "html" in kind else text
+    is_html = "html" in kind or not element.tag.endswith(("title", "summary", "content")) or _LIKE_HTML.search(text)
+    return _from_html(text) if is_html else text
 
 
-def _page_link(own: Children) -> str:
+def _page_link(own: Children, base: str) -> str:
     for one in reversed(own["link"]):
-        is_page = one.get("rel", "alternate") == "alternate" and "html" in one.get("type", "html")
-        if is_page and (link := one.get("href") or _content(one)):
-            return _link(link, one.base) if one.base else link.replace("&amp;", "&")
-    ids = (_content(one) for one in _named(own, "guid id") if one.get("isPermaLink", "true") == "true")
-    return next((id for id in ids if "://" in id), "")
+        given = one.attributes()
+        is_page = given.get("rel", "alternate").lower() == "alternate" and "html" in given.get("type", "html").lower()
+        if is_page and (link := given.get("href") or one.value().replace("&amp;", "&")):
+            return _joined(_joined(base, given.get("xml:base", "")), link)
+    id, is_link = _id(own, base)
+    return id if is_link and "://" in id else ""
 
 
-def _publisher(own: Children) -> str:
+def _publisher(elements: FeedElements, own: Children) -> str:
     """Bing News names it in a tag of its own."""
-    names = (_content(one) or _title(children_of(one)) or host_of(one.get("url", "")) for one in own["source"])
-    return next(filter(None, names), "") or _value(own, "news:source")
+    for one in own["source"]:
+        name = _title(elements.children_of(one)) if one.children else one.value()
+        if name := name or host_of(one.attributes().get("url", "")):
+            return name
+    return _value(own, "news:source")
 
 
-def _caption(item: Any, name: str) -> str:
+def _caption(elements: FeedElements, item: Element, name: str) -> str:
     """The caption of a video or a recording describes the item, as on YouTube. A picture's does not."""
-    inner = children_of(item, deep=True)
-    kinds = (media.get("medium") or media.get("type", "") for media in inner["media:content"])
+    inner = elements.children_of(item, deep=True)
+    kinds = (media.get("medium") or media.get("type", "") for media in map(Element.attributes, inner["media:content"]))
     is_recording = any(kind.startswith(("video", "audio", "application")) for kind in kinds)
-    return _from_html(_value(inner, name)) if is_recording else ""
+    return next((_from_html(one.content()) for one in inner[name] if is_recording and one.start < one.end), "")
 
 
 def _is_placeholder(text: str) -> bool:
@@ -220,10 +233,15 @@ def _head(title: Any, link: Any, lang: Any, url: str) -> dict[str, Any]:
 
 def _link(link: Any, base: str) -> str:
     """An absolute web address, or nothing: a `javascript:` link must not reach a page."""
-    link = read_name(link) or ""
-    with suppress(ValueError):
-        link = urljoin(base, link) if link and not host_of(link) else link
+    link = _joined(base, link) if (link := read_name(link)) else ""
     return link if host_of(link) else ""
+
+
+def _joined(base: str, link: str) -> str:
+    """It also tidies an absolute link, in the way that the links in stores have been."""
+    with suppress(ValueError):
+        return urljoin(base, link) if base else link
+    return ""
 
 
 def _source(head: dict[str, Any], link: str) -> str:
@@ -255,7 +273,7 @@ def _decoded(document: bytes, content_type: str = "", encoding: str | None = Non
 
 def _labelled_encoding(document: bytes, content_type: str) -> str:
     # The document first, since many servers put one charset on all that they send.
-    for label in filter(None, (_DECLARED.match(document[:1000].decode("latin-1")), _SERVED.search(content_type))):
+    for label in filter(None, (_DECLARED.search(document[:1000].decode("latin-1")), _SERVED.search(content_type))):
         with suppress(LookupError, UnicodeError):  # it names no encoding of text
             b"\xff".decode(name := codecs.lookup(label[1]).name, "replace")
             return _MEANT.get(name, name)

@@ -23,6 +23,7 @@ _NESTING_TAG = re.compile(
 _UNSEEN = ["script", "style", "template", "noscript", "svg", "iframe", "object", "select", "button"]
 _NAVIGATION = "body > header, body :is(nav, aside, footer, dialog, [hidden], [role=navigation], [role=banner])"
 _CAPTIONS = "body :is(figcaption, .wp-caption-text)"  # a file photo may show another place and time
+_MAY_BE_REMOVED = re.compile(f"<(?:{'|'.join(_UNSEEN)}|figcaption)|wp-caption-text", re.IGNORECASE)
 _DESCRIBED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')  # in JSON-LD
 _DATE_MARKS = 'meta[property="article:published_time"], [itemprop=datePublished], meta[name=date], meta[name=pubdate]'
 _SHORT_PAGE = 250
@@ -85,8 +86,9 @@ def parse_html(html: str) -> "LexborHTMLParser":
         if max(depths) > HTML_DEPTH:
             raise InputError(f"its HTML is nested more than {HTML_DEPTH:,} tags deep. Save it as plain text.")
     tree = LexborHTMLParser(_BLOCK.sub("\n<", " ".join(html.split())))
-    tree.strip_tags(_UNSEEN)
-    _remove(tree, _CAPTIONS)
+    if _MAY_BE_REMOVED.search(html):  # looking for them in the tree takes longer than building it
+        tree.strip_tags(_UNSEEN)
+        _remove(tree, _CAPTIONS)
     return tree
 
 
