@@ -74,6 +74,27 @@ def test_an_answer_about_one_article_is_read_like_a_list_of_it(saved, service, k
 
 
 @pytest.mark.parametrize(
+    ("written", "zone"),
+    [
+        ("2026-03-16 13:30:00", "ASIA/KOLKATA"),
+        ("16 March 2026 04:00", "America/New_York"),
+        ("2026-03-16 09:00:00", "+01:00"),
+        ("2026-03-16 08:00:00", "UTC"),
+        ("2026-03-16 08:00:00", None),
+        ("2026-03-16T08:00:00Z", "Asia/Tokyo"),
+    ],
+)
+def test_a_time_is_in_the_zone_that_its_row_names(saved, written, zone):
+    row = ANSWERS["NewsData.io"][0] | {"pubDate": written, "pubDateTZ": zone}
+    assert [story.time for story in read(saved("a.json", json.dumps({"results": [row]})))] == [TIME]
+
+
+def test_an_unknown_zone_is_refused(saved):
+    with pytest.raises(InputError, match=r'pubDateTZ.*"Mars" as a time zone'):
+        list(read(saved("a.csv", "title,pubDate,pubDateTZ\nFire,2026-03-16 08:00,Mars\n")))
+
+
+@pytest.mark.parametrize(
     "times",
     [{"created": 1773072900, "created_utc": 1773044100}, {"date": "2026-03-09T10:15", "date_gmt": "2026-03-09T08:15"}],
     ids=["Reddit", "WordPress"],

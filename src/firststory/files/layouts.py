@@ -35,6 +35,7 @@ READERS: dict[str, Callable[[Any], Any]] = {
 SAMPLED_ROWS = 1000
 SAMPLED_VALUES = 50
 SAMPLED_CHARACTERS = 2000
+_ZONES = ("tz", "zone", "timezone")
 
 
 class Layout(NamedTuple):
@@ -45,6 +46,8 @@ class Layout(NamedTuple):
     """The first step to give a value fills the field."""
     times: tuple[Any, ...]
     equal_columns: tuple[tuple[str, list[Any]], ...]
+    zones: dict[Any, Any]
+    """For a column of times, the one that names their zone, as "pubDateTZ" does for "pubDate"."""
 
 
 class Names(NamedTuple):
@@ -151,7 +154,10 @@ def _layout_of(found: Found, keys: tuple[Any, ...], mapped: Mapped, decoded: boo
         for group in match(keys, mapped).get(field, ())[:1]
         if len(group) > 1 and group[0] in found.get(field, ())[:1] and field not in service.columns
     )
-    return Layout(frozenset(found), tuple(steps), tuple(found.get("time", ())), equal_columns)
+    times = tuple(found.get("time", ()))
+    zoned = {simplified(key).removesuffix(end): key for key in keys for end in _ZONES if simplified(key).endswith(end)}
+    zones = {key: zoned[simplified(key)] for key in times if key in keys and simplified(key) in zoned}
+    return Layout(frozenset(found), tuple(steps), times, equal_columns, zones)
 
 
 def _has_more(row: Row, named: Found, unknown: list[Any]) -> bool:

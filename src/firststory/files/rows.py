@@ -1,7 +1,7 @@
 """Rows become stories."""
 
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime, time, tzinfo
 from typing import Any
 
 from firststory.core.errors import InputError, Option, Remedy
@@ -10,7 +10,7 @@ from firststory.files import cells
 from firststory.files.cells import CellError, quoted
 from firststory.files.columns import TEXT_FIELDS, Mapped
 from firststory.files.dates.column import DateColumn
-from firststory.files.dates.parser import is_clock, iso_time, parse_time
+from firststory.files.dates.parser import is_clock, iso_time, parse_time, parse_zone
 from firststory.files.formats.json_values import Skimmed, unskimmed
 from firststory.files.inference import ChoiceError, DayParts, is_filled
 from firststory.files.layouts import Layout, Layouts, Row, named_columns
@@ -164,7 +164,8 @@ class RowReader:
         clock = clock_key = None
         for key in self._layout.times:
             value = _time_value(row, key)
-            if (moment := iso_time(value)) and not clock:
+            zone = self._zone(position, row, self._layout.zones[key]) if key in self._layout.zones else UTC
+            if (moment := iso_time(value, zone)) and not clock:
                 self._used[str(key)] = "time"
                 return moment
             if isinstance(value, bool):  # "published" may be a yes or no
@@ -173,7 +174,7 @@ class RowReader:
                 clock, clock_key = value, key
                 continue
             try:
-                if not (moment := self._dates.parse(value)):
+                if not (moment := self._dates.parse(value, zone)):
                     continue
                 self._used.update(dict.fromkeys(map(str, key if type(key) is DayParts else [key]), "time"))
                 if clock and moment.time() == time():
@@ -185,6 +186,13 @@ class RowReader:
                     position, error.message, key.day if type(key) is DayParts else key, error.remedy
                 ) from None
         return None
+
+    def _zone(self, position: Position, row: Row, key: Any) -> tzinfo:
+        self._used[str(key)] = "time"
+        try:
+            return parse_zone(name) if (name := cells.read_name(_time_value(row, key))) else UTC
+        except CellError as error:
+            raise self.error(position, error.message, key) from None
 
     def _all_rows(self) -> Iterator[Row]:
         for _, row in self._reread() if self._reread else ():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import UTC, date, datetime, tzinfo
 from typing import Any
 
 from firststory.files.cells import CellError
@@ -20,9 +20,9 @@ class DateColumn:
         self._learning = all_dates is None and day_first is None
         self._orders: set[bool] = set()
 
-    def parse(self, value: Any) -> datetime | None:
+    def parse(self, value: Any, zone: tzinfo = UTC) -> datetime | None:
         try:
-            moment = parse_time(value, self._day_first)
+            moment = parse_time(value, self._day_first, zone)
         except AmbiguousDateError:
             if self._all_dates:
                 all_dates, self._all_dates = self._all_dates, None
@@ -30,7 +30,7 @@ class DateColumn:
                 self._orders = self._orders or _order_in_one_month(set(filter(None, days)))
             if len(self._orders) == 2 or not (self._orders or _is_dotted(value)):
                 raise
-            return parse_time(value, False not in self._orders)
+            return parse_time(value, False not in self._orders, zone)
         if self._learning:
             self._learn_order([value])
         return moment

@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from firststory.core.errors import Option, Remedy
 from firststory.files.cells import BLANKS, CellError, plain, quoted
@@ -47,6 +47,7 @@ _DOTNET = re.compile(r"/Date\((\d+)([+-]\d{4})?\)/")
 _REGION = re.compile(r"\[?\b([A-Z][a-z]+(?:/[A-Z][A-Za-z_]+)+)\]?$")
 _TOKEN = re.compile(r"\d+|[^\W\d]+")
 _SPACED = str.maketrans(dict.fromkeys("年月日년월일_", " "))
+_regions = cache(available_timezones)
 
 
 class AmbiguousDateError(CellError):
@@ -97,6 +98,19 @@ def iso_time(value: Any, zone: tzinfo = UTC) -> datetime | None:
             return None
         return moment if moment.tzinfo else datetime.combine(moment, moment.time(), zone)
     return None
+
+
+@lru_cache(maxsize=256)
+def parse_zone(name: str) -> tzinfo:
+    """A region in any case, an abbreviation or an offset."""
+    if region := next((one for one in _regions() if "/" in one and one.casefold() == name.casefold()), None):
+        return ZoneInfo(region)
+    with suppress(ValueError, LookupError):
+        if zone := _from_words(f"1 May 2020 12:00 {name}", None).tzinfo:
+            return zone
+    raise CellError(
+        f"cannot read {quoted(name)} as a time zone. Write it like Europe/Paris or +01:00, or leave it empty."
+    )
 
 
 def is_clock(value: Any) -> bool:
