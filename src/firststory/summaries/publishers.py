@@ -12,9 +12,12 @@ from functools import lru_cache
 from firststory.files.publishers import host_of
 
 _HOST = re.compile(r"(?:\w+://)?(?:www\.)?((?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24})(?:[:/?#]\S*)?")
-_SUFFIXES = frozenset(["ac", "co", "com", "edu", "go", "gov", "ne", "net", "or", "org"])
-"""Labels that stand between a name and its ending, as in bbc.co.uk and abcnews.go.com."""
-_ORDINARY = re.compile(r"^the(?=...)|(?<=...)(?:news|online)$")
+_SUFFIXES = re.compile(
+    "ac|co|com|edu|europa|gc|go|gob|gouv|gov|govt|gv|mil|ne|net|nhs|nic|or|org|police"
+    "|beehiiv|blogspot|ghost|github|hatenablog|indiatimes|livejournal|medium|substack|tumblr|typepad|wordpress"
+)
+"""Labels that many publishers have between their name and its ending, as in bbc.co.uk and ann.substack.com."""
+_ORDINARY = re.compile(r"^the(?=...)|(?<=...)news$")
 _EDITION = re.compile(r"(?<=\w) ?\(.*| [-–|»>] .*")
 """As in "The Guardian (London)" and "BBC News - World"."""
 
@@ -43,12 +46,14 @@ class Publishers:
         for site in sites:
             for key in keys_of(site):
                 alike[key].add(top(site))
-        linked = {name: top(max(hosts, key=hosts.__getitem__)) for name, hosts in links.items()}
-        linking = Counter(linked.values())
+        linked = {name: max(hosts, key=hosts.__getitem__) for name, hosts in links.items()}
+        linking = Counter(map(top, linked.values()))
         for identity, sources in spellings.items():
             if identity in linked:
-                site = linked[identity]
-                found = {one for key in sought(_EDITION.sub("", sources[0])) for one in alike.get(key, ())}
+                link, keys = _host(linked[identity]), sought(_EDITION.sub("", sources[0]))
+                site, found = top(link), {one for key in keys for one in alike.get(key, ())}
+                if not set(keys).isdisjoint(keys_of(link)):  # its own site: "ABC News" at abcnews.go.com is not abc.es
+                    found = {one for one in found if _own_labels(one)[-1] == _own_labels(link)[-1]}
                 # "The Independent" may be two sites, and a portal carries many publishers.
                 if site not in found and (found or linking[site] > 1):
                     site = found.pop() if len(found) == 1 else ""
@@ -72,7 +77,7 @@ def keys_of(source: str) -> tuple[str, ...]:
     if not (host := _host(source)):
         return tuple(f"named {name}" for name in dict.fromkeys(map(_name, (source, _EDITION.sub("", source)))) if name)
     labels, own = host.split("."), _own_labels(host)
-    # The first label may be a section, such as "english", or the publisher, as in timesofindia.indiatimes.com.
+    # The first label may be a section, such as "english", or the publisher, as in gazzetta.gelocal.it.
     return *(".".join(labels[at:]) for at in range(len(own))), *(f"at {_name(name)}" for name in own)
 
 
@@ -83,7 +88,7 @@ def sought(typed: str) -> tuple[str, ...]:
         return host, f"named {_name(_own_labels(host)[-1])}"
     words = [word for word in _words(typed) if word != "the"]
     shortened = [f"at {initials(typed)[:-1]}{words[-1]}"] if len(words) > 2 else []  # nytimes.com
-    return *shortened, f"at {_name(typed)}", f"named {_name(typed)}"
+    return *shortened, f"at {_name(''.join(words))}", f"at {_name(typed)}", f"named {_name(typed)}"
 
 
 def initials(name: str) -> str:
@@ -106,12 +111,16 @@ def _host(text: str) -> str:
 
 
 def _own_labels(host: str) -> list[str]:
-    labels = host.split(".")
-    return labels[:-2] if len(labels) > 2 and labels[-2] in _SUFFIXES else labels[:-1]
+    labels = host.split(".")[:-1]
+    while len(labels) > 1 and _SUFFIXES.fullmatch(labels[-1]):
+        labels.pop()
+    return labels
 
 
 def _name(text: str) -> str:
-    return _ORDINARY.sub("", "".join(_words(text)))
+    """Zeit Online is Zeit, but TODAYonline is not Today."""
+    words = _words(text)
+    return _ORDINARY.sub("", "".join(words[:-1] if words[1:][-1:] == ["online"] else words))
 
 
 def _words(text: str) -> list[str]:
