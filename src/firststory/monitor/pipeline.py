@@ -167,19 +167,28 @@ class Pipeline:
     def _fetch(self, feeds: Sequence[FeedRow]) -> None:
         for feed in feeds:
             self._fetches[feed.id] = feed, (future := self._poller.start(feed))
-            future.add_done_callback(lambda _: self._wake.set())
+            future.add_done_callback(self._note_answer)
         self._rounds.start(feeds, time.monotonic())
+
+    def _note_answer(self, _: object) -> None:
+        """Only the last answer wakes the loop. The others wait for its next step, and share one commit."""
+        if all(future.done() for _, future in reversed([*self._fetches.values()])):
+            self._wake.set()
 
     def _store_answers(self) -> bool:
         """An answer that cannot be stored yet is kept for the next call."""
         answered = [one for one in self._fetches.values() if one[1].done()]
-        for feed, future in answered:
-            if polled := self._poller.store(feed, future.result()):
+        if not answered:
+            return False
+        with self._db.writing():
+            stored = [(feed, self._poller.store(feed, future.result())) for feed, future in answered]
+        for feed, polled in stored:
+            if polled:
                 self._report = replace(self._report, feeds=(*self._report.feeds, polled))
-                self._is_drain_due |= polled.items > 0
+                self._is_drain_due |= polled.items > 0 and not self._rounds.holds_items()  # to load the detector
             del self._fetches[feed.id]
             self._rounds.answered(feed.id, polled.items if polled else 0, time.monotonic())
-        return bool(answered)
+        return True
 
     def _decide(self) -> bool:
         if self._rounds.release(time.monotonic()) and (last := inbox.last_id(self._db)) > self._released:

@@ -54,6 +54,24 @@ def test_only_the_items_that_changed_are_read(monitor, server, monkeypatch):
     assert monitor.status().stories == 2
 
 
+def test_items_that_could_not_be_stored_are_not_taken_as_seen(monitor, server, monkeypatch):
+    def full(*_):
+        raise StoreError("the disk is full.")
+
+    for path, news in ("/a", COMET), ("/b", item("Mill fire", BODY)):
+        monitor.feeds.add(server.serve(path, rss(news)))
+    with monkeypatch.context() as patch, pytest.raises(StoreError):
+        patch.setattr("firststory.store.feeds.remove_gaps_around", full)  # after the listing is written
+        monitor.poll()
+    assert monitor.poll().ingested.stored == 2
+
+
+def test_an_item_whose_id_was_once_read_otherwise_is_not_stored_again(monitor, server):
+    ids = ("mill?a=1&b;=2", "mill?a=1&b=2")
+    polled(monitor, server, *(rss(item("Mill fire", BODY, guid=id)) for id in ids))
+    assert [story.revisions for story in monitor.all_stories()] == [0]
+
+
 def test_a_new_item_with_the_id_of_one_that_is_still_listed_is_no_revision(monitor, server):
     fire, ferry = (
         item(*words, guid="latest", link="https://news.example/1") for words in [("Fire", BODY), ("Ferry", WIRE)]

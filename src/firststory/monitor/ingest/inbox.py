@@ -22,8 +22,9 @@ from firststory.store.records import Plain
 if TYPE_CHECKING:
     from firststory.monitor.ingest.writer import Writer, Written
 
-BATCH = 256
-MOST_ATTEMPTS = 4
+BATCHES = (2048, 32, 1, 1)
+"""How many items are decided together at each attempt, so that failures narrow down to one item."""
+MOST_ATTEMPTS = len(BATCHES)
 """If the program has died this many times while deciding an item, the item is taken to be the cause."""
 _HARMLESS = Arrival(Story(title="The council of Leeds met on Monday"))
 
@@ -55,13 +56,12 @@ def drain_inbox(
     `alerted` is called after each batch, once there has been an alert.
     """
     run, total, set_aside = Run(), Ingested(), []
-    while not stopped() and (waiting := inbox.waiting(db, last, BATCH)):
+    while not stopped() and (waiting := inbox.waiting(db, last, BATCHES[0])):
         writer().load()
         first, attempts = waiting[0]
         if attempts:
             writer().prepare([_HARMLESS])  # if even this fails, no item is to blame
-        # Items of a batch that has failed go one at a time.
-        ids = [first] if attempts else [row for row, tried in waiting if not tried]
+        ids = [row for row, tried in waiting if tried == attempts][: BATCHES[min(attempts, MOST_ATTEMPTS - 1)]]
         if attempts >= MOST_ATTEMPTS:
             error = f"the program was killed {attempts} times while deciding it"
         elif isinstance(result := _decide(db, writer(), ids, run), str):
@@ -71,7 +71,7 @@ def drain_inbox(
             if total.alerts:
                 alerted()
             continue
-        if attempts:
+        if attempts and len(ids) == 1:
             with db.writing():
                 for feed, title in inbox.set_aside(db, first, error):
                     feeds.add_gap(db, Missed(feed, clock(), clock(), SET_ASIDE))

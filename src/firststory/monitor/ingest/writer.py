@@ -244,8 +244,9 @@ class Writer:
 
 
 def _is_mended_at_once(arrivals: Sequence[Arrival]) -> bool:
-    """A file is mended when it ends. So are a few posted stories later, since a round takes far longer than they do."""
-    return any(one.arrived and (one.feed is not None or len(arrivals) >= FEW_POSTED) for one in arrivals)
+    """A file or a backlog is mended when it ends. So are a few posted stories, since a round takes far longer."""
+    news = (one for one in arrivals if one.arrived and not one.backlog)
+    return any(one.feed is not None or len(arrivals) >= FEW_POSTED for one in news)
 
 
 def _alertable(batch: PreparedBatch, among: Sequence[NewStory], run: Run, now: float) -> set[int]:
