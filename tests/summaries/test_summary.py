@@ -162,9 +162,18 @@ def test_a_publishers_suffix_is_no_keyword_and_no_part_of_a_quote():
     assert [quote.text for quote in found.sentences] == titles[1:]
 
 
-@pytest.mark.parametrize(("toll", "is_quoted"), [("25", False), ("35", True), ("1,200", True)])
-def test_an_earlier_toll_is_not_quoted_under_a_later_one(toll, is_quoted):
-    title = "At least 35 people killed in Lombok ferry sinking"
-    lead = f"At least {toll} people were killed when a ferry sank off Lombok on Monday, the coastguard said."
+@pytest.mark.parametrize(
+    ("claim", "is_quoted"),
+    [
+        ("25 people have been killed", False),
+        ("1200 people were killed", False),
+        ("1,350 people were killed", True),
+        ("2,000 people were killed", True),
+        ("25 people were arrested", True),
+    ],
+)
+def test_an_earlier_toll_is_not_quoted_under_a_later_one(claim, is_quoted):
+    title = "At least 1,350 people, including 4 children, killed in Lombok ferry sinking"
+    lead = f"At least {claim} after a ferry sank off Lombok on Monday, the coastguard said."
     stories = [Story(title=title, text=text, source=text[:5], lang="en") for text in ("", lead, SINKING)]
     assert (lead in [quote.text for quote in summarize(stories).sentences]) == is_quoted

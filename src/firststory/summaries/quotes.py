@@ -1,7 +1,8 @@
 """The sentences of a summary: one that says what happened, and then those that add to it."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import sqrt
 
 from firststory.analysis.cues import has_cue
@@ -16,14 +17,13 @@ NEW_SHARE = 0.55
 """A sentence adds something only if this share of its stems have not been said."""
 RESTATED = 0.6
 """One with this share of the title's stems says the same in other words."""
-SAME_CLAIM = 0.4
-"""One with this share of them, and a lower count than the title's, is out of date."""
 SHARED_STEMS = 2
 """One that does not go on from the last needs so many of the stems that have been said."""
 STALE, QUOTED = 0.5, 0.7
 """For a story from before the last that was quoted, and for each time that a story has been quoted."""
 USUAL_STEMS = 12
 """Added to a sentence's length, so that the shortest do not win."""
+_COUNT = re.compile(r"\d{1,3}(?:[,.]\d{3}){1,3}|(?!(?:19|20)\d\d$)\d{1,9}")
 
 
 def quoted(
@@ -32,14 +32,14 @@ def quoted(
     """`split` has each story's passages, and `weights` the stems that the group is about."""
     titled, least = sample.stories[choice.title], choice.typicality[choice.title] - STRAY
     headline = split[choice.title][0] if titled.title.strip() else passage(titled.headline, titled.lang)
-    title, counts = stems_of(headline), _counts(headline)
+    title = stems_of(headline)
     found = [
         one
         for one in sentences_of(sample, split)
         if one.story >= choice.first and sample.stories[one.story].lang == titled.lang
         if choice.typicality[one.story] >= least or choice.likeness[one.story] >= RELATED
         if len(one.stems - title) > (0 if one.position else NEW_SHARE * len(one.stems))
-        if len(one.stems & title) < SAME_CLAIM * len(title) or not _is_lower(passage(one.text, titled.lang), counts)
+        if not _is_outdated(passage(one.text, titled.lang), headline)
     ]
     if not found:
         return []
@@ -88,15 +88,20 @@ def _as_lead(one: Sentence, title: frozenset[str], choice: Choice, weights: dict
     return float(fit * weight / sqrt(len(one.stems) + USUAL_STEMS))
 
 
-def _counts(said: Passage) -> dict[str, int]:
-    """Each figure by the stem of what it counts, the highest if there are several."""
-    figures = (word.replace(",", "") for word in said.words)
-    pairs = zip(figures, said.stems[1:], strict=False)
-    return dict(sorted((stem, int(figure)) for figure, stem in pairs if stem and figure.isdecimal()))
+def _counts(said: Passage) -> Iterator[tuple[int, list[str]]]:
+    """Each whole number that is no year, with the next two stems: what it counts, and often what happened to them."""
+    for at, word in enumerate(said.words):
+        if _COUNT.fullmatch(word) and (stems := list(filter(None, said.stems[at + 1 :]))[:2]):
+            yield int(word.replace(",", "").replace(".", "")), stems
 
 
-def _is_lower(sentence: Passage, counts: dict[str, int]) -> bool:
-    return any(count < counts.get(stem, 0) for stem, count in _counts(sentence).items())
+def _is_outdated(sentence: Passage, headline: Passage) -> bool:
+    """As "25 people were killed" is under "35 people killed", but not "2 people were arrested"."""
+    return any(
+        count < titled and stems[0] == counted[0] and set(stems) <= set(headline.stems)
+        for titled, counted in _counts(headline)
+        for count, stems in _counts(sentence)
+    )
 
 
 def _roots(stems: Iterable[str]) -> set[str]:
