@@ -54,6 +54,8 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME")
     parser.add_argument("--quick", action="store_true", help="time short streams, and use no encoder")
     options = parser.parse_intermixed_args()
+    if not (options.shared / "data").is_dir():
+        parser.error(f"{options.shared} has no folder named data.")
     known = runs(options.shared)
     scripts = dict.fromkeys(run.script for run in known)
     if unknown := [name for name in options.names if name not in scripts]:

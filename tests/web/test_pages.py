@@ -257,3 +257,5 @@ def test_the_empty_front_page_says_why_its_feeds_wait(start, publisher):
     said = texts(server.client.get("/"), ".standfirst")
     may_end.set()
     assert "still starting" in said[0]
+    server.site.starting = False
+    assert "still starting" not in server.client.get("/").text

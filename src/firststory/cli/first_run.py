@@ -5,13 +5,14 @@ They share only the cache of kernels. If the helper is late or fails, the loop i
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from firststory.kernels import on_first_compile
 
 
 @contextmanager
 def precompiling(method: str) -> Iterator[None]:
+    """The innermost counts. For a method that has no loop, the helper ends at once."""
     with ExitStack() as stack:
 
         def start_helper() -> None:
@@ -19,8 +20,9 @@ def precompiling(method: str) -> Iterator[None]:
 
             # -P, so that no module is taken from the folder that the user happens to be in.
             command = [sys.executable, "-P", "-m", "firststory.detection.precompile", method]
-            helper = stack.enter_context(Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL))
-            stack.callback(helper.kill)
+            with suppress(OSError):
+                helper = stack.enter_context(Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL))
+                stack.callback(helper.kill)
 
         on_first_compile.append(start_helper)
         stack.callback(on_first_compile.remove, start_helper)

@@ -21,7 +21,7 @@ log = logging.getLogger("firststory")
 
 
 def halves(stream: list[Story]) -> tuple[list[Story], list[Story]]:
-    """The earlier stories and the later ones, with as many follow-ups in each."""
+    """The earlier stories and the later ones, cut at the middle follow-up."""
     firsts = {story.event: at for at, story in reversed(list(enumerate(stream)))}
     follow_ups = [at for at, story in enumerate(stream) if story.event is not None and firsts[story.event] < at]
     middle = follow_ups[len(follow_ups) // 2]

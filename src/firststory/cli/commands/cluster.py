@@ -8,6 +8,7 @@ import typer
 from typer import Option
 
 from firststory.cli import options
+from firststory.cli.first_run import precompiling
 from firststory.cli.options import Inputs, with_option_groups
 from firststory.cli.output import inert, is_terminal, show_table, show_text, stacked
 from firststory.core.errors import OptionError
@@ -97,7 +98,7 @@ def cluster(
         html = stack.enter_context(atomic_write(output)) if output and is_page else None
         write = stack.enter_context(open_records(output, COLUMNS)) if not is_page and (output or not shown) else None
         branches = stack.enter_context(atomic_write(tree)) if tree else None
-        with ExitStack() as waiting:
+        with precompiling(method), ExitStack() as waiting:
             if (console := Console(stderr=True)).is_terminal:
                 waiting.enter_context(console.status("Clustering"))
             configured = method_of(method, chosen)
