@@ -19,7 +19,7 @@ from firststory.files.cells import well_formed
 from firststory.files.columns import Mapped
 from firststory.files.file_types import FORMATS, SUFFIXES, UNREADABLE, files_in, is_json_lines, recognise
 from firststory.files.formats.documents import html_rows, text_rows
-from firststory.files.formats.feeds import feed_items
+from firststory.files.formats.feeds import feed_rows
 from firststory.files.formats.json_rows import json_rows
 from firststory.files.formats.json_values import LineValues, Values
 from firststory.files.formats.nexis import is_cover, nexis_rows
@@ -140,8 +140,7 @@ class Source:
 
     def _feed_rows(self, chunks: Iterator[bytes], encoding: str | None) -> Rows:
         document = streams.read_whole(chunks, DOCUMENT_BYTES, self._name)
-        _, items, row_of = feed_items(document, self._name, encoding=encoding and "utf-8")  # recoded by now
-        return _as_items(list(map(row_of, items)))
+        return _as_items(feed_rows(document, self._name, encoding and "utf-8"))  # recoded by now
 
     def _document_rows(self, format: str, chunks: Iterator[bytes]) -> Rows:
         text = streams.decoded(streams.read_whole(chunks, DOCUMENT_BYTES, self._name), self._name)

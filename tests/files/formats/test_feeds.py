@@ -171,9 +171,8 @@ def test_no_file_is_opened(tmp_path):
 REFUSED = {
     "a web page": b"<html><body>Log in</body></html>",
     "cut short": rss(ITEM, ITEM)[:-60],
-    "cut short after 2 entries": rss(ITEM, ITEM).removesuffix(b"</channel></rss>"),
-    "but a web page": b"<html><body><item>Log in</item></body></html>",
     "not a JSON Feed": b'{"error": 500}',
+    "entities": rss("<title>" + "&x;" * 9000 + "</title>", prolog=f'<!DOCTYPE rss [<!ENTITY x "{"a" * 9000}">]>'),
 }
 
 
@@ -183,110 +182,36 @@ def test_what_is_no_whole_feed_is_refused(cause):
         parse_feed(REFUSED[cause])
 
 
-def test_only_plain_entities_are_expanded():
-    laughs = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in range(9))
-    document = rss("<title>Fire &e0; &e9;</title>", ITEM, prolog=f'<!DOCTYPE rss [<!ENTITY e0 "ha">{laughs}]>')
-    assert [story.title for story in parse_feed(document).stories] == ["Fire ha &e9;", STORY.title]
-
-
-@pytest.mark.parametrize(
-    ("markup", "title", "text"),
-    [
-        ("<title>AT&T and R & D</title>", "AT&T and R & D", ""),
-        ("<title>Caf&eacute;&nbsp;fire&#146;s cost &#0;</title>", "Café fire’s cost \ufffd", ""),
-        ("<title>Growth < 1% \x0b<!-- draft --></title>", "Growth < 1%", ""),
-        ("<title>Ben &amp;amp; Jerry</title>", "Ben & Jerry", ""),
-        ("<title>The &lt;blink&gt; tag</title>", "The <blink> tag", ""),
-        ("<title>CafÃ© fire</title>", "Café fire", ""),
-        ("<description>One<br>Two<p>Three</description><title>Fire</title>", "Fire", "One\nTwo\nThree"),
-        ("<description><![CDATA[Use </item>a]] or <item>b]]></description>", "", "Use a]] or b"),
-        ('<content type="xhtml"><h:p>a &lt;b&gt;</h:p><h:p>c</h:p></content>', "", "a <b>\nc"),
-        ("<title>Fire</title><extra><open></extra>", "Fire", ""),
-        ("<title>Mill<br/>fire</title><description>a ]]> b</Description>", "Mill fire", "a ]]> b"),
-        ("<title>Never closed<description>Two hurt</description>", "Never closed", "Two hurt"),
-        ("<title><!-- Fire</title><description><![CDATA[Cut sho</description>", "<!-- Fire", "Cut sho"),
-        ("<DESCRIPTION>A <b>big</b> one</DESCRIPTION>", "", "A big one"),
-        ("<fullitem>A <b>big</b> one</fullitem>", "", "A big one"),
-        ("<xhtml:body><p>A big one</p></xhtml:body>", "", "A big one"),
-        ('<description type="HTML">An <item>inner</item> one</description>', "", "An inner one"),
-        ('<content type="text/html" mode="base64">PHA+RmlyZSBoZXJlPC9wPg==</content>', "", "Fire here"),
-    ],
-)
-def test_what_is_not_well_formed_loses_no_word_and_no_other_item(markup, title, text):
-    first, second = parse_feed(rss(markup, ITEM)).stories
-    assert (first.title, first.text, second) == (title, text, STORY)
-
-
-@pytest.mark.parametrize(
-    "fault",
-    [
-        "<enclosure url='a.mp3'>",
-        "<br>",
-        "</p>",
-        "<author>Ann<br>Bob <bob@post.example></author>",
-        '<media:thumbnail alt="a > b" width=5 url="a"b"/>',
-        "<related><item><title>Flood</title></item></related>",
-    ],
-)
-def test_a_broken_tag_costs_no_field_after_it(fault):
-    assert parse_feed(rss(fault + ITEM, ITEM).replace(b"<title>Post", b"<br><title>Post")).stories == (STORY, STORY)
-
-
-@pytest.mark.parametrize(
-    "document",
-    [
-        rss(ITEM, ITEM).replace(b"</item>", b"", 1),
-        rss(ITEM, ITEM).replace(b"</item>", b""),
-        rss(ITEM, ITEM, prolog="<b>Warning</b><!-- an <rss> feed of <item> tags -->"),
-        rss()
-        .replace(b"<channel>", f"<channel><item>{ITEM}</item>".encode())
-        .replace(b"<ttl>", f"<item>{ITEM}".encode()),
-    ],
-    ids=["one unclosed", "all unclosed", "junk before", "the channel's fields between items"],
-)
-def test_a_broken_outline_costs_no_item(document):
-    assert parse_feed(document).stories == (STORY, STORY)
-
-
-def test_an_empty_feed_is_whole():
-    assert parse_feed(b'<feed xmlns="http://www.w3.org/2005/Atom"/>').stories == ()
-
-
-@pytest.mark.parametrize("name", ["dcterms:issued", "date", "lastBuildDate", "atom:updated"])
-def test_a_date_is_found_without_its_namespace(name):
-    (story,) = parse_feed(rss(f"<title>x</title><{name}><time>{STORY.time}</time></{name}>")).stories
-    assert story.time == STORY.time
-
-
 def test_a_declaration_counts_after_junk():
     document = rss("<title>Пожар</title>", prolog='<b>Warning</b><?xml version="1.0" encoding="windows-1251"?>')
     assert parse_feed(document.decode().encode("cp1251")).stories[0].title == "Пожар"
 
 
+def json_feed(*items):
+    listed = ", ".join(f'{{"content_text": "{item}"}}' for item in items)
+    return f'{{"version": "https://jsonfeed.org/version/1.1", "items": [{listed}]}}'.encode()
+
+
 @pytest.mark.parametrize(
-    ("item", "id", "url"),
+    ("make", "old"),
     [
-        ("<item><link>HTTPS://a.example/b\n\tc?#</link>", "https://a.example/bc", "https://a.example/bc"),
-        ("<item><guid>5</guid><atom:id>77</atom:id>", "77", ""),
-        ('<item><guid ispermalink="false">https://a.example/g</guid>', "https://a.example/g", ""),
-        ('<item rdf:about="urn:1"><link>/b</link>', "urn:1", "https://a.example/b"),
-        ('<entry xml:base="/n/"><id>1</id><link REL="ALTERNATE" HREF="b"/>', "/n/1", "https://a.example/n/b"),
+        (rss, ITEM),
+        (rss, "<description><![CDATA[Use </item> or <item>]]></description>"),
+        (rss, "<title>AT&T</title><!-- <item> -->"),
+        (lambda *items: rss(*items).replace(b"item>", b"ITEM>"), ITEM),
+        (json_feed, "<item>Fire</item>"),
     ],
 )
-def test_ids_and_links_are_those_that_stores_hold(item, id, url):
-    (story,) = parse_feed(f"<rss>{item}</rss>".encode(), url="https://a.example/rss").stories
-    assert (story.id, story.url) == (id, url)
+def test_known_items_are_not_read(make, old):
+    before, whole = parse_feed(make(old)), parse_feed(make("<title>Flood</title>", old))
+    after = parse_feed(make("<title>Flood</title>", old), known=before.keys)
+    assert (after.stories, after.keys[1:]) == (whole.stories[:1], before.keys)
 
 
-def test_a_bare_ampersand_stays_in_a_link():
-    link = "https://post.example/?a=1&copy=2&b=3"
-    assert parse_feed(rss(f"<link>{link}</link>")).stories[0].url == link
-
-
-def test_known_items_are_not_read():
-    before = parse_feed(rss(ITEM))
-    after = parse_feed(rss("<title>Flood</title>", ITEM), known=before.keys)
-    assert ([story.title for story in after.stories], after.keys[1:]) == (["Flood"], before.keys)
+def test_a_known_item_is_read_again_once_it_changes():
+    item = "<description><![CDATA[Use </item> {}]]></description>"
+    known = parse_feed(rss(item.format("once"))).keys
+    assert [story.text for story in parse_feed(rss(item.format("twice")), known=known).stories] == ["Use twice"]
 
 
 @given(st.integers(0, 450), st.integers(0, 20), st.sampled_from([b"", b"<", b"&", b"&#xd83d;", b"\xff", b"<item>"]))

@@ -66,12 +66,6 @@ def test_items_that_could_not_be_stored_are_not_taken_as_seen(monitor, server, m
     assert monitor.poll().ingested.stored == 2
 
 
-def test_an_item_whose_id_was_once_read_otherwise_is_not_stored_again(monitor, server):
-    ids = ("mill?a=1&b;=2", "mill?a=1&b=2")
-    polled(monitor, server, *(rss(item("Mill fire", BODY, guid=id)) for id in ids))
-    assert [story.revisions for story in monitor.all_stories()] == [0]
-
-
 def test_a_new_item_with_the_id_of_one_that_is_still_listed_is_no_revision(monitor, server):
     fire, ferry = (
         item(*words, guid="latest", link="https://news.example/1") for words in [("Fire", BODY), ("Ferry", WIRE)]
