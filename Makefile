@@ -12,7 +12,7 @@ demo: .venv/.runnable
 
 # The tests start hundreds of processes, which are several times slower to start without bytecode.
 test: .venv/.testable
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n auto
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.testable
 	$(BIN)/ruff check .
