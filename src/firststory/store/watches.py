@@ -139,14 +139,15 @@ def earliest_match(db: Database, watch: int) -> float | None:
 
 
 def add_alerts(db: Database, raised: Sequence[Raised], targets: Mapping[int, Iterable[str]], now: float) -> list[int]:
-    """Their ids, without those whose event has had its alert. `targets` has each watch's addresses."""
+    """Their ids, without those that their event has already raised. `targets` has each watch's addresses."""
     if not raised:
         return []
     # By story, since an earlier alert may have the id of a merged event, and an edit may have removed its match.
     sql = f"""INSERT OR IGNORE INTO alerts (watch, event, story, reason, development, time)
-        SELECT {", ".join(map(_field, range(5)))}, ? FROM json_each(?) WHERE {_field(4)} NOT NULL OR NOT EXISTS (
+        SELECT {", ".join(map(_field, range(5)))}, ? FROM json_each(?) WHERE NOT EXISTS (
             SELECT 1 FROM stories s CROSS JOIN alerts a INDEXED BY alerts_by_story ON a.story = s.number
             WHERE s.event = {_field(1)} AND a.watch = {_field(0)}
+                AND ({_field(4)} IS NULL OR a.development = {_field(4)})
         ) RETURNING id, watch"""
     added = sorted(db.rows(sql, now, as_json(raised)))
     queued = [(alert, target) for alert, watch in added for target in targets[watch]]

@@ -87,3 +87,14 @@ def test_a_name_gains_spellings_from_stories_that_the_watch_does_not_match(monit
     monitor.post(named | {"id": "a" if is_revised else "b"})
     monitor.post(story("Port contract: police question Okoro after she resigns", f"Ms {RESIGNS}"))
     assert monitor.cursor() in matched(monitor, watch=watch.id) & matched(monitor, **filters)
+
+
+def test_an_acronym_keeps_up_with_revised_and_forgotten_stories(monitor):
+    watch, agency = monitor.watches.add(name="IAEA"), "International Atomic Energy Agency"
+    monitor.post(story("Inspectors visit a reactor") | {"id": "a"})
+    monitor.post(story("Inspectors visit a reactor", f"The {agency} (IAEA) sent them, the IAEA said.") | {"id": "a"})
+    monitor.post(story("Board meets in Vienna", f"The {agency} has a new budget."))
+    assert 2 in matched(monitor, watch=watch.id) & matched(monitor, name="IAEA")
+    monitor.forget([1, 2])
+    monitor.post(story("Water is tested in Japan", f"The {agency} took samples."))
+    assert matched(monitor, watch=watch.id) == matched(monitor, name="IAEA")

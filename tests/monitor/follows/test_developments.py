@@ -29,6 +29,7 @@ def developments(*stories):
         ("Broadcaster suspends its director", "Director resigns over payments", "departure"),
         ("Ferry sinks, killing nine", "9 dead as ferry sinks", None),
         ("Quake kills 900", "Quake kills 912", None),
+        ("Quake shakes city", "Quake leaves 0 injured", None),
         ("At least 50 dead in crash", "Crash kills 12", None),
         ("Crash shuts road\nThe driver is in custody.", "Driver arrested", None),
         ("Scholar cleared of fraud", "Scholar acquitted in fraud trial", None),
@@ -177,3 +178,38 @@ def test_a_split_event_repeats_no_lower_toll(monitor):
     for count, tolls in ((20, []), (80, ["80"])):
         monitor.post(toll(count, "b") | {"text": f"Boats are searching. {LEAD}"})
         assert [alert.development[:2] for alert in monitor.alerts()] == tolls
+
+
+ARREST = toll(9, "b") | {
+    "title": "Lombok mourns nine from ferry Tunu Pratama",
+    "text": "The captain of the Tunu Pratama was arrested on Monday, after his ferry sank off Lombok in Indonesia.",
+}
+LOWERED = toll(9, "a") | {"title": "Tunu Pratama ferry toll off Lombok is revised down to 40"}
+
+
+def reworded(story):
+    return story | {"text": story["text"].replace("on Monday", "early on Monday")}
+
+
+@pytest.mark.parametrize(
+    ("batches", "told_of"),
+    [
+        ([[ARREST], [reworded(ARREST)]], ["arrest"]),
+        ([[toll(50, "b")], [LOWERED], [reworded(LOWERED)]], ["deaths", "fewer deaths"]),
+        ([[toll(31, "a") | {"url": ""}, reworded(toll(31, "a")) | {"id": None}]], ["deaths"]),
+        ([[toll(90, "a") | {"url": ""}, reworded(toll(9, "a")) | {"id": None}]], []),
+    ],
+)
+def test_rewording_neither_repeats_a_development_nor_hides_it(monitor, batches, told_of):
+    monitor.post(toll(9, "a"))
+    monitor.watches.follow(examples=1)
+    for batch in batches:
+        monitor.post(batch)
+    assert any(story.revisions for story in monitor.search())
+    assert [alert.reason.rpartition(": ")[2] for alert in monitor.alerts()[::-1]] == told_of
+
+
+def test_rewording_the_first_story_tells_nothing(monitor):
+    monitor.post(ARREST)
+    monitor.watches.follow(examples=1)
+    assert (monitor.ingest([reworded(ARREST)], alerts=True).revised, monitor.alerts()) == (1, [])

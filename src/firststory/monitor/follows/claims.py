@@ -76,7 +76,7 @@ def _stated(sentence: str, cues: _Cues, position: int) -> Iterator[Claim]:
         for toll in pattern.finditer(text):
             number = next(filter(None, toll.groups()))
             count = cues.numbers.index(number) + 1 if number.isalpha() else int(re.sub(r"\D", "", number))
-            if toll.start() <= facts:
+            if count and toll.start() <= facts:
                 yield Claim(name, count, sentence, position, True, bool(cues.lowering.search(text, 0, toll.end())))
     for patterns in (cues.steps, cues.synonyms):
         for name, pattern in patterns.items():

@@ -31,8 +31,7 @@ class Development(NamedTuple):
 class Said:
     """What the stories of an event have stated so far."""
 
-    def __init__(self, wordings: Iterable[Terms] = ()) -> None:
-        """`wordings` are those that its stories had before they were revised."""
+    def __init__(self) -> None:
         self._highest: dict[str, int] = {}
         self._tolls: set[tuple[str, int]] = set()
         """All that were stated. One that was corrected goes on being repeated."""
@@ -43,8 +42,6 @@ class Said:
         self._starts: dict[str, float] = {}
         self._unconfirmed: list[tuple[Brief, frozenset[str]]] = []
         """The stories since the last development, each with the words that its headline was the first to use."""
-        for one in wordings:
-            self._note(one, is_told=False)
 
     def add(self, terms: Terms) -> Development | None:
         """What the story adds, if anything."""

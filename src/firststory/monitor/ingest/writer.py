@@ -185,8 +185,9 @@ class Writer:
         if rules := watch_rules.rules(db):
             if analysis is not None and plan.new_stories:
                 alerts += self._watch(rules, plan, decisions, alertable, changes, now)
-            revised = _alertable(batch, plan.revised, plan.run, now) - alertable
-            alerts += alert_developments(db, rules, alertable, revised, now)
+            revised = _alertable(batch, plan.revised, plan.run, now)
+            revisions = Counter(one.number for one in plan.revised if one.number in revised)
+            alerts += alert_developments(db, rules, alertable, revisions, now)
             alerts += watch_rules.watch_tags(db, rules, {one.story: not one.backlog for one in in_further_feed}, now)
         return Written(plan, _counts(plan, decisions, watches.alerts_by_id(db, alerts) if alerts else []))
 

@@ -42,8 +42,8 @@ def briefs(db: Database, numbers: Iterable[int]) -> list[Brief]:
 
 
 def earlier_wordings(db: Database, stories: Iterable[Brief]) -> list[Brief]:
-    """These stories as they read before each revision."""
+    """These stories as they read before each revision, oldest first."""
     by_number = {story.number: story for story in stories}
-    sql = f"SELECT story, substr(title, 1, ?1), substr(text, 1, ?1) FROM revisions WHERE story IN {EACH}"
+    sql = f"SELECT story, substr(title, 1, ?1), substr(text, 1, ?1) FROM revisions WHERE story IN {EACH} ORDER BY id"
     rows = db.rows(sql, LEAD_CHARACTERS, as_json(list(by_number)))
     return [by_number[number]._replace(title=title, lead=lead) for number, title, lead in rows]
