@@ -1,8 +1,8 @@
 """Watches, the stories that matched them, their alerts and the outbox."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import tzinfo
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 from firststory.core.wording import shortened, shown_link
 from firststory.store.database import EACH, Database, as_json
@@ -175,16 +175,17 @@ def _alerts(db: Database, where: str, paging: str, *parameters: object) -> list[
         LEFT JOIN outbox o ON o.alert = a.id WHERE {where} GROUP BY a.id ORDER BY a.id DESC {paging}""",
         *parameters,
     )
-    zone = db.zone()
-    return [_alert(row, zone) for row in rows]
+    zone, found, shown, moment_of = db.zone(), [], cache(_shown), cache(moment)  # many alerts share a story and a time
+    for alert, time, watch, label, event, story, title, text, url, source, reason, *delivery in rows:
+        texts = *shown(title, text, url, source), shortened(reason)
+        found.append(Alert(alert, moment_of(time, zone), watch, shortened(label), event, story, *texts, *delivery))
+    return found
 
 
-def _alert(row: Sequence[Any], zone: tzinfo) -> Alert:
-    """Its texts are short enough for a message. A story without a title has no excerpt, since its headline is one."""
-    alert, time, watch, label, event, story, title, text, url, source, reason, *delivery = row
+def _shown(title: str, text: str, url: str, source: str) -> tuple[str, str, str, str]:
+    """Short enough for a message. A story without a title has no excerpt, since its headline is one."""
     excerpt = shortened(" ".join(text.split()), _EXCERPT) if title.strip() else ""
-    texts = headline(title, text), excerpt, shown_link(url), shortened(source), shortened(reason)
-    return Alert(alert, moment(time, zone), watch, shortened(label), event, story, *texts, *delivery)
+    return headline(title, text), excerpt, shown_link(url), shortened(source)
 
 
 def waiting_targets(db: Database) -> list[str]:

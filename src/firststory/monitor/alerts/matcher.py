@@ -11,6 +11,9 @@ from firststory.store.fulltext import queries
 from firststory.store.fulltext.required_tokens import Required, required
 from firststory.store.search import Selection
 
+MOST_SIFTED = 300
+"""More stories than this have the tokens of most watches, so reading their tokens would cost more than it saves."""
+
 
 class _Search(NamedTuple):
     rule: Rule
@@ -19,7 +22,7 @@ class _Search(NamedTuple):
     to_change: Required | None
     """What stories must have to give its names another spelling. None if it has no names."""
 
-    def is_outdated(self, rule: Rule, tokens: set[str]) -> bool:
+    def is_outdated(self, rule: Rule, tokens: set[str] | None) -> bool:
         """Feeds can gain a tag at any time."""
         return rule is not self.rule or bool(rule.tag) or (self.to_change is not None and _has(tokens, self.to_change))
 
@@ -37,9 +40,10 @@ class Matcher:
         db, filtered = self._db, {watch: rule for watch, rule in rules.items() if not rule.follows}
         if not filtered:
             return
-        languages, tokens = search.languages(db), search.tokens_after(db, after)
+        languages, cursor = search.languages(db), stories.cursor(db)
+        tokens = search.tokens_after(db, after) if cursor - after <= MOST_SIFTED else None
         held, self._searches = self._searches if self._state == (after, languages) else {}, {}
-        self._state = stories.cursor(db), languages
+        self._state = cursor, languages
         earliest, latest = ingest.times_after(db, after)
         found = []
         for watch, rule in filtered.items():
@@ -57,5 +61,5 @@ def _search(rule: Rule, selection: Selection) -> _Search:
     return _Search(rule, selection, required(selection.match), required(related) if related else None)
 
 
-def _has(tokens: set[str], needed: Required) -> bool:
-    return not any(map(tokens.isdisjoint, needed))
+def _has(tokens: set[str] | None, needed: Required) -> bool:
+    return tokens is None or not any(map(tokens.isdisjoint, needed))

@@ -156,10 +156,12 @@ def reason(
         parts.append(subjects.reason(rule.subject, story))
     if rule.kind and story.kind != "report":
         parts.append(story.kind)
-    source = story.source if terms.listed(rule.source).wanted else ""
-    tag = _among(terms.listed(rule.tag).wanted, " ".join(story.tags))
-    labelled = (("matches", rule.text), ("from", source), ("tagged", tag))
-    parts += [f"{label} {value}" for label, value in labelled if value]
+    if rule.text:
+        parts.append(f"matches {rule.text}")
+    if story.source and terms.listed(rule.source).wanted:
+        parts.append(f"from {story.source}")
+    if tags := terms.listed(rule.tag).wanted:
+        parts.append(f"tagged {_among(tags, ' '.join(story.tags))}")
     if broke:
         parts.append(f"breaking: {broke[1]} independent sources in {BURST_HOURS} hours")
     elif sources > 1:
@@ -177,12 +179,15 @@ def _among(watched: Sequence[str], text: str) -> str:
 
 def _part_of(db: Database, watched: str, story: StoredStory) -> str:
     """The story's place that lies within a watched one. A town is preferred to the watched country itself."""
-    gazetteer, ids = gazetteer_of(db), country_groups.members(terms.clauses(watched).wanted)
+    return _label_within(gazetteer_of(db), watched, tuple(place.id for place in story.places), story.countries)
+
+
+@lru_cache(1 << 12)
+def _label_within(gazetteer: "Gazetteer", watched: str, places: tuple[str, ...], countries: tuple[str, ...]) -> str:
     with suppress(NotFoundError):  # a later gazetteer may lack a place that was stored
-        outers = {_row_of(gazetteer, id) for id in ids}
-        rows = [_row_of(gazetteer, place.id) for place in story.places]
-        rows += [gazetteer.countries[code] for code in story.countries]
-        rows.sort(key=lambda row: (gazetteer.country_of(row) not in story.countries, row in outers))
+        outers = {_row_of(gazetteer, id) for id in country_groups.members(terms.clauses(watched).wanted)}
+        rows = [_row_of(gazetteer, id) for id in places] + [gazetteer.countries[code] for code in countries]
+        rows.sort(key=lambda row: (gazetteer.country_of(row) not in countries, row in outers))
         for row in rows:
             if outers.intersection([row, *gazetteer.ancestors(row)]):
                 return gazetteer[row].label

@@ -11,6 +11,8 @@ from firststory.analysis.language_id import code_of
 from firststory.store.follows import LEAD_CHARACTERS, Brief
 from firststory.summaries.passages import sentences
 
+BELOW_HEADLINE = frozenset(["arrest", "charge", "plea", "verdict", "lawsuit", "ruling", "rescue", "evacuation"])
+"""The steps that count in an opening sentence. The others mostly describe someone there: "the ousted leader"."""
 _DIGITS = r"(?<![\d$£€.,-])\d{1,3}(?:[,. ]\d{3})+|(?<![\d$£€.,-])(?!(?:19|20)\d\d)\d{1,6}"
 
 
@@ -54,31 +56,40 @@ def _cues(code: str) -> _Cues | None:
     return _Cues(unreal, background, lowering, table["numbers"].split(), *named)
 
 
-def claims(story: Brief) -> list[Claim]:
-    """What its title and opening sentences state as fact. A story without a title has its first sentence for one."""
-    return _claims(story.title.strip(), story.lead, code_of(story.lang))
+def claims(story: Brief, *, every_step: bool = False) -> list[Claim]:
+    """What its title and opening sentences state as fact. A story without a title has its first sentence for one.
+
+    Without `every_step`, only the steps that can be news are sought below the headline.
+    """
+    return _claims(story.title.strip(), story.lead, code_of(story.lang), every_step)
 
 
 @lru_cache(1 << 12)
-def _claims(title: str, lead: str, code: str) -> list[Claim]:
+def _claims(title: str, lead: str, code: str, every_step: bool) -> list[Claim]:
     if (cues := _cues(code)) is None:
         return []
     parts = filter(None, (" ".join(one.split()) for one in [title, *sentences(lead, code, LEAD_CHARACTERS - 1)]))
-    return [claim for at, sentence in enumerate(parts) for claim in _stated(sentence, cues, at)]
+    return [claim for at, sentence in enumerate(parts) for claim in _stated(sentence, cues, at, every_step or not at)]
 
 
-def _stated(sentence: str, cues: _Cues, position: int) -> Iterator[Claim]:
+def _stated(sentence: str, cues: _Cues, position: int, every_step: bool) -> Iterator[Claim]:
     text = f" {sentence}".lower().replace("’", "'")
     if text.endswith("?"):
         return
-    facts, news = (found.start() if (found := cue.search(text)) else len(text) for cue in cues[:2])
     for name, pattern in cues.tolls.items():
         for toll in pattern.finditer(text):
             number = next(filter(None, toll.groups()))
             count = cues.numbers.index(number) + 1 if number.isalpha() else int(re.sub(r"\D", "", number))
-            if count and toll.start() <= facts:
+            if count and not _is_after(cues.unreal, toll):
                 yield Claim(name, count, sentence, position, True, bool(cues.lowering.search(text, 0, toll.end())))
-    for patterns in (cues.steps, cues.synonyms):
-        for name, pattern in patterns.items():
-            if (step := pattern.search(text)) and step.start() <= facts:
-                yield Claim(name, 0, sentence, position, patterns is cues.steps and step.start() < news)
+    for name, pattern in cues.steps.items():
+        is_sought = every_step or (position == 1 and name in BELOW_HEADLINE)
+        if is_sought and (step := pattern.search(text)) and not _is_after(cues.unreal, step):
+            yield Claim(name, 0, sentence, position, not _is_after(cues.background, step))
+    for name, pattern in cues.synonyms.items() if every_step else ():
+        if (step := pattern.search(text)) and not _is_after(cues.unreal, step):
+            yield Claim(name, 0, sentence, position, False)
+
+
+def _is_after(cue: re.Pattern[str], found: re.Match[str]) -> bool:
+    return (first := cue.search(found.string)) is not None and first.start() < found.start()

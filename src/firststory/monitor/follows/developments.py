@@ -13,8 +13,6 @@ TOLL_RISE = 1.1
 TURN = "a turn that two sources report"
 SETTLED_SECONDS = 12 * 3600
 """Until an event is this old, most new words are only other ways to tell it. So a turn needs two of them."""
-BELOW_HEADLINE = frozenset(["arrest", "charge", "plea", "verdict", "lawsuit", "ruling", "rescue", "evacuation"])
-"""The steps that count in an opening sentence. The others mostly describe someone there: "the ousted leader"."""
 CONFIRMING_SECONDS = 24 * 3600
 SAME_HAPPENING = 0.3
 """The share of a headline's words that a story in another event must have, besides its place."""
@@ -70,10 +68,10 @@ class Said:
         return (claim.name, claim.toll) in self._tolls and claim.toll > self._highest[claim.name]
 
     def _is_new(self, claim: Claim) -> bool:
-        """Below the opening sentence a step is mostly background, and so is a first toll below the headline."""
+        """A first toll below the headline is mostly background."""
         is_untold, highest = claim.name not in self._told, self._highest.get(claim.name, 0)
         if not claim.toll:
-            return is_untold and claim.is_news and claim.position <= (1 if claim.name in BELOW_HEADLINE else 0)
+            return is_untold and claim.is_news
         is_higher = claim.toll >= TOLL_RISE * highest
         if self._is_corrected(claim):
             return False
@@ -97,7 +95,7 @@ class Said:
 
     def _note(self, terms: Terms, is_told: bool) -> None:
         self._words.update(terms.words)
-        for claim in claims(terms.story):
+        for claim in claims(terms.story, every_step=is_told):
             if self._lowers(claim):
                 self._highest[claim.name] = claim.toll
             elif not self._is_corrected(claim):

@@ -1,6 +1,6 @@
 """One follow at work: it judges stored stories, and keeps its matches."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -41,20 +41,20 @@ class Follow:
         closest = sorted(likeness, key=lambda number: (likeness[number], number))[-CORE:]
         for story in stored_terms(db, {*closest, *sorted(likeness)[-LATEST:]}):
             self.topic.learn(story, likeness[story.story.number])
-        self.regroup()
+        self.regroup(follows.memberships(db, rule.examples))
 
     @property
     def checksum(self) -> tuple[int, int]:
         return len(self.matches), sum(self.matches)
 
-    def regroup(self) -> None:
-        """Look up where the followed event, the examples and the rejected stories are now."""
+    def regroup(self, memberships: Mapping[int, tuple[int, int]]) -> None:
+        """Note where the followed event, the examples and the rejected stories are now, given those of the examples."""
         db, rule = self._db, self.rule
-        self.events = set[int]()
-        for event in rule.events:
+        self.topic.regroup(own := {number: memberships[number] for number in rule.examples if number in memberships})
+        self.events = {event for event, _ in own.values()}.intersection(rule.events)
+        for event in set(rule.events) - self.events:
             with suppress(NotFoundError):  # forgotten since
                 self.events.add(events.resolve(db, event))
-        self.topic.regroup(follows.briefs(db, rule.examples))
         self.rejections = Rejections(self.topic, stored_terms(db, rule.rejected) if rule.rejected else [])
 
     def judge(self, weighted: Weighted, judged: Tally, position: int) -> bool:

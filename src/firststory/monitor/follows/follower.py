@@ -88,9 +88,12 @@ class Follower:
     def _current(self, rules: Mapping[int, Rule]) -> dict[int, Follow]:
         wanted = {watch: rule for watch, rule in rules.items() if rule.follows}
         held, self._follows = self._follows, {}
-        for watch, checksum in follows.checksums(self._db, wanted).items() if wanted else ():
+        if not wanted:
+            return {}
+        memberships = follows.memberships(self._db, {number for rule in wanted.values() for number in rule.examples})
+        for watch, checksum in follows.checksums(self._db, wanted).items():
             if (follow := held.get(watch)) and (follow.rule, follow.checksum) == (wanted[watch], checksum):
-                follow.regroup()
+                follow.regroup(memberships)
             else:
                 follow = Follow(self._db, wanted[watch], watch)
             self._follows[watch] = follow

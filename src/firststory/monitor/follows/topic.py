@@ -2,7 +2,7 @@
 
 from bisect import bisect, insort
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
@@ -16,7 +16,6 @@ from firststory.monitor.follows.namesakes import misleading
 from firststory.monitor.follows.profiles import Profile
 from firststory.monitor.follows.terms import Terms
 from firststory.monitor.follows.window import BACKGROUND_STORIES, WINDOW, Weighted
-from firststory.store.follows import Brief
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 CORE, LATEST = 30, 60
@@ -56,7 +55,10 @@ class Network:
         self._hidden, self._bias, self._output, self._offset = hidden[:-1], hidden[-1], output[:-1], float(output[-1])
 
     def __call__(self, features: list[float]) -> float:
-        odds = float(np.maximum(np.dot(features, self._hidden) + self._bias, 0).dot(self._output)) + self._offset
+        odds = (
+            float(np.maximum(np.fromiter(features, float).dot(self._hidden) + self._bias, 0).dot(self._output))
+            + self._offset
+        )
         return 1 / (1 + exp(min(-odds, 50)))
 
 
@@ -72,7 +74,6 @@ class Topic:
     def __init__(self, examples: Sequence[Terms]) -> None:
         self.examples, self.core, self.latest = Profile(len(examples)), Profile(CORE, 0.2), Profile(LATEST, 1.0)
         self.matched = Tally()
-        self._stored = [one.story for one in examples if one.story.number]
         self._numbers: list[int] = []
         self._keys: dict[str, float] | None = None
         self._key_terms, self._least = frozenset[str](), 0.0
@@ -80,17 +81,17 @@ class Topic:
             self.examples.add(at, example)
             if not example.story.number:
                 self.core.add(-1 - at, example, 2.0)
-        self.regroup(self._stored)
+        self.regroup({one.story.number: (one.story.event, one.story.storyline) for one in examples if one.story.number})
 
-    def regroup(self, examples: Iterable[Brief]) -> None:
-        """Note which events and storylines the stored examples are in now."""
-        self._stored = list(examples)
-        self._events = {one.event for one in self._stored}
-        self.storylines = {one.storyline for one in self._stored}
+    def regroup(self, examples: Mapping[int, tuple[int, int]]) -> None:
+        """Note which event and storyline each stored example is in now."""
+        self._stored = set(examples)
+        self._events = {event for event, _ in examples.values()}
+        self.storylines = {storyline for _, storyline in examples.values()}
 
     def likeness(self, story: Terms) -> float:
         """To the examples, from 0 to 1. It does not change as the topic learns."""
-        return 1.0 if any(story.story.number == one.number for one in self._stored) else self.examples.key_share(story)
+        return 1.0 if story.story.number in self._stored else self.examples.key_share(story)
 
     def learn(self, story: Terms, likeness: float) -> None:
         number = story.story.number

@@ -1,6 +1,6 @@
 """What follows read and keep."""
 
-from firststory.store.follows.groups import groups_of, matched, of_events, of_storylines, sizes
+from firststory.store.follows.groups import groups_of, matched, memberships, of_events, of_storylines, sizes
 from firststory.store.follows.matched_stories import (
     Match,
     checksums,
@@ -29,6 +29,7 @@ __all__ = [
     "lessons",
     "matched",
     "matches",
+    "memberships",
     "of_events",
     "of_storylines",
     "remove_lesson",

@@ -38,6 +38,13 @@ def groups_of(db: Database, numbers: Iterable[int]) -> list[Group]:
     return decode(db.value(sql, as_json(list(numbers))), type=list[Group])
 
 
+def memberships(db: Database, numbers: Iterable[int]) -> dict[int, tuple[int, int]]:
+    """The event and storyline of each of these stories that is there."""
+    sql = f"""SELECT json_group_object(number, json_array(event, storyline))
+        FROM stories INDEXED BY stories_in_brief CROSS JOIN events e ON e.id = event WHERE number IN {EACH}"""
+    return decode(db.value(sql, as_json(list(numbers))), type=dict[int, tuple[int, int]])
+
+
 def of_storylines(db: Database, storylines: Collection[int], limit: int) -> list[int]:
     """The stories that arrived last."""
     sql = f"""SELECT number FROM events e CROSS JOIN stories ON event = e.id WHERE storyline IN {EACH}
