@@ -104,11 +104,12 @@ class Follow:
     def _reason(self, weighted: Weighted, judged: Tally, position: int, threshold: float) -> str:
         """Why it is on the topic, or nothing."""
         story, topic = weighted.terms, self.topic
-        if story.story.number in self.rule.examples:
+        if story.story.number in topic.stored:
             return AN_EXAMPLE
-        if not (story.story.event in self.events or topic.is_near(story, judged)) or self.rejections.cover(story):
+        is_followed = story.story.event in self.events
+        if not (is_followed or topic.is_near(story, judged)) or self.rejections.cover(story):
             return ""
-        if story.story.event in self.events:
+        if is_followed:
             reason = IN_THE_EVENT
         elif topic.chance(weighted, judged, position) > threshold:
             reason = self._shared(story)

@@ -1,6 +1,6 @@
 """What a group of stories has in common, and how much of that another story has."""
 
-from heapq import nlargest
+from bisect import insort
 from itertools import filterfalse
 from math import exp, log, sqrt
 
@@ -17,6 +17,7 @@ class Profile:
         """`prior` is the weight of an unseen story without any of the terms, so that one story proves little."""
         self._limit, self.total = limit, prior + 1e-9
         self.members: dict[int, tuple[float, float, Terms]] = {}
+        self._ranks: list[tuple[float, int]] = []
         self._words: dict[str, float] = {}
         self._titles: dict[str, float] = {}
         self._entities: dict[str, float] = {}
@@ -26,16 +27,17 @@ class Profile:
 
     def add(self, name: int, story: Terms, rank: float = 0.0, weight: float = 1.0) -> None:
         if len(self.members) >= self._limit:
-            lowest = min(self.members, key=lambda one: (self.members[one][0], one))
-            if (self.members[lowest][0], lowest) > (rank, name):
+            if self._ranks[0] > (rank, name):
                 return
-            self.remove(lowest)
+            self.remove(self._ranks[0][1])
+        insort(self._ranks, (rank, name))
         self.members[name] = rank, weight, story
         self._count(story, weight)
 
     def remove(self, name: int) -> None:
         if name in self.members:
-            _, weight, story = self.members.pop(name)
+            rank, weight, story = self.members.pop(name)
+            self._ranks.remove((rank, name))
             self._count(story, -weight)
 
     def _count(self, story: Terms, weight: float) -> None:
@@ -89,18 +91,24 @@ class Profile:
 
     def _bursts(self, story: Weighted) -> list[float]:
         """How much commoner than usual the shared words are of late. A large story makes its own words common."""
-        counts, rarity, title = self._words, self._rarity, story.terms.title
-        shared = [(counts[word] / self.total, word) for word in story.words.keys() & rarity.keys()]
-        bursts = [share * max(rarity[word] - story.words[word], 0) for share, word in shared]
-        rarest = max([share * rarity[word] for share, word in shared if word in title], default=0)
-        return [max(bursts, default=0) / 3, sqrt(sum(bursts)) / 3, rarest / 8]
+        counts, rarity, idfs, total = self._words, self._rarity, story.words, self.total
+        bursts, rare, title = [0.0], [0.0], story.terms.title
+        for word in idfs.keys() & rarity.keys():
+            if (burst := rarity[word] - idfs[word]) > 0:
+                bursts.append(counts[word] / total * burst)
+            if word in title:
+                rare.append(counts[word] / total * rarity[word])
+        return [max(bursts) / 3, sqrt(sum(bursts)) / 3, max(rare) / 8]
 
     def cohesion(self, story: Weighted) -> list[float]:
         """How well the key terms that a story shares stand for one topic."""
         found = []
         for counts, keys in zip((self._words, self._entities), self.keys, strict=True):
-            shared = [(counts[term] / self.total, term) for term in keys.keys() & story.cohesion[0].keys()]
-            found += [max([share * own[term] for share, term in shared], default=0.0) for own in story.cohesion]
+            by_storyline = by_subject = 0.0
+            for term in keys.keys() & story.headed:
+                share, (storyline, subject) = counts[term] / self.total, story.cohesion(term)
+                by_storyline, by_subject = max(by_storyline, share * storyline), max(by_subject, share * subject)
+            found += by_storyline, by_subject
         return found
 
     def share(self, label: str) -> float:
@@ -122,16 +130,18 @@ class Profile:
 
 
 def _parts(weights: list[tuple[float, str]], most: int) -> dict[str, float]:
-    best = nlargest(most, weights)
+    best = sorted(weights, reverse=True)[:most]
     whole = sum([weight * weight for weight, _ in best])
     return {term: weight * weight / whole for weight, term in best}
 
 
 def _overlap(counts: dict[str, float], total: float, idfs: dict[str, float], squares: float) -> list[float]:
     """The share of the story's weight that the profile has, and the strength of the best terms and of all."""
-    shared = [(counts[term] / total, idfs[term]) for term in idfs.keys() & counts.keys()]
-    if not shared:
+    strengths, covered = [], 0.0
+    for term in idfs.keys() & counts.keys():
+        strengths.append(strength := counts[term] / total * (idf := idfs[term]))
+        covered += strength * idf
+    if not strengths:
         return [0.0, 0.0, 0.0, 0.0]
-    strengths = sorted([share * idf for share, idf in shared], reverse=True)
-    covered = sum([share * idf * idf for share, idf in shared]) / squares
-    return [sqrt(covered), strengths[0] / 5, sum(strengths[1:3]) / 10, sqrt(sum(strengths)) / 5]
+    strengths.sort(reverse=True)
+    return [sqrt(covered / squares), strengths[0] / 5, sum(strengths[1:3]) / 10, sqrt(sum(strengths)) / 5]

@@ -85,13 +85,13 @@ class Topic:
 
     def regroup(self, examples: Mapping[int, tuple[int, int]]) -> None:
         """Note which event and storyline each stored example is in now."""
-        self._stored = set(examples)
+        self.stored = set(examples)
         self._events = {event for event, _ in examples.values()}
         self.storylines = {storyline for _, storyline in examples.values()}
 
     def likeness(self, story: Terms) -> float:
         """To the examples, from 0 to 1. It does not change as the topic learns."""
-        return 1.0 if story.story.number in self._stored else self.examples.key_share(story)
+        return 1.0 if story.story.number in self.stored else self.examples.key_share(story)
 
     def learn(self, story: Terms, likeness: float) -> None:
         number = story.story.number
@@ -194,7 +194,7 @@ class Topic:
             # From here on come the circumstances, which may count either way.
             *[one.share(story.lang) for one in (self.examples, self.core, self.latest)],
             *[max(others, 0) / (max(others, 0) + 3) for others in (of_event - in_event, of_storyline - in_storyline)],
-            bool(self._stored),
+            bool(self.stored),
             1 / max(len(self.examples.members), 1),
             len(self.examples.keys[0]) / 12,
             len(self.latest.members) / (len(self.latest.members) + 5),

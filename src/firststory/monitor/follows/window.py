@@ -56,11 +56,7 @@ class Weighted:
     def without(self, terms: set[str]) -> "Weighted":
         """As if the story did not share these with any topic. They still count towards its length."""
         less = Weighted(self.terms.without(terms), self._window)
-        less.words, less.entities, *less.cohesion = (
-            {term: value for term, value in own.items() if term not in terms}
-            for own in (self.words, self.entities, *self.cohesion)
-        )
-        less.squares = self.squares
+        less.squares, less._groups = self.squares, self._groups
         return less
 
     def _counts(self, keys: Iterable[Hashable]) -> list[int]:
@@ -85,17 +81,20 @@ class Weighted:
         return [sum([idf * idf for idf in own.values()]) + 1 for own in (self.words, self.entities)]
 
     @cached_property
-    def cohesion(self) -> list[dict[str, float]]:
-        """For each entity and word of the title: the share of its other stories that are in a group of this one.
+    def headed(self) -> frozenset[str]:
+        """The terms that have a cohesion: the words of its title, and its entities."""
+        return self.terms.title | self.terms.entities
+
+    def cohesion(self, term: str) -> tuple[float, float]:
+        """The share of the term's other stories that are in each group of this one.
 
         The groups are its storyline, and its subject in its country. "Gaza" stands for one topic, and "Trump" for many.
         """
-        terms = [*self.terms.title, *self.terms.entities]
-        counts = self._counts([*product(self.terms.title), *self.terms.entities])
-        return [
-            {
-                term: max(alike - 1, 0) / (count + 2)
-                for term, count, alike in zip(terms, counts, self._counts(product(terms, [group])), strict=True)
-            }
-            for group in _groups(self.terms)
-        ]
+        storyline, subject = self._groups
+        own = term if term in self.terms.entities else (term,)
+        count, first, second = self._counts([own, (term, storyline), (term, subject)])
+        return max(first - 1, 0) / (count + 2), max(second - 1, 0) / (count + 2)
+
+    @cached_property
+    def _groups(self) -> tuple[Hashable, Hashable]:
+        return _groups(self.terms)
