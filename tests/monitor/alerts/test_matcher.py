@@ -1,6 +1,7 @@
 import pytest
 
 from firststory.monitor import Monitor
+from firststory.monitor.alerts import matcher
 from firststory.store import stories
 from firststory.store.fulltext import queries
 from firststory.store.fulltext.required_tokens import required, tokens_of
@@ -26,7 +27,9 @@ def matched(monitor, **filters):
     return {one.number for one in monitor.search(limit=200, **filters)}
 
 
-def test_a_watch_matches_what_its_search_finds(monitor, sample):
+@pytest.mark.parametrize("most_sifted", [0, matcher.MOST_SIFTED])
+def test_a_watch_matches_what_its_search_finds(monitor, sample, monkeypatch, most_sifted):
+    monkeypatch.setattr(matcher, "MOST_SIFTED", most_sifted)
     added = [monitor.watches.add(**filters) for filters in FILTERS]
     for start in range(0, len(sample), 6):
         monitor.ingest(sample[start : start + 6])

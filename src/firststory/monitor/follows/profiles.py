@@ -102,7 +102,7 @@ class Profile:
 
     def cohesion(self, story: Weighted) -> list[float]:
         """How well the key terms that a story shares stand for one topic."""
-        found = []
+        found: list[float] = []
         for counts, keys in zip((self._words, self._entities), self.keys, strict=True):
             by_storyline = by_subject = 0.0
             for term in keys.keys() & story.headed:
