@@ -82,7 +82,7 @@ def measure(name: str, port: int, pages: Pages, seconds: float, stored: Callable
     print(
         f"{name}: {len(by_kind['all']) / seconds:.0f} pages and {(stored() - before) / seconds:,.0f} stories a second"
     )
-    for kind in ("all", *pages):
+    for kind in (kind for kind in ("all", *pages) if len(by_kind[kind]) > 1):
         print(f"  {kind:24} median {median(by_kind[kind]):4.0f} ms, p95 {quantiles(by_kind[kind], n=20)[-1]:4.0f} ms")
 
 
