@@ -11,8 +11,9 @@ demo: .venv/.runnable
 	@$(BIN)/firststory demo
 
 # The tests start hundreds of processes, which are several times slower to start without bytecode.
+# They keep every core busy, so threads for matrix products would only wait for one another.
 test: .venv/.testable
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n auto --dist worksteal
+	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.testable
 	$(BIN)/ruff check .
