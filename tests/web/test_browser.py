@@ -272,7 +272,7 @@ def test_a_private_server_asks_for_its_token_once(start, visit, root):
     follow_link(page, "Front page")
     expect(page.locator("#live")).to_be_visible()
     press(page, "Log out")
-    page.wait_for_url(f"**{root}/login")
+    expect(page).to_have_url(re.compile(f"{root}/login"))  # the ended stream leads there too, and may come first
     page.goto(f"{root}/")
     expect(page.get_by_label("Its token")).to_be_visible()
 
@@ -288,7 +288,7 @@ def test_after_logging_out_no_window_and_no_back_button_shows_the_news(start, vi
     follow_link(page, "Watches")
     page.wait_for_url("**/watches")
     press(page, "Log out")
-    page.wait_for_url("**/login*")
+    expect(page).to_have_url(re.compile("/login"))
     for window in windows.values():
         expect(window.get_by_label("Its token")).to_be_visible()
     for earlier in ("watches", "events"):
