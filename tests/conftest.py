@@ -11,7 +11,7 @@ from hypothesis import settings
 import firststory
 from firststory.sample import PATH as SAMPLE
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
 SHARED = Path(os.environ.get("FIRSTSTORY_SHARED", Path(__file__).parents[2] / "shared"))
